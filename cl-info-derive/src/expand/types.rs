@@ -1,0 +1,259 @@
+//! `#[flags]`, `#[codes]`, `#[choice]` and `#[record]`: the types that answers have.
+
+use crate::ast::{self, short_name, split_type};
+use crate::attr::{self, Constant, Header};
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::{DeriveInput, Error, Ident, LitInt, Result};
+
+pub fn require_doc(name: &Ident, doc: &str) -> Result<()> {
+    match doc.is_empty() {
+        true => Err(Error::new(name.span(), format!("{name} needs a doc line"))),
+        false => Ok(()),
+    }
+}
+
+pub fn integer(header: &Header) -> Result<Ident> {
+    let c_type = header.c_type()?;
+    let missing =
+        || Error::new(c_type.span(), format!("write `{c_type} as u32`, or another integer"));
+    header.integer.clone().ok_or_else(missing)
+}
+
+/// What the four macros share.
+struct Declared {
+    header: Header,
+    name: Ident,
+    docs: TokenStream,
+}
+
+impl Declared {
+    fn new(arguments: TokenStream, item: &DeriveInput) -> Result<Self> {
+        let header: Header = syn::parse2(arguments)?;
+        require_doc(&item.ident, &attr::doc(&item.attrs))?;
+        let (attributes, origin) = (&item.attrs, format!("\n`{}` in C.", header.c_type()?));
+        Ok(Self {
+            name: item.ident.clone(),
+            docs: quote!(#(#attributes)* #[doc = #origin]),
+            header,
+        })
+    }
+
+    /// The `Info` implementation, and a check of its size against the headers.
+    fn info(&self, shape: TokenStream, from: TokenStream, to: TokenStream) -> TokenStream {
+        let (name, c_types) = (&self.name, &self.header.c_types);
+        let (c_names, c_type) = (c_types.iter().map(Ident::to_string), &c_types[0]);
+        let resized = format!("`{c_type}` no longer has the width that {name} is read with");
+        let check = quote_spanned! {c_type.span()=>
+            const _: () = ::cl_core::require(
+                <#name as ::cl_core::Info>::SHAPE.size(::cl_core::Layout::HOST) == size_of::<c::#c_type>(),
+                #resized,
+            );
+        };
+        quote! {
+            impl ::cl_core::Info for #name {
+                const SHAPE: ::cl_core::Shape = #shape;
+                const C_TYPES: &'static [&'static str] = &[#(#c_names),*];
+                #[inline]
+                fn from_value(value: ::cl_core::Value) -> Option<Self> { #from }
+                #[inline]
+                fn to_value(&self) -> ::cl_core::Value { #to }
+            }
+            #check
+        }
+    }
+
+    /// `Info` and `Display` for a number with names. `from` reads `number`, and `to` reads `self`.
+    fn symbol(
+        &self,
+        kind: &str,
+        integer: &Ident,
+        constants: &[Constant],
+        from: TokenStream,
+        to: TokenStream,
+    ) -> TokenStream {
+        let (name, kind) = (&self.name, format_ident!("{kind}"));
+        let mut width = integer.to_string();
+        width[..1].make_ascii_uppercase();
+        let width = Ident::new(&width, integer.span());
+        let c_names = constants.iter().map(|constant| constant.name.to_string());
+        let numbers = constants.iter().map(Constant::value);
+        let info = self.info(
+            quote!(::cl_core::Shape::#kind(Self::NAMES)),
+            quote! {
+                let ::cl_core::Value::#kind(::cl_core::Symbol { number, .. }) = value else { return None };
+                #from
+            },
+            quote!(::cl_core::Value::#kind(::cl_core::Symbol { number: #to as i128, names: Self::NAMES })),
+        );
+        quote! {
+            impl #name {
+                const NAMES: &'static ::cl_core::Names = &::cl_core::Names {
+                    width: ::cl_core::Width::#width,
+                    entries: &[#((#c_names, #numbers as #integer as i128)),*],
+                };
+            }
+            #info
+            impl ::std::fmt::Display for #name {
+                #[inline]
+                fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                    ::std::fmt::Display::fmt(&::cl_core::Info::to_value(self), f)
+                }
+            }
+        }
+    }
+
+    /// A newtype over `integer` that prints by name, and the name and docs of each constant.
+    fn newtype(
+        &self,
+        integer: &Ident,
+        constants: &[Constant],
+    ) -> (TokenStream, Vec<Ident>, Vec<String>) {
+        let (name, docs) = (&self.name, &self.docs);
+        let debug = format!("{name}({{}})");
+        let definition = quote! {
+            #docs
+            #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+            pub struct #name(#integer);
+
+            impl ::std::fmt::Debug for #name {
+                #[inline]
+                fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
+                    write!(f, #debug, self)
+                }
+            }
+        };
+        let short = |constant: &Constant| {
+            Ident::new(&short_name(&constant.name, &self.header.prefix), constant.name.span())
+        };
+        let c_names = constants.iter().map(|constant| format!("`{}`", constant.name));
+        (definition, constants.iter().map(short).collect(), c_names.collect())
+    }
+}
+
+pub fn flags(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
+    let (declared, constants) = (Declared::new(arguments, &item)?, ast::constants(&item)?);
+    let (name, integer) = (&declared.name, format_ident!("u64"));
+    let (definition, names, docs) = declared.newtype(&integer, &constants);
+    let numbers = constants.iter().map(Constant::value);
+    let symbol = declared.symbol(
+        "Flags",
+        &integer,
+        &constants,
+        quote!(Some(Self(number as u64))),
+        quote!(self.0),
+    );
+    Ok(quote! {
+        #definition
+        ::bitflags::bitflags! {
+            impl #name: u64 {
+                #(#[doc = #docs] const #names = #numbers as u64;)*
+            }
+        }
+        #symbol
+    })
+}
+
+pub fn codes(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
+    let (declared, constants) = (Declared::new(arguments, &item)?, ast::constants(&item)?);
+    let (name, integer) = (&declared.name, integer(&declared.header)?);
+    let (definition, names, docs) = declared.newtype(&integer, &constants);
+    let numbers = constants.iter().map(Constant::value);
+    let symbol = declared.symbol(
+        "Enum",
+        &integer,
+        &constants,
+        quote!(Some(Self(number as #integer))),
+        quote!(self.0),
+    );
+    Ok(quote! {
+        #definition
+        impl #name {
+            #(#[doc = #docs] pub const #names: Self = Self(#numbers as #integer);)*
+
+            /// The value with this number, named or not.
+            #[inline]
+            pub const fn from_raw(number: #integer) -> Self {
+                Self(number)
+            }
+
+            /// Its number.
+            #[inline]
+            pub const fn raw(self) -> #integer {
+                self.0
+            }
+
+            /// Its C name, if it has one that we know.
+            #[inline]
+            pub fn name(self) -> Option<&'static str> {
+                Self::NAMES.name_of(self.0 as i128)
+            }
+        }
+        #symbol
+    })
+}
+
+pub fn choice(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
+    let declared = Declared::new(arguments, &item)?;
+    let (name, docs, integer) = (&declared.name, &declared.docs, integer(&declared.header)?);
+    let (mut variants, mut variant_docs, mut constants) = (Vec::new(), Vec::new(), Vec::new());
+    for variant in ast::variants(&item)? {
+        let missing = || Error::new(variant.ident.span(), "this variant needs `#[cl(C_NAME)]`");
+        constants.push(attr::find::<Constant>(&variant.attrs, "cl")?.ok_or_else(missing)?);
+        let doc = attr::doc(&variant.attrs);
+        require_doc(&variant.ident, &doc)?;
+        variant_docs.push(doc);
+        variants.push(&variant.ident);
+    }
+    let numbers: Vec<_> = constants.iter().map(Constant::value).collect();
+    let from = quote!(#(if number == #numbers as i128 { return Some(Self::#variants); })* None);
+    let to = quote!((match self { #(Self::#variants => #numbers),* }));
+    let symbol = declared.symbol("Enum", &integer, &constants, from, to);
+    Ok(quote! {
+        #docs
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum #name { #(#[doc = #variant_docs] #variants),* }
+        #symbol
+    })
+}
+
+pub fn record(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
+    let declared = Declared::new(arguments, &item)?;
+    let (mut members, mut layout, mut names) = (Vec::new(), Vec::new(), Vec::new());
+    let mut copy = Some(quote!(Copy,));
+    for (name, field) in ast::fields(item)? {
+        let (ty, doc, text) = (&field.ty, attr::doc(&field.attrs), name.to_string());
+        require_doc(&name, &doc)?;
+        let gap = attr::find::<LitInt>(&field.attrs, "gap")?
+            .map_or(quote!(0), |gap| gap.to_token_stream());
+        let shape = if split_type(ty).0 == "String" {
+            copy = None;
+            quote!(::cl_core::Shape::Name)
+        } else {
+            quote!(<#ty as ::cl_core::Info>::SHAPE)
+        };
+        members.push(quote!(#[doc = #doc] pub #name: #ty));
+        layout.push(quote!(::cl_core::Field { name: #text, shape: #shape, gap: #gap }));
+        names.push(name);
+    }
+    let texts = names.iter().map(Ident::to_string);
+    let info = declared.info(
+        quote!(::cl_core::Shape::Record(&[#(#layout),*])),
+        quote! {
+            let ::cl_core::Value::Record(fields) = value else { return None };
+            let fields = &mut fields.into_iter();
+            Some(Self { #(#names: ::cl_core::field(fields)?),* })
+        },
+        quote!(::cl_core::Value::Record(
+            vec![#((#texts, ::cl_core::Info::to_value(&self.#names))),*]
+        )),
+    );
+    let (name, docs) = (&declared.name, &declared.docs);
+    Ok(quote! {
+        #docs
+        #[derive(Clone, #copy Debug, PartialEq, Eq, Hash)]
+        pub struct #name { #(#members),* }
+        #info
+    })
+}

@@ -1,0 +1,1 @@
+//! Memory, programs, kernels and events.

@@ -1,0 +1,166 @@
+//! Contexts.
+
+use crate::loader::{self, Owned, call, create, functions, identified_by_handle};
+use crate::query::{Adopt, Cache, Query, live, typed};
+use crate::spec::{self, *};
+use crate::{Device, Error, ErrorKind, Result};
+use std::ffi::c_void;
+use std::sync::Arc;
+
+/// The scope in which devices share memory, programs and events. Clones refer to the same context.
+#[derive(Clone)]
+pub struct Context(Arc<Inner>);
+
+struct Inner {
+    handle: Owned,
+    devices: Vec<Device>,
+    cache: Cache,
+}
+
+identified_by_handle!(Context);
+
+impl Context {
+    /// A context for one device.
+    pub fn new(device: &Device) -> Result<Self> {
+        Self::with_properties(std::slice::from_ref(device), ContextProperties::new())
+    }
+
+    /// A context for some devices of one platform. The platform key is filled in.
+    ///
+    /// A key whose extension a device lacks is an error, and so is one that holds a pointer:
+    /// those need [`with_shared_handles`](Self::with_shared_handles).
+    pub fn with_properties(devices: &[Device], properties: ContextProperties) -> Result<Self> {
+        let platform = ContextProperties::PLATFORM.row;
+        if let Some(row) =
+            rows(&properties).find(|row| row.shape.holds_addresses() && *row != platform)
+        {
+            return Err(invalid(format!(
+                "{} holds a pointer: use Context::with_shared_handles",
+                row.name
+            )));
+        }
+        // SAFETY: the list holds no pointer but the platform, which is replaced.
+        unsafe { Self::with_shared_handles(devices, properties) }
+    }
+
+    /// As [`with_properties`](Self::with_properties), for a context that shares objects with OpenGL.
+    ///
+    /// # Safety
+    /// Each handle in `properties` is what its key says, and outlives the context.
+    pub unsafe fn with_shared_handles(
+        devices: &[Device],
+        properties: ContextProperties,
+    ) -> Result<Self> {
+        let first = devices
+            .first()
+            .ok_or_else(|| invalid("a context needs at least one device".to_owned()))?;
+        let platform = first.platform_info().source.handle();
+        let mut unique: Vec<Device> = Vec::new();
+        for device in devices {
+            if device.platform_info().source.handle() != platform {
+                return Err(invalid("the devices of a context must be on one platform".to_owned()));
+            }
+            rows(&properties).try_for_each(|row| {
+                crate::queue::require_extension(device, row.name, row.extensions)
+            })?;
+            if !unique.contains(device) {
+                unique.push(device.clone());
+            }
+        }
+        let properties = properties.with(ContextProperties::PLATFORM, Handle::from_raw(platform));
+        let handles: Vec<*mut c_void> = unique.iter().map(Device::as_raw).collect();
+        let (list, count) = (properties.as_slice().as_ptr(), handles.len() as u32);
+        let release = functions::clReleaseContext()?;
+        // SAFETY: the list ends with a zero, the devices are live, and the new reference goes to `Owned`.
+        let handle = unsafe {
+            Owned::new(
+                create!(clCreateContext(
+                    list,
+                    count,
+                    handles.as_ptr(),
+                    None,
+                    std::ptr::null_mut()
+                ))?,
+                release,
+            )
+        };
+        Ok(Self(Arc::new(Inner { handle, devices: unique, cache: Cache::default() })))
+    }
+
+    /// The `cl_context`, valid while `self` lives.
+    #[inline]
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.handle.raw()
+    }
+
+    /// Adopts a context from other code. It takes a reference of its own.
+    ///
+    /// # Safety
+    /// `raw` is null or a valid `cl_context`.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        let (handle, release) = (loader::non_null(raw, "context")?, functions::clReleaseContext()?);
+        // SAFETY: the caller vouches for the handle, and the new reference goes to `Owned`.
+        let handle = unsafe { call!(clRetainContext(raw)).map(|()| Owned::new(handle, release)) }?;
+        let param = spec::context::DEVICES.param();
+        let handles: Vec<Handle> = typed(param, read(&handle, param)?)?;
+        // SAFETY: a context keeps its devices valid.
+        let devices = handles.iter().map(|device| unsafe { Device::from_raw(device.as_raw()) });
+        Ok(Self(Arc::new(Inner {
+            devices: devices.collect::<Result<_>>()?,
+            handle,
+            cache: Cache::default(),
+        })))
+    }
+
+    /// The devices, without asking the driver.
+    pub(crate) fn members(&self) -> &[Device] {
+        &self.0.devices
+    }
+
+    /// The answer to a key of [`spec::context`].
+    pub fn get<T: Info>(&self, key: Key<spec::context::Family, T>) -> Result<T> {
+        self.owned(key)
+    }
+
+    context_getters!();
+    context_object_getters!();
+}
+
+fn rows(properties: &ContextProperties) -> impl Iterator<Item = &'static cl_core::properties::Row> {
+    properties
+        .0
+        .pairs()
+        .filter_map(|(key, _)| ContextProperties::ROWS.iter().find(|row| row.number == key))
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(ErrorKind::InvalidArgument, message)
+}
+
+fn read(context: &Owned, param: &'static Param) -> Result<Value> {
+    let get_info = functions::clGetContextInfo()?;
+    // SAFETY: the context is live, and `live` passes valid pointers to the driver's function.
+    unsafe {
+        live::value(param, &mut |name, size, value, out| {
+            get_info(context.raw(), name, size, value, out)
+        })
+    }
+}
+
+impl Query<spec::context::Family> for Context {
+    #[inline]
+    fn cache(&self) -> &Cache {
+        &self.0.cache
+    }
+
+    fn read(&self, param: &'static Param) -> Result<Value> {
+        read(&self.0.handle, param)
+    }
+}
+
+impl Adopt for Context {
+    unsafe fn adopt(raw: *mut c_void) -> Result<Self> {
+        // SAFETY: a live object keeps its context valid.
+        unsafe { Self::from_raw(raw) }
+    }
+}

@@ -1,0 +1,228 @@
+//! Devices, and what they answer.
+
+use crate::loader::{self, Owned, call, functions, identified_by_handle};
+use crate::query::{self, Adopt, Cache, Query, Source};
+use crate::spec::{self, *};
+use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
+use std::ffi::c_void;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+/// A live device. It has every getter of [`DeviceInfo`], and clones share what has been read.
+#[derive(Clone)]
+pub struct Device(Arc<Inner>);
+
+struct Inner {
+    info: DeviceInfo,
+    /// Its place on its platform; a sub-device has none.
+    index: Option<usize>,
+    /// A sub-device's own reference, and its parent, kept known for `parent_device`.
+    _holds: Option<(Owned, Option<Device>)>,
+}
+
+/// Every device that the program holds. A handle in an answer is looked up here, never trusted.
+static KNOWN: Mutex<Vec<Weak<Inner>>> = Mutex::new(Vec::new());
+
+identified_by_handle!(Device);
+
+impl Device {
+    /// # Safety
+    /// `handle` is a root device of `platform`.
+    pub(crate) unsafe fn root(
+        handle: Handle,
+        index: usize,
+        platform: Arc<PlatformInfo>,
+    ) -> Result<Self> {
+        let info = DeviceInfo::new(Source::Live(handle, functions::clGetDeviceInfo()?), platform);
+        Ok(Self::register(Inner { info, index: Some(index), _holds: None }))
+    }
+
+    fn register(inner: Inner) -> Self {
+        let device = Arc::new(inner);
+        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        known.retain(|weak| weak.strong_count() > 0);
+        known.push(Arc::downgrade(&device));
+        Self(device)
+    }
+
+    fn known(raw: *mut c_void) -> Option<Self> {
+        let known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        known.iter().filter_map(Weak::upgrade).map(Self).find(|device| device.as_raw() == raw)
+    }
+
+    /// The `cl_device_id`, valid while `self` lives.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.source.handle()
+    }
+
+    /// Adopts a device or sub-device from other code. It takes a reference of its own.
+    ///
+    /// # Safety
+    /// `raw` is null or a valid `cl_device_id`.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        let handle = loader::non_null(raw, "device")?;
+        if let Some(device) = Self::known(raw) {
+            return Ok(device);
+        }
+        let source = Source::Live(Handle::from_raw(raw), functions::clGetDeviceInfo()?);
+        let param = spec::device::PLATFORM.param();
+        let platform: Handle = query::typed(param, source.read(param, &|| None, &mut |_| ())?)?;
+        let platform = Platform::from_raw(platform.as_raw())?;
+        if let Some(root) = platform.devices()?.into_iter().find(|root| root.as_raw() == raw) {
+            return Ok(root);
+        }
+
+        let info = DeviceInfo::new(source, platform.shared_info());
+        let parent =
+            info.owned(spec::device::PARENT_DEVICE)?.filter(|parent| parent.as_raw() != raw);
+        // SAFETY: a sub-device keeps its parent valid.
+        let parent = parent.map(|parent| unsafe { Self::from_raw(parent.as_raw()) }).transpose()?;
+        let release = functions::clReleaseDevice()?;
+        // SAFETY: the caller vouches for the handle, and the new reference goes to `Owned`.
+        let owned = unsafe { call!(clRetainDevice(raw)).map(|()| Owned::new(handle, release)) }?;
+        Ok(Self::register(Inner { info, index: None, _holds: Some((owned, parent)) }))
+    }
+
+    device_object_getters!();
+}
+
+impl Adopt for Device {
+    unsafe fn adopt(raw: *mut c_void) -> Result<Self> {
+        let unknown = "expected a device that was listed or adopted, got another handle";
+        Self::known(raw).ok_or_else(|| Error::new(ErrorKind::BadAnswer, unknown))
+    }
+}
+
+impl Query<spec::device::Family> for Device {
+    fn cache(&self) -> &Cache {
+        &self.0.info.cache
+    }
+
+    fn read(&self, param: &'static Param) -> Result<Value> {
+        self.0.info.read(param)
+    }
+}
+
+impl std::ops::Deref for Device {
+    type Target = DeviceInfo;
+
+    #[inline]
+    fn deref(&self) -> &DeviceInfo {
+        &self.0.info
+    }
+}
+
+/// What a device answers, live or recorded. Code that takes `&DeviceInfo` works on both.
+///
+/// An answer that cannot change is read once; after that its getter makes no driver call and no
+/// allocation. A getter always asks the driver, even where the version or extension that its
+/// documentation names is absent: drivers answer more than they advertise.
+pub struct DeviceInfo {
+    pub(crate) source: Source,
+    cache: Cache,
+    platform: Arc<PlatformInfo>,
+}
+
+impl DeviceInfo {
+    pub(crate) fn new(source: Source, platform: Arc<PlatformInfo>) -> Self {
+        Self { source, cache: Cache::default(), platform }
+    }
+
+    /// What the device's platform answers.
+    pub fn platform_info(&self) -> &PlatformInfo {
+        &self.platform
+    }
+
+    /// Whether the device, or its platform on behalf of all its devices, lists this extension.
+    pub fn supports(&self, extension: &str) -> bool {
+        let lists =
+            |extensions: Result<&Extensions>| extensions.is_ok_and(|all| all.contains(extension));
+        lists(self.extensions()) || lists(self.platform.extensions())
+    }
+
+    /// The OpenCL version whose functions can be called: the older of the device's and its platform's.
+    pub fn api_version(&self) -> Result<Version> {
+        let text = self.version()?;
+        let device = text.number().or(self.numeric_version().ok()).ok_or_else(|| {
+            let cause = format!("expected \"OpenCL <major>.<minor> …\", got {:?}", text.as_str());
+            query::bad_answer(spec::device::VERSION.param(), &cause)
+        })?;
+        let platform = self.platform.version().ok().and_then(VersionText::number);
+        Ok(device.min(platform.unwrap_or(device)))
+    }
+
+    /// The answer to a key of [`spec::device`]. Keys of handles are refused: [`Device`] has getters for those.
+    pub fn get<T: Info>(&self, key: Key<spec::device::Family, T>) -> Result<T> {
+        if key.param().shape.holds_addresses() && key.param().shape != cl_core::Shape::Strings {
+            let Param { name, getter, .. } = key.param();
+            let message = format!("{name} is an object: call `Device::{getter}`");
+            return Err(Error::new(ErrorKind::InvalidArgument, message).with_param(key.param()));
+        }
+        self.owned(key)
+    }
+
+    /// The answer to a device parameter chosen at run time.
+    pub fn value(&self, param: &'static Param) -> Result<Value> {
+        crate::reading::require_family(param, "device")?;
+        self.read(param).map(|value| self.without_addresses(value))
+    }
+
+    /// Every device parameter with its answer or its error, asked as the iterator advances.
+    pub fn readings(&self) -> impl Iterator<Item = Reading> {
+        spec::device::Family::PARAMS.iter().map(|param| Reading::new(param, self.value(param)))
+    }
+
+    /// The few answers that describe the device.
+    pub fn summary(&self) -> Summary {
+        Summary::new(spec::device::Family::PARAMS, &|param| self.value(param))
+    }
+
+    /// Why this device must answer `param`, if it must.
+    pub(crate) fn promise(&self, param: &Param) -> Option<String> {
+        query::promise(
+            param,
+            self.version().ok().and_then(VersionText::number),
+            self.extensions().ok(),
+        )
+    }
+
+    /// Names the objects in `value` by their places.
+    pub(crate) fn without_addresses(&self, value: Value) -> Value {
+        match value {
+            Value::List(items) => {
+                Value::List(items.into_iter().map(|item| self.without_addresses(item)).collect())
+            }
+            Value::Object(Object::Address(address))
+                if address == self.platform.source.handle().addr() =>
+            {
+                Value::Object(Object::Platform)
+            }
+            Value::Object(Object::Address(address)) => {
+                let device = Device::known(std::ptr::without_provenance_mut(address));
+                let sibling = device.filter(|device| Arc::ptr_eq(&device.platform, &self.platform));
+                Value::Object(
+                    sibling.and_then(|device| device.0.index).map_or(Object::Other, Object::Device),
+                )
+            }
+            other => other,
+        }
+    }
+
+    device_getters!();
+}
+
+impl Query<spec::device::Family> for DeviceInfo {
+    #[inline]
+    fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    fn read(&self, param: &'static Param) -> Result<Value> {
+        self.source.read(param, &|| self.promise(param), &mut |_| ())
+    }
+}
+
+impl std::fmt::Debug for DeviceInfo {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("DeviceInfo").field(&self.name().unwrap_or("?")).finish()
+    }
+}

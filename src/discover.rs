@@ -1,0 +1,101 @@
+//! Listing platforms and devices, one thread at a time.
+
+use crate::loader::call;
+use crate::spec::{Handle, Status};
+use crate::{Error, ErrorKind, Result, sys};
+use std::ffi::c_void;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+/// The most platforms, or devices on one platform, that a driver is believed to have.
+const COUNT_LIMIT: u32 = 4096;
+
+/// The list in `cell`, found on first use.
+///
+/// Drivers start up inside their first listing call, and some crash or find nothing if two threads
+/// make it at once. A failure is not kept.
+pub(crate) fn once<T: Clone>(
+    cell: &OnceLock<Vec<T>>,
+    find: impl FnOnce() -> Result<Vec<T>>,
+) -> Result<Vec<T>> {
+    static STARTING: Mutex<()> = Mutex::new(());
+    if let Some(found) = cell.get() {
+        return Ok(found.clone());
+    }
+    let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+    let found = cell.get().cloned().map_or_else(find, Ok)?;
+    Ok(cell.get_or_init(|| found).clone())
+}
+
+pub(crate) fn platforms() -> Result<Vec<Handle>> {
+    let found =
+        list("clGetPlatformIDs", Status::PLATFORM_NOT_FOUND_KHR, |room, handles, count| {
+            // SAFETY: `list` passes room for `room` handles, or none.
+            unsafe { call!(clGetPlatformIDs(room, handles, count)) }
+        })?;
+    if found.is_empty() { Err(no_platform()) } else { Ok(found) }
+}
+
+/// # Safety
+/// `platform` is a live platform.
+pub(crate) unsafe fn devices(platform: sys::cl_platform_id) -> Result<Vec<Handle>> {
+    let of_type = |device_type: u32| {
+        list("clGetDeviceIDs", Status::DEVICE_NOT_FOUND, |room, handles, count| {
+            // SAFETY: the platform is live, and `list` passes room for `room` handles, or none.
+            unsafe { call!(clGetDeviceIDs(platform, device_type.into(), room, handles, count)) }
+        })
+    };
+    let mut found = of_type(sys::CL_DEVICE_TYPE_ALL)?;
+    // "All" leaves out custom devices, and drivers before OpenCL 1.2 refuse to be asked for them.
+    let custom = of_type(sys::CL_DEVICE_TYPE_CUSTOM).unwrap_or_default();
+    let unlisted: Vec<Handle> =
+        custom.into_iter().filter(|handle| !found.contains(handle)).collect();
+    found.extend(unlisted);
+    Ok(found)
+}
+
+fn list(
+    function: &str,
+    none_found: Status,
+    call: impl Fn(u32, *mut *mut c_void, &mut u32) -> Result<()>,
+) -> Result<Vec<Handle>> {
+    let mut count = 0;
+    match call(0, std::ptr::null_mut(), &mut count) {
+        Err(error) if error.status() == Some(none_found) => return Ok(Vec::new()),
+        outcome => outcome?,
+    }
+    if count > COUNT_LIMIT {
+        let message = format!("{function}: expected a count of at most {COUNT_LIMIT}, got {count}");
+        return Err(Error::new(ErrorKind::BadAnswer, message));
+    }
+    let mut handles = vec![std::ptr::null_mut(); count as usize];
+    if count > 0 {
+        call(count, handles.as_mut_ptr(), &mut count)?;
+    }
+    Ok(handles
+        .into_iter()
+        .take(count as usize)
+        .filter(|raw| !raw.is_null())
+        .map(Handle::from_raw)
+        .collect())
+}
+
+fn no_platform() -> Error {
+    let variables =
+        ["OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "OCL_ICD_FILENAMES", "CL_INFO_LIBRARY"];
+    let set = variables
+        .iter()
+        .filter_map(|name| Some(format!("{name}={}", std::env::var_os(name)?.display())));
+    let mut places = set.collect::<Vec<_>>().join(", ");
+    if places.is_empty() {
+        places = match std::env::consts::OS {
+            "windows" => r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors".to_owned(),
+            "android" => "/system/vendor/Khronos/OpenCL/vendors".to_owned(),
+            _ => "/etc/OpenCL/vendors".to_owned(),
+        };
+    }
+    let message = format!(
+        "the OpenCL library found no driver. It looked in {places}.\n\
+         Install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian, Ubuntu: pocl-opencl-icd; Fedora, Arch: pocl)."
+    );
+    Error::new(ErrorKind::NoPlatform, message)
+}

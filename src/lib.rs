@@ -1,0 +1,55 @@
+//! Typed, checked OpenCL: whatever a driver does, you get the right value or a clear error.
+//!
+//! 1. Find devices with [`platforms`], and ask them anything. Each getter has the parameter's real
+//!    type, and a fixed answer is read only once.
+//!
+//!    ```
+//!    for platform in cl_info::platforms()? {
+//!        for device in platform.devices()? {
+//!            let name: &str = device.name()?;
+//!            let units: u32 = device.max_compute_units()?;
+//!            let half: bool = device.extensions()?.contains("cl_khr_fp16");
+//!            println!("{name}: {units} compute units, half precision: {half}");
+//!        }
+//!    }
+//!    # Ok::<(), cl_info::Error>(())
+//!    ```
+//!
+//! 2. Make a [`Context`] and a [`Queue`]. The builder asks the device before the driver sees anything.
+//!
+//!    ```
+//!    # let device = cl_info::platforms()?[0].devices()?.remove(0);
+//!    let context = cl_info::Context::new(&device)?;
+//!    let queue = cl_info::Queue::builder(&context, &device)
+//!        .profiling(true)
+//!        .priority(cl_info::Preferred(cl_info::Priority::High))
+//!        .build()?;
+//!    # Ok::<(), cl_info::Error>(())
+//!    ```
+//!
+//! [`spec`] has every parameter, flag and status code. The OpenCL library is opened at run time, so
+//! a program starts on machines without one. `CL_INFO_LIBRARY` names another file to open.
+
+mod compute;
+mod context;
+mod device;
+mod discover;
+mod error;
+mod loader;
+mod platform;
+mod query;
+mod queue;
+mod reading;
+mod selector;
+pub mod spec;
+mod sys;
+
+pub use compute::*;
+pub use context::Context;
+pub use device::{Device, DeviceInfo};
+pub use error::{Error, ErrorKind, Result};
+pub use platform::{Platform, PlatformInfo, platforms};
+pub use queue::{DeviceQueue, DeviceQueueBuilder, Preferred, Queue, QueueBuilder, Setting};
+pub use reading::{Reading, Summary};
+pub use selector::Selector;
+pub use spec::{DeviceType, Priority, Status, Throttle, Version};

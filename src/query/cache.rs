@@ -1,0 +1,76 @@
+//! Fixed answers, read once.
+
+use super::bad_answer;
+use crate::spec::{Info, Param, Status};
+use crate::{Error, Result};
+use std::any::{Any, TypeId};
+use std::sync::OnceLock;
+
+enum Slot {
+    /// The type's id stands beside the box, so that checking it needs no virtual call.
+    Answer(TypeId, Box<dyn Any + Send + Sync>),
+    Refusal(Error),
+}
+
+/// One slot for each parameter of a family. It allocates nothing until the first query.
+#[derive(Default)]
+pub(crate) struct Cache(OnceLock<Box<[OnceLock<Slot>]>>);
+
+// A slot is either unset or whole, so a panic cannot leave one half written.
+impl std::panic::UnwindSafe for Cache {}
+impl std::panic::RefUnwindSafe for Cache {}
+
+impl Cache {
+    #[inline]
+    pub(super) fn get<T: Info>(&self, index: usize) -> Option<&T> {
+        match self.0.get()?.get(index)?.get()? {
+            Slot::Answer(id, answer) if *id == TypeId::of::<T>() => {
+                // SAFETY: `fill` stores each box with the id of the type in it.
+                Some(unsafe { &*std::ptr::from_ref(&**answer).cast::<T>() })
+            }
+            _ => None,
+        }
+    }
+
+    pub(super) fn fill<T: Info>(
+        &self,
+        param: &'static Param,
+        count: usize,
+        read: impl FnOnce() -> Result<T>,
+    ) -> Result<&T> {
+        let slot = self.slot(param, count)?;
+        if slot.get().is_none() {
+            // No lock is held meanwhile: explaining one refusal reads other answers.
+            keep(slot, read().map(|answer| Slot::Answer(TypeId::of::<T>(), Box::new(answer))))?;
+        }
+        self.get(param.index).ok_or_else(|| refusal(slot, param))
+    }
+
+    fn slot(&self, param: &'static Param, count: usize) -> Result<&OnceLock<Slot>> {
+        let slots = self.0.get_or_init(|| (0..count).map(|_| OnceLock::new()).collect());
+        slots.get(param.index).ok_or_else(|| foreign_key(param))
+    }
+}
+
+/// A failure that may pass, such as a lack of memory, is returned and not kept.
+fn keep(slot: &OnceLock<Slot>, outcome: Result<Slot>) -> Result<()> {
+    let lasts = |error: &Error| {
+        error.is_unsupported()
+            || error.status().is_none_or(|status| status == Status::INVALID_VALUE)
+    };
+    let outcome = outcome
+        .or_else(|error| if lasts(&error) { Ok(Slot::Refusal(error)) } else { Err(error) })?;
+    slot.get_or_init(|| outcome);
+    Ok(())
+}
+
+fn refusal(slot: &OnceLock<Slot>, param: &'static Param) -> Error {
+    match slot.get() {
+        Some(Slot::Refusal(error)) => error.clone(),
+        _ => foreign_key(param),
+    }
+}
+
+fn foreign_key(param: &'static Param) -> Error {
+    bad_answer(param, "the key is not one of the spec file's")
+}
