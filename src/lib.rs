@@ -34,9 +34,13 @@ mod compute;
 mod context;
 mod device;
 mod discover;
+pub mod driver;
+pub mod environment;
 mod error;
 mod loader;
 mod platform;
+#[cfg(feature = "profile")]
+pub mod profile;
 mod query;
 mod queue;
 mod reading;

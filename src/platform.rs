@@ -1,6 +1,6 @@
 //! Platforms: one for each driver.
 
-use crate::loader::{functions, identified_by_handle};
+use crate::loader::{self, functions, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
 use crate::{Device, Error, ErrorKind, Reading, Result, Summary, discover};
@@ -63,6 +63,15 @@ impl Platform {
             )
         };
         platforms()?.into_iter().find(|platform| platform.as_raw() == raw).ok_or_else(unknown)
+    }
+
+    /// Whether this is a recording served by `cl-info replay`, which runs no kernels.
+    pub fn is_replayed(&self) -> bool {
+        // SAFETY: the platform is live, and the function is only looked for.
+        unsafe {
+            loader::extension::<unsafe extern "system" fn()>(self.as_raw(), c"clIsReplayCLINFO")
+        }
+        .is_some()
     }
 
     pub(crate) fn shared_info(&self) -> Arc<PlatformInfo> {

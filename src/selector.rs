@@ -51,29 +51,61 @@ impl Selector {
 
     /// The devices on this machine that this picks. If there are none, the error lists those there are.
     pub fn devices(&self) -> Result<Vec<Device>> {
-        let (mut picked, mut others) = (Vec::new(), String::new());
-        for (platform_index, platform) in crate::platforms()?.iter().enumerate() {
-            let devices = platform.devices().unwrap_or_else(|error| {
-                others += &format!("\n  {platform_index}: {error}");
-                Vec::new()
-            });
-            for (index, device) in devices.into_iter().enumerate() {
-                if self.matches(platform_index, index, &device) {
-                    picked.push(device);
-                } else {
-                    let name = cl_core::escape(device.name().unwrap_or("(no name)"));
-                    others += &format!("\n  {platform_index}:{index} {name}");
-                }
+        let (mut picker, mut picked) = (self.picker(), Vec::new());
+        for (index, platform) in crate::platforms()?.iter().enumerate() {
+            let devices = platform.devices();
+            let infos = devices.as_ref().map(|all| all.iter().map(|device| &**device).collect());
+            let places = picker.pick(index, infos.map_err(Error::clone));
+            picked.extend(
+                places.iter().filter_map(|&place| devices.as_ref().ok()?.get(place).cloned()),
+            );
+        }
+        picker.finish().map(|()| picked)
+    }
+
+    pub(crate) fn picker(&self) -> Picker<'_> {
+        Picker { selector: self, found: false, others: String::new() }
+    }
+}
+
+/// Goes through platforms, live or recorded, and notes what it passes over.
+pub(crate) struct Picker<'a> {
+    selector: &'a Selector,
+    found: bool,
+    others: String,
+}
+
+impl Picker<'_> {
+    /// The places of the devices picked on one platform.
+    pub(crate) fn pick(
+        &mut self,
+        platform: usize,
+        devices: Result<Vec<&DeviceInfo>>,
+    ) -> Vec<usize> {
+        let devices = devices.unwrap_or_else(|error| {
+            self.others += &format!("\n  {platform}: {error}");
+            Vec::new()
+        });
+        let mut places = Vec::new();
+        for (index, device) in devices.into_iter().enumerate() {
+            if self.selector.matches(platform, index, device) {
+                places.push(index);
+            } else {
+                let name = cl_core::escape(device.name().unwrap_or("(no name)"));
+                self.others += &format!("\n  {platform}:{index} {name}");
             }
         }
-        if !picked.is_empty() {
-            return Ok(picked);
+        self.found |= !places.is_empty();
+        places
+    }
+
+    pub(crate) fn finish(self) -> Result<()> {
+        if self.found {
+            return Ok(());
         }
-        let others = if others.is_empty() { " none" } else { &others };
-        Err(Error::new(
-            ErrorKind::NoDevice,
-            format!("no device matches {:?}. There are:{others}", self.text),
-        ))
+        let others = if self.others.is_empty() { " none" } else { &self.others };
+        let message = format!("no device matches {:?}. There are:{others}", self.selector.text);
+        Err(Error::new(ErrorKind::NoDevice, message))
     }
 }
 

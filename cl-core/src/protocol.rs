@@ -149,7 +149,7 @@ fn read_over(call: Call<'_>, size: usize, filler: u8) -> Result<Vec<u8>, Retry> 
 pub fn answer(
     bytes: &[u8],
     buffer: Option<&mut [MaybeUninit<u8>]>,
-    size: Option<&mut usize>,
+    size: Option<&mut MaybeUninit<usize>>,
 ) -> i32 {
     if let Some(buffer) = buffer {
         let Some(target) = buffer.get_mut(..bytes.len()) else { return INVALID_VALUE };
@@ -158,7 +158,7 @@ pub fn answer(
         }
     }
     if let Some(size) = size {
-        *size = bytes.len();
+        size.write(bytes.len());
     }
     0
 }

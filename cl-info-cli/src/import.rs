@@ -1,0 +1,12 @@
+//! `cl-info import`
+
+use crate::machine::Source;
+use crate::output::{Failure, Outcome};
+use std::io::Write;
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: &Args, _source: &Source, _out: &mut dyn Write) -> Outcome {
+    Err(Failure::Failed("`import` is not built yet".to_owned()))
+}

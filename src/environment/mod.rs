@@ -1,0 +1,1 @@
+//! A ready place to compute.

@@ -1,0 +1,1 @@
+//! Comparing profiles, and checking devices against the specification.
