@@ -1,12 +1,130 @@
 //! `cl-info env`
 
-use crate::machine::Source;
-use crate::output::{Failure, Outcome};
+use crate::machine::{DeviceView, Source};
+use crate::output::{self, LABEL, Outcome, TITLE, escape};
+use cl_info::environment::{self, Choice, Choices, Precision, Storage};
+use serde_json::{Value, json};
 use std::io::Write;
+use std::process::ExitCode;
 
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// Print JSON: for each device, every choice as a value and a reason
+    #[arg(long)]
+    json: bool,
+}
 
-pub fn run(_args: &Args, _source: &Source, _out: &mut dyn Write) -> Outcome {
-    Err(Failure::Failed("`env` is not built yet".to_owned()))
+/// One choice. In JSON it is under `key`, or under `member` of `key`.
+struct Row {
+    key: &'static str,
+    member: Option<String>,
+    value: Value,
+    reason: String,
+}
+
+fn row(key: &'static str, value: impl Into<Value>, reason: String) -> Row {
+    Row { key, member: None, value: value.into(), reason }
+}
+
+fn flag(key: &'static str, choice: Choice<bool>) -> Row {
+    row(key, choice.value, choice.reason)
+}
+
+fn named(key: &'static str, choice: Choice<impl ToString>) -> Row {
+    row(key, choice.value.to_string(), choice.reason)
+}
+
+fn optional(key: &'static str, choice: Choice<Option<impl ToString>>) -> Row {
+    row(key, choice.value.map(|value| value.to_string()), choice.reason)
+}
+
+fn member(key: &'static str, member: impl ToString, choice: Choice<bool>) -> Row {
+    Row { member: Some(member.to_string()), ..flag(key, choice) }
+}
+
+fn zero_clamp(choices: &Choices<'_>) -> Row {
+    let storages = choices.zero_clamping_storages();
+    let along = storages.iter().map(|storage| {
+        let axes: Vec<_> = storage.zero_clamped_axes().iter().map(ToString::to_string).collect();
+        format!("{storage} along {}", axes.join(", "))
+    });
+    let reason = match storages.is_empty() {
+        true => "only textures read zero out of bounds, and none is supported".to_owned(),
+        false => format!("samplers read zero out of bounds: {}", Vec::from_iter(along).join("; ")),
+    };
+    row("zero_clamping_storages", Value::from_iter(storages.iter().map(Storage::to_string)), reason)
+}
+
+fn rows(device: &DeviceView<'_>) -> Vec<Row> {
+    let choices = Choices::new(device.info);
+    let mut rows =
+        vec![optional("vendor", choices.vendor()), optional("generation", choices.generation())];
+    rows.extend(
+        Precision::ALL.iter().map(|&it| member("precision", it, choices.supports_precision(it))),
+    );
+    rows.extend(Storage::ALL.iter().map(|&it| member("storage", it, choices.supports_storage(it))));
+    rows.extend([
+        zero_clamp(&choices),
+        named("fastest_storage", choices.fastest_storage()),
+        named("smallest_storage", choices.smallest_storage()),
+        flag("image_on_buffer", choices.image_on_buffer()),
+        flag("image_on_sub_buffer", choices.image_on_sub_buffer()),
+        flag("pads_one_layer_arrays", choices.pads_one_layer_arrays()),
+        optional("performance_control", choices.performance_control()),
+    ]);
+    rows
+}
+
+fn to_json(device: &DeviceView<'_>) -> Value {
+    let mut object = json!({"device": device.place, "name": device.info.name().ok()});
+    for Row { key, member, value, reason } in rows(device) {
+        let slot = &mut object[key];
+        let slot = if let Some(member) = member { &mut slot[member] } else { slot };
+        *slot = json!({"value": value, "reason": reason});
+    }
+    object
+}
+
+fn to_text(value: &Value) -> String {
+    match value {
+        Value::Bool(yes) => (if *yes { "yes" } else { "no" }).to_owned(),
+        Value::String(text) => text.clone(),
+        Value::Array(items) if !items.is_empty() => {
+            items.iter().map(to_text).collect::<Vec<_>>().join(", ")
+        }
+        _ => "none".to_owned(),
+    }
+}
+
+pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
+    // The variable steers programs on this machine, so a profile's devices are not subject to it.
+    let device = match (&source.device, &source.profile) {
+        (None, None) => environment::device_override()?,
+        (given, _) => given.clone(),
+    };
+    let machine = Source { device, profile: source.profile.clone() }.open()?;
+    let devices = machine.devices()?;
+    let best = environment::best_device(&Vec::from_iter(devices.iter().map(|device| device.info)));
+    let picked = best.value.and_then(|index| devices.get(index)).map(|device| &*device.place);
+
+    if args.json {
+        let picked = json!({"value": picked, "reason": best.reason});
+        let devices = Value::from_iter(devices.iter().map(to_json));
+        output::json(out, &json!({"picked": picked, "devices": devices}))?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    writeln!(out, "An environment picks {}: {}", picked.unwrap_or("none"), escape(&best.reason))?;
+    for device in &devices {
+        writeln!(out, "\n{TITLE}{} {}{TITLE:#}", device.place, output::name(device.info.name()))?;
+        for Row { key, member, value, reason } in rows(device) {
+            let label = format!("{} {}", key.replace('_', " "), member.unwrap_or_default());
+            writeln!(
+                out,
+                "  {LABEL}{label:27}{LABEL:#}{:13}  {}",
+                to_text(&value),
+                escape(&reason)
+            )?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,315 @@
+//! What suits a device, decided from its answers alone.
+
+use super::gpu::{self, Generation, Vendor};
+use super::{Precision, Storage};
+use crate::{DeviceInfo, Error, Version};
+use std::fmt;
+
+/// A decision, and why it went that way.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Choice<T> {
+    /// What was decided.
+    pub value: T,
+    /// Why, for people to read. The wording may change.
+    pub reason: String,
+}
+
+impl<T> Choice<T> {
+    pub(super) fn new(value: T, reason: impl Into<String>) -> Self {
+        Self { value, reason: reason.into() }
+    }
+}
+
+/// The means by which a device's speed can be traded for energy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum PerformanceControl {
+    /// `cl_qcom_perf_hint`, which acts on the context.
+    ContextHint,
+    /// `cl_khr_priority_hints`, `cl_khr_throttle_hints` or both, which act on new queues.
+    QueueHints,
+}
+
+impl fmt::Display for PerformanceControl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::ContextHint => "context_hint",
+            Self::QueueHints => "queue_hints",
+        })
+    }
+}
+
+/// What suits a device, live or recorded. Nothing is created or run to find out.
+///
+/// No choice fails. Where an answer is missing, as in a partial profile, the choice is the one that
+/// is safe on any device, and its reason names the answer.
+///
+/// ```
+/// use cl_info::environment::Choices;
+///
+/// # let device = cl_info::platforms()?[0].devices()?.remove(0);
+/// let choices = Choices::new(&device);
+/// let fastest = choices.fastest_storage();
+/// println!("{}: {}", fastest.value, fastest.reason);
+/// assert!(choices.storages().contains(&fastest.value));
+/// # Ok::<(), cl_info::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Choices<'a> {
+    device: &'a DeviceInfo,
+    vendor: Choice<Option<Vendor>>,
+    generation: Choice<Option<Generation>>,
+}
+
+/// Why the answer is no. A query that fails is such a reason.
+struct No(String);
+
+impl From<Error> for No {
+    fn from(error: Error) -> Self {
+        Self(error.to_string())
+    }
+}
+
+/// Why the answer is yes, or why not.
+type Verdict = Result<&'static str, No>;
+
+fn need(holds: bool, otherwise: &str) -> Result<(), No> {
+    if holds { Ok(()) } else { Err(No(otherwise.to_owned())) }
+}
+
+fn decided(verdict: Verdict) -> Choice<bool> {
+    verdict.map_or_else(|No(why)| Choice::new(false, why), |why| Choice::new(true, why))
+}
+
+impl<'a> Choices<'a> {
+    /// Recognises the device.
+    pub fn new(device: &'a DeviceInfo) -> Self {
+        let vendor = gpu::vendor(device);
+        Self { device, generation: gpu::generation(device, vendor.value), vendor }
+    }
+
+    /// Who designed the GPU. A device that is no GPU has none, whatever its name.
+    pub fn vendor(&self) -> Choice<Option<Vendor>> {
+        self.vendor.clone()
+    }
+
+    /// The GPU's architecture, where its answers tell.
+    pub fn generation(&self) -> Choice<Option<Generation>> {
+        self.generation.clone()
+    }
+
+    /// Whether kernels can use `precision`.
+    pub fn supports_precision(&self, precision: Precision) -> Choice<bool> {
+        decided(if precision == Precision::F32 { Ok("every device has it") } else { self.half() })
+    }
+
+    /// The supported precisions, the most exact first.
+    pub fn precisions(&self) -> Vec<Precision> {
+        Precision::ALL.iter().copied().filter(|&it| self.supports_precision(it).value).collect()
+    }
+
+    /// Whether kernels can read and write a tensor in `storage`.
+    pub fn supports_storage(&self, storage: Storage) -> Choice<bool> {
+        decided(self.storage(storage))
+    }
+
+    /// The supported storages. A buffer is always one.
+    pub fn storages(&self) -> Vec<Storage> {
+        Storage::ALL.iter().copied().filter(|&storage| self.storage(storage).is_ok()).collect()
+    }
+
+    /// The supported storages that read zero out of bounds: see [`Storage::zero_clamped_axes`].
+    pub fn zero_clamping_storages(&self) -> Vec<Storage> {
+        self.storages().into_iter().filter(|it| !it.zero_clamped_axes().is_empty()).collect()
+    }
+
+    /// The supported storage that is usually fastest on this kind of device. It is not measured.
+    pub fn fastest_storage(&self) -> Choice<Storage> {
+        // Early drivers for the 630 miscompile kernels on arrays, and no query tells them apart.
+        let likes_arrays = matches!(self.generation.value, Some(Generation::Adreno(6..)))
+            && gpu::adreno_model(self.device) != Some(630);
+        match self.vendor.value {
+            Some(Vendor::Adreno) if likes_arrays && self.over_buffer().is_err() => self.or_buffer(
+                Storage::TextureArray,
+                "from the 600 series on, arrays are fastest where no 2D image can sit on a buffer",
+            ),
+            Some(Vendor::Adreno | Vendor::Mali | Vendor::PowerVr) => self
+                .or_buffer(Storage::Texture2d, "this GPU reads fastest through its texture cache"),
+            Some(Vendor::Nvidia | Vendor::Amd) => self.or_buffer(
+                Storage::ImageBuffer,
+                "on this GPU it joins a buffer's layout to the texture cache",
+            ),
+            _ => Choice::new(Storage::Buffer, "images are not known to be faster on this device"),
+        }
+    }
+
+    /// The supported storage that lets tensors take the least memory, by sharing buffers.
+    pub fn smallest_storage(&self) -> Choice<Storage> {
+        const ON_BUFFER: &str = "it takes no more than the buffer that it sits on";
+        let texture_if = |verdict: Verdict, otherwise: Storage| match verdict {
+            Ok(_) => self.or_buffer(Storage::Texture2d, ON_BUFFER),
+            Err(No(why)) => {
+                self.or_buffer(otherwise, &format!("2D images cannot share memory: {why}"))
+            }
+        };
+        match (self.vendor.value, self.generation.value) {
+            (_, Some(Generation::Adreno(..=4))) => Choice::new(
+                Storage::Buffer,
+                "before the 500 series, only buffers share memory well",
+            ),
+            (Some(Vendor::Adreno), _) => texture_if(self.over_buffer(), Storage::ImageBuffer),
+            (Some(Vendor::Mali | Vendor::PowerVr), _) => {
+                texture_if(self.over_sub_buffer(), Storage::Buffer)
+            }
+            (Some(Vendor::Nvidia | Vendor::Amd), _) => {
+                self.or_buffer(Storage::ImageBuffer, ON_BUFFER)
+            }
+            _ => Choice::new(Storage::Buffer, "a buffer has no padding between rows"),
+        }
+    }
+
+    /// Whether a 2D image can use a buffer's memory.
+    pub fn image_on_buffer(&self) -> Choice<bool> {
+        decided(self.over_buffer())
+    }
+
+    /// Whether a 2D image can use a sub-buffer's memory. If so, it can also use a whole buffer's.
+    pub fn image_on_sub_buffer(&self) -> Choice<bool> {
+        decided(self.over_sub_buffer())
+    }
+
+    /// Whether a texture array needs a second layer even where one would do.
+    pub fn pads_one_layer_arrays(&self) -> Choice<bool> {
+        let (pads, why) = match (self.vendor.value, self.generation.value) {
+            _ if self.storage(Storage::TextureArray).is_err() => {
+                (false, "texture arrays are not supported")
+            }
+            (_, Some(Generation::Adreno(..=5))) => {
+                (true, "before the 600 series, what kernels write to a one-layer array is lost")
+            }
+            (Some(Vendor::Adreno), None) => {
+                (true, "this may be an old Adreno, which loses writes to a one-layer array")
+            }
+            _ => (false, "only Adrenos before the 600 series lose writes to a one-layer array"),
+        };
+        Choice::new(pads, why)
+    }
+
+    /// How the device's performance mode can be set, if it can.
+    pub fn performance_control(&self) -> Choice<Option<PerformanceControl>> {
+        let means = [
+            ("cl_qcom_perf_hint", PerformanceControl::ContextHint),
+            ("cl_khr_throttle_hints", PerformanceControl::QueueHints),
+            ("cl_khr_priority_hints", PerformanceControl::QueueHints),
+        ];
+        let listed = means.into_iter().find(|(extension, _)| self.device.supports(extension));
+        match (listed, self.device.extensions()) {
+            (Some((name, control)), _) => Choice::new(Some(control), format!("{name} is listed")),
+            (None, Err(error)) => Choice::new(None, error.to_string()),
+            (None, Ok(_)) => Choice::new(
+                None,
+                "the device lists none of cl_qcom_perf_hint, cl_khr_throttle_hints and \
+                 cl_khr_priority_hints",
+            ),
+        }
+    }
+
+    fn is(&self, vendor: Vendor) -> bool {
+        self.vendor.value == Some(vendor)
+    }
+
+    fn or_buffer(&self, storage: Storage, why: &str) -> Choice<Storage> {
+        match self.storage(storage) {
+            Ok(_) => Choice::new(storage, why),
+            Err(No(why)) => {
+                Choice::new(Storage::Buffer, format!("{storage} is not supported: {why}"))
+            }
+        }
+    }
+
+    fn listed(&self, extension: &str) -> Result<(), No> {
+        need(self.device.extensions()?.contains(extension), &format!("{extension} is not listed"))
+    }
+
+    fn half(&self) -> Verdict {
+        let unfit = self.generation.value == Some(Generation::RogueGe8);
+        need(!unfit, "half precision is unreliable on PowerVR GE8xxx, listed or not")?;
+        if self.is(Vendor::PowerVr) {
+            return Ok("PowerVR has half precision, listed or not");
+        }
+        self.listed("cl_khr_fp16").map(|()| "cl_khr_fp16 is listed")
+    }
+
+    fn images(&self) -> Result<(), No> {
+        need(self.device.image_support()?, "the device has no images")
+    }
+
+    fn newer_images(&self) -> Result<(), No> {
+        let oldest = Version::new(1, 2, 0);
+        need(self.device.api_version()? >= oldest, "it needs OpenCL 1.2")?;
+        need(*self.device.opencl_c_version()? >= oldest, "it needs OpenCL C 1.2")
+    }
+
+    fn storage(&self, storage: Storage) -> Verdict {
+        if storage == Storage::Buffer {
+            return Ok("every device has it");
+        }
+        self.images()?;
+        if storage == Storage::ImageBuffer {
+            self.newer_images()?;
+            let proven =
+                matches!(self.vendor.value, Some(Vendor::Adreno | Vendor::Amd | Vendor::Nvidia));
+            let proven = proven || !gpu::is_gpu(self.device.device_type()?);
+            need(proven, "of GPUs, only Adreno, AMD and NVIDIA are relied on for it")?;
+            return Ok("the device has images and OpenCL 1.2");
+        }
+        need(!self.is(Vendor::Amd), "on AMD GPUs, image buffers are the only images relied on")?;
+        match storage {
+            Storage::TextureArray => {
+                self.newer_images().map(|()| "the device has images and OpenCL 1.2")
+            }
+            Storage::Texture3d => self.writes_3d(),
+            _ => Ok("the device has images"),
+        }
+    }
+
+    fn writes_3d(&self) -> Verdict {
+        let generation = self.generation.value;
+        need(generation != Some(Generation::Midgard), "3D images are unreliable on Midgard")?;
+        if self.is(Vendor::Nvidia) || generation == Some(Generation::Adreno(4)) {
+            return Ok("this GPU writes 3D images, listed or not");
+        }
+        self.listed("cl_khr_3d_image_writes").map(|()| "cl_khr_3d_image_writes is listed")
+    }
+
+    fn over_buffer(&self) -> Verdict {
+        self.images()?;
+        if self.device.api_version()?.major() != 2 {
+            self.listed("cl_khr_image2d_from_buffer")?;
+        }
+        let (pitch, base) =
+            (self.device.image_pitch_alignment()?, self.device.image_base_address_alignment()?);
+        need(pitch != 0 && base != 0, "the device gives no alignments for such images")?;
+        Ok("the device has such images, and gives their alignments")
+    }
+
+    fn over_sub_buffer(&self) -> Verdict {
+        self.over_buffer()?;
+        need(self.device.api_version()? >= Version::new(1, 1, 0), "sub-buffers need OpenCL 1.1")?;
+        need(!self.is(Vendor::Nvidia), "NVIDIA's driver mishandles images on sub-buffers")?;
+        if self.is(Vendor::Mali) {
+            let sound = matches!(
+                self.generation.value,
+                Some(Generation::Valhall(_) | Generation::MaliFifth)
+            );
+            need(sound, "images on sub-buffers need a Mali known to be Valhall or later")?;
+        }
+        if self.is(Vendor::PowerVr) {
+            let major = self.device.driver_version()?.split('.').next();
+            let major: u32 = major.and_then(|major| major.trim().parse().ok()).unwrap_or(0);
+            need(major > 23, "images on sub-buffers need PowerVR's driver 24 or later")?;
+        }
+        Ok("images can sit on buffers, and no fault with sub-buffers is known")
+    }
+}
