@@ -42,6 +42,21 @@ functions! {
     clCreateContext clGetContextInfo clRetainContext clReleaseContext
     clCreateCommandQueue clCreateCommandQueueWithProperties clGetCommandQueueInfo
     clRetainCommandQueue clReleaseCommandQueue clFlush clFinish
+    clCreateBuffer clCreateSubBuffer clGetMemObjectInfo clRetainMemObject clReleaseMemObject
+    clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueFillBuffer clEnqueueCopyBuffer
+    clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect
+    clEnqueueMapBuffer clEnqueueUnmapMemObject
+    clCreateImage clGetImageInfo clGetSupportedImageFormats
+    clEnqueueReadImage clEnqueueWriteImage clEnqueueFillImage clEnqueueCopyImage
+    clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage
+    clCreateSampler clGetSamplerInfo clRetainSampler clReleaseSampler
+    clCreateProgramWithSource clCreateProgramWithIL clCreateProgramWithBinary clBuildProgram
+    clGetProgramInfo clGetProgramBuildInfo clRetainProgram clReleaseProgram
+    clCreateKernel clGetKernelInfo clGetKernelArgInfo clGetKernelWorkGroupInfo
+    clRetainKernel clReleaseKernel clSetKernelArg clEnqueueNDRangeKernel
+    clCreateUserEvent clSetUserEventStatus clSetEventCallback clWaitForEvents
+    clGetEventInfo clGetEventProfilingInfo clRetainEvent clReleaseEvent
+    clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList
 }
 
 #[inline]

@@ -1,0 +1,10 @@
+//! Ordering commands, and waiting for them. The main type is [`Event`](crate::Event).
+
+mod future;
+pub(super) mod object;
+pub(super) mod submit;
+mod user;
+
+pub use future::EventFuture;
+pub use submit::Submit;
+pub use user::UserEvent;

@@ -1,0 +1,113 @@
+//! Events.
+
+use crate::compute::handle::{answers, ask, retained};
+use crate::error::describe;
+use crate::loader::{Owned, call, functions, identified_by_handle};
+use crate::query::{Cache, Query, typed};
+use crate::spec::{self, *};
+use crate::{Context, Error, ErrorKind, Queue, Result};
+use std::ffi::c_void;
+use std::sync::Arc;
+
+/// Stands for one command: wait for it, `.await` it, or make other commands [wait](Queue::after)
+/// for it. Clones refer to the same event, and dropping one does not stop its command.
+///
+/// ```
+/// # use cl_info::*;
+/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let context = Context::new(&device)?;
+/// let queue = Queue::builder(&context, &device).profiling(true).build()?;
+/// let buffer = Buffer::<u32>::zeros(&context, 1024)?;
+/// let filled = buffer.fill(&queue, .., 7)?;
+/// filled.wait()?;
+/// assert_eq!(filled.command_execution_status()?, spec::ExecutionStatus::COMPLETE);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Event(Arc<Inner>);
+
+struct Inner {
+    handle: Owned,
+    /// A user event has none.
+    queue: Option<Queue>,
+    context: Context,
+    cache: Cache,
+    profiling: Cache,
+}
+
+identified_by_handle!(Event);
+answers!(Event, event, |this| this.0.cache, clGetEventInfo(this.as_raw()));
+answers!(Event, profiling, |this| this.0.profiling, clGetEventProfilingInfo(this.as_raw()));
+
+impl Event {
+    pub(super) fn new(handle: Owned, context: &Context, queue: Option<Queue>) -> Self {
+        let (cache, profiling) = Default::default();
+        Self(Arc::new(Inner { handle, queue, context: context.clone(), cache, profiling }))
+    }
+
+    /// Blocks until the command has finished. If it failed, so does this.
+    pub fn wait(&self) -> Result<()> {
+        // SAFETY: the list is one live event.
+        let waited = unsafe { call!(clWaitForEvents(1, &self.as_raw())) };
+        // Some drivers report success for a failed command, and none says why it failed.
+        match self.command_execution_status() {
+            Ok(status) if status.raw() < 0 => {
+                let status = Status::from_raw(status.raw());
+                let message = format!("the command failed with {}", describe(status));
+                Err(Error::new(ErrorKind::Driver, message).with_status(status))
+            }
+            _ => waited,
+        }
+    }
+
+    /// Whether the command is known to have completed or failed.
+    pub(in crate::compute) fn has_ended(&self) -> bool {
+        self.command_execution_status().is_ok_and(|status| status.raw() <= 0)
+    }
+
+    /// Sends the command to the device, so that it will end without anyone blocking on it.
+    pub(in crate::compute) fn flush(&self) -> Result<()> {
+        self.0.queue.as_ref().map_or(Ok(()), Queue::flush)
+    }
+
+    pub(super) fn own_queue(&self) -> Option<&Queue> {
+        self.0.queue.as_ref()
+    }
+
+    pub(super) fn own_context(&self) -> &Context {
+        &self.0.context
+    }
+
+    /// The `cl_event`, valid while `self` lives.
+    #[inline]
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.handle.raw()
+    }
+
+    /// Adopts an event from other code. It takes a reference of its own, so the same handle can be
+    /// adopted twice.
+    ///
+    /// # Safety
+    /// `raw` is null or a valid `cl_event`, whose queue is still valid.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        let (retain, release) = (functions::clRetainEvent()?, functions::clReleaseEvent()?);
+        let (context, queue) = (spec::event::CONTEXT.param(), spec::event::COMMAND_QUEUE.param());
+        // SAFETY: the caller vouches for the event and its queue, and an event keeps its context valid.
+        unsafe {
+            let handle = retained(raw, "event", retain, release)?;
+            let context: Handle = typed(context, ask!(context, clGetEventInfo(raw))?)?;
+            let queue: Option<Handle> = typed(queue, ask!(queue, clGetEventInfo(raw))?)?;
+            let queue = queue.map(|queue| Queue::from_raw(queue.as_raw())).transpose()?;
+            Ok(Self::new(handle, &Context::from_raw(context.as_raw())?, queue))
+        }
+    }
+
+    /// The answer to a key of [`spec::event`].
+    pub fn get<T: Info>(&self, key: Key<spec::event::Family, T>) -> Result<T> {
+        self.owned(key)
+    }
+
+    event_getters!();
+    event_object_getters!();
+    profiling_getters!();
+}

@@ -1,0 +1,226 @@
+//! Making and building programs.
+
+use super::program::Origin;
+use super::stored;
+use crate::compute::handle::own;
+use crate::compute::invalid;
+use crate::loader::{self, Owned, call, functions};
+use crate::spec::{Status, Version};
+use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
+use std::ffi::{CString, c_void};
+use std::ptr::null_mut;
+
+const SPIRV_MAGIC: u32 = 0x0723_0203;
+
+impl Program {
+    /// Compiles OpenCL C for every device of `context`. `options` are the compiler's, such as
+    /// `"-DTILE=16 -cl-fast-relaxed-math"`.
+    ///
+    /// If it does not compile, the error is of the kind [`Build`](ErrorKind::Build) and shows the
+    /// log. The source reaches the driver as it is, so the line numbers are yours.
+    pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
+        Self::from_source_for(context, context.members(), source, options)
+    }
+
+    /// As `from_source`, for some of the context's devices.
+    pub(crate) fn from_source_for(
+        context: &Context,
+        devices: &[Device],
+        source: &str,
+        options: &str,
+    ) -> Result<Self> {
+        require_members(context, devices)?;
+        let text = CString::new(source).map_err(|error| {
+            let line =
+                source.bytes().take(error.nul_position()).filter(|byte| *byte == b'\n').count() + 1;
+            invalid(format!("the source has a NUL character on line {line}"))
+        })?;
+        let describes = |device: &Device| {
+            device.api_version().is_ok_and(|version| version >= Version::new(1, 2, 0))
+        };
+        let options = compiler_options(options, devices.iter().all(describes))?;
+        let (raw, mut strings) = (context.as_raw(), [text.as_ptr()]);
+        // SAFETY: the context is live, and without a length the one string ends at its NUL.
+        let handle = unsafe {
+            own!(
+                clCreateProgramWithSource(raw, 1, strings.as_mut_ptr(), std::ptr::null()),
+                clReleaseProgram
+            )
+        }?;
+        Self::new(handle, context, devices, Origin::Described).build(&options)
+    }
+
+    /// Builds a SPIR-V module for every device of `context`.
+    ///
+    /// # Safety
+    /// `il` is a valid module. Only its header is checked, and drivers crash on damaged ones.
+    pub unsafe fn from_il(context: &Context, il: &[u8], options: &str) -> Result<Self> {
+        let magic = il.first_chunk().copied().map(u32::from_le_bytes);
+        let is_spirv =
+            magic.is_some_and(|magic| magic == SPIRV_MAGIC || magic.swap_bytes() == SPIRV_MAGIC);
+        if !is_spirv || il.len() < 20 || !il.len().is_multiple_of(4) {
+            return Err(invalid("expected a SPIR-V module: a header and whole 32-bit words"));
+        }
+        let (options, create) = (compiler_options(options, false)?, il_function(context)?);
+        // Drivers read it as words.
+        let words: Vec<u32> = il.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
+        let (release, mut status) = (functions::clReleaseProgram()?, 0);
+        // SAFETY: the context is live, the caller vouches for the module, and the new reference goes to `Owned`.
+        let handle = unsafe {
+            let raw = create(context.as_raw(), words.as_ptr().cast(), il.len(), &mut status);
+            Owned::new(loader::created("clCreateProgramWithIL", raw, status)?, release)
+        };
+        Self::new(handle, context, context.members(), Origin::Il).build(&options)
+    }
+
+    /// Loads what [`binary`](Self::binary) gave, for one device of `context`.
+    ///
+    /// ```compile_fail,E0133
+    /// fn load(context: &cl_info::Context, device: &cl_info::Device) {
+    ///     cl_info::Program::from_binary(context, device, b"anything", "");
+    /// }
+    /// ```
+    ///
+    /// # Safety
+    /// `binary` is whole and unchanged, and came from this driver. Drivers crash on damaged
+    /// binaries, and some run code from them as they load.
+    pub unsafe fn from_binary(
+        context: &Context,
+        device: &Device,
+        binary: &[u8],
+        options: &str,
+    ) -> Result<Self> {
+        // SAFETY: passed on from the caller.
+        unsafe { Self::load(context, device, binary, options, Origin::Described) }
+    }
+
+    /// Undoes [`export`](Self::export). Launches get the verdicts that the exported program gave.
+    ///
+    /// # Safety
+    /// As for [`from_binary`](Self::from_binary). `signatures` may be anything.
+    #[allow(dead_code)]
+    pub(crate) unsafe fn restore(
+        context: &Context,
+        device: &Device,
+        binary: &[u8],
+        signatures: &[u8],
+        options: &str,
+    ) -> Result<Self> {
+        let origin = Origin::Stored(stored::decode(signatures)?);
+        // SAFETY: passed on from the caller.
+        unsafe { Self::load(context, device, binary, options, origin) }
+    }
+
+    unsafe fn load(
+        context: &Context,
+        device: &Device,
+        binary: &[u8],
+        options: &str,
+        origin: Origin,
+    ) -> Result<Self> {
+        let devices = std::slice::from_ref(device);
+        require_members(context, devices)?;
+        if binary.is_empty() {
+            return Err(invalid("the binary is empty"));
+        }
+        let options = compiler_options(options, false)?;
+        let (raw, mut bytes, mut status) = (context.as_raw(), binary.as_ptr(), 0);
+        // SAFETY: each list has one entry, and the caller vouches for the binary.
+        let handle = unsafe {
+            own!(
+                clCreateProgramWithBinary(
+                    raw,
+                    1,
+                    &device.as_raw(),
+                    &binary.len(),
+                    &mut bytes,
+                    &mut status
+                ),
+                clReleaseProgram
+            )
+        }?;
+        loader::check("clCreateProgramWithBinary", status)?;
+        Self::new(handle, context, devices, origin).build(&options)
+    }
+
+    fn build(self, options: &CString) -> Result<Self> {
+        let devices: Vec<*mut c_void> = self.own_devices().iter().map(Device::as_raw).collect();
+        let (raw, count, list) = (self.as_raw(), devices.len() as u32, devices.as_ptr());
+        // SAFETY: the program and its devices are live, and without a callback the call blocks.
+        match unsafe { call!(clBuildProgram(raw, count, list, options.as_ptr(), None, null_mut())) }
+        {
+            Ok(()) => Ok(self),
+            Err(error) => Err(self.failure(error, options)),
+        }
+    }
+
+    fn failure(&self, error: Error, options: &CString) -> Error {
+        let (status, mut message) = match error.status() {
+            Some(status @ Status::BUILD_PROGRAM_FAILURE) => {
+                (status, "the program did not build".to_owned())
+            }
+            Some(status @ (Status::INVALID_BUILD_OPTIONS | Status::INVALID_COMPILER_OPTIONS)) => {
+                (status, format!("the compiler refused the options {options:?}"))
+            }
+            _ => return error,
+        };
+        for device in self.own_devices() {
+            let log = self.build_info(device).and_then(|info| info.build_log());
+            let (name, log) = (
+                device.name().unwrap_or("the device"),
+                log.unwrap_or_else(|error| error.to_string()),
+            );
+            if !log.trim().is_empty() {
+                message += &format!("\nlog of {name}:\n{}", log.trim_end());
+            }
+        }
+        Error::new(ErrorKind::Build, message).with_status(status)
+    }
+}
+
+fn require_members(context: &Context, devices: &[Device]) -> Result<()> {
+    match devices.iter().all(|device| context.members().contains(device)) {
+        true => Ok(()),
+        false => Err(invalid("the device is not one of the context's")),
+    }
+}
+
+/// `options`, if a driver can parse them, and the one that makes it describe parameters.
+fn compiler_options(options: &str, describe: bool) -> Result<CString> {
+    if let Some(last @ ("-D" | "-I")) = options.split_whitespace().last() {
+        return Err(invalid(format!("the build options end with {last}, which needs a value")));
+    }
+    if !options.replace("\\\"", "").matches('"').count().is_multiple_of(2) {
+        return Err(invalid("the build options have a quote that is not closed"));
+    }
+    // Some drivers split only at spaces.
+    let options = options.replace(['\n', '\r', '\t'], " ");
+    let all = if describe { format!("{options} -cl-kernel-arg-info") } else { options };
+    CString::new(all.trim()).map_err(|_| invalid("the build options have a NUL character"))
+}
+
+/// Loaders export the core function whatever the driver is, and an empty driver slot crashes.
+fn il_function(context: &Context) -> Result<sys::clCreateProgramWithIL> {
+    let unsupported = || {
+        Error::new(
+            ErrorKind::Unsupported,
+            "the device takes no SPIR-V: it needs OpenCL 2.1 or cl_khr_il_program, and a version in CL_DEVICE_IL_VERSION",
+        )
+    };
+    let takes_il = |device: &Device| {
+        device.il_version().is_ok_and(|versions| versions.iter().next().is_some())
+    };
+    let device = context
+        .members()
+        .first()
+        .filter(|_| context.members().iter().all(takes_il))
+        .ok_or_else(unsupported)?;
+    if device.api_version()? >= Version::new(2, 1, 0) {
+        return functions::clCreateProgramWithIL();
+    }
+    // SAFETY: the platform is live, and the extension's function has the core one's type.
+    unsafe {
+        loader::extension(device.platform_info().source.handle(), c"clCreateProgramWithILKHR")
+    }
+    .ok_or_else(unsupported)
+}

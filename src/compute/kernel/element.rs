@@ -1,0 +1,116 @@
+//! OpenCL C's scalar and vector types, and the Rust types that stand for them.
+
+use crate::Half;
+use std::any::TypeId;
+
+/// A built-in type, such as `float4`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Builtin {
+    scalar: &'static str,
+    scalar_size: usize,
+    lanes: usize,
+}
+
+/// A Rust type that a kernel is given, or whose memory it is given.
+#[derive(Clone, Copy)]
+pub(super) struct Element {
+    pub(super) id: TypeId,
+    pub(super) size: usize,
+}
+
+const SCALARS: [(&str, usize); 11] = [
+    ("char", 1),
+    ("uchar", 1),
+    ("short", 2),
+    ("ushort", 2),
+    ("int", 4),
+    ("uint", 4),
+    ("long", 8),
+    ("ulong", 8),
+    ("half", 2),
+    ("float", 4),
+    ("double", 8),
+];
+
+const LANES: [(&str, usize); 6] = [("", 1), ("2", 2), ("3", 3), ("4", 4), ("8", 8), ("16", 16)];
+
+impl Builtin {
+    /// The type with this name. A typedef, struct or enum is none.
+    pub(super) fn parse(name: &str) -> Option<Self> {
+        let name = name.replace("unsigned ", "u");
+        SCALARS.into_iter().find_map(|(scalar, scalar_size)| {
+            let suffix = name.strip_prefix(scalar)?;
+            let (_, lanes) = LANES.into_iter().find(|(text, _)| *text == suffix)?;
+            Some(Self { scalar, scalar_size, lanes })
+        })
+    }
+
+    /// A vector of three takes the room of four.
+    pub(super) fn size(self) -> usize {
+        self.scalar_size * self.lanes.next_power_of_two()
+    }
+
+    /// Whether a parameter of this type can be given `value`.
+    pub(super) fn takes_value(self, value: Element) -> bool {
+        match value.builtin() {
+            Some(given) => {
+                given == self || (given.scalar == self.scalar && value.size == self.size())
+            }
+            None => value.size == self.size(),
+        }
+    }
+
+    /// Whether a pointer to this type can be given an array of `element`. Reading scalars as
+    /// vectors or the reverse is common, but a packed three never lines up with a vector.
+    pub(super) fn takes_array(self, element: Element) -> bool {
+        match element.builtin() {
+            Some(given) => given.scalar == self.scalar && (given.lanes != 3 || self.lanes == 1),
+            None => element.size.is_multiple_of(self.scalar_size),
+        }
+    }
+}
+
+impl Element {
+    #[inline]
+    pub(super) fn of<T: 'static>() -> Self {
+        Self { id: TypeId::of::<T>(), size: size_of::<T>() }
+    }
+
+    /// What it stands for, if it is a number or an array as long as a vector.
+    fn builtin(self) -> Option<Builtin> {
+        let wide = size_of::<usize>() == 8;
+        let scalars = [
+            ("char", ids::<i8>()),
+            ("uchar", ids::<u8>()),
+            ("short", ids::<i16>()),
+            ("ushort", ids::<u16>()),
+            ("int", ids::<i32>()),
+            ("uint", ids::<u32>()),
+            ("long", ids::<i64>()),
+            ("ulong", ids::<u64>()),
+            (if wide { "long" } else { "int" }, ids::<isize>()),
+            (if wide { "ulong" } else { "uint" }, ids::<usize>()),
+            ("half", ids::<Half>()),
+            #[cfg(feature = "half")]
+            ("half", ids::<half::f16>()),
+            ("float", ids::<f32>()),
+            ("double", ids::<f64>()),
+        ];
+        scalars.into_iter().find_map(|(scalar, ids)| {
+            let (_, (_, lanes)) = ids.into_iter().zip(LANES).find(|(id, _)| *id == self.id)?;
+            Some(Builtin { scalar, scalar_size: self.size / lanes, lanes })
+        })
+    }
+}
+
+/// `T` and its vectors, in the order of `LANES`.
+fn ids<T: 'static>() -> [TypeId; 6] {
+    [
+        TypeId::of::<T>(),
+        TypeId::of::<[T; 2]>(),
+        TypeId::of::<[T; 3]>(),
+        TypeId::of::<[T; 4]>(),
+        TypeId::of::<[T; 8]>(),
+        TypeId::of::<[T; 16]>(),
+    ]
+}

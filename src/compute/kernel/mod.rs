@@ -1,0 +1,16 @@
+//! What goes with [`Program`](crate::Program) and [`Kernel`](crate::Kernel): arguments, and the
+//! answers for one device or one parameter.
+
+pub(super) mod arg;
+mod build;
+mod element;
+pub(super) mod grid;
+mod info;
+mod launch;
+pub(super) mod object;
+pub(super) mod program;
+mod signature;
+mod stored;
+
+pub use arg::{Arg, Args, Null};
+pub use info::{ArgInfo, BuildInfo, WorkGroupInfo};

@@ -1,0 +1,159 @@
+//! Kernels.
+
+use super::launch::Slot;
+use super::signature::Parameter;
+use crate::compute::handle::{answers, ask, own, retained};
+use crate::compute::invalid;
+use crate::loader::{Owned, functions};
+use crate::query::{Cache, Query, bad_answer, typed};
+use crate::spec::{self, *};
+use crate::{Context, Error, ErrorKind, Program, Result};
+use std::cell::Cell;
+use std::ffi::{CString, c_void};
+use std::fmt;
+
+/// More than any device's parameter space holds.
+const MOST_PARAMETERS: u32 = 1 << 16;
+
+/// A function of a [`Program`], ready to [`launch`](Self::launch).
+///
+/// OpenCL keeps the arguments in the kernel, so two threads cannot share one. Move it, or ask the
+/// program for another.
+///
+/// ```compile_fail,E0277
+/// fn share(kernel: &cl_info::Kernel) {
+///     std::thread::scope(|scope| drop(scope.spawn(|| kernel.num_args())));
+/// }
+/// ```
+///
+/// ```compile_fail,E0277
+/// fn copy(kernel: &cl_info::Kernel) -> cl_info::Kernel {
+///     <cl_info::Kernel as Clone>::clone(kernel)
+/// }
+/// ```
+pub struct Kernel {
+    pub(super) handle: Owned,
+    pub(super) program: Program,
+    pub(super) name: String,
+    /// One for each slot, if the driver described them.
+    pub(super) parameters: Option<Vec<Parameter>>,
+    pub(super) slots: Box<[Slot]>,
+    /// Other code has the handle, so the slots may not be what the driver holds.
+    pub(super) shared: Cell<bool>,
+    cache: Cache,
+}
+
+answers!(Kernel, kernel, |this| this.cache, clGetKernelInfo(this.handle.raw()));
+
+impl Program {
+    /// A new kernel for the function `name`.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        let text = CString::new(name).map_err(|_| self.no_kernel(name))?;
+        // SAFETY: the program is live, and the name ends with a NUL.
+        match unsafe { own!(clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel) } {
+            Ok(handle) => Kernel::new(handle, self.clone(), name.to_owned()),
+            Err(error) if error.status() == Some(Status::INVALID_KERNEL_NAME) => {
+                Err(self.no_kernel(name).with_status(Status::INVALID_KERNEL_NAME))
+            }
+            Err(error) => Err(error.context(format_args!("kernel `{name}`"))),
+        }
+    }
+
+    fn no_kernel(&self, name: &str) -> Error {
+        let known = match self.kernel_names() {
+            Ok(names) if names.is_empty() => ": it has none".to_owned(),
+            Ok(names) => format!(": it has {}", names.join(", ")),
+            Err(_) => String::new(),
+        };
+        invalid(format!("the program has no kernel {name:?}{known}"))
+    }
+}
+
+impl Kernel {
+    fn new(handle: Owned, program: Program, name: String) -> Result<Self> {
+        let (slots, shared, cache) = Default::default();
+        let mut kernel = Self { handle, program, name, parameters: None, slots, shared, cache };
+        let count = kernel.num_args()?;
+        if count > MOST_PARAMETERS {
+            let cause = format!("expected at most {MOST_PARAMETERS}, got {count}");
+            return Err(bad_answer(spec::kernel::NUM_ARGS.param(), &cause));
+        }
+        kernel.slots = (0..count).map(|_| Slot::default()).collect();
+        kernel.parameters = match kernel.program.stored_signatures() {
+            Some(stored) => stored.get(&kernel.name).cloned(),
+            None => (0..count).map(|index| kernel.parameter(index).ok()).collect(),
+        };
+        if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.slots.len()) {
+            let message =
+                format!("the stored signature of kernel `{}` is not the binary's", kernel.name);
+            return Err(Error::new(ErrorKind::InvalidData, message));
+        }
+        Ok(kernel)
+    }
+
+    fn parameter(&self, index: u32) -> Result<Parameter> {
+        let mut parameter = Parameter::read(&self.arg_info(index)?)?;
+        // SPIR-V has no signed or unsigned integers, and its pointers may have no type at all.
+        if self.program.is_from_il() && !parameter.type_name.ends_with("_t") {
+            parameter.type_name.clear();
+        }
+        Ok(parameter)
+    }
+
+    /// Whether launches check each argument against its parameter.
+    ///
+    /// They do for a program from source or from the cache. For others it is up to the driver to
+    /// describe the parameters; where it does not, only their number is checked.
+    pub fn checks_arguments(&self) -> bool {
+        self.parameters.is_some()
+    }
+
+    /// The `cl_kernel`, valid while `self` lives. From now on, every launch sets every argument.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.shared.set(true);
+        self.handle.raw()
+    }
+
+    /// Adopts a kernel from other code. It takes a reference of its own.
+    ///
+    /// # Safety
+    /// `raw` is null or a valid `cl_kernel`, which no other thread uses while `self` does.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        let (retain, release) = (functions::clRetainKernel()?, functions::clReleaseKernel()?);
+        let (program, name) = (spec::kernel::PROGRAM.param(), spec::kernel::FUNCTION_NAME.param());
+        // SAFETY: the caller vouches for the handle, which keeps its program valid.
+        let kernel = unsafe {
+            let handle = retained(raw, "kernel", retain, release)?;
+            let program: Handle = typed(program, ask!(program, clGetKernelInfo(raw))?)?;
+            let name = typed(name, ask!(name, clGetKernelInfo(raw))?)?;
+            Self::new(handle, Program::from_raw(program.as_raw())?, name)?
+        };
+        kernel.shared.set(true);
+        Ok(kernel)
+    }
+
+    /// The answer to a key of [`spec::kernel`].
+    pub fn get<T: Info>(&self, key: Key<spec::kernel::Family, T>) -> Result<T> {
+        self.owned(key)
+    }
+
+    kernel_getters!();
+
+    // The generated getter would adopt the program anew, without its stored signatures.
+
+    /// The program that it comes from. `CL_KERNEL_PROGRAM` in C.
+    pub fn program(&self) -> Result<Program> {
+        Ok(self.program.clone())
+    }
+
+    /// Its context. `CL_KERNEL_CONTEXT` in C.
+    pub fn context(&self) -> Result<Context> {
+        Ok(self.program.own_context().clone())
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({:p}, {})", self.handle.raw(), self.name)
+    }
+}

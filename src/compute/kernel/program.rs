@@ -1,0 +1,184 @@
+//! Programs.
+
+use super::stored::{self, Signatures};
+use crate::compute::handle::{answers, ask, retained};
+use crate::compute::invalid;
+use crate::compute::memory::object::zeroed;
+use crate::loader::{Owned, call, functions, identified_by_handle};
+use crate::query::{Cache, Query, typed};
+use crate::spec::{self, *};
+use crate::{Context, Device, Error, ErrorKind, Result, sys};
+use std::ffi::c_void;
+use std::sync::Arc;
+
+/// Built device code, from which [`Kernel`](crate::Kernel)s are made. Clones refer to the same
+/// program, and threads can share it.
+///
+/// ```
+/// # use cl_info::*;
+/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let context = Context::new(&device)?;
+/// let source = "kernel void set(global int* x) { x[0] = VALUE; }";
+/// let program = Program::from_source(&context, source, "-DVALUE=7")?;
+/// assert_eq!(program.kernel_names()?, ["set"]);
+///
+/// let error = Program::from_source(&context, source, "").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Build);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Program(Arc<Inner>);
+
+struct Inner {
+    handle: Owned,
+    context: Context,
+    /// Those that it is built for.
+    devices: Vec<Device>,
+    origin: Origin,
+    cache: Cache,
+}
+
+/// Where its kernels' signatures come from.
+pub(super) enum Origin {
+    /// The driver, if it knows them.
+    Described,
+    /// The driver, which has to guess the names of types.
+    Il,
+    /// An earlier build of the same source.
+    Stored(Signatures),
+}
+
+identified_by_handle!(Program);
+answers!(Program, program, |this| this.0.cache, clGetProgramInfo(this.as_raw()));
+
+impl Program {
+    pub(super) fn new(
+        handle: Owned,
+        context: &Context,
+        devices: &[Device],
+        origin: Origin,
+    ) -> Self {
+        let (context, devices) = (context.clone(), devices.to_vec());
+        Self(Arc::new(Inner { handle, context, devices, origin, cache: Cache::default() }))
+    }
+
+    #[inline]
+    pub(super) fn own_context(&self) -> &Context {
+        &self.0.context
+    }
+
+    pub(super) fn own_devices(&self) -> &[Device] {
+        &self.0.devices
+    }
+
+    #[inline]
+    pub(super) fn require_device(&self, device: &Device) -> Result<()> {
+        if self.0.devices.contains(device) {
+            Ok(())
+        } else {
+            Err(invalid("the program was not built for this device"))
+        }
+    }
+
+    pub(super) fn is_from_il(&self) -> bool {
+        matches!(self.0.origin, Origin::Il)
+    }
+
+    pub(super) fn stored_signatures(&self) -> Option<&Signatures> {
+        match &self.0.origin {
+            Origin::Stored(signatures) => Some(signatures),
+            _ => None,
+        }
+    }
+
+    /// Its binary for `device`, which [`from_binary`](Self::from_binary) loads. `CL_PROGRAM_BINARIES` in C.
+    ///
+    /// PoCL compiles every kernel to answer, which can take seconds.
+    pub fn binary(&self, device: &Device) -> Result<Vec<u8>> {
+        self.require_device(device)?;
+        let (devices, sizes) = (self.borrowed(spec::program::DEVICES)?, self.binary_sizes()?);
+        let broken = |cause: String| {
+            Error::new(ErrorKind::BadAnswer, format!("CL_PROGRAM_BINARIES: {cause}"))
+        };
+        if sizes.len() != devices.len() {
+            return Err(broken(format!("expected {} sizes, got {}", devices.len(), sizes.len())));
+        }
+        // Not every driver skips a null entry, so each gets room.
+        let mut binaries = sizes.into_iter().map(zeroed::<u8>).collect::<Result<Vec<_>>>()?;
+        let room = |binary: &mut Vec<u8>| {
+            if binary.is_empty() { std::ptr::null_mut() } else { binary.as_mut_ptr() }
+        };
+        let mut places: Vec<*mut u8> = binaries.iter_mut().map(room).collect();
+        let (name, size) = (sys::CL_PROGRAM_BINARIES, size_of_val(places.as_slice()));
+        // SAFETY: there is a place for each device, with the room that the driver asked for.
+        unsafe {
+            call!(clGetProgramInfo(
+                self.as_raw(),
+                name,
+                size,
+                places.as_mut_ptr().cast(),
+                std::ptr::null_mut()
+            ))
+        }?;
+        let ours =
+            devices.iter().zip(binaries).find(|(handle, _)| handle.as_raw() == device.as_raw());
+        let written =
+            ours.map(|(_, binary)| binary).filter(|binary| binary.iter().any(|byte| *byte != 0));
+        written.ok_or_else(|| broken("expected a binary for the device, got none".to_owned()))
+    }
+
+    /// The binary for `device` and the kernels' signatures, for [`restore`](Self::restore).
+    /// It is as slow as [`binary`](Self::binary).
+    #[allow(dead_code)]
+    pub(crate) fn export(&self, device: &Device) -> Result<(Vec<u8>, Vec<u8>)> {
+        let mut signatures = Signatures::new();
+        for name in self.kernel_names()? {
+            if let Some(parameters) = self.kernel(&name)?.parameters {
+                signatures.insert(name, parameters);
+            }
+        }
+        Ok((self.binary(device)?, stored::encode(&signatures)))
+    }
+
+    /// The `cl_program`, valid while `self` lives.
+    #[inline]
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.handle.raw()
+    }
+
+    /// Adopts a built program from other code. It takes a reference of its own. Arguments can be
+    /// checked if it was built with `-cl-kernel-arg-info`.
+    ///
+    /// # Safety
+    /// `raw` is null or a valid `cl_program`, which is not built again while `self` lives.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        let (retain, release) = (functions::clRetainProgram()?, functions::clReleaseProgram()?);
+        // SAFETY: the caller vouches for the handle.
+        let handle = unsafe { retained(raw, "program", retain, release) }?;
+        // SAFETY: the program is live.
+        let read = |param| unsafe { ask!(param, clGetProgramInfo(raw)) };
+        let (context, devices) = (spec::program::CONTEXT.param(), spec::program::DEVICES.param());
+        // SAFETY: a program keeps its context valid.
+        let context =
+            unsafe { Context::from_raw(typed::<Handle>(context, read(context)?)?.as_raw()) }?;
+        let listed: Vec<Handle> = typed(devices, read(devices)?)?;
+        let mut devices = context.members().to_vec();
+        devices.retain(|device| listed.contains(&Handle::from_raw(device.as_raw())));
+        let has_il =
+            matches!(read(spec::program::IL.param()), Ok(Value::Bytes(il)) if il.len() > 4);
+        Ok(Self::new(
+            handle,
+            &context,
+            &devices,
+            if has_il { Origin::Il } else { Origin::Described },
+        ))
+    }
+
+    /// The answer to a key of [`spec::program`].
+    pub fn get<T: Info>(&self, key: Key<spec::program::Family, T>) -> Result<T> {
+        self.owned(key)
+    }
+
+    program_getters!();
+    program_object_getters!();
+}

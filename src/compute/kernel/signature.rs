@@ -1,0 +1,137 @@
+//! A kernel's parameters, and whether an argument fits one.
+
+use super::ArgInfo;
+use super::arg::What;
+use super::arg::sealed::Given;
+use super::element::{Builtin, Element};
+use crate::compute::memory::Access;
+use crate::spec::{AddressSpace, ArgAccess, MemObjectType};
+use crate::{Image, Result};
+
+/// What the driver says of one parameter. Verdicts come from these fields alone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Parameter {
+    pub(super) space: AddressSpace,
+    pub(super) access: ArgAccess,
+    /// Empty where the driver's word cannot be trusted.
+    pub(super) type_name: String,
+    pub(super) name: String,
+}
+
+const IMAGES: [(&str, MemObjectType); 6] = [
+    ("image1d_t", MemObjectType::IMAGE1D),
+    ("image1d_array_t", MemObjectType::IMAGE1D_ARRAY),
+    ("image1d_buffer_t", MemObjectType::IMAGE1D_BUFFER),
+    ("image2d_t", MemObjectType::IMAGE2D),
+    ("image2d_array_t", MemObjectType::IMAGE2D_ARRAY),
+    ("image3d_t", MemObjectType::IMAGE3D),
+];
+
+impl Parameter {
+    pub(super) fn read(info: &ArgInfo<'_>) -> Result<Self> {
+        // Only what is known of a type's name is used, so dropping the rest raises no false alarm.
+        let qualifiers = [
+            "const",
+            "volatile",
+            "restrict",
+            "global",
+            "local",
+            "constant",
+            "read_only",
+            "write_only",
+            "read_write",
+        ];
+        let words = info.type_name()?.split_whitespace();
+        let words: Vec<&str> =
+            words.filter(|word| !qualifiers.contains(&word.trim_start_matches("__"))).collect();
+        Ok(Self {
+            space: info.address_qualifier()?,
+            access: info.access_qualifier()?,
+            type_name: words.join(" ").replace(" *", "*"),
+            name: info.name().unwrap_or_default().split_whitespace().collect(),
+        })
+    }
+
+    fn image_kind(&self) -> Option<MemObjectType> {
+        IMAGES.into_iter().find(|(name, _)| *name == self.type_name).map(|(_, kind)| kind)
+    }
+
+    /// An argument is refused only when it is known not to fit.
+    pub(super) fn accepts(&self, given: &Given<'_>) -> bool {
+        let pointee = self.type_name.strip_suffix('*');
+        let holds = |element: fn() -> Element| {
+            pointee.and_then(Builtin::parse).is_none_or(|pointee| pointee.takes_array(element()))
+        };
+        let is_image = self.image_kind().is_some()
+            || (pointee.is_none()
+                && self.space == AddressSpace::GLOBAL
+                && self.access != ArgAccess::NONE);
+        let is_sampler = self.type_name == "sampler_t";
+        let space = |spaces: &[AddressSpace]| {
+            !is_image
+                && !is_sampler
+                && (spaces.contains(&self.space) || self.space.name().is_none())
+        };
+        let is_buffer = space(&[AddressSpace::GLOBAL, AddressSpace::CONSTANT]);
+        let (is_value, builtin) =
+            (space(&[AddressSpace::PRIVATE]), Builtin::parse(&self.type_name));
+        match given.what {
+            What::Value(bytes) => {
+                let value = Element { id: given.id, size: bytes.len() };
+                is_value && builtin.is_none_or(|builtin| builtin.takes_value(value))
+            }
+            What::Buffer(_, element) => is_buffer && holds(element),
+            What::Null => is_buffer,
+            What::Memory(_) => is_buffer || is_image,
+            What::Local(_, element) => space(&[AddressSpace::LOCAL]) && holds(element),
+            What::Image(image) => is_image && self.accepts_image(image),
+            // A typedef can hide a sampler.
+            What::Sampler(_) => is_sampler || (is_value && builtin.is_none()),
+        }
+    }
+
+    fn accepts_image(&self, image: &Image) -> bool {
+        let (kind, access) = image.kind_and_access();
+        let forbidden: &[ArgAccess] = match access {
+            Access::ReadWrite => &[],
+            Access::ReadOnly => &[ArgAccess::WRITE_ONLY, ArgAccess::READ_WRITE],
+            Access::WriteOnly => &[ArgAccess::READ_ONLY, ArgAccess::READ_WRITE],
+        };
+        self.image_kind().is_none_or(|wanted| wanted == kind) && !forbidden.contains(&self.access)
+    }
+
+    /// The size of a value for it, if it is of a built-in type.
+    pub(super) fn value_size(&self) -> Option<usize> {
+        Builtin::parse(&self.type_name).map(Builtin::size)
+    }
+
+    /// Why `given` was refused.
+    pub(super) fn mismatch(&self, given: &Given<'_>) -> String {
+        let qualifier = match (self.access, self.space) {
+            (ArgAccess::READ_ONLY, _) if !self.type_name.ends_with('*') => "read_only",
+            (ArgAccess::WRITE_ONLY, _) => "write_only",
+            (ArgAccess::READ_WRITE, _) if !self.type_name.ends_with('*') => "read_write",
+            (_, AddressSpace::GLOBAL) => "global",
+            (_, AddressSpace::CONSTANT) => "constant",
+            (_, AddressSpace::LOCAL) => "local",
+            _ if self.type_name.is_empty() => "private",
+            _ => "",
+        };
+        let declared = [qualifier, &self.type_name, &self.name];
+        let declared: Vec<&str> = declared.into_iter().filter(|part| !part.is_empty()).collect();
+        let got = match given.what {
+            What::Image(image) => {
+                let (kind, access) = image.kind_and_access();
+                format!("a {access:?} {kind}")
+            }
+            _ => format!("`{}`", without_paths((given.name)())),
+        };
+        format!("expected `{}`, got {got}", declared.join(" "))
+    }
+}
+
+/// `a::Buffer<b::Point>` as `Buffer<Point>`.
+fn without_paths(name: &str) -> String {
+    let parts = name.split_inclusive(['<', '[', ' ']);
+    parts.map(|part| part.rsplit("::").next().unwrap_or(part)).collect()
+}

@@ -1,0 +1,284 @@
+//! Describing an image, and asking whether a device can make it.
+
+use super::buffer::Untyped;
+use super::format::pixel_size;
+use super::region::product;
+use crate::compute::handle::own;
+use crate::compute::invalid;
+use crate::loader::{Owned, call};
+use crate::spec::{ChannelOrder, ChannelType, ImageFormat, MemFlags, MemObjectType, Version};
+use crate::{Context, DeviceInfo, Error, ErrorKind, Result, sys};
+use std::ffi::c_void;
+use std::ptr::null_mut;
+
+/// What kernels may do with an image. The host can always read and write it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Access {
+    /// Some kernels read it and others write it.
+    #[default]
+    ReadWrite,
+    /// Kernels only read it. More formats are supported so.
+    ReadOnly,
+    /// Kernels only write it.
+    WriteOnly,
+}
+
+impl Access {
+    fn flags(self) -> MemFlags {
+        match self {
+            Self::ReadWrite => MemFlags::READ_WRITE,
+            Self::ReadOnly => MemFlags::READ_ONLY,
+            Self::WriteOnly => MemFlags::WRITE_ONLY,
+        }
+    }
+}
+
+/// The kind, format and size of an [`Image`](crate::Image) to make.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ImageDesc {
+    pub(super) kind: MemObjectType,
+    pub(super) format: ImageFormat,
+    pub(super) extent: [usize; 3],
+    pub(super) access: Access,
+    row_pitch: Option<usize>,
+}
+
+impl ImageDesc {
+    pub(super) fn new(kind: MemObjectType, format: ImageFormat, extent: [usize; 3]) -> Self {
+        Self { kind, format, extent, access: Access::ReadWrite, row_pitch: None }
+    }
+
+    /// An `image1d_buffer_t`.
+    pub fn new_1d_buffer(format: ImageFormat, width: usize) -> Self {
+        Self::new(MemObjectType::IMAGE1D_BUFFER, format, [width, 1, 1])
+    }
+
+    /// An `image2d_t`.
+    pub fn new_2d(format: ImageFormat, width: usize, height: usize) -> Self {
+        Self::new(MemObjectType::IMAGE2D, format, [width, height, 1])
+    }
+
+    /// An `image2d_array_t`.
+    pub fn new_2d_array(format: ImageFormat, width: usize, height: usize, layers: usize) -> Self {
+        Self::new(MemObjectType::IMAGE2D_ARRAY, format, [width, height, layers])
+    }
+
+    /// An `image3d_t`.
+    pub fn new_3d(format: ImageFormat, width: usize, height: usize, depth: usize) -> Self {
+        Self::new(MemObjectType::IMAGE3D, format, [width, height, depth])
+    }
+
+    /// Narrows what kernels may do with it.
+    #[must_use]
+    pub fn access(self, access: Access) -> Self {
+        Self { access, ..self }
+    }
+
+    /// For a 2D image [over a buffer](crate::Image::over_buffer): the pixels from one row to the
+    /// next, if that is more than the width. It must be a multiple of the device's
+    /// [`image_pitch_alignment`](DeviceInfo::image_pitch_alignment).
+    #[must_use]
+    pub fn row_pitch(self, pixels: usize) -> Self {
+        Self { row_pitch: Some(pixels), ..self }
+    }
+
+    /// The bytes that it takes, if `context` can make it.
+    pub(super) fn check(&self, context: &Context) -> Result<usize> {
+        let Self { kind, format, extent, access, row_pitch } = *self;
+        require_images(context)?;
+        if extent.contains(&0) {
+            return Err(invalid(format!("an image of {extent:?} is empty")));
+        }
+        for device in context.members().iter().filter(|device| has_images(device)) {
+            let most = self.largest(device)?;
+            if extent.iter().zip(most).any(|(size, most)| *size > most) {
+                return Err(unsupported(format!(
+                    "{kind} of {extent:?} exceeds the device's {most:?}"
+                )));
+            }
+        }
+        if !context.image_formats(kind, access)?.contains(&format) {
+            let ImageFormat { order, channel_type } = format;
+            return Err(unsupported(format!(
+                "the device has no {access:?} {kind} of {order} and {channel_type}"
+            )));
+        }
+        let pitch = row_pitch.unwrap_or(extent[0]);
+        if pitch < extent[0] {
+            return Err(invalid(format!(
+                "a row pitch of {pitch} is less than the width of {}",
+                extent[0]
+            )));
+        }
+        product([pitch, extent[1], extent[2]], pixel_size(format)?)
+            .ok_or_else(|| invalid(format!("an image of {extent:?} exceeds the address space")))
+    }
+
+    fn largest(&self, device: &DeviceInfo) -> Result<[usize; 3]> {
+        let plane =
+            |layers| Ok([device.image2d_max_width()?, device.image2d_max_height()?, layers]);
+        match self.kind {
+            MemObjectType::IMAGE1D_BUFFER => Ok([device.image_max_buffer_size()?, 1, 1]),
+            MemObjectType::IMAGE2D => plane(1),
+            MemObjectType::IMAGE2D_ARRAY => plane(device.image_max_array_size()?),
+            _ => Ok([
+                device.image3d_max_width()?,
+                device.image3d_max_height()?,
+                device.image3d_max_depth()?,
+            ]),
+        }
+    }
+
+    /// Checks that `given` bytes are exactly its pixels.
+    pub(super) fn require_packed(&self, context: &Context, given: usize) -> Result<()> {
+        let (bytes, extent) = (self.check(context)?, self.extent);
+        self.require_no_pitch()?;
+        if given != bytes {
+            return Err(invalid(format!(
+                "an image of {extent:?} takes {bytes} bytes, and the data has {given}"
+            )));
+        }
+        Ok(())
+    }
+
+    /// Makes the image with a copy of `data`.
+    pub(super) fn create_from(&self, context: &Context, data: &[u8]) -> Result<Owned> {
+        self.require_packed(context, data.len())?;
+        // SAFETY: `data` holds every pixel, packed.
+        unsafe { self.create(context, 0, null_mut(), data.as_ptr().cast_mut().cast()) }
+    }
+
+    /// Makes the image over the start of `buffer`.
+    pub(super) fn create_over(&self, buffer: &Untyped) -> Result<Owned> {
+        let context = buffer.memory.own_context();
+        let (bytes, has) = (self.check(context)?, buffer.bytes());
+        if bytes > has {
+            let extent = self.extent;
+            return Err(invalid(format!(
+                "an image of {extent:?} takes {bytes} bytes, and the buffer has {has}"
+            )));
+        }
+        let row = match self.kind {
+            MemObjectType::IMAGE1D_BUFFER => self.require_no_pitch().map(|()| 0)?,
+            MemObjectType::IMAGE2D => {
+                let start = buffer.memory.root().1;
+                context
+                    .members()
+                    .iter()
+                    .try_for_each(|device| self.check_2d_over(device, start))?;
+                bytes / self.extent[1]
+            }
+            kind => return Err(invalid(format!("{kind} cannot be made over a buffer"))),
+        };
+        // SAFETY: the buffer is live and holds every row.
+        unsafe { self.create(context, row, buffer.memory.as_raw(), null_mut()) }
+    }
+
+    fn check_2d_over(&self, device: &DeviceInfo, start: usize) -> Result<()> {
+        let version = device.api_version()?;
+        let core = (Version::new(2, 0, 0)..Version::new(3, 0, 0)).contains(&version);
+        if !core && !device.supports("cl_khr_image2d_from_buffer") {
+            return Err(unsupported(
+                "a 2D image over a buffer needs cl_khr_image2d_from_buffer".to_owned(),
+            ));
+        }
+        let pitch = self.row_pitch.unwrap_or(self.extent[0]);
+        let step = device.image_pitch_alignment()?.max(1) as usize;
+        if !pitch.is_multiple_of(step) {
+            return Err(invalid(format!(
+                "the row pitch must be a multiple of {step} pixels, not {pitch}"
+            )));
+        }
+        let pixels = device.image_base_address_alignment()?.max(1) as usize;
+        let step = pixels.saturating_mul(pixel_size(self.format)?);
+        if !start.is_multiple_of(step) {
+            return Err(invalid(format!(
+                "an image must start at a multiple of {step} bytes, not at byte {start}"
+            )));
+        }
+        Ok(())
+    }
+
+    fn require_no_pitch(&self) -> Result<()> {
+        self.row_pitch
+            .map_or(Ok(()), |_| Err(invalid("only a 2D image over a buffer has a row pitch")))
+    }
+
+    /// # Safety
+    /// One of `buffer` and `host` is null, and the other holds the whole image.
+    unsafe fn create(
+        &self,
+        context: &Context,
+        row_bytes: usize,
+        buffer: *mut c_void,
+        host: *mut c_void,
+    ) -> Result<Owned> {
+        let format = sys::cl_image_format {
+            image_channel_order: self.format.order.raw(),
+            image_channel_data_type: self.format.channel_type.raw(),
+        };
+        let [width, height, depth] = self.extent;
+        // SAFETY: the struct is numbers and a pointer.
+        let mut desc: sys::cl_image_desc = unsafe { std::mem::zeroed() };
+        desc.image_type = self.kind.raw();
+        desc.image_width = width;
+        desc.image_height = if self.kind == MemObjectType::IMAGE1D_BUFFER { 0 } else { height };
+        desc.image_depth = if self.kind == MemObjectType::IMAGE3D { depth } else { 0 };
+        desc.image_array_size = if self.kind == MemObjectType::IMAGE2D_ARRAY { depth } else { 0 };
+        desc.image_row_pitch = row_bytes;
+        desc.__bindgen_anon_1.buffer = buffer;
+        let mut flags = self.access.flags();
+        flags.set(MemFlags::COPY_HOST_PTR, !host.is_null());
+        // SAFETY: the context is live, the caller vouches for the storage, and `host` is only read.
+        unsafe {
+            own!(
+                clCreateImage(context.as_raw(), flags.bits(), &format, &desc, host),
+                clReleaseMemObject
+            )
+        }
+    }
+}
+
+impl Context {
+    /// The formats that images of this kind can have. A device without images has none.
+    pub fn image_formats(&self, kind: MemObjectType, access: Access) -> Result<Vec<ImageFormat>> {
+        if !kind.name().is_some_and(|name| name.contains("IMAGE")) {
+            return Err(invalid(format!("{kind} is no kind of image")));
+        }
+        if require_images(self).is_err() {
+            return Ok(Vec::new());
+        }
+        let (raw, flags, kind, mut count) = (self.as_raw(), access.flags().bits(), kind.raw(), 0);
+        // SAFETY: the context is live, and only the count is asked for.
+        unsafe { call!(clGetSupportedImageFormats(raw, flags, kind, 0, null_mut(), &mut count)) }?;
+        // Far more than there are pairs of order and type.
+        let room = count.min(1 << 16);
+        let mut formats = vec![[0_u32; 2]; room as usize];
+        if room > 0 {
+            let list = formats.as_mut_ptr().cast();
+            // SAFETY: the list has room for that many formats, each two `cl_uint`s.
+            unsafe { call!(clGetSupportedImageFormats(raw, flags, kind, room, list, null_mut())) }?;
+        }
+        let format = |[order, channel]: [u32; 2]| ImageFormat {
+            order: ChannelOrder::from_raw(order),
+            channel_type: ChannelType::from_raw(channel),
+        };
+        Ok(formats.into_iter().filter(|pair| *pair != [0; 2]).map(format).collect())
+    }
+}
+
+pub(super) fn has_images(device: &DeviceInfo) -> bool {
+    device.image_support().unwrap_or(false)
+}
+
+pub(super) fn require_images(context: &Context) -> Result<()> {
+    match context.members().iter().any(|device| has_images(device)) {
+        true => Ok(()),
+        false => Err(unsupported("the device has no image support".to_owned())),
+    }
+}
+
+fn unsupported(message: String) -> Error {
+    Error::new(ErrorKind::Unsupported, message)
+}

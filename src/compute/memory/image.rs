@@ -1,0 +1,310 @@
+//! Images.
+
+use super::buffer::Untyped;
+use super::format::pixel_size;
+use super::object::{allocation_size, zeroed};
+use super::{Access, Color, ImageDesc, Region};
+use crate::compute::event::Submit;
+use crate::compute::event::submit::enqueue;
+use crate::compute::handle::answers;
+use crate::compute::{invalid, three_axes};
+use crate::loader::identified_by_handle;
+use crate::query::{Cache, Query, bad_answer};
+use crate::spec::{self, *};
+use crate::{Buffer, Context, Event, Memory, Result};
+use bytemuck::Pod;
+use std::ffi::c_void;
+use std::sync::Arc;
+
+/// Pixels in device memory. Clones refer to the same image.
+///
+/// On the host, pixels are packed row after row in a slice of any [`Pod`] with the right number of
+/// bytes: a pixel of four floats is one `[f32; 4]` or four `f32`s.
+///
+/// ```
+/// # use cl_info::{*, memory::*, spec::*};
+/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let context = Context::new(&device)?;
+/// # let queue = Queue::builder(&context, &device).build()?;
+/// let format = ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::FLOAT };
+/// let image = Image::zeros(&context, ImageDesc::new_2d(format, 2, 2))?;
+/// image.write(&queue, Region::new([1, 1], [1, 1]), &[0.5_f32; 4])?;
+/// assert_eq!(image.to_vec::<[f32; 4]>(&queue)?[3], [0.5; 4]);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Image(Arc<Inner>);
+
+struct Inner {
+    memory: Memory,
+    desc: ImageDesc,
+    pixel: usize,
+    cache: Cache,
+}
+
+identified_by_handle!(Image);
+answers!(Image, image, |this| this.0.cache, clGetImageInfo(this.as_raw()));
+
+/// Every byte of an image's storage, for want of knowing which ones a region takes.
+const ALL: std::ops::Range<usize> = 0..usize::MAX;
+
+impl Image {
+    /// An image whose bytes are all zero.
+    pub fn zeros(context: &Context, desc: ImageDesc) -> Result<Self> {
+        let bytes = allocation_size(context, desc.check(context)?, 1)?;
+        Self::from_bytes(context, desc, &zeroed(bytes)?)
+    }
+
+    /// An image with a copy of `data`, which holds exactly its pixels.
+    pub fn from_slice<T: Pod>(context: &Context, desc: ImageDesc, data: &[T]) -> Result<Self> {
+        Self::from_bytes(context, desc, bytemuck::cast_slice(data))
+    }
+
+    /// A 1D buffer image or a 2D image that shares the memory of a buffer or sub-buffer.
+    pub fn over_buffer<T: Pod>(buffer: &Buffer<T>, desc: ImageDesc) -> Result<Self> {
+        Self::over(&buffer.raw, desc)
+    }
+
+    fn from_bytes(context: &Context, desc: ImageDesc, data: &[u8]) -> Result<Self> {
+        if desc.kind != MemObjectType::IMAGE1D_BUFFER {
+            return Self::wrap(Memory::new(desc.create_from(context, data)?, context), desc);
+        }
+        desc.require_packed(context, data.len())?;
+        Self::over_buffer(&Buffer::from_slice(context, data)?, desc)
+    }
+
+    fn over(buffer: &Untyped, desc: ImageDesc) -> Result<Self> {
+        // A driver may read the buffer as it makes the image.
+        let _using = buffer.memory.storage().begin_use()?;
+        Self::wrap(buffer.memory.view(desc.create_over(buffer)?, 0), desc)
+    }
+
+    fn wrap(memory: Memory, desc: ImageDesc) -> Result<Self> {
+        let pixel = pixel_size(desc.format)?;
+        let image = Self(Arc::new(Inner { memory, desc, pixel, cache: Cache::default() }));
+        match image.element_size() {
+            // Such a driver would run past the end of host memory.
+            Ok(size) if size > pixel => {
+                let cause = format!("expected {pixel} for this format, got {size}");
+                Err(bad_answer(spec::image::ELEMENT_SIZE.param(), &cause))
+            }
+            _ => Ok(image),
+        }
+    }
+
+    /// Adopts an image from other code. It takes a reference of its own. [`Memory::as_raw`] is the
+    /// way back.
+    ///
+    /// # Safety
+    /// As for [`Buffer::from_raw`].
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        // SAFETY: passed on from the caller.
+        let memory = unsafe { Memory::from_raw(raw) }?;
+        let (kind, flags) = (memory.mem_type()?, memory.flags()?);
+        if !kind.name().is_some_and(|name| name.contains("IMAGE")) {
+            return Err(invalid(format!("expected an image, got {kind}")));
+        }
+        let image = Unchecked(&memory, Cache::default());
+        let size = |key| image.copied(key);
+        let (width, height) = (size(spec::image::WIDTH)?, spec::image::HEIGHT);
+        let extent = match kind {
+            MemObjectType::IMAGE1D_ARRAY => [width, size(spec::image::ARRAY_SIZE)?, 1],
+            MemObjectType::IMAGE2D => [width, size(height)?, 1],
+            MemObjectType::IMAGE2D_ARRAY => [width, size(height)?, size(spec::image::ARRAY_SIZE)?],
+            MemObjectType::IMAGE3D => [width, size(height)?, size(spec::image::DEPTH)?],
+            _ => [width, 1, 1],
+        };
+        let mut desc = ImageDesc::new(kind, image.copied(spec::image::FORMAT)?, extent);
+        if flags.contains(MemFlags::READ_ONLY) {
+            desc = desc.access(Access::ReadOnly);
+        } else if flags.contains(MemFlags::WRITE_ONLY) {
+            desc = desc.access(Access::WriteOnly);
+        }
+        Self::wrap(memory, desc)
+    }
+
+    pub(in crate::compute) fn kind_and_access(&self) -> (MemObjectType, Access) {
+        (self.0.desc.kind, self.0.desc.access)
+    }
+
+    /// The whole image.
+    pub fn region(&self) -> Region {
+        Region::new([0; 3], self.0.desc.extent)
+    }
+
+    fn bytes(&self, region: Region) -> Result<usize> {
+        region.bytes_within(self.0.desc.extent, self.0.pixel)
+    }
+
+    /// Reads the whole image, and blocks until that is done.
+    pub fn to_vec<'a, T: Pod>(&self, queue: impl Into<Submit<'a>>) -> Result<Vec<T>> {
+        let mut data = zeroed(self.bytes(self.region())?.checked_div(size_of::<T>()).unwrap_or(0))?;
+        self.read(queue, self.region(), &mut data).map(|()| data)
+    }
+
+    /// Reads `region` into `data`, which has exactly its size. Blocks until that is done.
+    pub fn read<'a, T: Pod>(
+        &self,
+        queue: impl Into<Submit<'a>>,
+        region: Region,
+        data: &mut [T],
+    ) -> Result<()> {
+        let (on, data) = (queue.into(), bytemuck::cast_slice_mut::<T, u8>(data));
+        // SAFETY: the command is over before the borrow is.
+        self.complete(on, &mut || unsafe { self.enqueue_read(on, true, region, data) })
+    }
+
+    /// Writes `region` from `data`, which has exactly its size. Blocks until that is done.
+    pub fn write<'a, T: Pod>(
+        &self,
+        queue: impl Into<Submit<'a>>,
+        region: Region,
+        data: &[T],
+    ) -> Result<()> {
+        let (on, data) = (queue.into(), bytemuck::cast_slice::<T, u8>(data));
+        // SAFETY: the command is over before the borrow is.
+        self.complete(on, &mut || unsafe { self.enqueue_write(on, true, region, data) })
+    }
+
+    /// # Safety
+    /// Nothing else uses or frees `data` until the command is over.
+    pub(super) unsafe fn enqueue_read(
+        &self,
+        on: Submit<'_>,
+        block: bool,
+        region: Region,
+        data: *mut [u8],
+    ) -> Result<Event> {
+        region.match_host(self.0.desc.extent, self.0.pixel, data.len())?;
+        let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
+        // SAFETY: the region is inside the image, and packed it is as long as `data`.
+        unsafe {
+            enqueue!(on, clEnqueueReadImage(raw, block.into(), origin, size, 0, 0, data.cast()))
+        }
+    }
+
+    /// # Safety
+    /// Nothing changes or frees `data` until the command is over.
+    pub(super) unsafe fn enqueue_write(
+        &self,
+        on: Submit<'_>,
+        block: bool,
+        region: Region,
+        data: *const [u8],
+    ) -> Result<Event> {
+        region.match_host(self.0.desc.extent, self.0.pixel, data.len())?;
+        let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
+        // SAFETY: the region is inside the image, and packed it is as long as `data`.
+        unsafe {
+            enqueue!(on, clEnqueueWriteImage(raw, block.into(), origin, size, 0, 0, data.cast()))
+        }
+    }
+
+    /// Enqueues setting `region` to `color`.
+    pub fn fill<'a>(
+        &self,
+        queue: impl Into<Submit<'a>>,
+        region: Region,
+        color: impl Into<Color>,
+    ) -> Result<Event> {
+        let (on, color) = (queue.into(), color.into().bits_for(self.0.desc.format.channel_type)?);
+        self.bytes(region)?;
+        let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
+        // SAFETY: the region is inside the image, and the driver copies the colour at once.
+        self.start(on, &mut || unsafe {
+            enqueue!(on, clEnqueueFillImage(raw, color.as_ptr().cast(), origin, size))
+        })
+    }
+
+    /// Enqueues copying `region` to `origin` in `target`, which has the same format.
+    pub fn copy_to<'a, const N: usize>(
+        &self,
+        queue: impl Into<Submit<'a>>,
+        region: Region,
+        target: &Self,
+        origin: [usize; N],
+    ) -> Result<Event> {
+        self.copy(queue.into(), region, target, Region { origin: three_axes(origin, 0), ..region })
+    }
+
+    fn copy(&self, on: Submit<'_>, from: Region, target: &Self, to: Region) -> Result<Event> {
+        if self.0.desc.format != target.0.desc.format {
+            return Err(invalid("the images of a copy must have the same format"));
+        }
+        self.bytes(from).and(target.bytes(to))?;
+        if self != target || from.overlaps(&to) {
+            self.require_apart(ALL, target, ALL)?;
+        }
+        let (source, sink) = (self.as_raw(), target.as_raw());
+        let (from, to, size) = (from.origin.as_ptr(), to.origin.as_ptr(), from.size.as_ptr());
+        // SAFETY: each region is inside its image.
+        let mut copy = || unsafe { enqueue!(on, clEnqueueCopyImage(source, sink, from, to, size)) };
+        self.start(on, &mut || target.start(on, &mut copy))
+    }
+
+    /// Enqueues copying `region`, packed, to the elements of `target` from `offset` on.
+    pub fn copy_to_buffer<'a, T: Pod>(
+        &self,
+        queue: impl Into<Submit<'a>>,
+        region: Region,
+        target: &Buffer<T>,
+        offset: usize,
+    ) -> Result<Event> {
+        self.exchange(queue.into(), region, &target.raw, offset, true)
+    }
+
+    /// Enqueues filling `region` with the packed pixels in `source`, from the element `offset` on.
+    pub fn copy_from_buffer<'a, T: Pod>(
+        &self,
+        queue: impl Into<Submit<'a>>,
+        region: Region,
+        source: &Buffer<T>,
+        offset: usize,
+    ) -> Result<Event> {
+        self.exchange(queue.into(), region, &source.raw, offset, false)
+    }
+
+    fn exchange(
+        &self,
+        on: Submit<'_>,
+        region: Region,
+        buffer: &Untyped,
+        offset: usize,
+        to_buffer: bool,
+    ) -> Result<Event> {
+        let span = buffer.span(offset, self.bytes(region)?)?;
+        self.require_apart(ALL, &buffer.memory, span.clone())?;
+        let (image, raw, start) = (self.as_raw(), buffer.memory.as_raw(), span.start);
+        let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
+        // SAFETY: the region is inside the image, and packed it is inside the buffer.
+        let mut copy = || unsafe {
+            match to_buffer {
+                true => enqueue!(on, clEnqueueCopyImageToBuffer(image, raw, origin, size, start)),
+                false => enqueue!(on, clEnqueueCopyBufferToImage(raw, image, start, origin, size)),
+            }
+        };
+        self.start(on, &mut || buffer.memory.start(on, &mut copy))
+    }
+
+    /// The answer to a key of [`spec::image`].
+    pub fn get<T: Info>(&self, key: Key<spec::image::Family, T>) -> Result<T> {
+        self.owned(key)
+    }
+
+    image_getters!();
+    image_object_getters!();
+}
+
+/// An adopted image, while its size is being read.
+struct Unchecked<'a>(&'a Memory, Cache);
+
+answers!(Unchecked<'_>, image, |this| this.1, clGetImageInfo(this.0.as_raw()));
+
+impl std::ops::Deref for Image {
+    type Target = Memory;
+
+    #[inline]
+    fn deref(&self) -> &Memory {
+        &self.0.memory
+    }
+}

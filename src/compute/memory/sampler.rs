@@ -1,0 +1,103 @@
+//! Samplers.
+
+use crate::compute::handle::{answers, ask, own, retained, serial};
+use crate::compute::invalid;
+use crate::loader::{Owned, functions, identified_by_handle};
+use crate::query::{Cache, Query, typed};
+use crate::spec::{self, *};
+use crate::{Context, Result};
+use std::ffi::c_void;
+use std::sync::Arc;
+
+/// How a kernel reads an image: a `sampler_t` argument. Clones refer to the same sampler.
+#[derive(Clone)]
+pub struct Sampler(Arc<Inner>);
+
+struct Inner {
+    handle: Owned,
+    context: Context,
+    serial: u64,
+    cache: Cache,
+}
+
+identified_by_handle!(Sampler);
+answers!(Sampler, sampler, |this| this.0.cache, clGetSamplerInfo(this.as_raw()));
+
+impl Sampler {
+    /// A sampler whose coordinates count pixels.
+    pub fn new(context: &Context, addressing: AddressingMode, filter: FilterMode) -> Result<Self> {
+        if [AddressingMode::REPEAT, AddressingMode::MIRRORED_REPEAT].contains(&addressing) {
+            return Err(invalid(format!("{addressing} needs Sampler::normalized")));
+        }
+        Self::create(context, false, addressing, filter)
+    }
+
+    /// A sampler whose coordinates run from 0 to 1.
+    pub fn normalized(
+        context: &Context,
+        addressing: AddressingMode,
+        filter: FilterMode,
+    ) -> Result<Self> {
+        Self::create(context, true, addressing, filter)
+    }
+
+    fn create(
+        context: &Context,
+        normalized: bool,
+        addressing: AddressingMode,
+        filter: FilterMode,
+    ) -> Result<Self> {
+        super::desc::require_images(context)?;
+        if addressing.name().is_none() || filter.name().is_none() {
+            return Err(invalid(format!("{addressing} with {filter} is no sampler mode")));
+        }
+        let (raw, addressing, filter) = (context.as_raw(), addressing.raw(), filter.raw());
+        // SAFETY: the context is live.
+        let handle = unsafe {
+            own!(clCreateSampler(raw, normalized.into(), addressing, filter), clReleaseSampler)
+        }?;
+        Ok(Self::wrap(handle, context.clone()))
+    }
+
+    fn wrap(handle: Owned, context: Context) -> Self {
+        Self(Arc::new(Inner { handle, context, serial: serial(), cache: Cache::default() }))
+    }
+
+    pub(in crate::compute) fn own_context(&self) -> &Context {
+        &self.0.context
+    }
+
+    #[inline]
+    pub(in crate::compute) fn serial(&self) -> u64 {
+        self.0.serial
+    }
+
+    /// The `cl_sampler`, valid while `self` lives.
+    #[inline]
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.handle.raw()
+    }
+
+    /// Adopts a sampler from other code. It takes a reference of its own.
+    ///
+    /// # Safety
+    /// `raw` is null or a valid `cl_sampler`.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        let (retain, release) = (functions::clRetainSampler()?, functions::clReleaseSampler()?);
+        let param = spec::sampler::CONTEXT.param();
+        // SAFETY: the caller vouches for the handle, which keeps its context valid.
+        unsafe {
+            let handle = retained(raw, "sampler", retain, release)?;
+            let context: Handle = typed(param, ask!(param, clGetSamplerInfo(raw))?)?;
+            Ok(Self::wrap(handle, Context::from_raw(context.as_raw())?))
+        }
+    }
+
+    /// The answer to a key of [`spec::sampler`].
+    pub fn get<T: Info>(&self, key: Key<spec::sampler::Family, T>) -> Result<T> {
+        self.owned(key)
+    }
+
+    sampler_getters!();
+    sampler_object_getters!();
+}
