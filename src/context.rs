@@ -3,7 +3,7 @@
 use crate::loader::{self, Owned, call, create, functions, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, live, typed};
 use crate::spec::{self, *};
-use crate::{Device, Error, ErrorKind, Result};
+use crate::{Device, DeviceInfo, Error, ErrorKind, Result};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -60,9 +60,7 @@ impl Context {
             if device.platform_info().source.handle() != platform {
                 return Err(invalid("the devices of a context must be on one platform".to_owned()));
             }
-            rows(&properties).try_for_each(|row| {
-                crate::queue::require_extension(device, row.name, row.extensions)
-            })?;
+            check_list(device, &properties.0.pairs().collect::<Vec<_>>())?;
             if !unique.contains(device) {
                 unique.push(device.clone());
             }
@@ -131,6 +129,24 @@ fn rows(properties: &ContextProperties) -> impl Iterator<Item = &'static cl_core
         .0
         .pairs()
         .filter_map(|(key, _)| ContextProperties::ROWS.iter().find(|row| row.number == key))
+}
+
+/// Whether `device` knows each key of a list.
+pub(crate) fn check_list(device: &DeviceInfo, pairs: &[(u64, u64)]) -> Result<()> {
+    for (index, &(number, _)) in pairs.iter().enumerate() {
+        let key = ContextKey::from_raw(number as isize);
+        if pairs[..index].iter().any(|earlier| earlier.0 == number) {
+            return Err(invalid(format!("{key} is given twice")));
+        }
+        match ContextProperties::ROWS.iter().find(|row| row.number == number) {
+            Some(row) => crate::queue::require_extension(device, row.name, row.extensions)?,
+            None if key.name().is_none() => {
+                return Err(invalid(format!("{key} is no context property")));
+            }
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 fn invalid(message: String) -> Error {

@@ -15,7 +15,6 @@ pub(crate) enum Given {
     Value(Value),
     Lazy(Source),
     Live(Source),
-    #[cfg_attr(not(feature = "profile"), allow(dead_code))]
     Bytes(Vec<u8>),
     Refusal(Status),
 }
@@ -93,6 +92,11 @@ impl<F: Family> Builder<F> {
         value: impl Fn() -> T + Send + Sync + 'static,
     ) -> Self {
         self.give(key.index(), Given::Live(Arc::new(move || value().to_value())))
+    }
+
+    /// These exact bytes, for a form that encoding does not give, such as an empty list of size 0.
+    pub fn bytes<T>(self, key: Key<F, T>, bytes: Vec<u8>) -> Self {
+        self.give(key.index(), Given::Bytes(bytes))
     }
 
     /// Refuses the parameter with `status`. Success is no refusal, and counts as `CL_INVALID_VALUE`.

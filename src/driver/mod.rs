@@ -116,3 +116,11 @@ pub fn check_queue_properties(device: &DeviceInfo, pairs: &[(u64, u64)]) -> crat
     crate::queue::check_list(device, pairs)
         .map_err(|objection| objection.error.with_status(objection.status))
 }
+
+/// Whether `device` can be in a context with these keys and values. The platform's value is not checked.
+///
+/// An error's [`status`](crate::Error::status) is the one that a driver should return.
+pub fn check_context_properties(device: &DeviceInfo, pairs: &[(u64, u64)]) -> crate::Result<()> {
+    crate::context::check_list(device, pairs)
+        .map_err(|error| error.with_status(Status::INVALID_PROPERTY))
+}

@@ -1,0 +1,47 @@
+//! Builds the replay driver and embeds it, since `cargo install` installs nothing but the binary.
+//!
+//! Where its crate is absent, or `CL_REPLAY_LIBRARY` is set, nothing is embedded, and that variable
+//! names the library at run time.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-env-changed=CL_REPLAY_LIBRARY");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let embedded = out.join("replay-library");
+    let manifest = Path::new("../cl-replay/Cargo.toml");
+    if env::var_os("CL_REPLAY_LIBRARY").is_some() || !manifest.is_file() {
+        return Ok(fs::write(embedded, "")?);
+    }
+    for source in ["cl-replay", "cl-core", "cl-info-derive/src", "src", "headers", "Cargo.toml"] {
+        println!("cargo::rerun-if-changed=../{source}");
+    }
+
+    let (target, profile) = (env::var("TARGET")?, env::var("PROFILE")?);
+    let status = Command::new(env::var("CARGO")?)
+        .args(["build", "--quiet", "--target", &target, "--manifest-path"])
+        .arg(manifest)
+        // A folder of its own, as the outer build holds the lock on the usual one.
+        .arg("--target-dir")
+        .arg(out.join("target"))
+        .args((profile == "release").then_some("--release"))
+        .env("CARGO_BUILD_BUILD_DIR", out.join("target"))
+        .envs(["DEV", "RELEASE"].map(|name| (format!("CARGO_PROFILE_{name}_STRIP"), "symbols")))
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    if !status.success() {
+        return Err("cl-replay did not build. Set CL_REPLAY_LIBRARY to build without it".into());
+    }
+    let name = match (
+        env::var("CARGO_CFG_TARGET_OS")?.as_str(),
+        env::var("CARGO_CFG_TARGET_VENDOR")?.as_str(),
+    ) {
+        ("windows", _) => "cl_replay.dll",
+        (_, "apple") => "libcl_replay.dylib",
+        _ => "libcl_replay.so",
+    };
+    fs::copy(out.join("target").join(target).join(profile).join(name), embedded)?;
+    Ok(())
+}

@@ -1,0 +1,71 @@
+//! A function of any OpenCL signature that fails with `CL_INVALID_OPERATION`.
+
+use crate::boundary::{self, Raw};
+use cl_info::Status;
+use std::any::Any;
+
+const REFUSAL: i32 = Status::INVALID_OPERATION.raw();
+
+/// A slot of the dispatch table.
+pub trait Slot {
+    const REFUSING: Self;
+}
+
+/// What an OpenCL function can return.
+trait Failed {
+    /// # Safety
+    /// If `last`, the function's last argument, is a `*mut cl_int`, it is null or writable.
+    unsafe fn failed(last: &dyn Any) -> Self;
+}
+
+impl Failed for i32 {
+    unsafe fn failed(_: &dyn Any) -> Self {
+        REFUSAL
+    }
+}
+
+impl Failed for () {
+    unsafe fn failed(_: &dyn Any) {}
+}
+
+impl Failed for Raw {
+    unsafe fn failed(last: &dyn Any) -> Self {
+        if let Some(&status_out) = last.downcast_ref::<*mut i32>() {
+            // SAFETY: passed on from the caller.
+            unsafe { boundary::write(status_out, REFUSAL) };
+        }
+        std::ptr::null_mut()
+    }
+}
+
+impl Slot for Option<unsafe extern "C" fn() -> i32> {
+    const REFUSING: Self = {
+        extern "C" fn refuse() -> i32 {
+            REFUSAL
+        }
+        Some(refuse)
+    };
+}
+
+/// Implements [`Slot`] for functions of each number of arguments, up to one more than those named.
+macro_rules! slots {
+    (@one $($argument:ident)*) => {
+        impl<$($argument,)* Last: 'static, Out: Failed> Slot
+            for Option<unsafe extern "C" fn($($argument,)* Last) -> Out>
+        {
+            const REFUSING: Self = {
+                unsafe extern "C" fn refuse<$($argument,)* Last: 'static, Out: Failed>(
+                    $(_: $argument,)* last: Last,
+                ) -> Out {
+                    // SAFETY: OpenCL requires null or a writable status of the caller.
+                    unsafe { Out::failed(&last) }
+                }
+                Some(refuse::<$($argument,)* Last, Out>)
+            };
+        }
+    };
+    () => { slots!(@one); };
+    ($first:ident $($rest:ident)*) => { slots!(@one $first $($rest)*); slots!($($rest)*); };
+}
+
+slots!(A B C D E F G H I J K L M);

@@ -1,0 +1,36 @@
+//! Runs the current test again in a process of its own, for what happens only once in a process.
+
+use std::process::Command;
+
+const MARK: &str = "CL_INFO_TEST_CHILD";
+
+/// Whether this process was started by [`rerun`].
+pub fn is_child() -> bool {
+    std::env::var_os(MARK).is_some()
+}
+
+/// Runs the calling test as the last arguments of `launcher`, or alone, and returns its output.
+pub fn rerun(launcher: Option<Command>, environment: &[(&str, &std::ffi::OsStr)]) -> String {
+    let program = std::env::current_exe().unwrap();
+    let mut command = match launcher {
+        Some(mut launcher) => {
+            launcher.arg(program);
+            launcher
+        }
+        None => Command::new(program),
+    };
+    let test = std::thread::current().name().unwrap().to_owned();
+    command
+        .args([&test, "--exact", "--nocapture"])
+        .env(MARK, "1")
+        .envs(environment.iter().copied());
+    let output = command.output().unwrap();
+    let (out, errors) =
+        (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success() && out.contains("1 passed"),
+        "{}\n{out}\n{errors}",
+        output.status
+    );
+    out.into_owned()
+}
