@@ -2,6 +2,7 @@
 
 use crate::compute::{invalid, same_context};
 use crate::loader::{self, Owned, functions};
+use crate::spec::QueueFlags;
 use crate::{Event, Queue, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -87,13 +88,21 @@ impl Submit<'_> {
     /// queue if there are none.
     pub fn marker(self) -> Result<Event> {
         // SAFETY: the queue and the events are live.
-        unsafe { enqueue!(self, clEnqueueMarkerWithWaitList()) }
+        self.in_order(unsafe { enqueue!(self, clEnqueueMarkerWithWaitList()) }?)
     }
 
     /// A [`marker`](Self::marker) that also holds back every later command of the queue.
     pub fn barrier(self) -> Result<Event> {
         // SAFETY: the queue and the events are live.
-        unsafe { enqueue!(self, clEnqueueBarrierWithWaitList()) }
+        self.in_order(unsafe { enqueue!(self, clEnqueueBarrierWithWaitList()) }?)
+    }
+
+    /// On an out-of-order queue, Oclgrind lets commands pass a marker or barrier that was not flushed.
+    fn in_order(self, event: Event) -> Result<Event> {
+        if self.queue.properties()?.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+            self.queue.flush()?;
+        }
+        Ok(event)
     }
 }
 

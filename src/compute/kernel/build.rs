@@ -10,6 +10,8 @@ use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
 use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
 
+/// Makes a driver keep the names and types of parameters.
+const DESCRIBE: &str = "-cl-kernel-arg-info";
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 impl Program {
@@ -155,9 +157,17 @@ impl Program {
     }
 
     fn failure(&self, error: Error, options: &CString) -> Error {
+        let options = options.to_string_lossy();
+        let options = options.strip_suffix(DESCRIBE).unwrap_or(&options).trim_end();
         let (status, mut message) = match error.status() {
             Some(status @ Status::BUILD_PROGRAM_FAILURE) => {
-                (status, "the program did not build".to_owned())
+                // Some drivers report a bad option so too, with a log that does not name it.
+                let with = if options.is_empty() {
+                    String::new()
+                } else {
+                    format!(" with the options {options:?}")
+                };
+                (status, format!("the program did not build{with}"))
             }
             Some(status @ (Status::INVALID_BUILD_OPTIONS | Status::INVALID_COMPILER_OPTIONS)) => {
                 (status, format!("the compiler refused the options {options:?}"))
@@ -195,7 +205,7 @@ fn compiler_options(options: &str, describe: bool) -> Result<CString> {
     }
     // Some drivers split only at spaces.
     let options = options.replace(['\n', '\r', '\t'], " ");
-    let all = if describe { format!("{options} -cl-kernel-arg-info") } else { options };
+    let all = if describe { format!("{options} {DESCRIBE}") } else { options };
     CString::new(all.trim()).map_err(|_| invalid("the build options have a NUL character"))
 }
 

@@ -48,3 +48,77 @@ fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
     };
     Some(((*name).to_owned(), fields.chunks(4).map(parameter).collect::<Option<_>>()?))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Buffer, Context, Program, Queue};
+
+    fn sample() -> Signatures {
+        let parameter = |type_name: &str, name: &str| Parameter {
+            space: AddressSpace::GLOBAL,
+            access: ArgAccess::NONE,
+            type_name: type_name.to_owned(),
+            name: name.to_owned(),
+        };
+        let parameters = vec![parameter("struct Größe*", "x"), parameter("", "")];
+        Signatures::from([("none".to_owned(), Vec::new()), ("two".to_owned(), parameters)])
+    }
+
+    #[test]
+    fn signatures_round_trip() {
+        for signatures in [sample(), Signatures::new()] {
+            assert_eq!(decode(&encode(&signatures)).unwrap(), signatures);
+        }
+    }
+
+    #[test]
+    fn damage_is_an_error_or_other_signatures() {
+        let bytes = encode(&sample());
+        for at in 0..bytes.len() {
+            assert_eq!(decode(&bytes[..at]).unwrap_err().kind(), ErrorKind::InvalidData);
+            for byte in [0, b'\t', b'\n', b'9', 0xFF].into_iter().filter(|byte| *byte != bytes[at])
+            {
+                let mut damaged = bytes.clone();
+                damaged[at] = byte;
+                assert_ne!(decode(&damaged).ok(), Some(sample()));
+            }
+        }
+    }
+
+    #[test]
+    fn a_restored_program_gives_the_same_verdicts() -> Result<()> {
+        let device = crate::platforms()?[0].devices()?.remove(0);
+        let context = Context::new(&device)?;
+        let queue = Queue::builder(&context, &device).build()?;
+        let source = "kernel void put(global uint* out, uint value) { *out = value; }";
+        let built = Program::from_source(&context, source, "")?;
+        let (binary, signatures) = built.export(&device)?;
+        // SAFETY: the binary is this driver's.
+        let restore =
+            |signatures| unsafe { Program::restore(&context, &device, &binary, signatures, "") };
+        let verdicts = |program: Program| {
+            let (put, out) = (
+                program.kernel("put")?.program()?.kernel("put")?,
+                Buffer::<u32>::zeros(&context, 1)?,
+            );
+            // SAFETY: the kernel writes the one element.
+            let outcomes = unsafe {
+                [
+                    put.launch(&queue, 1, (&out, 7_u32)),
+                    put.launch(&queue, 1, (&out, 7_f32)),
+                    put.launch(&queue, 1, (&out.cast::<f32>()?, 7_u32)),
+                ]
+            };
+            assert_eq!(out.to_vec(&queue)?, [7]);
+            Ok::<_, Error>(outcomes.map(|outcome| outcome.err().map(|error| error.to_string())))
+        };
+        let expected = verdicts(built)?;
+        assert_eq!(expected.each_ref().map(Option::is_some), [false, true, true]);
+        assert_eq!(verdicts(restore(&signatures)?)?, expected);
+
+        let foreign = encode(&Signatures::from([("put".to_owned(), Vec::new())]));
+        assert_eq!(restore(&foreign)?.kernel("put").unwrap_err().kind(), ErrorKind::InvalidData);
+        Ok(())
+    }
+}

@@ -181,7 +181,7 @@ impl Untyped {
         Ok(Self { memory: Memory::new(handle, context), len, element })
     }
 
-    fn adopt(memory: Memory, element: usize) -> Result<Self> {
+    pub(super) fn adopt(memory: Memory, element: usize) -> Result<Self> {
         let (kind, bytes) = (memory.mem_type()?, memory.size()?);
         if kind != MemObjectType::BUFFER {
             return Err(invalid(format!("expected a buffer, got {kind}")));
@@ -194,6 +194,10 @@ impl Untyped {
             return Err(invalid(format!("{bytes} bytes do not divide into elements of {element}")));
         }
         Ok(Self { memory, len: bytes / element, element })
+    }
+
+    pub(super) fn as_bytes(&self) -> Self {
+        Self { memory: self.memory.clone(), len: self.bytes(), element: 1 }
     }
 
     pub(super) fn bytes(&self) -> usize {
@@ -298,7 +302,7 @@ impl Untyped {
         unsafe { enqueue!(on, clEnqueueWriteBuffer(raw, block, start, size, data.cast())) }
     }
 
-    fn fill(&self, on: Submit<'_>, range: Bounds, pattern: &[u8]) -> Result<Event> {
+    pub(super) fn fill(&self, on: Submit<'_>, range: Bounds, pattern: &[u8]) -> Result<Event> {
         let (raw, range) = (self.memory.as_raw(), self.range(range)?);
         let (start, size, width) = (range.start, range.len(), pattern.len());
         self.memory.start(on, &mut || {
@@ -320,7 +324,7 @@ impl Untyped {
         })
     }
 
-    fn copy_to(
+    pub(super) fn copy_to(
         &self,
         on: Submit<'_>,
         range: Bounds,

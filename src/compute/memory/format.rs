@@ -2,7 +2,7 @@
 
 use crate::compute::invalid;
 use crate::spec::{ChannelOrder as Order, ChannelType as Type, ImageFormat};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Half, Result};
 
 /// The size of a pixel. Lengths of host memory are checked against this, so it is never a guess.
 pub(super) fn pixel_size(ImageFormat { order, channel_type }: ImageFormat) -> Result<usize> {
@@ -21,14 +21,22 @@ pub(super) fn pixel_size(ImageFormat { order, channel_type }: ImageFormat) -> Re
         Type::SIGNED_INT32 | Type::UNSIGNED_INT32 | Type::FLOAT => 4,
         _ => return unknown(),
     };
-    match order {
-        Order::R | Order::A | Order::INTENSITY | Order::LUMINANCE | Order::DEPTH => Ok(channel),
-        Order::RG | Order::RA => Ok(2 * channel),
-        Order::RGBA | Order::BGRA | Order::ARGB | Order::ABGR | Order::SRGBA | Order::SBGRA => {
-            Ok(4 * channel)
-        }
-        _ => unknown(),
-    }
+    lanes(order).map_or_else(unknown, |lanes| Ok(lanes.len() * channel))
+}
+
+/// Which of red, green, blue and alpha each channel holds, in memory order.
+fn lanes(order: Order) -> Option<&'static [usize]> {
+    Some(match order {
+        Order::R | Order::INTENSITY | Order::LUMINANCE | Order::DEPTH => &[0],
+        Order::A => &[3],
+        Order::RG => &[0, 1],
+        Order::RA => &[0, 3],
+        Order::RGBA | Order::SRGBA => &[0, 1, 2, 3],
+        Order::BGRA | Order::SBGRA => &[2, 1, 0, 3],
+        Order::ARGB => &[3, 0, 1, 2],
+        Order::ABGR => &[3, 2, 1, 0],
+        _ => return None,
+    })
 }
 
 /// Red, green, blue and alpha, for [`Image::fill`](crate::Image::fill). It comes from an array of four.
@@ -63,6 +71,41 @@ impl Color {
         }
         Ok(bits)
     }
+
+    /// Its bytes as one pixel of `format`, rounded and clamped as a kernel's write would be.
+    pub(super) fn pixel(self, format: ImageFormat) -> Result<Vec<u8>> {
+        let ImageFormat { order, channel_type } = format;
+        let bits = self.bits_for(channel_type)?;
+        let unsupported = || {
+            let message =
+                format!("a 1D buffer image of {order} and {channel_type} cannot be filled");
+            Error::new(ErrorKind::Unsupported, message)
+        };
+        let lanes = lanes(order).filter(|_| ![Order::SRGBA, Order::SBGRA].contains(&order));
+        let channels =
+            lanes.ok_or_else(unsupported)?.iter().map(|lane| encode(bits[*lane], channel_type));
+        Ok(channels.collect::<Option<Vec<_>>>().ok_or_else(unsupported)?.concat())
+    }
+}
+
+/// One channel of a colour as the bytes of `channel`, unless that is a packed type.
+fn encode(bits: u32, channel: Type) -> Option<Vec<u8>> {
+    let (float, int) = (f32::from_bits(bits), bits.cast_signed());
+    // A cast from a float saturates.
+    let scaled = |most: f32| (float * most).round_ties_even();
+    Some(match channel {
+        Type::SNORM_INT8 => (scaled(127.0) as i8).to_ne_bytes().into(),
+        Type::SNORM_INT16 => (scaled(32767.0) as i16).to_ne_bytes().into(),
+        Type::UNORM_INT8 => (scaled(255.0) as u8).to_ne_bytes().into(),
+        Type::UNORM_INT16 => (scaled(65535.0) as u16).to_ne_bytes().into(),
+        Type::SIGNED_INT8 => (int.clamp(-0x80, 0x7F) as i8).to_ne_bytes().into(),
+        Type::SIGNED_INT16 => (int.clamp(-0x8000, 0x7FFF) as i16).to_ne_bytes().into(),
+        Type::UNSIGNED_INT8 => (bits.min(0xFF) as u8).to_ne_bytes().into(),
+        Type::UNSIGNED_INT16 => (bits.min(0xFFFF) as u16).to_ne_bytes().into(),
+        Type::HALF_FLOAT => Half::from_f32(float).to_bits().to_ne_bytes().into(),
+        Type::SIGNED_INT32 | Type::UNSIGNED_INT32 | Type::FLOAT => bits.to_ne_bytes().into(),
+        _ => return None,
+    })
 }
 
 macro_rules! colors {

@@ -1,6 +1,6 @@
 //! Images.
 
-use super::buffer::Untyped;
+use super::buffer::{Untyped, bounds};
 use super::format::pixel_size;
 use super::object::{allocation_size, zeroed};
 use super::{Access, Color, ImageDesc, Region};
@@ -14,6 +14,7 @@ use crate::spec::{self, *};
 use crate::{Buffer, Context, Event, Memory, Result};
 use bytemuck::Pod;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// Pixels in device memory. Clones refer to the same image.
@@ -39,6 +40,9 @@ struct Inner {
     memory: Memory,
     desc: ImageDesc,
     pixel: usize,
+    /// A 1D buffer image's bytes. Commands go to them, since on such images PoCL crashes and
+    /// rusticl writes the wrong pixels.
+    linear: Option<Untyped>,
     cache: Cache,
 }
 
@@ -46,7 +50,7 @@ identified_by_handle!(Image);
 answers!(Image, image, |this| this.0.cache, clGetImageInfo(this.as_raw()));
 
 /// Every byte of an image's storage, for want of knowing which ones a region takes.
-const ALL: std::ops::Range<usize> = 0..usize::MAX;
+const ALL: Range<usize> = 0..usize::MAX;
 
 impl Image {
     /// An image whose bytes are all zero.
@@ -67,7 +71,7 @@ impl Image {
 
     fn from_bytes(context: &Context, desc: ImageDesc, data: &[u8]) -> Result<Self> {
         if desc.kind != MemObjectType::IMAGE1D_BUFFER {
-            return Self::wrap(Memory::new(desc.create_from(context, data)?, context), desc);
+            return Self::wrap(Memory::new(desc.create_from(context, data)?, context), desc, None);
         }
         desc.require_packed(context, data.len())?;
         Self::over_buffer(&Buffer::from_slice(context, data)?, desc)
@@ -76,12 +80,14 @@ impl Image {
     fn over(buffer: &Untyped, desc: ImageDesc) -> Result<Self> {
         // A driver may read the buffer as it makes the image.
         let _using = buffer.memory.storage().begin_use()?;
-        Self::wrap(buffer.memory.view(desc.create_over(buffer)?, 0), desc)
+        Self::wrap(buffer.memory.view(desc.create_over(buffer)?, 0), desc, Some(buffer))
     }
 
-    fn wrap(memory: Memory, desc: ImageDesc) -> Result<Self> {
+    fn wrap(memory: Memory, desc: ImageDesc, buffer: Option<&Untyped>) -> Result<Self> {
         let pixel = pixel_size(desc.format)?;
-        let image = Self(Arc::new(Inner { memory, desc, pixel, cache: Cache::default() }));
+        let linear =
+            buffer.filter(|_| desc.kind == MemObjectType::IMAGE1D_BUFFER).map(Untyped::as_bytes);
+        let image = Self(Arc::new(Inner { memory, desc, pixel, linear, cache: Cache::default() }));
         match image.element_size() {
             // Such a driver would run past the end of host memory.
             Ok(size) if size > pixel => {
@@ -120,7 +126,13 @@ impl Image {
         } else if flags.contains(MemFlags::WRITE_ONLY) {
             desc = desc.access(Access::WriteOnly);
         }
-        Self::wrap(memory, desc)
+        let buffer = memory
+            .associated_memobject()
+            .ok()
+            .flatten()
+            .or_else(|| image.optional_object(spec::image::BUFFER).ok().flatten());
+        let buffer = buffer.and_then(|buffer| Untyped::adopt(buffer, 1).ok());
+        Self::wrap(memory, desc, buffer.as_ref())
     }
 
     pub(in crate::compute) fn kind_and_access(&self) -> (MemObjectType, Access) {
@@ -134,6 +146,13 @@ impl Image {
 
     fn bytes(&self, region: Region) -> Result<usize> {
         region.bytes_within(self.0.desc.extent, self.0.pixel)
+    }
+
+    /// Where a checked region lies in `linear`, if the image has that.
+    fn linear(&self, region: Region) -> Option<(&Untyped, Range<usize>)> {
+        let bytes = self.0.linear.as_ref()?;
+        let start = region.origin[0] * self.0.pixel;
+        Some((bytes, start..start + region.size[0] * self.0.pixel))
     }
 
     /// Reads the whole image, and blocks until that is done.
@@ -176,6 +195,10 @@ impl Image {
         data: *mut [u8],
     ) -> Result<Event> {
         region.match_host(self.0.desc.extent, self.0.pixel, data.len())?;
+        if let Some((bytes, range)) = self.linear(region) {
+            // SAFETY: passed on from the caller.
+            return unsafe { bytes.enqueue_read(on, block, range.start, data) };
+        }
         let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and packed it is as long as `data`.
         unsafe {
@@ -193,6 +216,10 @@ impl Image {
         data: *const [u8],
     ) -> Result<Event> {
         region.match_host(self.0.desc.extent, self.0.pixel, data.len())?;
+        if let Some((bytes, range)) = self.linear(region) {
+            // SAFETY: passed on from the caller.
+            return unsafe { bytes.enqueue_write(on, block, range.start, data) };
+        }
         let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and packed it is as long as `data`.
         unsafe {
@@ -207,8 +234,15 @@ impl Image {
         region: Region,
         color: impl Into<Color>,
     ) -> Result<Event> {
-        let (on, color) = (queue.into(), color.into().bits_for(self.0.desc.format.channel_type)?);
+        self.fill_with(queue.into(), region, color.into())
+    }
+
+    fn fill_with(&self, on: Submit<'_>, region: Region, color: Color) -> Result<Event> {
         self.bytes(region)?;
+        if let Some((bytes, range)) = self.linear(region) {
+            return bytes.fill(on, bounds(range), &color.pixel(self.0.desc.format)?);
+        }
+        let color = color.bits_for(self.0.desc.format.channel_type)?;
         let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and the driver copies the colour at once.
         self.start(on, &mut || unsafe {
@@ -232,6 +266,12 @@ impl Image {
             return Err(invalid("the images of a copy must have the same format"));
         }
         self.bytes(from).and(target.bytes(to))?;
+        if let Some((bytes, range)) = target.linear(to) {
+            return self.exchange(on, from, bytes, range.start, true);
+        }
+        if let Some((bytes, range)) = self.linear(from) {
+            return target.exchange(on, to, bytes, range.start, false);
+        }
         if self != target || from.overlaps(&to) {
             self.require_apart(ALL, target, ALL)?;
         }
@@ -273,6 +313,12 @@ impl Image {
         to_buffer: bool,
     ) -> Result<Event> {
         let span = buffer.span(offset, self.bytes(region)?)?;
+        if let Some((bytes, range)) = self.linear(region) {
+            return match to_buffer {
+                true => bytes.copy_to(on, bounds(range), &buffer.as_bytes(), span.start),
+                false => buffer.as_bytes().copy_to(on, bounds(span), bytes, range.start),
+            };
+        }
         self.require_apart(ALL, &buffer.memory, span.clone())?;
         let (image, raw, start) = (self.as_raw(), buffer.memory.as_raw(), span.start);
         let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());

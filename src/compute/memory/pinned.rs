@@ -76,7 +76,7 @@ impl Pages {
 impl Drop for Pages {
     fn drop(&mut self) {
         // SAFETY: this is the one call, and no borrow is left. The driver frees the buffer afterwards.
-        let _ = unsafe { self.window.close() }.and_then(|event| event.flush());
+        let _ = unsafe { self.window.close() };
     }
 }
 

@@ -1,0 +1,87 @@
+//! Buffers, images, programs, kernels and events, on a live driver.
+
+mod arguments;
+mod buffers;
+mod events;
+mod getters;
+mod images;
+mod leaks;
+mod mappings;
+mod programs;
+mod raw;
+mod transfers;
+
+use cl_info::{Buffer, Context, Device, Error, ErrorKind, Kernel, Program, Queue};
+use std::fmt::Debug;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// What a test returns.
+type Outcome = Result<(), Error>;
+
+const SAXPY: &str = "
+kernel void saxpy(uint n, float a, global const float* x, global float* y) {
+    size_t i = get_global_id(0);
+    if (i < n) y[i] += a * x[i];
+}";
+
+/// The first device, with a context and a queue.
+struct Rig {
+    queue: Queue,
+    context: Context,
+    device: Device,
+    /// Oclgrind cannot be called from two threads at once.
+    _turn: MutexGuard<'static, ()>,
+}
+
+impl Rig {
+    fn new() -> Self {
+        static TURN: Mutex<()> = Mutex::new(());
+        let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let device = cl_info::platforms().unwrap()[0].devices().unwrap().remove(0);
+        let context = Context::new(&device).unwrap();
+        let queue = Queue::builder(&context, &device).profiling(true).build().unwrap();
+        Self { queue, context, device, _turn }
+    }
+
+    fn second_queue(&self) -> Queue {
+        Queue::builder(&self.context, &self.device).build().unwrap()
+    }
+
+    fn foreign_queue(&self) -> (Context, Queue) {
+        let context = Context::new(&self.device).unwrap();
+        let queue = Queue::builder(&context, &self.device).build().unwrap();
+        (context, queue)
+    }
+
+    fn kernel(&self, source: &str, name: &str) -> Kernel {
+        Program::from_source(&self.context, source, "").unwrap().kernel(name).unwrap()
+    }
+
+    /// A buffer of 0, 1, 2, …
+    fn counting(&self, len: usize) -> Buffer<u32> {
+        Buffer::from_slice(&self.context, &(0..len as u32).collect::<Vec<_>>()).unwrap()
+    }
+
+    /// Sub-buffers of `u32` start at multiples of this.
+    fn step(&self) -> usize {
+        self.device.mem_base_addr_align().unwrap() as usize / 32
+    }
+}
+
+#[track_caller]
+fn fails<T: Debug>(outcome: Result<T, impl Into<Error> + Debug>, kind: ErrorKind, words: &str) {
+    let error: Error = outcome.unwrap_err().into();
+    assert!(error.kind() == kind && error.to_string().contains(words), "{error:?}");
+}
+
+/// Asserts that the library, and not the driver, turned a call down.
+#[track_caller]
+fn refused<T: Debug>(outcome: Result<T, impl Into<Error> + Debug>, words: &str) {
+    fails(outcome, ErrorKind::InvalidArgument, words);
+}
+
+fn seeded(cases: u32) -> proptest::test_runner::TestRunner {
+    use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+    let config = Config { cases, failure_persistence: None, ..Config::default() };
+    TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
+}

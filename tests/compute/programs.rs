@@ -1,0 +1,120 @@
+use crate::*;
+
+const PUT: &str = "kernel void put(global uint* out, uint value) { *out = value; }";
+
+fn puts(rig: &Rig, program: &Program) -> Outcome {
+    let (put, out) = (program.kernel("put")?, rig.counting(1));
+    rig.run(&put, 1, (&out, 42_u32))?;
+    assert_eq!(out.to_vec(&rig.queue)?, [42]);
+    refused(rig.run(&put, 1, (&out,)), "expected 2 arguments");
+    Ok(())
+}
+
+#[test]
+fn a_build_error_shows_the_log_with_the_users_line() {
+    let rig = Rig::new();
+    let source = format!("kernel void broken() {{{}missing_name = 1;\n}}", "\n".repeat(36));
+    let error = Program::from_source(&rig.context, &source, "").unwrap_err();
+    let log = error.to_string();
+    assert_eq!(error.kind(), ErrorKind::Build);
+    assert!(
+        log.contains("missing_name") && (log.contains(":37:") || log.contains("(37)")),
+        "{log}"
+    );
+}
+
+#[test]
+fn bad_text_never_reaches_the_compiler() {
+    let rig = Rig::new();
+    let build = |source, options| Program::from_source(&rig.context, source, options);
+    refused(build("\n\n\0", ""), "NUL character on line 3");
+    refused(build(PUT, "-DA=\0"), "NUL");
+    refused(build(PUT, "-DA=1 -D "), "needs a value");
+    refused(build(PUT, "-I"), "needs a value");
+    refused(build(PUT, "-I \"a b"), "quote");
+    fails(build(PUT, "-no-such-option"), ErrorKind::Build, "-no-such-option");
+}
+
+#[test]
+fn options_may_span_lines() -> Outcome {
+    let rig = Rig::new();
+    let source = "kernel void put(global T* out, T value) { *out = value + N; }";
+    puts(&rig, &Program::from_source(&rig.context, source, "\n\t-D T=uint\r\n\t-DN=0\n")?)
+}
+
+#[test]
+fn a_missing_kernel_lists_the_others() -> Outcome {
+    let rig = Rig::new();
+    let program = Program::from_source(&rig.context, PUT, "")?;
+    refused(program.kernel("get"), "no kernel \"get\": it has put");
+    refused(program.kernel("put\0"), "no kernel");
+    refused(program.kernel(""), "no kernel");
+    Ok(())
+}
+
+#[test]
+fn a_binary_loads_and_runs() -> Outcome {
+    let rig = Rig::new();
+    let binary = Program::from_source(&rig.context, PUT, "")?.binary(&rig.device)?;
+    // SAFETY: the binary is this driver's, and an empty one is refused.
+    let load = |binary| unsafe { Program::from_binary(&rig.context, &rig.device, binary, "") };
+    refused(load(&[]), "empty");
+    puts(&rig, &load(&binary)?)
+}
+
+/// `PUT` as SPIR-V 1.0, for 64-bit addresses.
+fn put_module() -> Vec<u8> {
+    let (void, uint, pointer, signature, put, out, value, label) = (1, 2, 3, 4, 5, 6, 7, 8);
+    let instructions: [(u32, &[u32]); 15] = [
+        (17, &[4]),                                     // Capability Addresses
+        (17, &[6]),                                     // Capability Kernel
+        (14, &[2, 2]),                                  // MemoryModel Physical64 OpenCL
+        (15, &[6, put, u32::from_le_bytes(*b"put\0")]), // EntryPoint Kernel
+        (19, &[void]),                                  // TypeVoid
+        (21, &[uint, 32, 0]),                           // TypeInt
+        (32, &[pointer, 5, uint]),                      // TypePointer CrossWorkgroup
+        (33, &[signature, void, pointer, uint]),        // TypeFunction
+        (54, &[void, put, 0, signature]),               // Function
+        (55, &[pointer, out]),                          // FunctionParameter
+        (55, &[uint, value]),                           // FunctionParameter
+        (248, &[label]),                                // Label
+        (62, &[out, value]),                            // Store
+        (253, &[]),                                     // Return
+        (56, &[]),                                      // FunctionEnd
+    ];
+    let mut words = vec![0x0723_0203, 0x0001_0000, 0, label + 1, 0];
+    for (opcode, operands) in instructions {
+        words.push((operands.len() as u32 + 1) << 16 | opcode);
+        words.extend(operands);
+    }
+    words.into_iter().flat_map(u32::to_le_bytes).collect()
+}
+
+#[test]
+fn spirv_runs_or_is_unsupported() -> Outcome {
+    let rig = Rig::new();
+    // SAFETY: the module is valid, and what is not a module is refused.
+    let load = |il: &[u8]| unsafe { Program::from_il(&rig.context, il, "") };
+    for junk in [&[][..], PUT.as_bytes(), &put_module()[..16], &put_module()[..41]] {
+        refused(load(junk), "expected a SPIR-V module");
+    }
+    if rig.device.il_version().is_ok_and(|versions| !versions.is_empty()) {
+        return puts(&rig, &load(&put_module())?);
+    }
+    fails(load(&put_module()), ErrorKind::Unsupported, "SPIR-V");
+    Ok(())
+}
+
+#[test]
+fn a_kernel_moves_to_another_thread_and_outlives_its_program() -> Outcome {
+    let rig = Rig::new();
+    let (put, out, queue) = (rig.kernel(PUT, "put"), rig.counting(1), rig.second_queue());
+    let thread = std::thread::spawn(move || {
+        // SAFETY: the kernel writes the one element.
+        unsafe { put.launch(&queue, 1, (&out, 5_u32)) }?;
+        drop(put);
+        out.to_vec(&queue)
+    });
+    assert_eq!(thread.join().unwrap()?, [5]);
+    Ok(())
+}
