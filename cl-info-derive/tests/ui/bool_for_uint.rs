@@ -1,0 +1,11 @@
+include!("../prelude.rs");
+
+/// A device.
+#[params(prefix = "CL_DEVICE_")]
+struct Device {
+    /// An answer.
+    #[cl(CL_DEVICE_MAX_COMPUTE_UNITS: cl_uint)]
+    max_compute_units: bool,
+}
+
+fn main() {}

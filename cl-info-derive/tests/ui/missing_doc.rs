@@ -1,0 +1,10 @@
+include!("../prelude.rs");
+
+/// A device.
+#[params(prefix = "CL_DEVICE_")]
+struct Device {
+    #[cl(CL_DEVICE_NAME: char[])]
+    name: String,
+}
+
+fn main() {}

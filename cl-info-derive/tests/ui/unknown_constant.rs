@@ -1,0 +1,11 @@
+include!("../prelude.rs");
+
+/// A device.
+#[params(prefix = "CL_DEVICE_")]
+struct Device {
+    /// An answer.
+    #[cl(CL_DEVICE_COLOUR: cl_uint)]
+    colour: u32,
+}
+
+fn main() {}

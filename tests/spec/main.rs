@@ -1,0 +1,11 @@
+//! The spec table, and all that is generated from it. These tests need no driver.
+
+#[path = "../support/allocations.rs"]
+mod allocations;
+mod arbitrary;
+mod codecs;
+mod driver;
+mod generated;
+#[cfg(feature = "profile")]
+mod profiles;
+mod table;

@@ -1,0 +1,119 @@
+//! The table against other witnesses.
+
+use cl_core::Shape;
+use cl_info::spec::{self, Param};
+use std::collections::HashMap;
+use std::path::Path;
+use std::process::Command;
+
+/// The integer constants in Rust source whose values are plain literals or shifts of them.
+fn constants(source: &str) -> HashMap<String, i128> {
+    let literal = |text: &str| match text.trim().strip_prefix("0x") {
+        Some(digits) => i128::from_str_radix(digits, 16).ok(),
+        None => text.trim().parse().ok(),
+    };
+    let constant = |item: &str| {
+        let (name, rest) = item.rsplit_once("pub const ")?.1.split_once(':')?;
+        let value = rest.split_once('=')?.1.trim().trim_matches(['(', ')']);
+        let (base, shift) = value.split_once("<<").unwrap_or((value, "0"));
+        Some((name.to_owned(), literal(base)? << literal(shift)?))
+    };
+    source.split(';').filter_map(constant).collect()
+}
+
+/// Every name that the table gives a number: parameters, aliases, flags and enum values.
+fn numbered() -> Vec<(&'static str, i128)> {
+    fn values(shape: &Shape) -> Vec<(&'static str, i128)> {
+        match *shape {
+            Shape::Flags(names) | Shape::Enum(names) => names.entries.to_vec(),
+            Shape::List(inner)
+            | Shape::Terminated(inner)
+            | Shape::Pairs(inner)
+            | Shape::Partition(inner) => values(inner),
+            Shape::Record(fields) => fields.iter().flat_map(|field| values(&field.shape)).collect(),
+            _ => Vec::new(),
+        }
+    }
+    let names = |param: &'static Param| {
+        let own = param
+            .aliases()
+            .iter()
+            .copied()
+            .chain([param.name()])
+            .map(|name| (name, param.number().into()));
+        own.chain(if param.is_beta() { Vec::new() } else { values(&param.shape) })
+    };
+    let mut all: Vec<_> = spec::params()
+        .flat_map(names)
+        .chain(values(&<spec::Status as spec::Info>::SHAPE))
+        .collect();
+    all.sort_unstable();
+    all.dedup();
+    all
+}
+
+#[track_caller]
+fn assert_agrees(witness: &HashMap<String, i128>, known_wrong: &[&str], at_least: usize) {
+    let shared: Vec<_> = numbered()
+        .into_iter()
+        .filter_map(|(name, ours)| Some((name, ours, *witness.get(name)?)))
+        .collect();
+    let differing: Vec<_> =
+        shared.iter().filter(|row| row.1 != row.2 && !known_wrong.contains(&row.0)).collect();
+    assert!(differing.is_empty(), "{differing:x?}");
+    assert!(shared.len() >= at_least, "only {} names in common", shared.len());
+}
+
+#[test]
+fn numbers_agree_with_opencl_sys() {
+    let run = |program: &str, arguments: &[&str]| {
+        let output = Command::new(program).args(arguments).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        String::from_utf8(output.stdout).unwrap()
+    };
+    let version = run(env!("CARGO"), &["-vV"]);
+    let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
+    let metadata =
+        run(env!("CARGO"), &["metadata", "--format-version=1", "--filter-platform", host]);
+    let metadata: serde_json::Value = serde_json::from_str(&metadata).unwrap();
+    let package = metadata["packages"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|package| package["name"] == "opencl-sys")
+        .unwrap();
+    let folder = Path::new(package["manifest_path"].as_str().unwrap()).with_file_name("src");
+    let source: String = folder
+        .read_dir()
+        .unwrap()
+        .map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap())
+        .collect();
+    // The headers have 0x40BE and 0x2068 for these, as we do.
+    let mistyped_there = ["CL_COMMAND_SVM_UNMAP_ARM", "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR"];
+    assert_agrees(&constants(&source), &mistyped_there, 700);
+}
+
+/// Aliases, and entries that give their own numbers, are not checked by the compiler.
+#[test]
+fn numbers_agree_with_the_checked_in_bindings() {
+    assert_agrees(&constants(include_str!("../../headers/bindings.rs")), &[], 700);
+}
+
+#[test]
+fn the_headers_have_no_device_parameter_that_the_spec_lacks() {
+    assert_eq!(option_env!("CL_INFO_UNLISTED").unwrap_or_default(), "");
+}
+
+#[test]
+fn every_family_is_whole() {
+    let count = |family| spec::params().filter(|param| param.family() == family).count();
+    assert_eq!(["platform", "device", "context", "queue"].map(count), [17, 224, 6, 9]);
+    assert_eq!(spec::params().count(), 421);
+}
+
+#[test]
+fn only_intermediate_code_is_plain_bytes() {
+    let bytes: Vec<_> =
+        spec::params().filter(|param| param.shape == Shape::Bytes).map(Param::name).collect();
+    assert_eq!(bytes, ["CL_PROGRAM_IL"]);
+}
