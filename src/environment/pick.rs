@@ -100,7 +100,7 @@ pub(super) fn device(given: Option<Device>, requirements: &[Requirement]) -> Res
         .ok_or_else(|| Error::new(ErrorKind::NoDevice, format!("no device will do:{rejected}")))
 }
 
-fn name(device: &DeviceInfo) -> std::borrow::Cow<'_, str> {
+pub(super) fn name(device: &DeviceInfo) -> std::borrow::Cow<'_, str> {
     cl_core::escape(device.name().unwrap_or("(no name)"))
 }
 

@@ -1,0 +1,72 @@
+//! A matrix product, tuned once and then profiled: `matmul [SIZE [TRACE.json]]`.
+
+use cl_info::environment::Environment;
+use cl_info::{Buffer, Grid};
+use std::error::Error;
+
+const SOURCE: &str = "
+kernel void matmul(global const float* a, global const float* b, global float* c) {
+    size_t column = get_global_id(0), row = get_global_id(1);
+    float sum = 0;
+    for (size_t k = 0; k < N; k++) sum += a[row * N + k] * b[k * N + column];
+    c[row * N + column] = sum;
+}";
+
+/// CPU drivers compile anew for each work-group size.
+const MOST_CANDIDATES_ON_A_CPU: usize = 4;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let env = Environment::new()?;
+    let is_gpu = env.choices().vendor().value.is_some();
+    let mut arguments = std::env::args_os().skip(1);
+    let n = match arguments.next().map(|size| size.to_string_lossy().parse()) {
+        None if is_gpu => 512,
+        None => 24,
+        Some(Ok(n @ 1..=8192)) => n,
+        Some(_) => return Err("usage: matmul [SIZE [TRACE.json]], with a size of 1 to 8192".into()),
+    };
+
+    // Small whole numbers, so that every sum is exact in any order.
+    let matrix = |period| Vec::from_iter((0..n * n).map(|i: usize| (i % period) as f32 - 3.0));
+    let (left, right) = (matrix(7), matrix(11));
+    let (a, b) = (env.buffer(&left)?, env.buffer(&right)?);
+    let c = Buffer::<f32>::zeros(env.context(), n * n)?;
+    let matmul = env.program(SOURCE, &format!("-DN={n}"))?.kernel("matmul")?;
+
+    let timer = env.profiling_queue();
+    let mut candidates = timer.work_groups(&matmul, [n, n])?;
+    if !is_gpu {
+        let step = candidates.len().div_ceil(MOST_CANDIDATES_ON_A_CPU);
+        candidates = candidates.into_iter().step_by(step).collect();
+    }
+    // SAFETY: the grid and the matrices are all n by n, and the kernel suits any work-group.
+    let tuned = unsafe { env.tune(&matmul, &candidates, (&a, &b, &c)) }?;
+    for (grid, time) in &tuned.times {
+        println!("{time:>12.3?} with work-groups of {:?}", grid.local_size().unwrap_or_default());
+    }
+    let origin = if tuned.times.is_empty() { "known without a run" } else { "measured" };
+    println!("best: {:?} ({origin})", tuned.best.local_size().unwrap_or_default());
+
+    for (label, grid) in [("driver's work-groups", Grid::new([n, n])), ("tuned", tuned.best)] {
+        // SAFETY: as above. The first launch of a size may compile, so it is not timed.
+        unsafe { matmul.launch(timer.queue(), grid, (&a, &b, &c)) }?;
+        timer.record("clear", &c.fill(timer.queue(), .., f32::NAN)?)?;
+        // SAFETY: as above.
+        unsafe { timer.repeat(label, 4, &matmul, grid, (&a, &b, &c)) }?;
+    }
+    let report = timer.report()?;
+    println!("{report}");
+    if let Some(path) = arguments.next() {
+        std::fs::write(path, report.chrome_trace())?;
+    }
+
+    for (index, got) in c.to_vec(timer.queue())?.into_iter().enumerate() {
+        let (row, column) = (index / n, index % n);
+        let expected: f32 = (0..n).map(|k| left[row * n + k] * right[k * n + column]).sum();
+        if got != expected {
+            return Err(format!("row {row}, column {column} is {got}, not {expected}").into());
+        }
+    }
+    println!("{n} by {n} is right on {}", env.device().name()?);
+    Ok(())
+}

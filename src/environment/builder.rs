@@ -1,0 +1,120 @@
+//! From wishes to an environment.
+
+use super::pick::{self, Requirement};
+use super::{CacheSettings, Environment, ProfilingQueue, ProgramCache};
+use crate::{Context, Device, DeviceInfo, Queue, QueueBuilder, Result};
+use std::fmt;
+
+pub(super) type QueueSettings = Box<dyn Fn(QueueBuilder<'_>) -> QueueBuilder<'_> + Send + Sync>;
+
+/// Builds an [`Environment`].
+///
+/// ```
+/// use cl_info::environment::{CacheSettings, Environment};
+/// use cl_info::{Preferred, Priority};
+///
+/// let env = Environment::builder()
+///     .require("64 MiB of memory", |device| Ok(device.global_mem_size()? >= 64 << 20))
+///     .queue(|queue| queue.priority(Preferred(Priority::Low)))
+///     .cache(CacheSettings::in_memory())
+///     .build()?;
+/// # Ok::<(), cl_info::Error>(())
+/// ```
+#[must_use]
+pub struct EnvironmentBuilder {
+    device: Option<Device>,
+    requirements: Vec<Requirement>,
+    queue: QueueSettings,
+    cache: CacheSettings,
+}
+
+impl EnvironmentBuilder {
+    pub(super) fn new() -> Self {
+        let (device, requirements, cache) = Default::default();
+        Self { device, requirements, queue: Box::new(|queue| queue), cache }
+    }
+
+    /// Uses this device, whatever `CL_INFO_DEVICE` says. It must still meet the requirements.
+    pub fn device(self, device: &Device) -> Self {
+        Self { device: Some(device.clone()), ..self }
+    }
+
+    /// Passes over devices for which `test` is false or fails. `what` names what they lack.
+    pub fn require(
+        mut self,
+        what: &str,
+        test: impl Fn(&DeviceInfo) -> Result<bool> + 'static,
+    ) -> Self {
+        let lacks = format!("it lacks {what}");
+        self.requirements.push(Box::new(move |device| match test(device) {
+            Ok(met) => (!met).then(|| lacks.clone()),
+            Err(error) => Some(format!("{lacks} ({error})")),
+        }));
+        self
+    }
+
+    /// Passes over devices that do not list this extension.
+    pub fn require_extension(self, name: &str) -> Self {
+        let extension = name.to_owned();
+        self.require(name, move |device| {
+            Ok(device.supports(&extension) || device.extensions()?.contains(&extension))
+        })
+    }
+
+    /// The queue's settings. The profiling queue has them too, if the driver takes them together
+    /// with profiling; it is always in order.
+    pub fn queue(
+        self,
+        settings: impl Fn(QueueBuilder<'_>) -> QueueBuilder<'_> + Send + Sync + 'static,
+    ) -> Self {
+        Self { queue: Box::new(settings), ..self }
+    }
+
+    /// Where the cache keeps programs, and how many bytes of them.
+    pub fn cache(self, cache: CacheSettings) -> Self {
+        Self { cache, ..self }
+    }
+
+    /// Picks the device, and makes the rest.
+    ///
+    /// # Errors
+    /// [`NoDevice`](crate::ErrorKind::NoDevice) says why each device was rejected. A cache folder
+    /// that cannot be used is no error: see [`ProgramCache::last_problem`].
+    pub fn build(self) -> Result<Environment> {
+        let device = pick::device(self.device, &self.requirements)?;
+        let parts = Context::new(&device).and_then(|context| {
+            let queues = queues(&context, &device, &self.queue)?;
+            Ok((queues, ProgramCache::new(&context, &device, self.cache)?))
+        });
+        let ((queue, profiling), cache) =
+            parts.map_err(|error| error.context(pick::name(&device)))?;
+        let profiling = ProfilingQueue::new(profiling)?;
+        Ok(Environment { cache, queue, profiling, queue_settings: Some(self.queue) })
+    }
+}
+
+/// The ordinary queue and the one for profiling.
+pub(super) fn queues(
+    context: &Context,
+    device: &Device,
+    settings: &dyn Fn(QueueBuilder<'_>) -> QueueBuilder<'_>,
+) -> Result<(Queue, Queue)> {
+    let plain = || Queue::builder(context, device);
+    let queue = settings(plain()).build()?;
+    // PoCL takes hints or flags, but not both.
+    let profiling = settings(plain()).profiling(true).out_of_order(false).build();
+    let profiling = profiling.or_else(|_| plain().profiling(true).build())?;
+    if [&queue, &profiling].into_iter().any(|made| super::place(made) != (context, device)) {
+        return Err(super::invalid(
+            "the queue settings gave a builder for another context or device",
+        ));
+    }
+    Ok((queue, profiling))
+}
+
+impl fmt::Debug for EnvironmentBuilder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("EnvironmentBuilder");
+        fields.field("device", &self.device).field("cache", &self.cache).finish_non_exhaustive()
+    }
+}

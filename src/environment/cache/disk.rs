@@ -1,0 +1,180 @@
+//! The cache's folder: one file an entry, replaced by renaming, with no lock.
+
+use super::key::Key;
+use crate::{Error, ErrorKind, Result};
+use std::fs::{self, File, Metadata};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+/// How old an entry's date must be for a hit to renew it, and a part-written file to be abandoned.
+const STALE: Duration = Duration::from_secs(60 * 60);
+
+/// `CL_INFO_CACHE_DIR`, or else `cl-info` in the user's cache folder, if the user has one.
+pub(super) fn default_dir() -> Option<PathBuf> {
+    let set = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let absolute = |name| set(name).filter(|path| path.is_absolute());
+    let users = || match std::env::consts::OS {
+        "windows" => absolute("LOCALAPPDATA"),
+        "macos" | "ios" => Some(absolute("HOME")?.join("Library/Caches")),
+        _ => absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache"))),
+    };
+    set("CL_INFO_CACHE_DIR").or_else(|| Some(users()?.join("cl-info")))
+}
+
+#[derive(Debug)]
+pub(super) struct Disk {
+    /// A folder of our own inside the one given, whose other files and permissions are not ours.
+    folder: PathBuf,
+    limit: u64,
+}
+
+impl Disk {
+    /// Touches nothing on disk. A later change of working folder does not move the cache.
+    pub fn new(dir: &Path, limit: u64) -> Self {
+        let folder = dir.join("programs");
+        Self { folder: std::path::absolute(&folder).unwrap_or(folder), limit }
+    }
+
+    /// The bytes of an entry, unverified, or `None` if there is none.
+    pub fn read(&self, key: Key) -> Result<Option<Vec<u8>>> {
+        let path = self.path(key);
+        match self.read_file(&path) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            outcome => outcome.map(Some).map_err(|error| failed("reading", &path, &error)),
+        }
+    }
+
+    /// Stores an entry whole or not at all, and makes room for it.
+    pub fn write(&self, key: Key, bytes: &[u8]) -> Result<()> {
+        let path = self.path(key);
+        self.write_file(&path, bytes).map_err(|error| failed("writing", &path, &error))
+    }
+
+    /// Makes the folder, and fails unless it is private.
+    pub fn prepare(&self) -> Result<()> {
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        let made = builder.recursive(true).create(&self.folder);
+        made.and_then(|()| require_private(&fs::metadata(&self.folder)?))
+            .map_err(|error| failed("using", &self.folder, &error))
+    }
+
+    pub fn path(&self, key: Key) -> PathBuf {
+        self.folder.join(format!("{:032x}.bin", key.0))
+    }
+
+    fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
+        // Opening a pipe would block.
+        if !fs::symlink_metadata(path)?.is_file() {
+            return Err(io::Error::other("it is not a plain file"));
+        }
+        require_private(&fs::metadata(&self.folder)?)?;
+        let file = File::open(path)?;
+        // Asked of the open file, so it holds even if the folder was swapped meanwhile.
+        let metadata = file.metadata()?;
+        require_private(&metadata)?;
+        self.require_within_limit(metadata.len())?;
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(usize::try_from(metadata.len()).map_err(io::Error::other)?)?;
+        (&file).take(metadata.len()).read_to_end(&mut bytes)?;
+        if is_stale(&metadata) {
+            // The date only orders evictions, so a read-only disk may refuse.
+            let renewed = File::options().write(true).open(path);
+            let _ = renewed.and_then(|file| file.set_modified(SystemTime::now()));
+        }
+        Ok(bytes)
+    }
+
+    fn write_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
+        self.require_within_limit(bytes.len() as u64)?;
+        // Process numbers repeat across containers that share a folder; this does not.
+        let partial =
+            path.with_extension(format!("{:016x}.tmp", RandomState::new().hash_one(path)));
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        // No sync: what a power cut leaves behind fails its checksum, and is rebuilt.
+        let written = options.write(true).create_new(true).open(&partial)?.write_all(bytes);
+        let stored = written.and_then(|()| fs::rename(&partial, path));
+        if stored.is_err() {
+            let _ = fs::remove_file(&partial);
+        }
+        stored.and(self.evict(path))
+    }
+
+    fn require_within_limit(&self, size: u64) -> io::Result<()> {
+        match size <= self.limit {
+            true => Ok(()),
+            false => Err(io::Error::other(format!(
+                "it has {size} bytes, and the cache's limit is {}",
+                self.limit
+            ))),
+        }
+    }
+
+    /// Removes abandoned files, then the least recently used until the rest fit. Other processes
+    /// may be removing the same ones.
+    fn evict(&self, newest: &Path) -> io::Result<()> {
+        let (mut files, mut total) = (std::collections::BTreeMap::new(), 0u64);
+        for entry in fs::read_dir(&self.folder)?.flatten() {
+            let (name, path) = (entry.file_name(), entry.path());
+            let (Some(name), Ok(metadata)) = (name.to_str(), entry.metadata()) else { continue };
+            let (key, ending) = name.split_once('.').unwrap_or_default();
+            let is_partial = ending.ends_with(".tmp");
+            let is_key = key.len() == 32 && key.bytes().all(|byte| byte.is_ascii_hexdigit());
+            if !is_key || !(is_partial || ending == "bin") {
+                continue;
+            }
+            if is_partial && is_stale(&metadata) && fs::remove_file(&path).is_ok() {
+                continue;
+            }
+            total = total.saturating_add(metadata.len());
+            if path != newest {
+                files.insert((metadata.modified().ok(), path), metadata.len());
+            }
+        }
+        for ((_, path), size) in files {
+            if total <= self.limit {
+                break;
+            }
+            if fs::remove_file(&path).is_ok() || !path.exists() {
+                total = total.saturating_sub(size);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_stale(metadata: &Metadata) -> bool {
+    metadata.modified().is_ok_and(|date| date.elapsed().is_ok_and(|age| age > STALE))
+}
+
+fn failed(doing: &str, path: &Path, error: &io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("{doing} {}: {error}", path.display()))
+}
+
+/// A binary is code that this process will run, so nobody else may have written it.
+#[cfg(unix)]
+fn require_private(metadata: &Metadata) -> io::Result<()> {
+    use std::os::unix::fs::MetadataExt;
+    // SAFETY: this is the C library's declaration, and the function has no precondition.
+    unsafe extern "C" {
+        safe fn geteuid() -> u32;
+    }
+    if metadata.uid() != geteuid() && metadata.uid() != 0 {
+        return Err(io::Error::other("another user owns it or its folder"));
+    }
+    if metadata.mode() & 0o022 != 0 {
+        return Err(io::Error::other("other users can write to it or its folder"));
+    }
+    Ok(())
+}
+
+/// On Windows a folder takes its access list from its parent, and the default one is the user's own.
+#[cfg(not(unix))]
+fn require_private(_: &Metadata) -> io::Result<()> {
+    Ok(())
+}

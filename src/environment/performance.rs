@@ -1,0 +1,76 @@
+//! Trading speed for energy.
+
+use super::{Environment, PerformanceControl, builder, drain};
+use crate::{Error, ErrorKind, Priority, Result, Throttle, loader, sys};
+
+/// How a device weighs speed against energy: see [`Environment::set_performance`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Performance {
+    /// As fast as it can. An Adreno starts like this.
+    High,
+    /// In between. A queue without hints starts like this.
+    Default,
+    /// With the least energy.
+    Low,
+}
+
+impl Environment {
+    /// Sets the performance mode, and says by which means.
+    ///
+    /// Queue hints can only be given to new queues, so with those it waits for both queues and
+    /// replaces them. A clone of an old one keeps its old mode. The mode overrides any priority and
+    /// throttle among the builder's queue settings.
+    ///
+    /// # Errors
+    /// [`Unsupported`](ErrorKind::Unsupported) if the device offers neither means, or only queue
+    /// hints and the queues came [from outside](Self::from_parts). After an error nothing has changed.
+    pub fn set_performance(&mut self, mode: Performance) -> Result<PerformanceControl> {
+        let (hint, priority, throttle) = match mode {
+            Performance::High => (sys::CL_PERF_HINT_HIGH_QCOM, Priority::High, Throttle::High),
+            Performance::Default => {
+                (sys::CL_PERF_HINT_NORMAL_QCOM, Priority::Medium, Throttle::Medium)
+            }
+            Performance::Low => (sys::CL_PERF_HINT_LOW_QCOM, Priority::Low, Throttle::Low),
+        };
+        let control = self.choices().performance_control();
+        let outcome = match control.value {
+            Some(means @ PerformanceControl::ContextHint) => {
+                self.hint_context(hint).map(|()| means)
+            }
+            Some(means) => self.hint_queues(priority, throttle).map(|()| means),
+            None => Err(Error::new(ErrorKind::Unsupported, control.reason)),
+        };
+        outcome.map_err(|error| error.context("setting the performance mode"))
+    }
+
+    fn hint_context(&self, hint: sys::cl_perf_hint_qcom) -> Result<()> {
+        let platform = self.device().platform_info().source.handle();
+        // SAFETY: the platform is live, and the type is the bindings' for this name.
+        let set: Option<sys::clSetPerfHintQCOM> =
+            unsafe { loader::extension(platform, c"clSetPerfHintQCOM") };
+        let absent = "the driver lists cl_qcom_perf_hint, but does not give clSetPerfHintQCOM";
+        let set = set.ok_or_else(|| Error::new(ErrorKind::BadAnswer, absent))?;
+        // SAFETY: the context is live.
+        loader::check("clSetPerfHintQCOM", unsafe { set(self.context().as_raw(), hint) })
+    }
+
+    fn hint_queues(&mut self, priority: Priority, throttle: Throttle) -> Result<()> {
+        let given = "the device has only queue hints, and these queues were made elsewhere";
+        let settings = self.queue_settings.as_ref();
+        let settings = settings.ok_or_else(|| Error::new(ErrorKind::Unsupported, given))?;
+        let device = self.device();
+        let (queue, profiling) = builder::queues(self.context(), device, &|queue| {
+            let mut queue = settings(queue);
+            if device.supports("cl_khr_priority_hints") {
+                queue = queue.priority(priority);
+            }
+            if device.supports("cl_khr_throttle_hints") { queue.throttle(throttle) } else { queue }
+        })?;
+        drain(&self.queue)?;
+        drain(self.profiling.queue())?;
+        self.queue = queue;
+        self.profiling.replace_queue(profiling);
+        Ok(())
+    }
+}

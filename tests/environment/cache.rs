@@ -1,0 +1,260 @@
+//! The program cache, within one process.
+
+use crate::*;
+use std::fs;
+use std::time::{Duration, SystemTime};
+use tempfile::tempdir;
+
+/// The file in which the program that adds `step` ends up.
+fn store(dir: &Path, step: i32) -> PathBuf {
+    let before = files(dir, "bin");
+    run_add(&on_disk(dir), step);
+    files(dir, "bin").into_iter().find(|path| !before.contains(path)).unwrap()
+}
+
+/// `blob` after `change`, with the length and the checksum put right.
+fn resealed(blob: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+    let mut bytes = blob[..blob.len() - 16].to_vec();
+    change(&mut bytes);
+    let length = bytes.len() as u64 + 16;
+    bytes[12..20].copy_from_slice(&length.to_le_bytes());
+    bytes.extend(xxhash_rust::xxh3::xxh3_128(&bytes).to_le_bytes());
+    bytes
+}
+
+/// A well-formed `blob` of one entry, whose binary no driver is given.
+fn with_empty_binary(blob: &[u8]) -> Vec<u8> {
+    resealed(blob, |bytes| {
+        let binary = u64::from_le_bytes(bytes[60..68].try_into().unwrap()) as usize;
+        bytes.splice(60..68 + binary, [0; 8]);
+        let payload = bytes.len() as u64 - 60;
+        bytes[52..60].copy_from_slice(&payload.to_le_bytes());
+    })
+}
+
+fn set_age(path: &Path, hours: u64) {
+    let date = SystemTime::now() - Duration::from_secs(hours * 3600);
+    fs::File::options().write(true).open(path).unwrap().set_modified(date).unwrap();
+}
+
+#[track_caller]
+fn has_problem(env: &Environment, words: &str) {
+    let problem = env.cache().last_problem().unwrap().to_string();
+    assert!(problem.contains(words), "{problem}");
+}
+
+#[test]
+fn a_program_is_built_once_then_reused_then_loaded() {
+    let dir = tempdir().unwrap();
+    let env = on_disk(dir.path());
+    let first = run_add(&env, 1);
+    assert_eq!(first, run_add(&env, 1));
+    run_add(&env, 2);
+    assert_eq!(counts(&env), [1, 0, 2, 0]);
+    env.cache().release().unwrap();
+    assert_ne!(first, run_add(&env, 1));
+    assert_eq!((counts(&env), step_of(&env, &first)), ([1, 1, 2, 0], 1));
+
+    let later = on_disk(dir.path());
+    run_add(&later, 2);
+    assert_eq!(counts(&later), [0, 1, 0, 0]);
+    assert!(later.cache().last_problem().is_none());
+}
+
+#[test]
+fn a_wrong_argument_gets_the_same_verdict_on_a_hit() {
+    let dir = tempdir().unwrap();
+    let [built, loaded] = [[0, 0, 1, 0], [0, 1, 0, 0]].map(|expected| {
+        let env = on_disk(dir.path());
+        let (add, floats) =
+            (run_add(&env, 1).kernel("add").unwrap(), env.buffer(&[0.0_f32]).unwrap());
+        assert_eq!(counts(&env), expected);
+        // SAFETY: a float has the size of an int.
+        let launched = unsafe { add.launch(env.queue(), 1, (&floats,)) };
+        fails(launched, ErrorKind::InvalidArgument, "global int* x").to_string()
+    });
+    assert_eq!(built, loaded);
+}
+
+#[test]
+fn a_damaged_or_unusable_entry_is_rebuilt_and_replaced() {
+    let dir = tempdir().unwrap();
+    let (path, other) = (store(dir.path(), 1), store(dir.path(), 2));
+    let whole = fs::read(&path).unwrap();
+    let mut flipped = whole.clone();
+    flipped[whole.len() / 2] ^= 4;
+    let cases = [
+        (Vec::new(), "CLINFOPC"),
+        (whole[..whole.len() / 2].to_vec(), "should have"),
+        (flipped, "checksum"),
+        (fs::read(other).unwrap(), "another entry"),
+        (resealed(&whole, |bytes| bytes[8] = 2), "format 2"),
+        (resealed(&whole, |bytes| *bytes.last_mut().unwrap() = 0xff), "signatures"),
+        (with_empty_binary(&whole), "the binary is empty"),
+    ];
+    for (bytes, cause) in cases {
+        fs::write(&path, bytes).unwrap();
+        let env = on_disk(dir.path());
+        run_add(&env, 1);
+        has_problem(&env, cause);
+        env.cache().release().unwrap();
+        run_add(&env, 1);
+        assert_eq!(counts(&env), [0, 1, 1, 1], "{cause}");
+    }
+}
+
+#[test]
+fn a_failed_build_is_not_kept() {
+    let dir = tempdir().unwrap();
+    let env = on_disk(dir.path());
+    for _ in 0..2 {
+        fails(env.program(ADD, ""), ErrorKind::Build, "STEP");
+    }
+    env.cache().flush().unwrap();
+    assert_eq!((counts(&env), files(dir.path(), "bin").len()), ([0; 4], 0));
+}
+
+#[test]
+fn a_program_with_an_include_follows_the_file() {
+    let dir = tempdir().unwrap();
+    let (env, header) = (on_disk(dir.path()), dir.path().join("step.h"));
+    for step in [3, 4] {
+        fs::write(&header, format!("#define STEP {step}\n")).unwrap();
+        let source = format!("#include \"{}\"\n{ADD}", header.display());
+        // A driver's own cache may miss the change, so the measure is a build without ours.
+        let direct = Program::from_source(env.context(), &source, "").unwrap();
+        assert_eq!(step_of(&env, &env.program(&source, "").unwrap()), step_of(&env, &direct));
+    }
+    env.cache().flush().unwrap();
+    assert_eq!((counts(&env), files(dir.path(), "bin").len()), ([0, 0, 2, 0], 0));
+}
+
+#[test]
+fn threads_that_want_one_program_build_it_once() {
+    let dir = tempdir().unwrap();
+    let (env, start) = (on_disk(dir.path()), std::sync::Barrier::new(8));
+    std::thread::scope(|scope| {
+        for _ in 0..8 {
+            scope.spawn(|| {
+                start.wait();
+                env.program(ADD, "-DSTEP=1").unwrap();
+                env.cache().flush().unwrap();
+            });
+        }
+    });
+    assert_eq!((counts(&env), files(dir.path(), "bin").len()), ([7, 0, 1, 0], 1));
+    run_add(&on_disk(dir.path()), 1);
+}
+
+#[test]
+fn a_folder_that_cannot_be_made_costs_only_speed() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let env = on_disk(file.path());
+    run_add(&env, 1);
+    fails(env.cache().flush(), ErrorKind::Io, &file.path().display().to_string());
+    has_problem(&env, "programs");
+}
+
+#[test]
+fn the_least_recently_used_entries_make_room() {
+    let dir = tempdir().unwrap();
+    let [used, idle, third] = [1, 2, 3].map(|step| store(dir.path(), step));
+    let limit = 8 << 20;
+    fs::File::options().write(true).open(&idle).unwrap().set_len(limit).unwrap();
+    fs::remove_file(&third).unwrap();
+    let (abandoned, foreign) = (used.with_extension("0.tmp"), used.with_file_name("notes.bin"));
+    for (path, hours) in [(&abandoned, 2), (&foreign, 9)] {
+        fs::write(path, "x").unwrap();
+        set_age(path, hours);
+    }
+    set_age(&used, 5);
+    set_age(&idle, 4);
+
+    let env = with_cache(CacheSettings::in_dir(dir.path()).size_limit(limit));
+    run_add(&env, 1);
+    run_add(&env, 3);
+    drop(env);
+    let left = [used, idle, third, abandoned, foreign].map(|path| path.exists());
+    assert_eq!(left, [true, false, true, false, true]);
+}
+
+#[test]
+fn an_entry_over_the_limit_is_neither_written_nor_read() {
+    let dir = tempdir().unwrap();
+    store(dir.path(), 1);
+    let env = with_cache(CacheSettings::in_dir(dir.path()).size_limit(10));
+    run_add(&env, 1);
+    run_add(&env, 2);
+    fails(env.cache().flush(), ErrorKind::Io, "limit is 10");
+    assert_eq!((counts(&env), files(dir.path(), "bin").len()), ([0, 0, 2, 0], 1));
+}
+
+#[cfg(unix)]
+#[test]
+fn what_other_users_could_have_written_is_not_loaded() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let dir = tempdir().unwrap();
+    let (file, folder) = (store(dir.path(), 1), dir.path().join("programs"));
+    let mode = |path: &Path| fs::metadata(path).unwrap().permissions().mode() & 0o777;
+    assert_eq!((mode(&folder), mode(&file)), (0o700, 0o600));
+    let refused = |cause| {
+        let env = on_disk(dir.path());
+        run_add(&env, 1);
+        assert_eq!(counts(&env), [0, 0, 1, 0], "{cause}");
+        has_problem(&env, cause);
+        env.cache().flush()
+    };
+
+    fs::set_permissions(&file, PermissionsExt::from_mode(0o660)).unwrap();
+    refused("other users can write").unwrap();
+    match std::os::unix::fs::chown(&file, Some(54321), None) {
+        Ok(()) => refused("another user owns").unwrap(),
+        Err(error) => assert_ne!(error.kind(), std::io::ErrorKind::NotFound),
+    }
+    fs::rename(&file, dir.path().join("moved")).unwrap();
+    symlink(dir.path().join("moved"), &file).unwrap();
+    refused("not a plain file").unwrap();
+    fs::set_permissions(&folder, PermissionsExt::from_mode(0o777)).unwrap();
+    fails(refused("other users can write"), ErrorKind::Io, "other users can write");
+}
+
+fn import(env: &Environment, blob: &[u8]) -> Result<usize> {
+    // SAFETY: every binary in these tests is this driver's own, or empty.
+    unsafe { env.cache().import(blob) }
+}
+
+#[test]
+fn an_export_holds_what_was_built_loaded_and_imported() {
+    let dir = tempdir().unwrap();
+    store(dir.path(), 1);
+    let first = on_disk(dir.path());
+    run_add(&first, 1);
+    run_add(&first, 2);
+    let (blob, second) = (first.cache().export().unwrap(), in_memory());
+    run_add(&second, 3);
+    assert_eq!([import(&second, &blob).unwrap(), import(&second, &blob).unwrap()], [2, 0]);
+
+    let third = in_memory();
+    assert_eq!(import(&third, &second.cache().export().unwrap()).unwrap(), 3);
+    for step in 1..=3 {
+        run_add(&third, step);
+    }
+    assert_eq!(counts(&third), [0, 3, 0, 0]);
+}
+
+#[test]
+fn a_bad_export_gives_nothing_and_costs_only_speed() {
+    let maker = in_memory();
+    run_add(&maker, 1);
+    let (blob, env) = (maker.cache().export().unwrap(), in_memory());
+    for at in (0..blob.len()).step_by(blob.len() / 50) {
+        let mut flipped = blob.clone();
+        flipped[at] ^= 1;
+        fails(import(&env, &flipped), ErrorKind::InvalidData, "program cache data");
+        fails(import(&env, &blob[..at]), ErrorKind::InvalidData, "program cache data");
+    }
+    assert_eq!(import(&env, &resealed(&blob, |device| device[20] ^= 1)).unwrap(), 0);
+    assert_eq!(import(&env, &with_empty_binary(&blob)).unwrap(), 1);
+    run_add(&env, 1);
+    assert_eq!(counts(&env), [0, 0, 1, 1]);
+}

@@ -1,0 +1,101 @@
+//! The disk cache, shared by processes that come to grief. Each test runs itself again.
+
+use crate::*;
+use std::fs;
+use std::os::unix::process::ExitStatusExt;
+use tempfile::tempdir;
+
+const SIGXFSZ: i32 = 25;
+const ROOM: u64 = 100;
+
+unsafe extern "C" {
+    fn setrlimit(resource: i32, limits: &[u64; 2]) -> i32;
+    fn signal(number: i32, handler: usize) -> usize;
+}
+
+fn shared_dir() -> PathBuf {
+    std::env::var_os("CL_INFO_CACHE_DIR").unwrap().into()
+}
+
+/// Writes an entry to the shared folder when files can have only `ROOM` bytes. The write kills the
+/// process, or else fails as on a full disk.
+fn write_without_room(fatal: bool) -> Result<()> {
+    // Compilers write files too, so the folder is out of reach until the binary is made.
+    let link = shared_dir().join("link");
+    fs::write(&link, "").unwrap();
+    let env = on_disk(&link);
+    run_add(&env, 1);
+    env.cache().export().unwrap();
+    fs::remove_file(&link).unwrap();
+    std::os::unix::fs::symlink(shared_dir(), &link).unwrap();
+    let (file_size, core_size, default, ignore) = (1, 4, 0, 1);
+    // SAFETY: these are Linux's numbers, and neither handler is a function.
+    unsafe {
+        signal(SIGXFSZ, if fatal { default } else { ignore });
+        assert_eq!([setrlimit(core_size, &[0; 2]), setrlimit(file_size, &[ROOM; 2])], [0; 2]);
+    }
+    env.cache().flush()
+}
+
+#[test]
+fn eight_processes_share_a_folder_and_one_dies_in_mid_write() {
+    match role().as_deref() {
+        Some("dies") => return write_without_room(true).unwrap(),
+        Some(_) => {
+            let env = with_cache(CacheSettings::default());
+            for step in [1, 2, 1, 2] {
+                run_add(&env, step);
+                env.cache().release().unwrap();
+            }
+            let [_, loaded, _, rejected] = counts(&env);
+            return assert!(loaded >= 2 && rejected == 0, "{:?}", env.cache());
+        }
+        None => {}
+    }
+    let dir = tempdir().unwrap();
+    let start = |role| {
+        let name = "processes::eight_processes_share_a_folder_and_one_dies_in_mid_write";
+        rerun(name, role).env("CL_INFO_CACHE_DIR", dir.path()).spawn().unwrap()
+    };
+    let (dying, others) = (start("dies"), ["works"; 7].map(start));
+    others.into_iter().for_each(|child| passed(child.wait_with_output()));
+    let died = dying.wait_with_output().unwrap();
+    assert_eq!(died.status.signal(), Some(SIGXFSZ), "{died:?}");
+
+    let partial =
+        files(dir.path(), "tmp").into_iter().map(|path| fs::metadata(path).unwrap().len());
+    assert_eq!(Vec::from_iter(partial), [ROOM]);
+    let env = on_disk(dir.path());
+    run_add(&env, 1);
+    run_add(&env, 2);
+    assert_eq!(counts(&env), [0, 2, 0, 0]);
+}
+
+#[test]
+fn a_full_disk_is_reported_and_left_clean() {
+    if role().is_some() {
+        fails(write_without_room(false), ErrorKind::Io, "writing");
+        return;
+    }
+    let dir = tempdir().unwrap();
+    let mut command = rerun("processes::a_full_disk_is_reported_and_left_clean", "full");
+    passed(command.env("CL_INFO_CACHE_DIR", dir.path()).output());
+    assert_eq!(fs::read_dir(dir.path().join("programs")).unwrap().count(), 0);
+}
+
+#[test]
+fn the_default_folder_is_the_users() {
+    if role().is_some() {
+        run_add(&with_cache(CacheSettings::default()), 1);
+        return;
+    }
+    let home = tempdir().unwrap();
+    for (cache_home, place) in
+        [(home.path().join("xdg"), "xdg/cl-info"), ("".into(), ".cache/cl-info")]
+    {
+        let mut command = rerun("processes::the_default_folder_is_the_users", "works");
+        command.env("CL_INFO_CACHE_DIR", "").env("XDG_CACHE_HOME", cache_home);
+        passed(command.env("HOME", home.path()).output());
+        assert_eq!(files(&home.path().join(place), "bin").len(), 1);
+    }
+}

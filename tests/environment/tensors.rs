@@ -1,0 +1,121 @@
+//! What the choices claim about storages and precisions, proved on the live driver.
+
+use crate::*;
+use cl_info::environment::{Precision, Shape, Storage, Tensor};
+
+/// Copies `src` to the middle of `dst`, which is larger by one on each side, and doubles it. Where
+/// a storage claims to read zero out of bounds, `src_read` has no test, so the border proves it.
+const FRAME: &str = "
+kernel void frame(src_input src, dst_output dst) {
+    int x = get_global_id(0), y = get_global_id(1), z = get_global_id(2);
+    for (int b = 0; b < src_BATCH; b++) {
+        for (int s = 0; s < src_SLICES; s++) {
+            src_sum_t value = src_convert_sum(src_read(src, x - 1, y - 1, z - 1, s, b));
+            dst_write(dst, dst_convert(value + value), x, y, z, s, b);
+        }
+    }
+}";
+
+fn count(shape: Shape) -> usize {
+    shape.width * shape.height * shape.depth * shape.channels * shape.batch
+}
+
+fn round_trip(env: &Environment, shape: Shape, from: Storage, to: Storage, precision: Precision) {
+    let case = format!("{shape:?} in {precision}, from {from} to {to}");
+    let Shape { width, height, depth, channels, batch, .. } = shape;
+    let framed =
+        Shape::new(width + 2, height + 2, channels).with_depth(depth + 2).with_batch(batch);
+    let src = Tensor::zeros(env, shape, from, precision).expect(&case);
+    let dst = Tensor::zeros(env, framed, to, precision).expect(&case);
+    assert_eq!(src.to_vec(env.queue()).unwrap(), vec![0.0; count(shape)], "{case}");
+    let numbers = Vec::from_iter((1..=count(shape)).map(|number| number as f32));
+    src.write(env.queue(), &numbers).unwrap();
+    assert_eq!(src.to_vec(env.queue()).unwrap(), numbers, "{case}");
+    dst.write(env.queue(), &vec![-1.0; count(framed)]).unwrap();
+
+    let source = src.source("src").unwrap() + &dst.source("dst").unwrap() + FRAME;
+    let frame = env.program(&source, "").expect(&case).kernel("frame").unwrap();
+    let grid = [framed.width, framed.height, framed.depth];
+    // SAFETY: the grid is the size of `dst`, and reads may leave `src`.
+    unsafe { frame.launch(env.queue(), grid, &[src.arg(), dst.arg()][..]) }.expect(&case);
+
+    let mut inner = numbers.iter();
+    let expected = (0..count(framed)).map(|index| {
+        let place = index / channels;
+        let at = [place, place / grid[0], place / grid[0] / grid[1]];
+        let inside = at.iter().zip(grid).all(|(at, size)| (1..size - 1).contains(&(at % size)));
+        if inside { 2.0 * inner.next().unwrap() } else { 0.0 }
+    });
+    assert_eq!(dst.to_vec(env.queue()).unwrap(), Vec::from_iter(expected), "{case}");
+}
+
+#[test]
+fn each_supported_storage_round_trips_and_reads_zero_outside() {
+    let env = in_memory();
+    let choices = env.choices();
+    for &storage in Storage::ALL {
+        let channels = if storage == Storage::SingleTexture2d { 3 } else { 6 };
+        let shape = Shape::new(5, 3, channels).with_depth(2).with_batch(2);
+        for &precision in Precision::ALL {
+            let verdicts =
+                [choices.supports_storage(storage), choices.supports_precision(precision)];
+            match verdicts.iter().find(|verdict| !verdict.value) {
+                None => round_trip(&env, shape, storage, storage, precision),
+                Some(no) => {
+                    let refused = Tensor::zeros(&env, shape, storage, precision);
+                    fails(refused, ErrorKind::Unsupported, &no.reason);
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn one_layer_and_narrow_pixels_go_between_storages() {
+    let env = in_memory();
+    let cases = [
+        (1, Storage::SingleTexture2d, Storage::Buffer),
+        (2, Storage::TextureArray, Storage::SingleTexture2d),
+        (4, Storage::Texture3d, Storage::Texture2d),
+    ];
+    let or_buffer =
+        |it| if env.choices().supports_storage(it).value { it } else { Storage::Buffer };
+    for (channels, from, to) in cases {
+        round_trip(
+            &env,
+            Shape::new(3, 2, channels),
+            or_buffer(from),
+            or_buffer(to),
+            Precision::F32,
+        );
+    }
+}
+
+#[test]
+fn bad_shapes_data_and_names_are_refused() {
+    let env = in_memory();
+    let make = |shape, storage| Tensor::zeros(&env, shape, storage, Precision::F32);
+    let huge = [Shape::new(1 << 15, 1 << 14, 4), Shape::new(usize::MAX, 2, usize::MAX)];
+    for shape in [Shape::new(0, 1, 1), Shape::new(1, 1, 0), huge[0], huge[1]] {
+        fails(make(shape, Storage::Buffer), ErrorKind::InvalidArgument, "2^31");
+    }
+    assert!(make(Shape::new(1, 1, 5), Storage::SingleTexture2d).is_err());
+    fails(
+        make(Shape::new(1 << 20, 1, 1), Storage::Texture2d),
+        ErrorKind::Unsupported,
+        "texture_2d",
+    );
+
+    let tensor = make(Shape::new(2, 1, 3), Storage::Buffer).unwrap();
+    for len in [0, 5, 8] {
+        fails(tensor.write(env.queue(), &vec![0.0; len]), ErrorKind::InvalidArgument, "6 numbers");
+    }
+    fails(tensor.to_vec(in_memory().queue()), ErrorKind::InvalidArgument, "another context");
+    for name in ["", "1a", "a b", "é"] {
+        fails(tensor.source(name), ErrorKind::InvalidArgument, "C identifier");
+    }
+    let broken = tensor.source("a").unwrap() + "\nkernel void broken() { nonsense; }";
+    // Oclgrind's log ignores `#line`.
+    let place = if is_oclgrind(env.device()) { "nonsense" } else { ":2:" };
+    fails(env.program(&broken, ""), ErrorKind::Build, place);
+}
