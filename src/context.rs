@@ -30,13 +30,15 @@ impl Context {
     /// A key whose extension a device lacks is an error, and so is one that holds a pointer:
     /// those need [`with_shared_handles`](Self::with_shared_handles).
     pub fn with_properties(devices: &[Device], properties: ContextProperties) -> Result<Self> {
-        let platform = ContextProperties::PLATFORM.row;
-        if let Some(row) =
-            rows(&properties).find(|row| row.shape.holds_addresses() && *row != platform)
-        {
+        let is_plain = |key: u64| {
+            let row = ContextProperties::ROWS.iter().find(|row| row.number == key);
+            key == ContextProperties::PLATFORM.row.number
+                || row.is_some_and(|row| !row.shape.holds_addresses())
+        };
+        if let Some((key, _)) = properties.0.pairs().find(|pair| !is_plain(pair.0)) {
+            let key = ContextKey::from_raw(key as isize);
             return Err(invalid(format!(
-                "{} holds a pointer: use Context::with_shared_handles",
-                row.name
+                "{key} holds a pointer: use Context::with_shared_handles"
             )));
         }
         // SAFETY: the list holds no pointer but the platform, which is replaced.
@@ -122,13 +124,6 @@ impl Context {
 
     context_getters!();
     context_object_getters!();
-}
-
-fn rows(properties: &ContextProperties) -> impl Iterator<Item = &'static cl_core::properties::Row> {
-    properties
-        .0
-        .pairs()
-        .filter_map(|(key, _)| ContextProperties::ROWS.iter().find(|row| row.number == key))
 }
 
 /// Whether `device` knows each key of a list.

@@ -1,6 +1,6 @@
 //! Fixed answers, read once.
 
-use super::bad_answer;
+use super::refusal::forged;
 use crate::spec::{Info, Param, Status};
 use crate::{Error, Result};
 use std::any::{Any, TypeId};
@@ -48,7 +48,7 @@ impl Cache {
 
     fn slot(&self, param: &'static Param, count: usize) -> Result<&OnceLock<Slot>> {
         let slots = self.0.get_or_init(|| (0..count).map(|_| OnceLock::new()).collect());
-        slots.get(param.index).ok_or_else(|| foreign_key(param))
+        slots.get(param.index).ok_or_else(|| forged(param))
     }
 }
 
@@ -67,10 +67,6 @@ fn keep(slot: &OnceLock<Slot>, outcome: Result<Slot>) -> Result<()> {
 fn refusal(slot: &OnceLock<Slot>, param: &'static Param) -> Error {
     match slot.get() {
         Some(Slot::Refusal(error)) => error.clone(),
-        _ => foreign_key(param),
+        _ => forged(param),
     }
-}
-
-fn foreign_key(param: &'static Param) -> Error {
-    bad_answer(param, "the key is not one of the spec file's")
 }

@@ -39,6 +39,10 @@ pub(crate) unsafe fn bytes(
     promise: &dyn Fn() -> Option<String>,
     read: &mut dyn FnMut(&[u8]) -> Result<Value>,
 ) -> Result<Value> {
+    // Hidden constructors let safe code forge a key, and with it a shape that follows pointers.
+    if param.manual || !is_in_spec(param) {
+        return Err(refusal::forged(param));
+    }
     let mut call = |buffer: Option<&mut [u8]>, size: &mut usize| match buffer {
         Some(buffer) => get_info(param.number, buffer.len(), buffer.as_mut_ptr().cast(), size),
         None => get_info(param.number, 0, std::ptr::null_mut(), size),
@@ -52,6 +56,10 @@ pub(crate) unsafe fn bytes(
         Failure::Status(status) => Err(refusal::refused(param, Status::from_raw(status), promise)),
         Failure::Broken(cause) => Err(bad_answer(param, &cause)),
     })
+}
+
+fn is_in_spec(param: &Param) -> bool {
+    crate::spec::params().any(|row| std::ptr::eq(row, param))
 }
 
 fn limits(param: &Param) -> Limits {

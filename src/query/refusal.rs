@@ -11,6 +11,14 @@ pub(crate) fn bad_answer(param: &'static Param, cause: &str) -> Error {
     Error::new(ErrorKind::BadAnswer, format!("{}: {cause}", param.name)).with_param(param)
 }
 
+#[cold]
+pub(super) fn forged(param: &'static Param) -> Error {
+    Error::new(
+        ErrorKind::InvalidArgument,
+        format!("this key for {} is not the spec file's", param.name),
+    )
+}
+
 /// The error for a query that the driver refused with `status`.
 #[cold]
 pub(super) fn refused(

@@ -374,3 +374,29 @@ fn a_summary_shows_every_line_whatever_fails() {
     );
     assert!(mock::device().open().value(spec::platform::NAME.param()).is_err());
 }
+
+#[test]
+fn a_forged_key_never_reaches_the_driver() {
+    let driver = mock::device().bytes(GLOBAL_MEM_SIZE, 8_u64.to_ne_bytes());
+    let device = driver.open();
+    let as_pointers = spec::Param { shape: cl_core::Shape::Strings, ..*GLOBAL_MEM_SIZE.param() };
+    let programs = <spec::program::Family as spec::Family>::PARAMS;
+    let writes_through_pointers =
+        programs.iter().position(|param| param.name() == "CL_PROGRAM_BINARIES").unwrap();
+    driver.calls.store(0, SeqCst);
+    assert_eq!(
+        device.value(Box::leak(Box::new(as_pointers))).unwrap_err().kind(),
+        ErrorKind::InvalidArgument
+    );
+    // SAFETY: the closure calls no driver.
+    let raw = unsafe {
+        cl_info::query_raw(
+            Key::<Family, u32>::new(programs, writes_through_pointers),
+            |_, _, _, _| 0,
+        )
+    };
+    assert_eq!(
+        (raw.unwrap_err().kind(), driver.calls.load(SeqCst)),
+        (ErrorKind::InvalidArgument, 0)
+    );
+}
