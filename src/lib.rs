@@ -51,6 +51,7 @@ mod sys;
 pub use compute::*;
 pub use context::Context;
 pub use device::{Device, DeviceInfo};
+pub use environment::Environment;
 pub use error::{Error, ErrorKind, Result};
 pub use platform::{Platform, PlatformInfo, platforms};
 pub use queue::{DeviceQueue, DeviceQueueBuilder, Preferred, Queue, QueueBuilder, Setting};

@@ -1,0 +1,153 @@
+//! Setting four arguments and enqueueing.
+
+use crate::Result;
+use crate::measure::{Sample, batch, compare};
+use crate::peers::Shared;
+use cl_info::{Buffer, Device, Program};
+use ocl::ffi;
+use std::ptr::{null, null_mut};
+
+const SOURCE: &str =
+    "kernel void add(float a, global const float* x, global const float* y, global float* z) {
+    size_t i = get_global_id(0);
+    z[i] = a * x[i] + y[i];
+}";
+const ITEMS: usize = 64;
+const COUNT: usize = 100;
+
+pub fn run(device: &Device) -> Result {
+    let shared = Shared::new(device)?;
+    let program = Program::from_source(&shared.context, SOURCE, "")?;
+    let buffers = (0..6)
+        .map(|_| Buffer::<f32>::zeros(&shared.context, ITEMS))
+        .collect::<cl_info::Result<Vec<_>>>()?;
+    let handles: Vec<_> = buffers.iter().map(|buffer| buffer.as_raw()).collect();
+
+    let (ours, for_c, for_opencl3) =
+        (program.kernel("add")?, program.kernel("add")?, program.kernel("add")?);
+    assert!(ours.checks_arguments());
+    let (raw_kernel, raw_queue) = (for_c.as_raw(), shared.queue.as_raw());
+    let opencl3_kernel =
+        std::mem::ManuallyDrop::new(opencl3::kernel::Kernel::new(for_opencl3.as_raw()));
+    // SAFETY: the handles are valid, and ocl takes references of its own.
+    let (ocl_program, ocl_buffers) = unsafe {
+        let adopt = |raw: &ffi::cl_mem| ocl::core::Mem::from_raw_copied_ptr(*raw);
+        (
+            ocl::core::Program::from_raw_copied_ptr(program.as_raw()),
+            handles.iter().map(adopt).collect::<Vec<_>>(),
+        )
+    };
+    // ocl's fastest form: its core functions, which check no types.
+    let ocl_kernel = ocl::core::create_kernel(&ocl_program, "add")?;
+
+    let finished = |sample: Sample| {
+        shared.queue.finish().unwrap();
+        sample
+    };
+    for (title, step) in [
+        ("Set 4 arguments and enqueue: all 4 change", 1),
+        ("Set 4 arguments and enqueue: none changes", 0),
+    ] {
+        let arguments = |index: usize| ((index * step) as f32, 3 * (index * step % 2));
+        // Each contender has one work-item for each element of the buffers.
+        compare(
+            title,
+            501,
+            &mut [
+                ("C", &mut || {
+                    // SAFETY: the kernel stays inside its buffers.
+                    finished(batch(COUNT, |index| unsafe {
+                        let (a, first) = arguments(index);
+                        let mut status =
+                            ffi::clSetKernelArg(raw_kernel, 0, 4, (&raw const a).cast());
+                        for slot in 0..3 {
+                            status |= ffi::clSetKernelArg(
+                                raw_kernel,
+                                slot as u32 + 1,
+                                size_of::<usize>(),
+                                (&raw const handles[first + slot]).cast(),
+                            );
+                        }
+                        status |= ffi::clEnqueueNDRangeKernel(
+                            raw_queue,
+                            raw_kernel,
+                            1,
+                            null(),
+                            &ITEMS,
+                            null(),
+                            0,
+                            null(),
+                            null_mut(),
+                        );
+                        assert_eq!(status, 0);
+                    }))
+                }),
+                ("cl-info", &mut || {
+                    finished(batch(COUNT, |index| {
+                        let (a, first) = arguments(index);
+                        // SAFETY: the kernel stays inside its buffers.
+                        unsafe {
+                            ours.launch(
+                                &shared.queue,
+                                ITEMS,
+                                (a, &buffers[first], &buffers[first + 1], &buffers[first + 2]),
+                            )
+                        }
+                        .unwrap();
+                    }))
+                }),
+                ("opencl3", &mut || {
+                    // SAFETY: the kernel stays inside its buffers.
+                    finished(batch(COUNT, |index| unsafe {
+                        let (a, first) = arguments(index);
+                        opencl3_kernel.set_arg(0, &a).unwrap();
+                        (0..3).for_each(|slot| {
+                            opencl3_kernel.set_arg(slot as u32 + 1, &handles[first + slot]).unwrap()
+                        });
+                        shared
+                            .opencl3_queue
+                            .enqueue_nd_range_kernel(
+                                opencl3_kernel.get(),
+                                1,
+                                null(),
+                                &ITEMS,
+                                null(),
+                                &[],
+                            )
+                            .unwrap()
+                    }))
+                }),
+                ("ocl", &mut || {
+                    use ocl::core::{ArgVal, Event, enqueue_kernel, set_kernel_arg};
+                    finished(batch(COUNT, |index| {
+                        let (a, first) = arguments(index);
+                        set_kernel_arg(&ocl_kernel, 0, ArgVal::scalar(&a)).unwrap();
+                        (0..3).for_each(|slot| {
+                            set_kernel_arg(
+                                &ocl_kernel,
+                                slot as u32 + 1,
+                                ArgVal::mem(&ocl_buffers[first + slot]),
+                            )
+                            .unwrap()
+                        });
+                        // SAFETY: the kernel stays inside its buffers.
+                        unsafe {
+                            enqueue_kernel(
+                                &shared.ocl_queue,
+                                &ocl_kernel,
+                                1,
+                                None,
+                                &[ITEMS, 1, 1],
+                                None,
+                                None::<Event>,
+                                None::<&mut Event>,
+                            )
+                        }
+                        .unwrap();
+                    }))
+                }),
+            ],
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,55 @@
+//! Measures cl-info beside raw C calls, opencl3, ocl and clinfo. `scripts/bench` runs it.
+//!
+//! Usage: `cl-info-bench [SECTION…]`, on the device that `Environment::new` picks.
+
+#[path = "../../tests/support/allocations.rs"]
+mod allocations;
+mod build_time;
+mod driver_side;
+mod launch;
+mod measure;
+mod peers;
+mod programs;
+mod queries;
+mod report;
+mod transfer;
+
+use cl_info::Device;
+use cl_info::environment::Environment;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Section = fn(&Device) -> Result;
+
+const SECTIONS: [(&str, Section); 7] = [
+    ("queries", queries::run),
+    ("launch", launch::run),
+    ("transfer", transfer::run),
+    ("programs", programs::run),
+    ("report", report::run),
+    ("driver", driver_side::run),
+    ("build", build_time::run),
+];
+
+fn main() -> Result {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    if let [child, way, folder] = wanted.as_slice()
+        && child == programs::CHILD
+    {
+        return programs::child(way, folder.as_ref());
+    }
+    if let Some(unknown) =
+        wanted.iter().find(|name| !SECTIONS.iter().any(|section| section.0 == *name))
+    {
+        return Err(format!(
+            "no section {unknown}: there are {:?}",
+            SECTIONS.map(|section| section.0)
+        )
+        .into());
+    }
+    let device = Environment::new()?.device().clone();
+    println!("{}, driver {}", device.name()?, device.driver_version()?);
+    let mut chosen = SECTIONS
+        .iter()
+        .filter(|section| wanted.is_empty() || wanted.iter().any(|name| name == section.0));
+    chosen.try_for_each(|section| section.1(&device))
+}
