@@ -244,19 +244,22 @@ struct Device {
 
     #[group("Compute")]
     /// How many work-groups can run side by side, at the least.
-    #[cl(CL_DEVICE_MAX_COMPUTE_UNITS: cl_uint, summary)]
+    #[cl(CL_DEVICE_MAX_COMPUTE_UNITS: cl_uint, summary, min(1))]
     max_compute_units: u32,
     /// The top clock speed.
     #[cl(CL_DEVICE_MAX_CLOCK_FREQUENCY: cl_uint, summary, unit = Megahertz)]
     max_clock_frequency: u32,
     /// The most work-items in a work-group; a kernel may allow fewer.
-    #[cl(CL_DEVICE_MAX_WORK_GROUP_SIZE: size_t, summary)]
+    #[cl(CL_DEVICE_MAX_WORK_GROUP_SIZE: size_t, summary, min(1))]
     max_work_group_size: usize,
     /// How many dimensions a launch can have.
-    #[cl(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: cl_uint, summary)]
+    #[cl(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: cl_uint, summary, min(3))]
     max_work_item_dimensions: u32,
     /// The most work-items along each dimension of a work-group.
-    #[cl(CL_DEVICE_MAX_WORK_ITEM_SIZES: size_t[], alias = CL_DEVICE_MAX_WORK_GROUP_SIZES, summary)]
+    #[cl(
+        CL_DEVICE_MAX_WORK_ITEM_SIZES: size_t[], alias = CL_DEVICE_MAX_WORK_GROUP_SIZES, summary,
+        min(1),
+    )]
     max_work_item_sizes: Vec<usize>,
     /// Work-groups run best at a multiple of this size.
     #[cl(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: size_t, since = "3.0")]
@@ -268,22 +271,40 @@ struct Device {
     #[cl(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: cl_bool, since = "3.0")]
     work_group_collective_functions_support: bool,
     /// The most sub-groups in a work-group, or 0 without sub-groups.
-    #[cl(CL_DEVICE_MAX_NUM_SUB_GROUPS: cl_uint, since = "2.1")]
+    #[cl(
+        CL_DEVICE_MAX_NUM_SUB_GROUPS: cl_uint, since = "2.1",
+        min(1),
+        min(0, since = "3.0"),
+        min(1, since = "3.1"),
+    )]
     max_num_sub_groups: u32,
     /// Whether one sub-group advances while another waits.
     #[cl(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: cl_bool, since = "2.1")]
     sub_group_independent_forward_progress: bool,
     /// How many named barriers a work-group can have.
-    #[cl(CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR: cl_uint, needs = "cl_khr_subgroup_named_barrier")]
+    #[cl(
+        CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR: cl_uint, needs = "cl_khr_subgroup_named_barrier",
+        min(8),
+    )]
     max_named_barrier_count_khr: u32,
     /// Whether the device runs kernels, and host functions too.
-    #[cl(CL_DEVICE_EXECUTION_CAPABILITIES: cl_device_exec_capabilities, summary)]
+    #[cl(
+        CL_DEVICE_EXECUTION_CAPABILITIES: cl_device_exec_capabilities, summary,
+        min(CL_EXEC_KERNEL),
+    )]
     execution_capabilities: ExecCapabilities,
     /// The room for all of a kernel's arguments together.
-    #[cl(CL_DEVICE_MAX_PARAMETER_SIZE: size_t, unit = Bytes)]
+    #[cl(
+        CL_DEVICE_MAX_PARAMETER_SIZE: size_t, unit = Bytes,
+        min(256),
+        min(1024, embedded = 256, since = "1.1"),
+    )]
     max_parameter_size: usize,
     /// The room for what a kernel prints.
-    #[cl(CL_DEVICE_PRINTF_BUFFER_SIZE: size_t, since = "1.2", unit = Bytes)]
+    #[cl(
+        CL_DEVICE_PRINTF_BUFFER_SIZE: size_t, since = "1.2", unit = Bytes,
+        min(1 MiB, embedded = 1 KiB),
+    )]
     printf_buffer_size: usize,
     /// The scopes at which a kernel can read a clock.
     #[cl(
@@ -297,10 +318,19 @@ struct Device {
     #[cl(CL_DEVICE_GLOBAL_MEM_SIZE: cl_ulong, summary, unit = Bytes)]
     global_mem_size: u64,
     /// The largest single memory object.
-    #[cl(CL_DEVICE_MAX_MEM_ALLOC_SIZE: cl_ulong, summary, unit = Bytes)]
+    #[cl(
+        CL_DEVICE_MAX_MEM_ALLOC_SIZE: cl_ulong, summary, unit = Bytes,
+        min(128 MiB, embedded = 1 MiB),
+        min(32 MiB, embedded = 1 MiB, since = "2.0"),
+        min(32 MiB, since = "3.0"),
+    )]
     max_mem_alloc_size: u64,
     /// The local memory that one work-group can use.
-    #[cl(CL_DEVICE_LOCAL_MEM_SIZE: cl_ulong, summary, unit = Bytes)]
+    #[cl(
+        CL_DEVICE_LOCAL_MEM_SIZE: cl_ulong, summary, unit = Bytes,
+        min(16 KiB, embedded = 1 KiB),
+        min(32 KiB, embedded = 1 KiB, since = "1.1"),
+    )]
     local_mem_size: u64,
     /// Whether local memory is its own hardware or part of global memory.
     #[cl(CL_DEVICE_LOCAL_MEM_TYPE: cl_device_local_mem_type)]
@@ -327,19 +357,29 @@ struct Device {
     #[cl(CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: cl_uint, unit = Bytes)]
     global_mem_cacheline_size: u32,
     /// The largest buffer in the constant address space.
-    #[cl(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: cl_ulong, unit = Bytes)]
+    #[cl(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: cl_ulong, unit = Bytes, min(64 KiB, embedded = 1 KiB))]
     max_constant_buffer_size: u64,
     /// The most `constant` pointers among a kernel's arguments.
-    #[cl(CL_DEVICE_MAX_CONSTANT_ARGS: cl_uint)]
+    #[cl(CL_DEVICE_MAX_CONSTANT_ARGS: cl_uint, min(8, embedded = 4))]
     max_constant_args: u32,
     /// The alignment that a sub-buffer's start must have.
-    #[cl(CL_DEVICE_MEM_BASE_ADDR_ALIGN: cl_uint, unit = Bits)]
+    #[cl(
+        CL_DEVICE_MEM_BASE_ADDR_ALIGN: cl_uint, unit = Bits,
+        min(1024, embedded = 512, since = "1.1"),
+    )]
     mem_base_addr_align: u32,
     /// An alignment that suits every type. Deprecated by OpenCL 1.2.
-    #[cl(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: cl_uint, unit = Bytes)]
+    #[cl(
+        CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: cl_uint, unit = Bytes,
+        min(128, embedded = 64, since = "1.1"),
+    )]
     min_data_type_align_size: u32,
     /// The largest program-scope variable, or 0 without such variables.
-    #[cl(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: size_t, since = "2.0", unit = Bytes)]
+    #[cl(
+        CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: size_t, since = "2.0", unit = Bytes,
+        min(64 KiB),
+        min(64 KiB, since = "3.0", given = CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE),
+    )]
     max_global_variable_size: usize,
     /// Program-scope variables stay fast up to this total.
     #[cl(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: size_t, since = "2.0", unit = Bytes)]
@@ -348,7 +388,11 @@ struct Device {
     #[cl(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: cl_bool, since = "3.0")]
     generic_address_space_support: bool,
     /// The kinds of shared virtual memory on offer.
-    #[cl(CL_DEVICE_SVM_CAPABILITIES: cl_device_svm_capabilities, since = "2.0")]
+    #[cl(
+        CL_DEVICE_SVM_CAPABILITIES: cl_device_svm_capabilities, since = "2.0",
+        min(CL_DEVICE_SVM_COARSE_GRAIN_BUFFER),
+        min(0, since = "3.0"),
+    )]
     svm_capabilities: SvmCapabilities,
     /// What the device can do with each of its platform's kinds of shared virtual memory.
     #[cl(
@@ -362,10 +406,24 @@ struct Device {
     #[cl(CL_DEVICE_HALF_FP_CONFIG: cl_device_fp_config, needs = "cl_khr_fp16")]
     half_fp_config: FpConfig,
     /// Floating-point features at single precision.
-    #[cl(CL_DEVICE_SINGLE_FP_CONFIG: cl_device_fp_config)]
+    #[cl(
+        CL_DEVICE_SINGLE_FP_CONFIG: cl_device_fp_config,
+        min(CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN, embedded = 0),
+    )]
     single_fp_config: FpConfig,
     /// Floating-point features at double precision; empty without it.
-    #[cl(CL_DEVICE_DOUBLE_FP_CONFIG: cl_device_fp_config, since = "1.2", needs = "cl_khr_fp64")]
+    #[cl(
+        CL_DEVICE_DOUBLE_FP_CONFIG: cl_device_fp_config, since = "1.2", needs = "cl_khr_fp64",
+        min(
+            CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM
+                | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF,
+            given = CL_DEVICE_DOUBLE_FP_CONFIG,
+        ),
+        min(
+            CL_FP_FMA | CL_FP_ROUND_TO_NEAREST | CL_FP_INF_NAN | CL_FP_DENORM,
+            since = "2.0", given = CL_DEVICE_DOUBLE_FP_CONFIG,
+        ),
+    )]
     double_fp_config: FpConfig,
     /// The vector length that suits `char` best.
     #[cl(CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: cl_uint)]
@@ -433,10 +491,19 @@ struct Device {
 
     #[group("Atomics")]
     /// The orders and scopes that atomic operations can have.
-    #[cl(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: cl_device_atomic_capabilities, since = "3.0")]
+    #[cl(
+        CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: cl_device_atomic_capabilities, since = "3.0",
+        min(CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP),
+    )]
     atomic_memory_capabilities: AtomicCapabilities,
     /// The orders and scopes that fences can have.
-    #[cl(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: cl_device_atomic_capabilities, since = "3.0")]
+    #[cl(
+        CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: cl_device_atomic_capabilities, since = "3.0",
+        min(
+            CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL
+                | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP
+        ),
+    )]
     atomic_fence_capabilities: AtomicCapabilities,
     /// The best alignment for atomics shared with the host; 0 means their natural one.
     #[cl(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: cl_uint, since = "2.0", unit = Bytes)]
@@ -477,25 +544,51 @@ struct Device {
     #[cl(CL_DEVICE_IMAGE_SUPPORT: cl_bool)]
     image_support: bool,
     /// The widest 1D or 2D image.
-    #[cl(CL_DEVICE_IMAGE2D_MAX_WIDTH: size_t, unit = Pixels, image_limit)]
+    #[cl(
+        CL_DEVICE_IMAGE2D_MAX_WIDTH: size_t, unit = Pixels, image_limit,
+        min(8192, embedded = 2048, given = CL_DEVICE_IMAGE_SUPPORT),
+        min(16384, embedded = 2048, since = "2.0", given = CL_DEVICE_IMAGE_SUPPORT),
+    )]
     image2d_max_width: usize,
     /// The tallest 2D image.
-    #[cl(CL_DEVICE_IMAGE2D_MAX_HEIGHT: size_t, unit = Pixels, image_limit)]
+    #[cl(
+        CL_DEVICE_IMAGE2D_MAX_HEIGHT: size_t, unit = Pixels, image_limit,
+        min(8192, embedded = 2048, given = CL_DEVICE_IMAGE_SUPPORT),
+        min(16384, embedded = 2048, since = "2.0", given = CL_DEVICE_IMAGE_SUPPORT),
+    )]
     image2d_max_height: usize,
     /// The widest 3D image.
-    #[cl(CL_DEVICE_IMAGE3D_MAX_WIDTH: size_t, unit = Pixels, image_limit)]
+    #[cl(
+        CL_DEVICE_IMAGE3D_MAX_WIDTH: size_t, unit = Pixels, image_limit,
+        min(2048, embedded = 0, given = CL_DEVICE_IMAGE_SUPPORT),
+        min(2048, since = "2.0", given = CL_DEVICE_IMAGE_SUPPORT),
+    )]
     image3d_max_width: usize,
     /// The tallest 3D image.
-    #[cl(CL_DEVICE_IMAGE3D_MAX_HEIGHT: size_t, unit = Pixels, image_limit)]
+    #[cl(
+        CL_DEVICE_IMAGE3D_MAX_HEIGHT: size_t, unit = Pixels, image_limit,
+        min(2048, embedded = 0, given = CL_DEVICE_IMAGE_SUPPORT),
+        min(2048, since = "2.0", given = CL_DEVICE_IMAGE_SUPPORT),
+    )]
     image3d_max_height: usize,
     /// The deepest 3D image.
-    #[cl(CL_DEVICE_IMAGE3D_MAX_DEPTH: size_t, unit = Pixels, image_limit)]
+    #[cl(
+        CL_DEVICE_IMAGE3D_MAX_DEPTH: size_t, unit = Pixels, image_limit,
+        min(2048, embedded = 0, given = CL_DEVICE_IMAGE_SUPPORT),
+        min(2048, since = "2.0", given = CL_DEVICE_IMAGE_SUPPORT),
+    )]
     image3d_max_depth: usize,
     /// The longest 1D image over a buffer.
-    #[cl(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: size_t, since = "1.2", unit = Pixels, image_limit)]
+    #[cl(
+        CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: size_t, since = "1.2", unit = Pixels, image_limit,
+        min(65536, embedded = 2048, given = CL_DEVICE_IMAGE_SUPPORT),
+    )]
     image_max_buffer_size: usize,
     /// The most layers in an image array.
-    #[cl(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: size_t, since = "1.2", image_limit)]
+    #[cl(
+        CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: size_t, since = "1.2", image_limit,
+        min(2048, embedded = 256, given = CL_DEVICE_IMAGE_SUPPORT),
+    )]
     image_max_array_size: usize,
     /// Rows of a 2D image over a buffer are a multiple of this; 0 without such images.
     #[cl(
@@ -511,16 +604,27 @@ struct Device {
     )]
     image_base_address_alignment: u32,
     /// The most read-only images among a kernel's arguments.
-    #[cl(CL_DEVICE_MAX_READ_IMAGE_ARGS: cl_uint, image_limit)]
+    #[cl(
+        CL_DEVICE_MAX_READ_IMAGE_ARGS: cl_uint, image_limit,
+        min(128, embedded = 8, given = CL_DEVICE_IMAGE_SUPPORT),
+    )]
     max_read_image_args: u32,
     /// The most write-only images among a kernel's arguments.
-    #[cl(CL_DEVICE_MAX_WRITE_IMAGE_ARGS: cl_uint, image_limit)]
+    #[cl(
+        CL_DEVICE_MAX_WRITE_IMAGE_ARGS: cl_uint, image_limit,
+        min(8, embedded = 1, given = CL_DEVICE_IMAGE_SUPPORT),
+        min(64, embedded = 8, since = "2.0", given = CL_DEVICE_IMAGE_SUPPORT),
+    )]
     max_write_image_args: u32,
     /// The most writable images among a kernel's arguments; 0 without read-write images.
-    #[cl(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: cl_uint, since = "2.0", image_limit)]
+    #[cl(
+        CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: cl_uint, since = "2.0", image_limit,
+        min(64, embedded = 8, given = CL_DEVICE_IMAGE_SUPPORT),
+        min(64, embedded = 8, since = "3.0", given = CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS),
+    )]
     max_read_write_image_args: u32,
     /// The most samplers in one kernel.
-    #[cl(CL_DEVICE_MAX_SAMPLERS: cl_uint)]
+    #[cl(CL_DEVICE_MAX_SAMPLERS: cl_uint, min(16, embedded = 8, given = CL_DEVICE_IMAGE_SUPPORT))]
     max_samplers: u32,
 
     #[group("Queues")]
@@ -528,6 +632,7 @@ struct Device {
     #[cl(
         CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: cl_command_queue_properties,
         alias = CL_DEVICE_QUEUE_PROPERTIES, summary,
+        min(CL_QUEUE_PROFILING_ENABLE),
     )]
     queue_on_host_properties: QueueFlags,
     /// Tick of the timer that stamps events.
@@ -540,19 +645,42 @@ struct Device {
     )]
     device_enqueue_capabilities: DeviceEnqueueCapabilities,
     /// The flags that an on-device queue can have.
-    #[cl(CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: cl_command_queue_properties, since = "2.0")]
+    #[cl(
+        CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: cl_command_queue_properties, since = "2.0",
+        min(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE),
+        min(
+            CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE,
+            since = "3.0", given = CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES,
+        ),
+    )]
     queue_on_device_properties: QueueFlags,
     /// The size that an on-device queue gets by default.
-    #[cl(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: cl_uint, since = "2.0", unit = Bytes)]
+    #[cl(
+        CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: cl_uint, since = "2.0", unit = Bytes,
+        min(16 KiB),
+        min(16 KiB, since = "3.0", given = CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
+    )]
     queue_on_device_preferred_size: u32,
     /// The largest on-device queue.
-    #[cl(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: cl_uint, since = "2.0", unit = Bytes)]
+    #[cl(
+        CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: cl_uint, since = "2.0", unit = Bytes,
+        min(256 KiB, embedded = 64 KiB),
+        min(256 KiB, embedded = 64 KiB, since = "3.0", given = CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
+    )]
     queue_on_device_max_size: u32,
     /// The most on-device queues in a context.
-    #[cl(CL_DEVICE_MAX_ON_DEVICE_QUEUES: cl_uint, since = "2.0")]
+    #[cl(
+        CL_DEVICE_MAX_ON_DEVICE_QUEUES: cl_uint, since = "2.0",
+        min(1),
+        min(1, since = "3.0", given = CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
+    )]
     max_on_device_queues: u32,
     /// The most live events on an on-device queue.
-    #[cl(CL_DEVICE_MAX_ON_DEVICE_EVENTS: cl_uint, since = "2.0")]
+    #[cl(
+        CL_DEVICE_MAX_ON_DEVICE_EVENTS: cl_uint, since = "2.0",
+        min(1024),
+        min(1024, since = "3.0", given = CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
+    )]
     max_on_device_events: u32,
     /// What can be stopped while work is in flight.
     #[cl(
@@ -610,21 +738,33 @@ struct Device {
     #[cl(CL_DEVICE_PIPE_SUPPORT: cl_bool, since = "3.0")]
     pipe_support: bool,
     /// The most pipes among a kernel's arguments.
-    #[cl(CL_DEVICE_MAX_PIPE_ARGS: cl_uint, since = "2.0")]
+    #[cl(
+        CL_DEVICE_MAX_PIPE_ARGS: cl_uint, since = "2.0",
+        min(16),
+        min(16, since = "3.0", given = CL_DEVICE_PIPE_SUPPORT),
+    )]
     max_pipe_args: u32,
     /// The most reservations that a work-item can hold on one pipe.
-    #[cl(CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: cl_uint, since = "2.0")]
+    #[cl(
+        CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: cl_uint, since = "2.0",
+        min(1),
+        min(1, since = "3.0", given = CL_DEVICE_PIPE_SUPPORT),
+    )]
     pipe_max_active_reservations: u32,
     /// The largest pipe packet.
-    #[cl(CL_DEVICE_PIPE_MAX_PACKET_SIZE: cl_uint, since = "2.0", unit = Bytes)]
+    #[cl(
+        CL_DEVICE_PIPE_MAX_PACKET_SIZE: cl_uint, since = "2.0", unit = Bytes,
+        min(1024),
+        min(1024, since = "3.0", given = CL_DEVICE_PIPE_SUPPORT),
+    )]
     pipe_max_packet_size: u32,
 
     #[group("Compiler")]
     /// Whether the driver can compile source.
-    #[cl(CL_DEVICE_COMPILER_AVAILABLE: cl_bool)]
+    #[cl(CL_DEVICE_COMPILER_AVAILABLE: cl_bool, min(CL_TRUE, embedded = CL_FALSE))]
     compiler_available: bool,
     /// Whether the driver can link compiled programs.
-    #[cl(CL_DEVICE_LINKER_AVAILABLE: cl_bool, since = "1.2")]
+    #[cl(CL_DEVICE_LINKER_AVAILABLE: cl_bool, since = "1.2", min(CL_TRUE, embedded = CL_FALSE))]
     linker_available: bool,
     /// The newest OpenCL C that the compiler has in full; often 1.2 on a 3.0 device.
     #[cl(CL_DEVICE_OPENCL_C_VERSION: char[], since = "1.1")]

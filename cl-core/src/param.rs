@@ -55,6 +55,22 @@ pub struct Param {
     /// Its answer is no plain value, so it has no key and no generated getter.
     #[doc(hidden)]
     pub manual: bool,
+    /// The least that a device may answer, oldest version first.
+    #[doc(hidden)]
+    pub minimums: &'static [Minimum],
+}
+
+/// The least that a device may answer: a number, flags that it must have, or 1 for true.
+#[derive(Clone, Copy)]
+pub struct Minimum {
+    /// It holds from this version until the next row's.
+    pub since: Version,
+    /// For the full profile.
+    pub full: u64,
+    /// For the embedded profile.
+    pub embedded: u64,
+    /// It holds only if the answer to the parameter with this number is not zero.
+    pub given: Option<u32>,
 }
 
 /// What a number counts.
@@ -97,7 +113,19 @@ impl Param {
         identifies: false,
         image_limit: false,
         manual: false,
+        minimums: &[],
     };
+
+    #[doc(hidden)]
+    pub const fn minimum(
+        major: u16,
+        minor: u16,
+        full: u64,
+        embedded: u64,
+        given: Option<u32>,
+    ) -> Minimum {
+        Minimum { since: Version::new(major, minor, 0), full, embedded, given }
+    }
 
     /// The kind of object that answers it, such as `device`.
     pub const fn family(&self) -> &'static str {

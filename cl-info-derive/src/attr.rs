@@ -62,6 +62,53 @@ impl Parse for Constant {
     }
 }
 
+/// `min(amount [, embedded = amount] [, since = "2.0"] [, given = C_NAME])`
+pub struct Minimum {
+    pub span: Span,
+    pub full: TokenStream,
+    pub embedded: Option<TokenStream>,
+    pub since: Option<(u16, u16)>,
+    pub given: Option<Ident>,
+}
+
+impl Parse for Minimum {
+    fn parse(outer: ParseStream) -> Result<Self> {
+        let input;
+        syn::parenthesized!(input in outer);
+        let (span, full) = (input.span(), amount(&input)?);
+        let mut minimum = Self { span, full, embedded: None, since: None, given: None };
+        while let Some(option) = next_option(&input)? {
+            input.parse::<Token![=]>()?;
+            match option.to_string().as_str() {
+                "embedded" => minimum.embedded = Some(amount(&input)?),
+                "since" => minimum.since = Some(version(&input.parse()?)?),
+                "given" => minimum.given = Some(input.parse()?),
+                _ => return Err(unknown_option(&option)),
+            }
+        }
+        Ok(minimum)
+    }
+}
+
+/// A number, perhaps with `KiB` or `MiB` after it, or C constants joined by `|`.
+fn amount(input: ParseStream) -> Result<TokenStream> {
+    if input.peek(LitInt) {
+        let number: u64 = input.parse::<LitInt>()?.base10_parse()?;
+        let shift: u32 = match input.parse::<Option<Ident>>()? {
+            None => 0,
+            Some(unit) if unit == "KiB" => 10,
+            Some(unit) if unit == "MiB" => 20,
+            Some(unit) => return Err(syn::Error::new(unit.span(), "expected `KiB` or `MiB`")),
+        };
+        return Ok((number << shift).into_token_stream());
+    }
+    let mut names = vec![input.parse::<Ident>()?];
+    while input.parse::<Option<Token![|]>>()?.is_some() {
+        names.push(input.parse()?);
+    }
+    Ok(quote!(#(c::#names as u64)|*))
+}
+
 /// The switches of an entry that pass straight to its row.
 pub const SWITCHES: [&str; 7] =
     ["changes", "beta", "optional", "summary", "identifies", "image_limit", "manual"];
@@ -79,9 +126,15 @@ pub struct Cl {
     pub verbatim: bool,
     pub private: bool,
     pub switches: Vec<Ident>,
+    pub minimums: Vec<Minimum>,
 }
 
 impl Cl {
+    /// The version from which `minimum` holds: its own, or else the oldest that can answer.
+    pub fn start_of(&self, minimum: &Minimum) -> (u16, u16) {
+        minimum.since.or(self.since.filter(|_| self.needs.is_empty())).unwrap_or((1, 0))
+    }
+
     pub fn has(&self, switch: &str) -> bool {
         self.switches.iter().any(|given| given == switch)
     }
@@ -103,6 +156,7 @@ impl Parse for Cl {
             verbatim: false,
             private: false,
             switches: Vec::new(),
+            minimums: Vec::new(),
         };
         while let Some(option) = next_option(input)? {
             match option.to_string().as_str() {
@@ -111,6 +165,7 @@ impl Parse for Cl {
                 "needs" => cl.needs.push(assigned::<LitStr>(input)?.value()),
                 "unit" => cl.unit = Some(assigned(input)?),
                 "split" => cl.split = Some(assigned(input)?),
+                "min" => cl.minimums.push(input.parse()?),
                 "terminated" => cl.terminated = true,
                 "verbatim" => cl.verbatim = true,
                 "private" => cl.private = true,

@@ -28,6 +28,10 @@ fn entry(entry: &Entry, prefix: &str) -> Result<()> {
         let message = format!("beta extensions get renumbered: write `{c_name} = 0x…`");
         return Err(Error::new(c_name.span(), message));
     }
+    let mut pairs = cl.minimums.iter().zip(cl.minimums.iter().skip(1));
+    if let Some((_, later)) = pairs.find(|(one, next)| cl.start_of(one) >= cl.start_of(next)) {
+        return Err(Error::new(later.span, "each `min` needs a later `since` than the one before"));
+    }
     if entry.object().is_some_and(|handle| handle != cl.c_type.element) {
         return Err(Error::new_spanned(&entry.ty, mismatch(entry)));
     }

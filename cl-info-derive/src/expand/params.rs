@@ -102,11 +102,18 @@ fn row(family: &str, index: usize, entry: &Entry) -> TokenStream {
         .or(from_the_start)
         .map(|(major, minor)| quote!(since: Some(::cl_core::Version::new(#major, #minor, 0)),));
     let unit = cl.unit.as_ref().map(|unit| quote!(unit: Some(::cl_core::Unit::#unit),));
+    let minimums = cl.minimums.iter().map(|minimum| {
+        let ((major, minor), full) = (cl.start_of(minimum), &minimum.full);
+        let embedded = minimum.embedded.as_ref().unwrap_or(full);
+        let given = minimum.given.as_ref().map_or(quote!(None), |name| quote!(Some(c::#name)));
+        quote!(Param::minimum(#major, #minor, #full, #embedded, #given))
+    });
+    let minimums = (!cl.minimums.is_empty()).then(|| quote!(minimums: &[#(#minimums),*],));
     quote! {
         Param {
             family: #family, name: #name, aliases: &[#(#aliases),*], number: #number, index: #index,
             getter: #getter, c_type: #c_type, rust_type: #rust_type, shape: #shape, doc: #doc,
-            group: #group, extensions: &[#(#needs),*], #since #unit #(#switches: true,)*
+            group: #group, extensions: &[#(#needs),*], #since #unit #minimums #(#switches: true,)*
             ..Param::BLANK
         }
     }

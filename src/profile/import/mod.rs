@@ -1,17 +1,121 @@
 //! Reports from `clinfo`, as profiles.
+//!
+//! `paste` undoes what pasting did to the text. `listing` reads the forms that give a value a line,
+//! with the table in `labels`, and `json` reads `--json`. Both hand each value to `answer`, and
+//! collect the results in a `draft`.
 
-use super::Profile;
-use crate::Result;
+mod answer;
+mod complete;
+mod draft;
+mod json;
+mod labels;
+mod listing;
+mod loose;
+pub(super) mod partly;
+mod paste;
+mod spread;
+mod words;
 
-/// The profile that a report imports to, or `None` if `text` is meant as a profile already.
-pub(super) fn unless_profile(_text: &str) -> Option<Result<Profile>> {
-    None
+use super::{Profile, read, text};
+use crate::{Error, ErrorKind, Result};
+use std::path::Path;
+
+/// A `clinfo` report that was read: its profile, and the lines that added nothing to it.
+///
+/// It reads clinfo's text, `--raw` and `--json`, and AMD's program of the same name, amid whatever
+/// was pasted with them. It records only exact values. [`Profile::load`] reads the same files.
+///
+/// ```
+/// let pasted = "$ clinfo
+///   Device Name           Example GPU
+///   Max compute units     12
+///   Global memory size    7.5GiB
+/// ";
+/// let import = cl_info::profile::Import::from_bytes(pasted.as_bytes())?;
+/// let device = import.profile().devices().next().unwrap();
+/// assert_eq!(device.max_compute_units()?, 12);
+/// assert_eq!(device.global_mem_size().unwrap_err().kind(), cl_info::ErrorKind::NotRecorded);
+/// assert_eq!(import.unread_lines().map(|line| line.0).collect::<Vec<_>>(), [1, 4]);
+/// # Ok::<(), cl_info::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Import {
+    profile: Profile,
+    unread: Vec<(usize, String)>,
+    unread_count: usize,
 }
 
-impl Profile {
-    /// The profile with what follows from its other answers added, so that programs can run on it.
-    #[must_use]
-    pub fn completed(&self) -> Self {
-        self.clone()
+impl Import {
+    /// Reads a report, or a profile, from a file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        text::read_file(path)
+            .and_then(|bytes| Self::from_bytes(&bytes))
+            .map_err(|error| error.context(path.display()))
     }
+
+    /// Reads a report, or a profile, in UTF-8 or UTF-16, of at most
+    /// [`SIZE_LIMIT`](super::SIZE_LIMIT) bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let text = text::decode(bytes)?;
+        import(&text).unwrap_or_else(|| read::profile(&text).map(Self::whole))
+    }
+
+    /// The profile. Its [`warnings`](Profile::warnings) say what was cut short or not understood.
+    pub fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    /// How many lines were not understood.
+    pub fn unread_count(&self) -> usize {
+        self.unread_count
+    }
+
+    /// The first 10,000 of those lines, each with its number, counted from 1.
+    pub fn unread_lines(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.unread.iter().map(|(number, line)| (*number, line.as_str()))
+    }
+
+    fn whole(profile: Profile) -> Self {
+        Self { profile, unread: Vec::new(), unread_count: 0 }
+    }
+}
+
+/// The profile that a report imports to, or `None` if `text` is meant as a profile already.
+pub(super) fn unless_profile(text: &str) -> Option<Result<Profile>> {
+    import(text).map(|outcome| outcome.map(|import| import.profile))
+}
+
+fn import(text: &str) -> Option<Result<Import>> {
+    let start = text.trim_start();
+    if loose::first_key(start) == Some("format") && start.trim_end().ends_with('}') {
+        return None;
+    }
+    let cleaned = paste::cleaned(text);
+    let draft = match json::find(&cleaned) {
+        Some(json::Found::Report(draft)) => Some(draft),
+        Some(json::Found::Profile(json)) => return Some(read::profile(&json).map(Import::whole)),
+        None => listing::read(&cleaned),
+    };
+    match draft {
+        Some(draft) => Some(draft.finish()),
+        None if start.starts_with('{')
+            || start.starts_with('[') && start.contains("\"format\"") =>
+        {
+            None
+        }
+        None => Some(Err(no_report(&cleaned))),
+    }
+}
+
+fn no_report(text: &str) -> Error {
+    let message = if text.trim().is_empty() {
+        "it is empty, so it is neither a profile nor a clinfo report"
+    } else if text.contains("Platform #0:") {
+        "it is a list of names from `clinfo -l`, not a clinfo report: run `clinfo` with no options"
+    } else {
+        "it is not a clinfo report or a profile: expected what `clinfo`, `clinfo --raw`, \
+         `clinfo --json` or `cl-info --json` prints"
+    };
+    Error::new(ErrorKind::InvalidData, message)
 }

@@ -1,0 +1,123 @@
+//! A profile while it is being imported.
+
+use super::answer::Said;
+use super::{Import, partly};
+use crate::profile::Profile;
+use crate::profile::document::{Document, Entry, PlatformEntry};
+use crate::query::Recorded;
+use crate::spec::Param;
+use crate::{Error, ErrorKind, Result};
+use cl_core::Layout;
+
+/// A report does not say what machine printed it. Every real value fits this one.
+pub(super) const LAYOUT: Layout = Layout::foreign(8, false);
+
+/// Platforms and devices together. One short line can make one, so the size limit is not enough.
+const OBJECT_LIMIT: usize = 4096;
+const LISTED_LINES: usize = 10_000;
+const WARNING_LIMIT: usize = 20;
+
+#[derive(Default)]
+pub(super) struct Draft {
+    pub platforms: Vec<PlatformEntry>,
+    /// How many times clinfo was run.
+    pub runs: usize,
+    objects: usize,
+    unread: Vec<(usize, String)>,
+    unread_count: usize,
+    warnings: Vec<String>,
+}
+
+impl Draft {
+    /// Returns its place.
+    pub(super) fn add_platform(&mut self) -> usize {
+        self.objects += 1;
+        self.platforms.push(PlatformEntry::default());
+        self.platforms.len() - 1
+    }
+
+    pub(super) fn add_device(&mut self, platform: usize) {
+        self.objects += 1;
+        if let Some(platform) = self.platforms.get_mut(platform) {
+            platform.devices.push(Entry::default());
+        }
+    }
+
+    /// The platform's entry, or that of its newest device, whichever answers `param`.
+    pub(super) fn entry(&mut self, platform: usize, param: &Param) -> Option<&mut Entry> {
+        let platform = self.platforms.get_mut(platform)?;
+        if param.family == "platform" {
+            Some(&mut platform.entry)
+        } else {
+            platform.devices.last_mut()
+        }
+    }
+
+    /// Returns false, and changes nothing, if the report has said otherwise before.
+    pub(super) fn record(&mut self, platform: usize, param: &Param, said: Said) -> bool {
+        let Some(entry) = self.entry(platform, param) else { return false };
+        let outcome = match said {
+            Said::Nothing => return true,
+            Said::Partly(value, hidden) => return partly::keep(entry, param, &value, hidden),
+            Said::Value(value) => Ok(value),
+            Said::Failed(fault) => Err(fault),
+        };
+        let answer = Recorded { outcome, raw: None };
+        *entry.answers.entry(param.index).or_insert_with(|| answer.clone()) == answer
+    }
+
+    pub(super) fn is_overfull(&self) -> bool {
+        self.objects > OBJECT_LIMIT
+    }
+
+    pub(super) fn answer_count(&self) -> usize {
+        let entries = self.platforms.iter().flat_map(|one| one.devices.iter().chain([&one.entry]));
+        entries.map(|entry| entry.answers.len()).sum()
+    }
+
+    pub(super) fn not_understood(&mut self, number: usize, line: &str) {
+        self.unread_count += 1;
+        if self.unread.len() < LISTED_LINES {
+            self.unread.push((number, line.trim().to_owned()));
+        }
+    }
+
+    pub(super) fn warn(&mut self, warning: String) {
+        if self.warnings.len() < WARNING_LIMIT {
+            self.warnings.push(warning);
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Result<Import> {
+        if self.is_overfull() {
+            let message = format!(
+                "it has more than {OBJECT_LIMIT} platforms and devices, the limit for a report"
+            );
+            return Err(Error::new(ErrorKind::InvalidData, message));
+        }
+        if self.runs > 1 {
+            let runs = self.runs;
+            self.warnings.push(format!("it holds {runs} reports, whose platforms are all kept"));
+        }
+        if self.unread_count > 0 {
+            let (lines, them) =
+                if self.unread_count == 1 { ("line was", "it") } else { ("lines were", "them") };
+            self.warnings.push(format!(
+                "{} {lines} not understood; `cl-info import --unread` lists {them}",
+                self.unread_count
+            ));
+        }
+        self.unread.sort_by_key(|line| line.0);
+        let document = Document {
+            layout: LAYOUT,
+            partial: true,
+            platforms: self.platforms,
+            unknown: Vec::new(),
+        };
+        Ok(Import {
+            profile: Profile::new(document, self.warnings),
+            unread: self.unread,
+            unread_count: self.unread_count,
+        })
+    }
+}

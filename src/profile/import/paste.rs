@@ -1,0 +1,79 @@
+//! What terminals, mail, logs and web pages do to text, undone.
+
+use std::borrow::Cow;
+
+/// `text` with plain line ends and spaces, and no colours or `> ` quoting. Lines keep their numbers.
+pub(super) fn cleaned(text: &str) -> String {
+    let mut cleaned = String::with_capacity(text.len());
+    let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
+    for (index, line) in lines.enumerate() {
+        cleaned.extend((index > 0).then_some('\n'));
+        let line = plain(line);
+        let mut rest = &*line;
+        while let Some(quoted) = rest.trim_start().strip_prefix('>') {
+            rest = quoted.strip_prefix(' ').unwrap_or(quoted);
+        }
+        cleaned.push_str(rest);
+    }
+    cleaned
+}
+
+fn plain(line: &str) -> Cow<'_, str> {
+    if line.bytes().all(|byte| (b' '..=b'~').contains(&byte) && byte != b'&') {
+        return Cow::Borrowed(line);
+    }
+    let (mut plain, mut letters) = (String::new(), line.chars().peekable());
+    while let Some(letter) = letters.next() {
+        match letter {
+            '\x1b' if letters.next_if_eq(&'[').is_some() => {
+                letters.find(|letter| ('@'..='~').contains(letter));
+            }
+            '\u{feff}' | '\u{200b}' | '\0' | '\x1a' => {}
+            '\u{a0}' | '\u{2007}' | '\u{202f}' => plain.push(' '),
+            _ => plain.push(letter),
+        }
+    }
+    const ENTITIES: [(&str, &str); 5] =
+        [("&nbsp;", " "), ("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&amp;", "&")];
+    Cow::Owned(ENTITIES.iter().fold(plain, |line, (entity, letter)| line.replace(entity, letter)))
+}
+
+/// `line` less its margins, its markup, and prefixes such as `[POCL/0]` or a log's time.
+pub(super) fn body(line: &str) -> &str {
+    let mut line = line.trim();
+    let fence = line.trim_start_matches(['`', '~']);
+    if line.len() - fence.len() >= 3 && !fence.trim_start().contains(char::is_whitespace) {
+        return "";
+    }
+    loop {
+        let rest = without_prefix(line).trim_start();
+        if rest.len() == line.len() {
+            break;
+        }
+        line = rest;
+    }
+    let tags = ["</details>", "</pre>", "</code>"];
+    tags.iter().fold(line, |line, tag| line.trim_end_matches(tag)).trim_end_matches('`').trim_end()
+}
+
+fn without_prefix(line: &str) -> &str {
+    let markup =
+        ["`", "<pre>", "<code>", "<details>"].iter().find_map(|tag| line.strip_prefix(tag));
+    let bracketed = || {
+        let (inside, rest) = line.strip_prefix('[')?.split_once(']')?;
+        (!rest.is_empty() && !marks_a_gap(inside)).then_some(rest)
+    };
+    let timed = || {
+        let (time, rest) = line.split_once(' ')?;
+        let is_time = time.len() >= 8
+            && time.contains(':')
+            && time.bytes().all(|byte| byte.is_ascii_digit() || b"-:.TZ+".contains(&byte));
+        is_time.then_some(rest)
+    };
+    markup.or_else(bracketed).or_else(timed).unwrap_or(line)
+}
+
+/// Whether someone wrote this in place of what they left out.
+pub(super) fn marks_a_gap(text: &str) -> bool {
+    ["...", "…", "snip", "truncated", "omitted"].iter().any(|mark| text.contains(mark))
+}
