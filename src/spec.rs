@@ -372,6 +372,8 @@ struct Device {
     #[cl(
         CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: cl_uint, unit = Bytes,
         min(128, embedded = 64, since = "1.1"),
+        min(0, since = "1.2"),
+        min(128, embedded = 64, since = "3.0"),
     )]
     min_data_type_align_size: u32,
     /// The largest program-scope variable, or 0 without such variables.

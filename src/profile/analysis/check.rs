@@ -166,6 +166,9 @@ impl<'a> Judge<'a> {
             _ => return,
         };
         let rule = match param.shape {
+            _ if answer.starts_with("success") => {
+                "a query that succeeds gives its answer and the answer's size".to_owned()
+            }
             _ if is_text => "a string ends with a NUL, which its size counts".to_owned(),
             Shape::Uuid | Shape::Luid => format!("{c_type} has {size} bytes"),
             shape if shape.is_array() => {

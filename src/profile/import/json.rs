@@ -35,8 +35,6 @@ pub(super) fn find(text: &str) -> Option<Found> {
             }
         } else if reader.draft.runs == 0 && is_profile(&root) {
             let lines_before = text.get(..start)?.matches('\n').count();
-            // Trailing text is for the strict reader to name, unless the profile was pasted amid some.
-            let json = if text.get(..start)?.trim().is_empty() { text.get(start..)? } else { json };
             return Some(Found::Profile("\n".repeat(lines_before) + json));
         }
     }

@@ -242,7 +242,8 @@ static TABLE: &[(Label, &[&str])] = table! {
     Block(COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR) => "Required queue properties for command buffer",
     Row("CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE") => "Out-of-order execution" | "Out-of-Order:",
     Row("CL_QUEUE_PROFILING_ENABLE") => "Profiling" | "Profiling:",
-    Row("CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL") => "Local thread execution (Intel)",
+    // This row reflects an extension, not the driver's flags.
+    Other => "Local thread execution (Intel)",
     One(DEVICE_ENQUEUE_CAPABILITIES) => "Device enqueue capabilities",
     One(QUEUE_ON_DEVICE_PREFERRED_SIZE) => "Preferred size" | "Queue on device preferred size:",
     One(QUEUE_ON_DEVICE_MAX_SIZE) => "Max size" | "Queue on device max size:",
@@ -330,6 +331,19 @@ static TABLE: &[(Label, &[&str])] = table! {
         | "Externa memory padding (QUALCOMM)",
 };
 
+/// Lines of the trailer whose ends vary: calls with no platform, and notes on an old loader.
+const TRAILER_STARTS: [&str; 9] = [
+    "clGetPlatformInfo(NULL",
+    "clGetDeviceIDs(NULL",
+    "clCreateContext(NULL",
+    "clCreateContextFromType(NULL",
+    "your OpenCL library",
+    "but some installed platforms",
+    "but it seems to support",
+    "Programs using ",
+    "or behave unexp",
+];
+
 /// No label is longer.
 const LONGEST: usize = 80;
 
@@ -358,13 +372,8 @@ pub(super) struct Labelled<'a> {
 
 /// The longest label that `line` starts with.
 pub(super) fn find(line: &str) -> Option<Labelled<'_>> {
-    let calls = [
-        "clGetPlatformInfo(NULL",
-        "clGetDeviceIDs(NULL",
-        "clCreateContext(NULL",
-        "clCreateContextFromType(NULL",
-    ];
-    if calls.iter().any(|call| line.starts_with(call)) {
+    let note = line.strip_prefix("NOTE:").unwrap_or(line).trim_start();
+    if TRAILER_STARTS.iter().any(|start| note.starts_with(start)) {
         let style = Style::Text;
         return Some(Labelled {
             label: Label::Trailer,

@@ -92,20 +92,20 @@ fn import(text: &str) -> Option<Result<Import>> {
         return None;
     }
     let cleaned = paste::cleaned(text);
-    let draft = match json::find(&cleaned) {
-        Some(json::Found::Report(draft)) => Some(draft),
-        Some(json::Found::Profile(json)) => return Some(read::profile(&json).map(Import::whole)),
-        None => listing::read(&cleaned),
+    let is_bare_json =
+        start.starts_with('{') || start.starts_with('[') && start.contains("\"format\"");
+    let pasted_profile = match json::find(&cleaned) {
+        Some(json::Found::Report(draft)) => return Some(draft.finish()),
+        Some(json::Found::Profile(json)) => Some(json),
+        None => match listing::read(&cleaned) {
+            Some(draft) => return Some(draft.finish()),
+            None => paste::fenced_json(&cleaned),
+        },
     };
-    match draft {
-        Some(draft) => Some(draft.finish()),
-        None if start.starts_with('{')
-            || start.starts_with('[') && start.contains("\"format\"") =>
-        {
-            None
-        }
-        None => Some(Err(no_report(&cleaned))),
-    }
+    (!is_bare_json).then(|| {
+        let json = pasted_profile.ok_or_else(|| no_report(&cleaned))?;
+        read::profile(&json).map(Import::whole)
+    })
 }
 
 fn no_report(text: &str) -> Error {

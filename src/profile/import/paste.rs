@@ -77,3 +77,11 @@ fn without_prefix(line: &str) -> &str {
 pub(super) fn marks_a_gap(text: &str) -> bool {
     ["...", "…", "snip", "truncated", "omitted"].iter().any(|mark| text.contains(mark))
 }
+
+/// The first code block, if it holds a JSON object, alone on the lines where it stood.
+pub(super) fn fenced_json(text: &str) -> Option<String> {
+    let (before, rest) = text.split_once("```")?;
+    let block = rest.split_once('\n')?.1.split("```").next()?;
+    let lines_before = before.matches('\n').count() + 1;
+    block.trim_start().starts_with('{').then(|| "\n".repeat(lines_before) + block)
+}
