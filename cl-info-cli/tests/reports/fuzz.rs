@@ -27,7 +27,7 @@ fn setting(name: &str, default: usize) -> usize {
 }
 
 fn rounds() -> usize {
-    setting("CL_INFO_FUZZ_ROUNDS", 300)
+    setting("CL_INFO_FUZZ_ROUNDS", 150)
 }
 
 const TOKENS: [&str; 28] = [

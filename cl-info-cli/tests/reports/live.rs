@@ -73,13 +73,13 @@ for platform in cl.get_platforms():
         (fixture("pocl.json"), &["pthread"]),
         (fragment, &["Scrap"]),
     ] {
-        for client in [
-            &["clinfo"][..],
-            &["/usr/bin/python3", "-c", PYOPENCL],
-            &[PROGRAM, "queue", "--profiling"],
-        ] {
-            let out = printed(PROGRAM, &[&["replay", &report, "--"], client].concat(), "");
-            assert!(names.iter().all(|name| out.contains(name)), "{client:?} on {report}:\n{out}");
+        let replay =
+            |client: &[&str]| printed(PROGRAM, &[&["replay", &report, "--"], client].concat(), "");
+        let lists = [replay(&["clinfo"]), replay(&["/usr/bin/python3", "-c", PYOPENCL])];
+        for name in names {
+            assert!(lists.iter().all(|list| list.contains(name)), "{name} in {lists:#?}");
+            let queue = replay(&[PROGRAM, "queue", "--profiling", "--device", name]);
+            assert!(queue.contains("clCreateCommandQueue"), "{queue}");
         }
     }
 }

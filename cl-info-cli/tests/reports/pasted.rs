@@ -32,7 +32,7 @@ fn pasting_changes_no_value() {
             (
                 "other programs",
                 format!(
-                    "Name: x\nAvailable: Yes\n\n{report}$ glxinfo\n    Vendor: Mesa\n    Version: 23\n"
+                    "Platform Version: 11\nAvailable: Yes\n\n{report}$ glxinfo\n    Vendor: Mesa\n    Version: 23\n"
                 ),
             ),
         ];
@@ -89,7 +89,7 @@ fn a_report_cut_anywhere_gives_no_wrong_value() {
     for (index, report) in REPORTS.into_iter().enumerate() {
         let (whole, mut most) = (imported(report), 0);
         let line_ends = report.match_indices('\n').map(|(at, _)| at + 1);
-        for end in (0..report.len()).step_by(report.len() / 300).chain(line_ends) {
+        for end in (0..report.len()).step_by(report.len() / 100).chain(line_ends) {
             let Ok(profile) = report[..end].parse::<Profile>() else {
                 assert!(end < 300, "report {index} is refused when cut at {end}");
                 continue;

@@ -138,8 +138,10 @@ fn queue_families_are_read_from_raw_and_json_too() {
 #[test]
 fn json_that_lost_repeated_keys_records_no_shortened_list() {
     let pretty = format!("{:#}\n", serde_json::from_str::<Value>(JSON).unwrap());
-    let count = assert_within(&imported(&pretty), &imported(JSON), "sorted JSON");
-    assert_eq!(count + 1, assert_within(&imported(JSON), &imported(JSON), "JSON"));
+    let [sorted, original] = [&*pretty, JSON].map(|text| text.parse::<Profile>().unwrap());
+    let device = sorted.diff(&original).remove(1);
+    let lost: Vec<_> = device.not_recorded.iter().map(|one| one.param().name()).collect();
+    assert_eq!((device.differs(), lost), (false, vec!["CL_DEVICE_OPENCL_C_ALL_VERSIONS"]));
 }
 
 #[test]

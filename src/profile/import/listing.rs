@@ -6,11 +6,11 @@
 use super::answer::{self, Said, Style};
 use super::draft::Draft;
 use super::labels::{self, Label, Labelled};
+use super::lines::{Line, Look};
 use super::paste;
 use super::spread::Spread;
 use crate::spec::{Param, Value, device, platform};
 use cl_core::Shape;
-use std::borrow::Cow;
 
 /// Where the trailer's deeper lines have their values, counted from the label.
 const TRAILER_COLUMN: usize = 46;
@@ -21,7 +21,7 @@ const BANNER_LINES: usize = 3;
 pub(super) fn read(text: &str) -> Option<Draft> {
     let look = Look::of(text);
     let mut reader = Reader::default();
-    let mut lines = Lines { rest: text, number: 0, wrap: look.wrap };
+    let mut lines = look.lines(text);
     while let Some(line) = lines.next().filter(|_| !reader.draft.is_overfull()) {
         let body = paste::body(&line.text);
         if body.is_empty() {
@@ -30,7 +30,12 @@ pub(super) fn read(text: &str) -> Option<Draft> {
         let labelled = labels::find(body).filter(|found| found.stands_apart || look.is_squeezed);
         let more_labels_follow = || {
             let ahead = lines.rest.lines().take(6).map(paste::body).filter(|body| !body.is_empty());
-            ahead.take(3).filter_map(labels::find).count() >= 2
+            ahead
+                .take(3)
+                .filter_map(labels::find)
+                .take_while(|next| next.label != Label::PlatformCount)
+                .count()
+                >= 2
         };
         if reader.line(&line, body, labelled, &more_labels_follow) {
             reader.strangers = 0;
@@ -42,72 +47,6 @@ pub(super) fn read(text: &str) -> Option<Draft> {
     reader.end_run();
     (reader.has_count || reader.draft.answer_count() >= 2 || reader.draft.is_overfull())
         .then_some(reader.draft)
-}
-
-/// What was done to the report as a whole.
-struct Look {
-    /// Runs of spaces have become one, as on a web page.
-    is_squeezed: bool,
-    /// The width of the terminal that broke its lines.
-    wrap: Option<usize>,
-}
-
-impl Look {
-    fn of(text: &str) -> Self {
-        let (mut apart, mut close, mut widest) = (0, 0, 0);
-        for line in text.lines() {
-            let Some(found) = labels::find(paste::body(line)) else { continue };
-            widest = line.len().max(widest);
-            if found.style == Style::Text && !found.value.is_empty() {
-                *(if found.stands_apart { &mut apart } else { &mut close }) += 1;
-            }
-        }
-        let pairs = text.lines().zip(text.lines().skip(1));
-        let broken = pairs.filter(|(line, next)| line.len() == widest && goes_on(next)).count();
-        Self { is_squeezed: close > apart, wrap: (broken >= 3 && widest >= 60).then_some(widest) }
-    }
-}
-
-/// Whether `next` can be the rest of a broken line.
-fn goes_on(next: &str) -> bool {
-    let body = paste::body(next);
-    !body.is_empty() && labels::find(body).is_none_or(|found| !found.stands_apart)
-}
-
-struct Line<'a> {
-    number: usize,
-    text: Cow<'a, str>,
-    /// Whether anything follows it, to show that it was not cut.
-    is_whole: bool,
-}
-
-struct Lines<'a> {
-    rest: &'a str,
-    number: usize,
-    wrap: Option<usize>,
-}
-
-impl<'a> Iterator for Lines<'a> {
-    type Item = Line<'a>;
-
-    fn next(&mut self) -> Option<Line<'a>> {
-        let mut line = Line { number: self.number + 1, text: Cow::Borrowed(""), is_whole: true };
-        while !self.rest.is_empty() {
-            let ended = self.rest.split_once('\n');
-            let piece;
-            (piece, self.rest) = ended.unwrap_or((self.rest, ""));
-            self.number += 1;
-            line.text += piece;
-            line.is_whole = ended.is_some() || piece.ends_with('`') || piece.ends_with("</pre>");
-            if Some(piece.len()) != self.wrap || !self.rest.lines().next().is_some_and(goes_on) {
-                if line.text.contains("\\_") {
-                    line.text = Cow::Owned(line.text.replace("\\_", "_"));
-                }
-                return Some(line);
-            }
-        }
-        None
-    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -176,6 +115,13 @@ impl Reader {
             Label::Other => {}
             Label::One(param) if self.is_echo(param, found) => {}
             Label::One(param) if param.family == "platform" => {
+                // Forms for bug reports have lines such as `Platform Version: 11` too.
+                let is_expected = !self.waiting.is_empty() && param == platform::NAME.param()
+                    || self.state == State::Platform
+                    || self.state == State::Start && self.has_count;
+                if found.style == Style::Amd && !is_expected && !more_labels_follow() {
+                    return false;
+                }
                 self.enter_platform(param);
                 return self.answer(found, (line.number, body));
             }
@@ -334,6 +280,12 @@ impl Reader {
         let said = spread.finish().filter(is_whole);
         if !said.is_some_and(|said| self.record(spread.param, said)) {
             self.draft.not_understood(spread.first.0, &spread.first.1);
+        }
+        // AMD's devices end here, and labels as plain as `Vendor:` must not reach them afterwards.
+        if spread.param == device::EXTENSIONS.param()
+            && self.state == (State::Device { is_amd: true })
+        {
+            self.state = State::Between;
         }
     }
 

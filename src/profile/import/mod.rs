@@ -9,6 +9,7 @@ mod complete;
 mod draft;
 mod json;
 mod labels;
+mod lines;
 mod listing;
 mod loose;
 pub(super) mod partly;
