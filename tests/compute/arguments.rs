@@ -89,6 +89,8 @@ fn each_argument_fits_only_its_own_parameters() -> Outcome {
     let parameters = [
         ("float", "f32"),
         ("unsigned int", "u32"),
+        ("real", "f32"),
+        ("global real*", "floats triples quads null"),
         ("ulong", "u64"),
         ("float2", "f32x2"),
         ("float3", "f32x3 f32x4"),
@@ -104,11 +106,8 @@ fn each_argument_fits_only_its_own_parameters() -> Outcome {
         ("sampler_t", "sampler"),
     ];
     let declare = |(index, (parameter, _))| format!("kernel void k{index}({parameter} p) {{}}\n");
-    let program = Program::from_source(
-        context,
-        &parameters.into_iter().enumerate().map(declare).collect::<String>(),
-        "",
-    )?;
+    let kernels: String = parameters.into_iter().enumerate().map(declare).collect();
+    let program = Program::from_source(context, &format!("typedef float real;\n{kernels}"), "")?;
     for (index, (parameter, fitting)) in parameters.into_iter().enumerate() {
         let kernel = program.kernel(&format!("k{index}"))?;
         // The second round meets what the kernel remembers of the first.

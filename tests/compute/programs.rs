@@ -31,6 +31,8 @@ fn bad_text_never_reaches_the_compiler() {
     refused(build(PUT, "-DA=\0"), "NUL");
     refused(build(PUT, "-DA=1 -D "), "needs a value");
     refused(build(PUT, "-I"), "needs a value");
+    refused(build(PUT, "-DA = 1"), "`=` in the build options is no option");
+    refused(build(PUT, "-w -"), "`-` in the build options is no option");
     refused(build(PUT, "-I \"a b"), "quote");
     fails(build(PUT, "-no-such-option"), ErrorKind::Build, "-no-such-option");
 }
@@ -116,5 +118,38 @@ fn a_kernel_moves_to_another_thread_and_outlives_its_program() -> Outcome {
         out.to_vec(&queue)
     });
     assert_eq!(thread.join().unwrap()?, [5]);
+    Ok(())
+}
+
+#[test]
+fn odd_text_builds_or_is_an_error() -> Outcome {
+    let rig = Rig::new();
+    let long = "x".repeat(20_000);
+    let options = [
+        format!("-DLONG={long}"),
+        format!("-I \"{long} y\""),
+        format!("-{long}"),
+        "-DA=1 ".repeat(2000),
+        "-DA=\"é b\"".to_owned(),
+        "\"\"".to_owned(),
+        "-".to_owned(),
+        "-D=".to_owned(),
+        "-cl-std=".to_owned(),
+        "-cl-std=CL9.9".to_owned(),
+        "-x".to_owned(),
+        "-DA=\\\"s\\\"".to_owned(),
+        "\"-DA=a b\"".to_owned(),
+        "-I\"a b\"".to_owned(),
+        "-D A=\"a b\"".to_owned(),
+    ];
+    for options in options {
+        match Program::from_source(&rig.context, PUT, &options) {
+            Ok(program) => assert_eq!(program.kernel("put")?.num_args()?, 2),
+            Err(error) => assert!(error.kind() != ErrorKind::Driver, "{error}"),
+        }
+    }
+    assert!(
+        Program::from_source(&rig.context, "", "").and_then(|empty| empty.kernel("put")).is_err()
+    );
     Ok(())
 }

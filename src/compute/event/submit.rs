@@ -44,9 +44,9 @@ impl Submit<'_> {
     #[inline]
     pub(in crate::compute) fn with_wait_list(
         self,
-        call: &mut dyn FnMut(u32, *const *mut c_void) -> Result<()>,
+        mut call: impl FnMut(u32, *const *mut c_void) -> Result<()>,
     ) -> Result<()> {
-        if self.after.is_empty() { call(0, null()) } else { self.with_events(call) }
+        if self.after.is_empty() { call(0, null()) } else { self.with_events(&mut call) }
     }
 
     fn with_events(
@@ -75,9 +75,7 @@ impl Submit<'_> {
     /// When `enqueue` succeeds, it has left a new event or null in the place that it was given.
     pub(in crate::compute) unsafe fn command(self, enqueue: Enqueue<'_>) -> Result<Event> {
         let (release, mut raw) = (functions::clReleaseEvent()?, null_mut());
-        self.with_wait_list(&mut |count, list| {
-            enqueue(self.queue.as_raw(), count, list, &mut raw)
-        })?;
+        self.with_wait_list(|count, list| enqueue(self.queue.as_raw(), count, list, &mut raw))?;
         // SAFETY: the caller vouches that this is a new event.
         let handle =
             unsafe { Owned::new(loader::created("the command's event", raw, 0)?, release) };

@@ -1,5 +1,6 @@
 //! What can be passed to a kernel.
 
+use super::bind::Binder;
 use super::element::Element;
 use crate::{Buffer, Image, Memory, Result, Sampler};
 use bytemuck::Pod;
@@ -46,7 +47,7 @@ pub trait Args: Bind {}
 pub(super) mod sealed {
     use super::*;
 
-    /// An argument with its type erased, so that one compiled function checks and sets them all.
+    /// An argument with its type erased, so that one compiled function checks them all.
     pub struct Given<'a> {
         /// Of the whole argument, without any reference.
         pub(in super::super) id: TypeId,
@@ -59,7 +60,9 @@ pub(super) mod sealed {
     }
 
     pub trait Bind {
-        fn bind(&self, set: &mut dyn FnMut(&[Given<'_>]) -> Result<()>) -> Result<()>;
+        fn count(&self) -> usize;
+
+        fn bind(&self, binder: &mut Binder<'_>) -> Result<()>;
     }
 }
 
@@ -155,10 +158,16 @@ macro_rules! tuples {
 
         impl<$($name: Arg),*> Bind for ($($name,)*) {
             #[inline]
-            #[allow(non_snake_case)]
-            fn bind(&self, set: &mut dyn FnMut(&[Given<'_>]) -> Result<()>) -> Result<()> {
+            fn count(&self) -> usize {
+                <[&str]>::len(&[$(stringify!($name)),*])
+            }
+
+            #[inline]
+            #[allow(non_snake_case, unused_variables)]
+            fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
                 let ($($name,)*) = self;
-                set(&[$($name.describe()),*])
+                $(binder.next($name)?;)*
+                Ok(())
             }
         }
 
@@ -173,13 +182,12 @@ tuples!(A B C D E F G H I J K L M N O P);
 impl Args for [&dyn Arg] {}
 
 impl Bind for [&dyn Arg] {
-    fn bind(&self, set: &mut dyn FnMut(&[Given<'_>]) -> Result<()>) -> Result<()> {
-        let mut short: [Given<'_>; 32] = std::array::from_fn(|_| Null.describe());
-        let Some(short) = short.get_mut(..self.len()) else {
-            return set(&self.iter().map(|arg| (**arg).describe()).collect::<Vec<_>>());
-        };
-        short.iter_mut().zip(self).for_each(|(given, arg)| *given = (**arg).describe());
-        set(short)
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+        self.iter().try_for_each(|arg| binder.next(*arg))
     }
 }
 
@@ -187,7 +195,12 @@ impl<A: Args + ?Sized> Args for &A {}
 
 impl<A: Args + ?Sized> Bind for &A {
     #[inline]
-    fn bind(&self, set: &mut dyn FnMut(&[Given<'_>]) -> Result<()>) -> Result<()> {
-        A::bind(self, set)
+    fn count(&self) -> usize {
+        A::count(self)
+    }
+
+    #[inline]
+    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+        A::bind(self, binder)
     }
 }

@@ -1,7 +1,8 @@
 //! Making and building programs.
 
+use super::options::Options;
 use super::program::Origin;
-use super::stored;
+use super::{stored, typedefs};
 use crate::compute::handle::own;
 use crate::compute::invalid;
 use crate::loader::{self, Owned, call, functions};
@@ -10,8 +11,6 @@ use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
 use std::ffi::{CString, c_void};
 use std::ptr::null_mut;
 
-/// Makes a driver keep the names and types of parameters.
-const DESCRIBE: &str = "-cl-kernel-arg-info";
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
 impl Program {
@@ -37,10 +36,11 @@ impl Program {
                 source.bytes().take(error.nul_position()).filter(|byte| *byte == b'\n').count() + 1;
             invalid(format!("the source has a NUL character on line {line}"))
         })?;
+        let origin = Origin::Described(typedefs::scan(source, options));
         let describes = |device: &Device| {
             device.api_version().is_ok_and(|version| version >= Version::new(1, 2, 0))
         };
-        let options = compiler_options(options, devices.iter().all(describes))?;
+        let options = Options::new(options, devices, devices.iter().all(describes))?;
         let (raw, mut strings) = (context.as_raw(), [text.as_ptr()]);
         // SAFETY: the context is live, and without a length the one string ends at its NUL.
         let handle = unsafe {
@@ -49,7 +49,7 @@ impl Program {
                 clReleaseProgram
             )
         }?;
-        Self::new(handle, context, devices, Origin::Described).build(&options)
+        Self::new(handle, context, devices, origin).build(&options)
     }
 
     /// Builds a SPIR-V module for every device of `context`.
@@ -63,7 +63,8 @@ impl Program {
         if !is_spirv || il.len() < 20 || !il.len().is_multiple_of(4) {
             return Err(invalid("expected a SPIR-V module: a header and whole 32-bit words"));
         }
-        let (options, create) = (compiler_options(options, false)?, il_function(context)?);
+        let (options, create) =
+            (Options::new(options, context.members(), false)?, il_function(context)?);
         // Drivers read it as words.
         let words: Vec<u32> = il.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
         let (release, mut status) = (functions::clReleaseProgram()?, 0);
@@ -93,7 +94,9 @@ impl Program {
         options: &str,
     ) -> Result<Self> {
         // SAFETY: passed on from the caller.
-        unsafe { Self::load(context, device, binary, options, Origin::Described) }
+        unsafe {
+            Self::load(context, device, binary, options, Origin::Described(Default::default()))
+        }
     }
 
     /// Undoes [`export`](Self::export). Launches get the verdicts that the exported program gave.
@@ -125,7 +128,7 @@ impl Program {
         if binary.is_empty() {
             return Err(invalid("the binary is empty"));
         }
-        let options = compiler_options(options, false)?;
+        let options = Options::new(options, devices, false)?;
         let (raw, mut bytes, mut status) = (context.as_raw(), binary.as_ptr(), 0);
         // SAFETY: each list has one entry, and the caller vouches for the binary.
         let handle = unsafe {
@@ -145,20 +148,19 @@ impl Program {
         Self::new(handle, context, devices, origin).build(&options)
     }
 
-    fn build(self, options: &CString) -> Result<Self> {
+    fn build(self, options: &Options<'_>) -> Result<Self> {
         let devices: Vec<*mut c_void> = self.own_devices().iter().map(Device::as_raw).collect();
         let (raw, count, list) = (self.as_raw(), devices.len() as u32, devices.as_ptr());
         // SAFETY: the program and its devices are live, and without a callback the call blocks.
-        match unsafe { call!(clBuildProgram(raw, count, list, options.as_ptr(), None, null_mut())) }
-        {
+        match unsafe {
+            call!(clBuildProgram(raw, count, list, options.for_driver.as_ptr(), None, null_mut()))
+        } {
             Ok(()) => Ok(self),
-            Err(error) => Err(self.failure(error, options)),
+            Err(error) => Err(self.failure(error, options.given)),
         }
     }
 
-    fn failure(&self, error: Error, options: &CString) -> Error {
-        let options = options.to_string_lossy();
-        let options = options.strip_suffix(DESCRIBE).unwrap_or(&options).trim_end();
+    fn failure(&self, error: Error, options: &str) -> Error {
         let (status, mut message) = match error.status() {
             Some(status @ Status::BUILD_PROGRAM_FAILURE) => {
                 // Some drivers report a bad option so too, with a log that does not name it.
@@ -193,20 +195,6 @@ fn require_members(context: &Context, devices: &[Device]) -> Result<()> {
         true => Ok(()),
         false => Err(invalid("the device is not one of the context's")),
     }
-}
-
-/// `options`, if a driver can parse them, and the one that makes it describe parameters.
-fn compiler_options(options: &str, describe: bool) -> Result<CString> {
-    if let Some(last @ ("-D" | "-I")) = options.split_whitespace().last() {
-        return Err(invalid(format!("the build options end with {last}, which needs a value")));
-    }
-    if !options.replace("\\\"", "").matches('"').count().is_multiple_of(2) {
-        return Err(invalid("the build options have a quote that is not closed"));
-    }
-    // Some drivers split only at spaces.
-    let options = options.replace(['\n', '\r', '\t'], " ");
-    let all = if describe { format!("{options} {DESCRIBE}") } else { options };
-    CString::new(all.trim()).map_err(|_| invalid("the build options have a NUL character"))
 }
 
 /// Loaders export the core function whatever the driver is, and an empty driver slot crashes.

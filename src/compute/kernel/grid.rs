@@ -80,6 +80,11 @@ impl Grid {
         self.offset.as_ref().map(Axes::as_slice)
     }
 
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        self.global.values.iter().min() == Some(&0)
+    }
+
     /// Refuses what makes drivers divide by zero or wrap.
     #[inline]
     pub(super) fn check(&self) -> Result<()> {

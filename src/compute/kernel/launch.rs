@@ -1,28 +1,14 @@
-//! Setting arguments and launching.
+//! Launching.
 
 use super::Args;
-use super::arg::What;
-use super::arg::sealed::Given;
+use super::bind::Binder;
 use crate::compute::event::Submit;
 use crate::compute::{invalid, same_context};
 use crate::loader::call;
 use crate::spec::Status;
-use crate::{Device, Error, Event, Grid, Kernel, Memory, Result};
-use std::any::TypeId;
-use std::cell::Cell;
+use crate::{Device, Error, Event, Grid, Kernel, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
-
-/// What one parameter was last given.
-#[derive(Default)]
-pub(super) struct Slot {
-    /// The Rust type that passed the check.
-    checked: Cell<Option<TypeId>>,
-    /// The size that a value of that type is padded to.
-    size: Cell<usize>,
-    /// Tells the argument that the driver holds from every other of its type.
-    held: Cell<Option<u128>>,
-}
 
 impl Kernel {
     /// Enqueues the kernel over `grid`. It makes no event, allocates nothing and does not block.
@@ -67,7 +53,10 @@ impl Kernel {
     ) -> Result<()> {
         let (on, grid) = (queue.into(), grid.into());
         // SAFETY: passed on from the caller.
-        args.bind(&mut |args| unsafe { self.run(on, &grid, args) })
+        unsafe {
+            self.prepare(on, &grid, &args)?;
+            self.run(on, &grid)
+        }
     }
 
     /// As [`launch`](Self::launch), with an event to wait for or to read time stamps from.
@@ -83,24 +72,22 @@ impl Kernel {
         let (on, grid) = (queue.into(), grid.into());
         // SAFETY: passed on from the caller.
         unsafe {
-            args.bind(&mut |args| self.prepare(on, &grid, args))?;
+            self.prepare(on, &grid, &args)?;
             self.enqueue_with_event(on, &grid)
         }
     }
 
-    unsafe fn run(&self, on: Submit<'_>, grid: &Grid, args: &[Given<'_>]) -> Result<()> {
-        // SAFETY: the caller vouches for the arguments and the kernel.
-        unsafe {
-            self.prepare(on, grid, args)?;
-            if grid.global_size().contains(&0) {
-                return on.marker().map(drop);
-            }
-            on.with_wait_list(&mut |count, list| self.enqueue(on, grid, count, list, null_mut()))
+    #[inline]
+    unsafe fn run(&self, on: Submit<'_>, grid: &Grid) -> Result<()> {
+        if grid.is_empty() {
+            return on.marker().map(drop);
         }
+        // SAFETY: the caller has set the arguments and vouches for the kernel.
+        on.with_wait_list(|count, list| unsafe { self.enqueue(on, grid, count, list, null_mut()) })
     }
 
     unsafe fn enqueue_with_event(&self, on: Submit<'_>, grid: &Grid) -> Result<Event> {
-        if grid.global_size().contains(&0) {
+        if grid.is_empty() {
             return on.marker();
         }
         // SAFETY: the caller has set the arguments and vouches for the kernel.
@@ -132,21 +119,11 @@ impl Kernel {
     }
 
     /// Checks the launch, and sets the arguments that have changed.
-    unsafe fn prepare(&self, on: Submit<'_>, grid: &Grid, args: &[Given<'_>]) -> Result<()> {
-        let device = on.queue.own_device();
-        self.check_launch(on, grid, args.len()).map_err(|error| self.blame(error, None))?;
-        let mut local_bytes = 0_usize;
-        for (index, (given, slot)) in args.iter().zip(&self.slots).enumerate() {
-            if let What::Local(bytes, _) = given.what {
-                local_bytes = local_bytes.saturating_add(bytes);
-                check_local(bytes, local_bytes, device)
-                    .map_err(|error| self.blame(error, Some(index)))?;
-            }
-            // SAFETY: the caller vouches for what cannot be checked.
-            unsafe { self.update(index, slot, given) }
-                .map_err(|error| self.blame(error, Some(index)))?;
-        }
-        Ok(())
+    #[inline]
+    unsafe fn prepare(&self, on: Submit<'_>, grid: &Grid, args: &impl Args) -> Result<()> {
+        self.check_launch(on, grid, args.count()).map_err(|error| self.blame(error, None))?;
+        // SAFETY: the caller vouches for what cannot be checked.
+        args.bind(&mut unsafe { Binder::new(self, on.queue.own_device()) }?)
     }
 
     #[inline]
@@ -159,76 +136,8 @@ impl Kernel {
         grid.check()
     }
 
-    #[inline]
-    unsafe fn update(&self, index: usize, slot: &Slot, given: &Given<'_>) -> Result<()> {
-        let memory =
-            |memory: &Memory| memory.require_unmapped().map(|()| Some(memory.serial().into()));
-        let identity = match given.what {
-            What::Value(bytes) => small_value(bytes),
-            What::Buffer(object, _) | What::Memory(object) => memory(object)?,
-            What::Image(image) => memory(image)?,
-            What::Sampler(sampler) => Some(sampler.serial().into()),
-            What::Local(bytes, _) => Some(bytes as u128),
-            What::Null => Some(0),
-        };
-        let same_type = slot.checked.get() == Some(given.id);
-        if same_type && identity.is_some() && slot.held.get() == identity && !self.shared.get() {
-            return Ok(());
-        }
-        slot.held.set(None);
-        // All images have one Rust type, whatever their kind.
-        if !same_type || matches!(given.what, What::Image(_)) {
-            self.check(index, slot, given)?;
-        }
-        // SAFETY: the argument has passed the check, and the caller vouches for the rest.
-        unsafe { self.set(index as u32, slot, given) }?;
-        slot.held.set(identity);
-        Ok(())
-    }
-
-    #[inline(never)]
-    fn check(&self, index: usize, slot: &Slot, given: &Given<'_>) -> Result<()> {
-        if let Some(parameter) = self.parameters.as_ref().and_then(|all| all.get(index)) {
-            if !parameter.accepts(given) {
-                return Err(invalid(parameter.mismatch(given)));
-            }
-            slot.size.set(parameter.value_size().unwrap_or(0));
-        }
-        slot.checked.set(Some(given.id));
-        Ok(())
-    }
-
-    #[inline]
-    unsafe fn set(&self, index: u32, slot: &Slot, given: &Given<'_>) -> Result<()> {
-        // SAFETY: each call below passes null, or a pointer to `size` bytes.
-        let set = |size, value: *const c_void| unsafe {
-            call!(clSetKernelArg(self.handle.raw(), index, size, value))
-        };
-        let handle = |raw: *mut c_void| set(size_of_val(&raw), (&raw const raw).cast());
-        let object = |context, raw| {
-            same_context(self.program.own_context(), context, "it").and_then(|()| handle(raw))
-        };
-        match given.what {
-            What::Value([]) => Err(invalid("a value cannot have a size of zero")),
-            // Three lanes given for a vector of three, which takes the room of four.
-            What::Value(bytes) if bytes.len() < slot.size.get() => {
-                let mut padded = [0_u8; size_of::<[f64; 4]>()];
-                padded.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
-                set(slot.size.get().min(padded.len()), padded.as_ptr().cast())
-            }
-            What::Value(bytes) => set(bytes.len(), bytes.as_ptr().cast()),
-            What::Buffer(memory, _) | What::Memory(memory) => {
-                object(memory.own_context(), memory.as_raw())
-            }
-            What::Image(image) => object(image.own_context(), image.as_raw()),
-            What::Sampler(sampler) => object(sampler.own_context(), sampler.as_raw()),
-            What::Local(bytes, _) => set(bytes, null()),
-            What::Null => handle(null_mut()),
-        }
-    }
-
     #[cold]
-    fn blame(&self, error: Error, argument: Option<usize>) -> Error {
+    pub(super) fn blame(&self, error: Error, argument: Option<usize>) -> Error {
         match argument {
             Some(index) => error.context(format_args!("kernel `{}`, argument {index}", self.name)),
             None => error.context(format_args!("kernel `{}`", self.name)),
@@ -265,31 +174,5 @@ impl Kernel {
             return Ok(None);
         };
         Ok(Some(format!("the work-group of {local:?} {fault}")))
-    }
-}
-
-/// The bits of a value that is small enough to remember.
-#[inline]
-fn small_value(bytes: &[u8]) -> Option<u128> {
-    // The common sizes need no call to copy them.
-    match *bytes {
-        [a, b, c, d] => Some(u32::from_ne_bytes([a, b, c, d]).into()),
-        [a, b, c, d, e, f, g, h] => Some(u64::from_ne_bytes([a, b, c, d, e, f, g, h]).into()),
-        _ => {
-            let mut bits = [0; 16];
-            bits.get_mut(..bytes.len())?.copy_from_slice(bytes);
-            Some(u128::from_ne_bytes(bits))
-        }
-    }
-}
-
-/// Some drivers abort when local memory runs out.
-fn check_local(bytes: usize, total: usize, device: &Device) -> Result<()> {
-    match device.local_mem_size()? {
-        _ if bytes == 0 => Err(invalid("local memory cannot be empty")),
-        most if total as u64 > most => {
-            Err(invalid(format!("{total} bytes of local memory exceed the device's {most}")))
-        }
-        _ => Ok(()),
     }
 }

@@ -2,15 +2,18 @@
 //! answers for one device or one parameter.
 
 pub(super) mod arg;
+mod bind;
 mod build;
 mod element;
 pub(super) mod grid;
 mod info;
 mod launch;
 pub(super) mod object;
+mod options;
 pub(super) mod program;
 mod signature;
 mod stored;
+mod typedefs;
 
 pub use arg::{Arg, Args, Null};
 pub use info::{ArgInfo, BuildInfo, WorkGroupInfo};

@@ -1,6 +1,7 @@
 //! Kernels.
 
-use super::launch::Slot;
+use super::bind::Slot;
+use super::program::Origin;
 use super::signature::Parameter;
 use crate::compute::handle::{answers, ask, own, retained};
 use crate::compute::invalid;
@@ -79,9 +80,9 @@ impl Kernel {
             return Err(bad_answer(spec::kernel::NUM_ARGS.param(), &cause));
         }
         kernel.slots = (0..count).map(|_| Slot::default()).collect();
-        kernel.parameters = match kernel.program.stored_signatures() {
-            Some(stored) => stored.get(&kernel.name).cloned(),
-            None => (0..count).map(|index| kernel.parameter(index).ok()).collect(),
+        kernel.parameters = match kernel.program.origin() {
+            Origin::Stored(stored) => stored.get(&kernel.name).cloned(),
+            _ => (0..count).map(|index| kernel.parameter(index).ok()).collect(),
         };
         if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.slots.len()) {
             let message =
@@ -93,9 +94,16 @@ impl Kernel {
 
     fn parameter(&self, index: u32) -> Result<Parameter> {
         let mut parameter = Parameter::read(&self.arg_info(index)?)?;
-        // SPIR-V has no signed or unsigned integers, and its pointers may have no type at all.
-        if self.program.is_from_il() && !parameter.type_name.ends_with("_t") {
-            parameter.type_name.clear();
+        let name = parameter.type_name.trim_end_matches('*');
+        match self.program.origin() {
+            // SPIR-V has no signed or unsigned integers, and its pointers may have no type at all.
+            Origin::Il if !name.ends_with("_t") => parameter.type_name.clear(),
+            Origin::Described(typedefs) => {
+                if let Some(meaning) = typedefs.get(name) {
+                    parameter.type_name = parameter.type_name.replacen(name, meaning, 1);
+                }
+            }
+            _ => {}
         }
         Ok(parameter)
     }

@@ -1,6 +1,7 @@
 //! Programs.
 
 use super::stored::{self, Signatures};
+use super::typedefs::Typedefs;
 use crate::compute::handle::{answers, ask, retained};
 use crate::compute::invalid;
 use crate::compute::memory::object::zeroed;
@@ -40,8 +41,8 @@ struct Inner {
 
 /// Where its kernels' signatures come from.
 pub(super) enum Origin {
-    /// The driver, if it knows them.
-    Described,
+    /// The driver, if it knows them, and what the source says of its typedefs.
+    Described(Typedefs),
     /// The driver, which has to guess the names of types.
     Il,
     /// An earlier build of the same source.
@@ -80,15 +81,8 @@ impl Program {
         }
     }
 
-    pub(super) fn is_from_il(&self) -> bool {
-        matches!(self.0.origin, Origin::Il)
-    }
-
-    pub(super) fn stored_signatures(&self) -> Option<&Signatures> {
-        match &self.0.origin {
-            Origin::Stored(signatures) => Some(signatures),
-            _ => None,
-        }
+    pub(super) fn origin(&self) -> &Origin {
+        &self.0.origin
     }
 
     /// Its binary for `device`, which [`from_binary`](Self::from_binary) loads. `CL_PROGRAM_BINARIES` in C.
@@ -170,7 +164,7 @@ impl Program {
             handle,
             &context,
             &devices,
-            if has_il { Origin::Il } else { Origin::Described },
+            if has_il { Origin::Il } else { Origin::Described(Typedefs::new()) },
         ))
     }
 

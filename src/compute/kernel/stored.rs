@@ -91,7 +91,8 @@ mod tests {
         let device = crate::platforms()?[0].devices()?.remove(0);
         let context = Context::new(&device)?;
         let queue = Queue::builder(&context, &device).build()?;
-        let source = "kernel void put(global uint* out, uint value) { *out = value; }";
+        let source =
+            "typedef uint word; kernel void put(global word* out, word value) { *out = value; }";
         let built = Program::from_source(&context, source, "")?;
         let (binary, signatures) = built.export(&device)?;
         // SAFETY: the binary is this driver's.

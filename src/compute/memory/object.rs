@@ -71,14 +71,10 @@ impl Memory {
         &self.0.context
     }
 
+    /// The number that tells it from every other object, if it may be passed to a kernel.
     #[inline]
-    pub(in crate::compute) fn serial(&self) -> u64 {
-        self.0.serial
-    }
-
-    #[inline]
-    pub(in crate::compute) fn require_unmapped(&self) -> Result<()> {
-        self.0.storage.require_unmapped()
+    pub(in crate::compute) fn unmapped_serial(&self) -> Result<u64> {
+        self.0.storage.require_unmapped().map(|()| self.0.serial)
     }
 
     pub(super) fn require_context_of(&self, on: Submit<'_>) -> Result<()> {

@@ -1,0 +1,73 @@
+//! Build options, checked for what crashes compilers.
+
+use crate::compute::invalid;
+use crate::{Device, Error, ErrorKind, Result};
+use std::ffi::CString;
+
+/// Makes a driver keep the names and types of parameters.
+const DESCRIBE: &str = "-cl-kernel-arg-info";
+/// The options whose value is the next word.
+const TAKE_A_VALUE: [&str; 9] =
+    ["-D", "-I", "-U", "-s", "-x", "-include", "-isystem", "-mllvm", "-Xclang"];
+
+pub(super) struct Options<'a> {
+    /// As the user wrote them.
+    pub(super) given: &'a str,
+    pub(super) for_driver: CString,
+}
+
+impl<'a> Options<'a> {
+    /// With `describe`, the driver is also asked to keep what it knows of parameters.
+    pub(super) fn new(given: &'a str, devices: &[Device], describe: bool) -> Result<Self> {
+        let mut words = words(given)?;
+        let mut rest = words.iter();
+        while let Some(word) = rest.next() {
+            if TAKE_A_VALUE.contains(word) {
+                rest.next()
+                    .ok_or_else(|| invalid(format!("the build option {word} needs a value")))?;
+            } else if word.trim_matches('"').strip_prefix('-').is_none_or(str::is_empty) {
+                // A compiler takes it for a second input file, and Oclgrind and rusticl crash.
+                return Err(invalid(format!(
+                    "`{word}` in the build options is no option, nor the value of one"
+                )));
+            }
+        }
+        // rusticl starts a new word at each quote.
+        if let Some(word) = words.iter().find(|word| splits_at_quotes(word))
+            && devices
+                .iter()
+                .any(|device| device.platform_info().name().is_ok_and(|name| name == "rusticl"))
+        {
+            let message = format!("rusticl cannot take the quotes inside `{word}`: use #define");
+            return Err(Error::new(ErrorKind::Unsupported, message));
+        }
+        words.extend(describe.then_some(DESCRIBE));
+        // Some drivers split only at spaces.
+        let for_driver = CString::new(words.join(" "))
+            .map_err(|_| invalid("the build options have a NUL character"))?;
+        Ok(Self { given: given.trim(), for_driver })
+    }
+}
+
+fn splits_at_quotes(word: &str) -> bool {
+    let inside = word.strip_prefix('"').and_then(|word| word.strip_suffix('"'));
+    inside
+        .unwrap_or(word.strip_prefix("-I").map_or(word, |path| path.trim_matches('"')))
+        .contains('"')
+}
+
+/// The words of `options`. Quotes keep a word together, and stay in it.
+fn words(options: &str) -> Result<Vec<&str>> {
+    let (mut quoted, mut escaped) = (false, false);
+    let between_words = |character: char| {
+        quoted ^= character == '"' && !escaped;
+        escaped = character == '\\';
+        !quoted && character.is_whitespace()
+    };
+    let words = options.split(between_words).filter(|word| !word.is_empty()).collect();
+    if quoted {
+        Err(invalid("the build options have a quote that is not closed"))
+    } else {
+        Ok(words)
+    }
+}
