@@ -117,8 +117,7 @@ fn a_failed_event_is_an_error_with_its_status() -> Outcome {
     let gate = UserEvent::new(&rig.context)?;
     let mut future = (&*gate).into_future();
     assert!(poll(&mut future, Waker::noop()).is_pending());
-    // SAFETY: it is a live user event.
-    unsafe { opencl3::event::set_user_event_status(gate.as_raw(), -5) }.unwrap();
+    opencl3::event::set_user_event_status(gate.as_raw(), -5).unwrap();
     fails(gate.wait(), ErrorKind::Driver, "CL_OUT_OF_RESOURCES");
     fails(pollster::block_on(future), ErrorKind::Driver, "CL_OUT_OF_RESOURCES");
     Ok(())

@@ -13,7 +13,7 @@ use std::ptr::{null, null_mut};
 #[derive(Clone, Copy, Debug)]
 pub struct Submit<'a> {
     pub(in crate::compute) queue: &'a Queue,
-    after: &'a [&'a Event],
+    pub(in crate::compute) after: &'a [&'a Event],
 }
 
 /// A `clEnqueue*` call, given the queue, the wait list's length, that list and a place for the event.
@@ -41,18 +41,13 @@ impl<'a> From<&'a Queue> for Submit<'a> {
 
 impl Submit<'_> {
     /// Calls `call` with the wait list. One of ordinary length takes no allocation.
-    #[inline]
     pub(in crate::compute) fn with_wait_list(
-        self,
-        mut call: impl FnMut(u32, *const *mut c_void) -> Result<()>,
-    ) -> Result<()> {
-        if self.after.is_empty() { call(0, null()) } else { self.with_events(&mut call) }
-    }
-
-    fn with_events(
         self,
         call: &mut dyn FnMut(u32, *const *mut c_void) -> Result<()>,
     ) -> Result<()> {
+        if self.after.is_empty() {
+            return call(0, null());
+        }
         let count =
             u32::try_from(self.after.len()).map_err(|_| invalid("the wait list is too long"))?;
         let (mut short, mut long) = ([null_mut(); 16], Vec::new());
@@ -75,7 +70,9 @@ impl Submit<'_> {
     /// When `enqueue` succeeds, it has left a new event or null in the place that it was given.
     pub(in crate::compute) unsafe fn command(self, enqueue: Enqueue<'_>) -> Result<Event> {
         let (release, mut raw) = (functions::clReleaseEvent()?, null_mut());
-        self.with_wait_list(|count, list| enqueue(self.queue.as_raw(), count, list, &mut raw))?;
+        self.with_wait_list(&mut |count, list| {
+            enqueue(self.queue.as_raw(), count, list, &mut raw)
+        })?;
         // SAFETY: the caller vouches that this is a new event.
         let handle =
             unsafe { Owned::new(loader::created("the command's event", raw, 0)?, release) };

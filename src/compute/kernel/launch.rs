@@ -55,7 +55,10 @@ impl Kernel {
         // SAFETY: passed on from the caller.
         unsafe {
             self.prepare(on, &grid, &args)?;
-            self.run(on, &grid)
+            if on.after.is_empty() && !grid.is_empty() {
+                return self.enqueue(on, &grid, 0, null(), null_mut());
+            }
+            self.enqueue_in_general(on, &grid)
         }
     }
 
@@ -77,13 +80,14 @@ impl Kernel {
         }
     }
 
-    #[inline]
-    unsafe fn run(&self, on: Submit<'_>, grid: &Grid) -> Result<()> {
+    unsafe fn enqueue_in_general(&self, on: Submit<'_>, grid: &Grid) -> Result<()> {
         if grid.is_empty() {
             return on.marker().map(drop);
         }
         // SAFETY: the caller has set the arguments and vouches for the kernel.
-        on.with_wait_list(|count, list| unsafe { self.enqueue(on, grid, count, list, null_mut()) })
+        on.with_wait_list(&mut |count, list| unsafe {
+            self.enqueue(on, grid, count, list, null_mut())
+        })
     }
 
     unsafe fn enqueue_with_event(&self, on: Submit<'_>, grid: &Grid) -> Result<Event> {
@@ -96,7 +100,7 @@ impl Kernel {
         }
     }
 
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn enqueue(
         &self,
         on: Submit<'_>,
@@ -115,7 +119,7 @@ impl Kernel {
                 queue, kernel, axes, offset, global, local, count, list, event
             ))
         }
-        .map_err(|error| self.explain(error, on.queue.own_device(), grid))
+        .map_err(|error| self.explain(error, on.queue.own_device(), *grid))
     }
 
     /// Checks the launch, and sets the arguments that have changed.
@@ -146,10 +150,10 @@ impl Kernel {
 
     /// Adds the limits that a refused work-group may have broken.
     #[cold]
-    fn explain(&self, mut error: Error, device: &Device, grid: &Grid) -> Error {
+    fn explain(&self, mut error: Error, device: &Device, grid: Grid) -> Error {
         let sizes = [Status::INVALID_WORK_GROUP_SIZE, Status::INVALID_WORK_ITEM_SIZE];
         if error.status().is_some_and(|status| sizes.contains(&status))
-            && let Ok(Some(reason)) = self.group_fault(device, grid)
+            && let Ok(Some(reason)) = self.group_fault(device, &grid)
         {
             error = error.context(reason);
         }
