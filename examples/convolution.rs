@@ -10,9 +10,11 @@ const SOURCE: &str = "
 kernel void convolve(src_input src, constant float* weights, dst_output dst) {
     int x = get_global_id(0), y = get_global_id(1), slice = get_global_id(2);
     dst_sum_t sum = (dst_sum_t)(0);
-    for (int tap = 0; tap < 9; tap++) {
-        src_t pixel = src_read(src, x + tap % 3 - 1, y + tap / 3 - 1, 0, slice, 0);
-        sum += dst_convert_sum(pixel * src_convert((float4)(weights[tap])));
+    for (int dy = -1; dy <= 1; dy++) {
+        for (int dx = -1; dx <= 1; dx++) {
+            src_t weight = src_convert((float4)(weights[4 + 3 * dy + dx]));
+            sum += dst_convert_sum(weight * src_read(src, x + dx, y + dy, 0, slice, 0));
+        }
     }
     dst_write(dst, dst_convert(sum), x, y, 0, slice, 0);
 }";

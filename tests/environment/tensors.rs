@@ -2,6 +2,8 @@
 
 use crate::*;
 use cl_info::environment::{Precision, Shape, Storage, Tensor};
+use cl_info::spec::{ChannelOrder, ChannelType, ImageFormat};
+use cl_info::{Image, memory::ImageDesc};
 
 /// Copies `src` to the middle of `dst`, which is larger by one on each side, and doubles it. Where
 /// a storage claims to read zero out of bounds, `src_read` has no test, so the border proves it.
@@ -89,6 +91,31 @@ fn one_layer_and_narrow_pixels_go_between_storages() {
             Precision::F32,
         );
     }
+}
+
+#[test]
+fn an_image_sits_on_a_sub_buffer_where_that_is_claimed() {
+    // A multiple of any device's alignments.
+    const WIDTH: usize = 1024;
+    let env = in_memory();
+    let pixels = Vec::from_iter((0..3 * WIDTH).map(|index| [index as f32; 4]));
+    let format = ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::FLOAT };
+    let start = if env.choices().image_on_sub_buffer().value { WIDTH } else { 0 };
+    let whole = env.buffer(&pixels).unwrap();
+    let memory = if start == 0 { whole } else { whole.sub_buffer(start..).unwrap() };
+    let image = Image::over_buffer(&memory, ImageDesc::new_2d(format, WIDTH, 2));
+    if !env.choices().image_on_buffer().value {
+        fails(image, ErrorKind::Unsupported, "image");
+        return;
+    }
+    let source = "kernel void pick(read_only image2d_t image, global float4* out) {
+        *out = read_imagef(image, (int2)(5, 1));
+    }";
+    let pick = env.program(source, "").unwrap().kernel("pick").unwrap();
+    let out = env.buffer(&[[0.0_f32; 4]]).unwrap();
+    // SAFETY: the pixel is inside the image, and `out` has room for it.
+    unsafe { pick.launch(env.queue(), 1, (&image.unwrap(), &out)) }.unwrap();
+    assert_eq!(out.to_vec(env.queue()).unwrap(), [pixels[start + WIDTH + 5]]);
 }
 
 #[test]
