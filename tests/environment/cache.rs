@@ -226,20 +226,22 @@ fn import(env: &Environment, blob: &[u8]) -> Result<usize> {
 #[test]
 fn an_export_holds_what_was_built_loaded_and_imported() {
     let dir = tempdir().unwrap();
-    store(dir.path(), 1);
+    let [_, evicted] = [1, 4].map(|step| store(dir.path(), step));
     let first = on_disk(dir.path());
-    run_add(&first, 1);
-    run_add(&first, 2);
+    for step in [1, 2, 4] {
+        run_add(&first, step);
+    }
+    fs::remove_file(evicted).unwrap();
     let (blob, second) = (first.cache().export().unwrap(), in_memory());
     run_add(&second, 3);
-    assert_eq!([import(&second, &blob).unwrap(), import(&second, &blob).unwrap()], [2, 0]);
+    assert_eq!([import(&second, &blob).unwrap(), import(&second, &blob).unwrap()], [3, 0]);
 
     let third = in_memory();
-    assert_eq!(import(&third, &second.cache().export().unwrap()).unwrap(), 3);
-    for step in 1..=3 {
-        run_add(&third, step);
+    assert_eq!(import(&third, &second.cache().export().unwrap()).unwrap(), 4);
+    for step in 1..=4 {
+        assert!(run_add(&third, step).kernel("add").unwrap().checks_arguments());
     }
-    assert_eq!(counts(&third), [0, 3, 0, 0]);
+    assert_eq!(counts(&third), [0, 4, 0, 0]);
 }
 
 #[test]

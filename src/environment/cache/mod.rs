@@ -107,12 +107,13 @@ impl ProgramCache {
             lock(&self.state).stats.reused += 1;
             return Ok(program.clone());
         }
-        let imported = entry.payload.take().and_then(|payload| self.load(payload, options));
-        let (program, payload) = match imported.or_else(|| self.load(self.read(key)?, options)) {
-            Some((program, payload)) => (program, Some(payload)),
-            None => (self.build(source, options).inspect_err(|_| self.forget(key, &shared))?, None),
-        };
-        *entry = Entry { program: Some(program.clone()), unsaved: payload.is_none(), payload };
+        let imported = entry.payload.take().and_then(|it| Some((self.load(&it, options)?, it)));
+        let (imported, payload) = imported.unzip();
+        let loaded = imported.or_else(|| self.read(key, |payload| self.load(payload, options))?);
+        let unsaved = loaded.is_none();
+        let program = loaded.map_or_else(|| self.build(source, options), Ok);
+        let program = program.inspect_err(|_| self.forget(key, &shared))?;
+        *entry = Entry { program: Some(program.clone()), payload, unsaved };
         drop(entry);
         lock(&self.state).programs.push((program.clone(), key));
         if !self.stores_late {
@@ -147,7 +148,7 @@ impl ProgramCache {
     pub fn export(&self) -> Result<Vec<u8>> {
         let mut payloads = Vec::new();
         for (key, shared) in self.entries() {
-            payloads.extend(self.payload(&shared)?.map(|payload| (key, payload)));
+            payloads.extend(self.payload(key, &shared)?.map(|payload| (key, payload)));
         }
         let entries = payloads.iter().map(|(key, payload)| (*key, &**payload)).collect();
         Ok(Blob { device: self.identity.clone()?, entries }.encode())
@@ -220,7 +221,7 @@ impl ProgramCache {
     pub(super) fn winner(&self, key: Key) -> Option<usize> {
         let shared = self.entry(key);
         let mut entry = lock(&shared);
-        entry.payload = entry.payload.take().or_else(|| self.read(key));
+        entry.payload = entry.payload.take().or_else(|| self.read(key, |payload| payload.into()));
         usize::try_from(u64::from_le_bytes(entry.payload.as_deref()?.try_into().ok()?)).ok()
     }
 
@@ -254,19 +255,19 @@ impl ProgramCache {
         Ok(program)
     }
 
-    /// The verified payload that the disk has for `key`.
-    fn read(&self, key: Key) -> Option<Arc<[u8]>> {
+    /// Shows `take` the verified payload that the disk has for `key`.
+    fn read<T>(&self, key: Key, take: impl FnOnce(&[u8]) -> T) -> Option<T> {
         let disk = self.disk.as_ref()?;
         let bytes = disk.read(key).inspect_err(|error| self.note(error)).ok()??;
         let payload = Blob::decode(&bytes).and_then(|blob| match blob.entries[..] {
-            [(found, payload)] if found == key => Ok(payload.into()),
+            [(found, payload)] if found == key => Ok(take(payload)),
             _ => Err(Error::new(ErrorKind::InvalidData, "it holds another entry")),
         });
         payload.map_err(|error| self.reject(error.context(disk.path(key).display()))).ok()
     }
 
-    fn load(&self, payload: Arc<[u8]>, options: &str) -> Option<(Program, Arc<[u8]>)> {
-        let restored = blob::split_program(&payload).and_then(|(binary, signatures)| {
+    fn load(&self, payload: &[u8], options: &str) -> Option<Program> {
+        let restored = blob::split_program(payload).and_then(|(binary, signatures)| {
             // SAFETY: the payload has passed its checksum, under a key that covers this driver. It
             // is from a file that only this user can write, or the caller of `import` vouches for it.
             unsafe { Program::restore(&self.context, &self.device, binary, signatures, options) }
@@ -274,16 +275,22 @@ impl ProgramCache {
         let program =
             restored.map_err(|error| self.reject(error.context("a cached binary"))).ok()?;
         lock(&self.state).stats.loaded += 1;
-        Some((program, payload))
+        Some(program)
     }
 
     /// An entry's stored form. Others can use its program while the driver makes that.
-    fn payload(&self, shared: &Mutex<Entry>) -> Result<Option<Arc<[u8]>>> {
+    fn payload(&self, key: Key, shared: &Mutex<Entry>) -> Result<Option<Arc<[u8]>>> {
         let _alone = lock(&self.exporting);
         let entry = lock(shared).clone();
         let (Some(program), None) = (&entry.program, &entry.payload) else {
             return Ok(entry.payload);
         };
+        // A hit keeps no copy of its file, which may since have been evicted.
+        if !entry.unsaved
+            && let Some(stored) = self.read(key, |payload| payload.into())
+        {
+            return Ok(Some(stored));
+        }
         let (binary, signatures) = program.export(&self.device)?;
         let payload = blob::join_program(&binary, &signatures).into();
         Ok(Some(Arc::clone(lock(shared).payload.get_or_insert(payload))))
@@ -293,7 +300,7 @@ impl ProgramCache {
         let Some(disk) = self.disk.as_ref().filter(|_| lock(shared).unsaved) else { return Ok(()) };
         // The folder goes first, so that no binary is made in vain.
         let saved = disk.prepare().and_then(|()| {
-            let Some(payload) = self.payload(shared)? else { return Ok(()) };
+            let Some(payload) = self.payload(key, shared)? else { return Ok(()) };
             let blob = Blob { device: self.identity.clone()?, entries: vec![(key, &payload)] };
             disk.write(key, &blob.encode())
         });
