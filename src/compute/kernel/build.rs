@@ -103,7 +103,6 @@ impl Program {
     ///
     /// # Safety
     /// As for [`from_binary`](Self::from_binary). `signatures` may be anything.
-    #[allow(dead_code)]
     pub(crate) unsafe fn restore(
         context: &Context,
         device: &Device,

@@ -123,7 +123,6 @@ impl Program {
 
     /// The binary for `device` and the kernels' signatures, for [`restore`](Self::restore).
     /// It is as slow as [`binary`](Self::binary).
-    #[allow(dead_code)]
     pub(crate) fn export(&self, device: &Device) -> Result<(Vec<u8>, Vec<u8>)> {
         let mut signatures = Signatures::new();
         for name in self.kernel_names()? {
