@@ -1,7 +1,7 @@
 //! Listing platforms and devices, one thread at a time.
 
 use crate::loader::call;
-use crate::spec::{Handle, Status};
+use crate::spec::{DeviceType, Handle, Status};
 use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
 use std::sync::{Mutex, OnceLock, PoisonError};
@@ -38,15 +38,17 @@ pub(crate) fn platforms() -> Result<Vec<Handle>> {
 /// # Safety
 /// `platform` is a live platform.
 pub(crate) unsafe fn devices(platform: sys::cl_platform_id) -> Result<Vec<Handle>> {
-    let of_type = |device_type: u32| {
+    let of_type = |device_type: u64| {
         list("clGetDeviceIDs", Status::DEVICE_NOT_FOUND, |room, handles, count| {
             // SAFETY: the platform is live, and `list` passes room for `room` handles, or none.
-            unsafe { call!(clGetDeviceIDs(platform, device_type.into(), room, handles, count)) }
+            unsafe { call!(clGetDeviceIDs(platform, device_type, room, handles, count)) }
         })
     };
-    let mut found = of_type(sys::CL_DEVICE_TYPE_ALL)?;
-    // "All" leaves out custom devices, and drivers before OpenCL 1.2 refuse to be asked for them.
-    let custom = of_type(sys::CL_DEVICE_TYPE_CUSTOM).unwrap_or_default();
+    let mut found = of_type(sys::CL_DEVICE_TYPE_ALL.into())?;
+    // "All" leaves out custom devices. Drivers before OpenCL 1.2 refuse their bit, and asking for them
+    // alone would be an error in a driver's log wherever there are none.
+    let every_type = DeviceType::all() - DeviceType::DEFAULT;
+    let custom = of_type(every_type.bits()).unwrap_or_default();
     let unlisted: Vec<Handle> =
         custom.into_iter().filter(|handle| !found.contains(handle)).collect();
     found.extend(unlisted);
