@@ -341,7 +341,7 @@ const TRAILER_STARTS: [&str; 9] = [
     "but some installed platforms",
     "but it seems to support",
     "Programs using ",
-    "or behave unexp",
+    "or behave unex",
 ];
 
 /// No label is longer.
