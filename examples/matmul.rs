@@ -1,6 +1,6 @@
 //! A matrix product, tuned once and then profiled: `matmul [SIZE [TRACE.json]]`.
 
-use cl_info::environment::Environment;
+use cl_info::Environment;
 use cl_info::{Buffer, Grid};
 use std::error::Error;
 

@@ -1,6 +1,6 @@
 //! y = a·x + y on the best device. From the second run on, the program comes from the disk cache.
 
-use cl_info::environment::Environment;
+use cl_info::Environment;
 
 const SOURCE: &str = "kernel void saxpy(float a, global const float* x, global float* y) {
     size_t i = get_global_id(0);

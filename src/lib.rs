@@ -30,11 +30,17 @@
 //! [`spec`] has every parameter, flag and status code. The OpenCL library is opened at run time, so
 //! a program starts on machines without one. `CL_INFO_LIBRARY` names another file to open.
 
+// The core has crate-private parts that only the optional modules use.
+#![cfg_attr(not(all(feature = "environment", feature = "profile")), allow(dead_code))]
+
+#[cfg(feature = "compute")]
 mod compute;
 mod context;
 mod device;
 mod discover;
+#[cfg(feature = "driver")]
 pub mod driver;
+#[cfg(feature = "environment")]
 pub mod environment;
 mod error;
 mod loader;
@@ -48,9 +54,11 @@ mod selector;
 pub mod spec;
 mod sys;
 
+#[cfg(feature = "compute")]
 pub use compute::*;
 pub use context::Context;
 pub use device::{Device, DeviceInfo};
+#[cfg(feature = "environment")]
 pub use environment::Environment;
 pub use error::{Error, ErrorKind, Result};
 pub use platform::{Platform, PlatformInfo, platforms};

@@ -103,6 +103,7 @@ fn bytes(count: i128) -> String {
             format!("{} {name} ({count} bytes)", count / step)
         }
         Some((name, step)) => format!("{:.2} {name} ({count} bytes)", count as f64 / step as f64),
+        None if count == 1 => "1 byte".to_owned(),
         None => format!("{count} bytes"),
     }
 }

@@ -22,7 +22,7 @@ pub use cl_core::{
 use cl_info_derive::{choice, codes, flags, params, properties, record};
 
 /// The bindings, and the C types that the newest packaged headers lack.
-#[allow(non_camel_case_types)]
+#[allow(non_camel_case_types, dead_code)]
 mod c {
     pub use crate::sys::*;
 
@@ -53,7 +53,7 @@ pub fn params() -> impl Iterator<Item = &'static Param> {
     FAMILIES.iter().copied().flatten()
 }
 
-const FAMILIES: &[&[Param]] = &[
+pub(crate) const FAMILIES: &[&[Param]] = &[
     platform::Family::PARAMS,
     device::Family::PARAMS,
     context::Family::PARAMS,

@@ -57,6 +57,13 @@ pub fn run(_: &cl_info::Device) -> Result {
             ("cl-info, no default features", &mut || {
                 build(&ours("default-features = false"), OURS)
             }),
+            ("cl-info, with compute", &mut || {
+                build(&ours(r#"default-features = false, features = ["compute"]"#), OURS)
+            }),
+            ("cl-info, with environment", &mut || {
+                build(&ours(r#"default-features = false, features = ["environment"]"#), OURS)
+            }),
+            ("cl-info, default features", &mut || build(&ours("default-features = true"), OURS)),
             ("ocl", &mut || build("ocl = \"0.19\"", OCL)),
         ],
     );

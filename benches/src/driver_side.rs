@@ -52,14 +52,11 @@ pub fn run(_: &cl_info::Device) -> Result {
         // Through a pointer, as a loader calls it.
         let ask = |function: GetInfo, device: *const c_void| {
             let (function, mut value, mut size) = (black_box(function), [0_u64; 8], 0);
-            // SAFETY: the device is this function's, and the buffer has 64 bytes.
+            let value = (&raw mut value).cast();
             batch(20_000, |_| {
-                assert_eq!(
-                    unsafe {
-                        function(device, param.number(), 64, value.as_mut_ptr().cast(), &mut size)
-                    },
-                    0
-                )
+                // SAFETY: the device is this function's, and the buffer has 64 bytes.
+                let status = unsafe { function(device, param.number(), 64, value, &mut size) };
+                assert_eq!(status, 0);
             })
         };
         compare(

@@ -18,10 +18,17 @@ const COUNT: usize = 100;
 pub fn run(device: &Device) -> Result {
     let shared = Shared::new(device)?;
     let program = Program::from_source(&shared.context, SOURCE, "")?;
-    let new_buffer = |_| ocl::Buffer::<f32>::builder().queue(shared.ocl_queue.clone()).len(ITEMS).fill_val(0.0).build();
+    let new_buffer = |_| {
+        ocl::Buffer::<f32>::builder()
+            .queue(shared.ocl_queue.clone())
+            .len(ITEMS)
+            .fill_val(0.0)
+            .build()
+    };
     let ocl_buffers = (0..6).map(new_buffer).collect::<ocl::Result<Vec<_>>>()?;
     // SAFETY: the handles are valid, and nothing maps these buffers.
-    let buffers = ocl_buffers.iter().map(|buffer| unsafe { Buffer::<f32>::from_raw(buffer.as_ptr()) });
+    let buffers =
+        ocl_buffers.iter().map(|buffer| unsafe { Buffer::<f32>::from_raw(buffer.as_ptr()) });
     let buffers = buffers.collect::<cl_info::Result<Vec<_>>>()?;
     let handles: Vec<_> = buffers.iter().map(|buffer| buffer.as_raw()).collect();
 
@@ -32,10 +39,20 @@ pub fn run(device: &Device) -> Result {
     let opencl3_kernel =
         std::mem::ManuallyDrop::new(opencl3::kernel::Kernel::new(for_opencl3.as_raw()));
     // SAFETY: the handle is valid, and ocl takes a reference of its own.
-    let ocl_program: ocl::Program = unsafe { ocl::core::Program::from_raw_copied_ptr(program.as_raw()) }.into();
+    let ocl_program: ocl::Program =
+        unsafe { ocl::core::Program::from_raw_copied_ptr(program.as_raw()) }.into();
     let mut builder = ocl::Kernel::builder();
-    builder.program(&ocl_program).name("add").queue(shared.ocl_queue.clone()).global_work_size(ITEMS);
-    let ocl_kernel = builder.arg(0.0_f32).arg(&ocl_buffers[0]).arg(&ocl_buffers[1]).arg(&ocl_buffers[2]).build()?;
+    builder
+        .program(&ocl_program)
+        .name("add")
+        .queue(shared.ocl_queue.clone())
+        .global_work_size(ITEMS);
+    let ocl_kernel = builder
+        .arg(0.0_f32)
+        .arg(&ocl_buffers[0])
+        .arg(&ocl_buffers[1])
+        .arg(&ocl_buffers[2])
+        .build()?;
 
     let finished = |sample: Sample| {
         shared.queue.finish().unwrap();
@@ -114,16 +131,19 @@ pub fn run(device: &Device) -> Result {
                             .unwrap()
                     }))
                 }),
-("ocl", &mut || {
-                finished(batch(COUNT, |index| {
-                    let (a, first) = arguments(index);
-                    ocl_kernel.set_arg(0, a).unwrap();
-                    (0..3).for_each(|slot| ocl_kernel.set_arg(slot as u32 + 1, &ocl_buffers[first + slot]).unwrap());
-                    // SAFETY: the kernel stays inside its buffers.
-                    unsafe { ocl_kernel.enq() }.unwrap();
-                }))
-            }),
-        ]);
+                ("ocl", &mut || {
+                    finished(batch(COUNT, |index| {
+                        let (a, first) = arguments(index);
+                        ocl_kernel.set_arg(0, a).unwrap();
+                        (0..3).for_each(|slot| {
+                            ocl_kernel.set_arg(slot as u32 + 1, &ocl_buffers[first + slot]).unwrap()
+                        });
+                        // SAFETY: the kernel stays inside its buffers.
+                        unsafe { ocl_kernel.enq() }.unwrap();
+                    }))
+                }),
+            ],
+        );
     }
     Ok(())
 }

@@ -15,7 +15,7 @@ mod report;
 mod transfer;
 
 use cl_info::Device;
-use cl_info::environment::Environment;
+use cl_info::Environment;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Section = fn(&Device) -> Result;

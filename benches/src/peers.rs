@@ -25,8 +25,14 @@ pub struct Shared {
 impl Shared {
     pub fn new(device: &Device) -> Result<Self> {
         // ocl panics on a context with no properties.
-        let platform = [cl_info::spec::ContextKey::PLATFORM.raw(), device.platform()?.as_raw() as isize, 0];
-        let opencl3_context = opencl3::context::Context::from_devices(&[device.as_raw()], &platform, None, std::ptr::null_mut())?;
+        let platform =
+            [cl_info::spec::ContextKey::PLATFORM.raw(), device.platform()?.as_raw() as isize, 0];
+        let opencl3_context = opencl3::context::Context::from_devices(
+            &[device.as_raw()],
+            &platform,
+            None,
+            std::ptr::null_mut(),
+        )?;
         // SAFETY: each handle is valid, and each adopter takes or is given a reference of its own.
         unsafe {
             let ocl_context: ocl::Context =

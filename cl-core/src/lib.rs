@@ -36,4 +36,6 @@ pub use shape::{Field, Layout, Names, Shape, Width};
 pub use typed::{Info, field, represents, require};
 pub use value::{Object, Symbol, Value};
 pub use version::{NameVersion, ParseVersionError, Version, VersionText};
-pub use words::{escape, nearest};
+pub use words::escape;
+#[cfg(feature = "spelling")]
+pub use words::nearest;

@@ -22,6 +22,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
 }
 
 /// The candidate that `word` is most likely a misspelling of, whatever its case.
+#[cfg(feature = "spelling")]
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_ascii_lowercase();
     let allowed = (word.len() / 4).clamp(1, 3);

@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote};
 use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Expr, ExprLit, Ident, Lit, LitChar, LitInt, LitStr, Meta, Result, Token};
+use syn::{Ident, LitChar, LitInt, LitStr, Result, Token};
 
 /// A C type, such as `cl_uint`, `size_t[3]` or `const char*[]`.
 pub struct CType {
@@ -240,22 +240,4 @@ fn version(text: &LitStr) -> Result<(u16, u16)> {
     numbers
         .and_then(|(major, minor)| Some((major.parse().ok()?, minor.parse().ok()?)))
         .ok_or_else(|| syn::Error::new(text.span(), "expected a version such as \"2.0\""))
-}
-
-/// The arguments of the attribute called `name`, if there is one.
-pub fn find<T: Parse>(attributes: &[Attribute], name: &str) -> Result<Option<T>> {
-    let found = attributes.iter().find(|attribute| attribute.path().is_ident(name));
-    found.map(Attribute::parse_args).transpose()
-}
-
-/// The doc comment, on one line.
-pub fn doc(attributes: &[Attribute]) -> String {
-    let lines = attributes.iter().filter_map(|attribute| match &attribute.meta {
-        Meta::NameValue(pair) if pair.path.is_ident("doc") => match &pair.value {
-            Expr::Lit(ExprLit { lit: Lit::Str(line), .. }) => Some(line.value().trim().to_owned()),
-            _ => None,
-        },
-        _ => None,
-    });
-    lines.collect::<Vec<_>>().join(" ")
 }

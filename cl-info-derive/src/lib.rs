@@ -1,21 +1,22 @@
 //! The macros behind [`cl-info`](https://docs.rs/cl-info)'s spec file, and an implementation detail
 //! of that crate. `docs/spec-file.md` in the repository describes what they accept.
 //!
-//! Each parses its item (`attr`, `ast`), checks what syntax alone can tell (`valid`), and writes code
+//! Each parses its item (`item`, `attr`, `ast`), checks what syntax alone can tell (`valid`), and writes code
 //! (`expand`) that has the compiler check the rest. That code expects the bindings in scope as `c`.
 
 mod ast;
 mod attr;
 mod expand;
+mod item;
 mod valid;
 
+use item::Item;
 use proc_macro::TokenStream;
-use syn::DeriveInput;
 
 fn run(
     arguments: TokenStream,
     item: TokenStream,
-    expand: fn(proc_macro2::TokenStream, DeriveInput) -> syn::Result<proc_macro2::TokenStream>,
+    expand: fn(proc_macro2::TokenStream, Item) -> syn::Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
     let expanded = syn::parse(item).and_then(|item| expand(arguments.into(), item));
     expanded.unwrap_or_else(syn::Error::into_compile_error).into()

@@ -1,6 +1,6 @@
 //! Mistakes that show in the syntax alone.
 
-use crate::ast::{Entry, short_name, type_text};
+use crate::ast::{Entry, short_name};
 use syn::{Error, Result};
 
 /// Reports every faulty entry, not just the first.
@@ -16,9 +16,6 @@ pub fn entries(entries: &[Entry], prefix: &str) -> Result<()> {
 fn entry(entry: &Entry, prefix: &str) -> Result<()> {
     let Entry { name, cl, .. } = entry;
     let c_name = &cl.constant.name;
-    if entry.doc.is_empty() {
-        return Err(Error::new(name.span(), format!("{c_name} needs a doc line")));
-    }
     let expected = short_name(c_name, prefix).to_ascii_lowercase();
     // The whole C name is for the rare two that would shorten alike.
     if *name != expected && *name != c_name.to_string().to_ascii_lowercase() {
@@ -33,12 +30,12 @@ fn entry(entry: &Entry, prefix: &str) -> Result<()> {
         return Err(Error::new(later.span, "each `min` needs a later `since` than the one before"));
     }
     if entry.object().is_some_and(|handle| handle != cl.c_type.element) {
-        return Err(Error::new_spanned(&entry.ty, mismatch(entry)));
+        return Err(Error::new(entry.ty.span(), mismatch(entry)));
     }
     Ok(())
 }
 
 pub fn mismatch(entry: &Entry) -> String {
     let (name, c_type) = (&entry.cl.constant.name, &entry.cl.c_type.text);
-    format!("{name} is `{c_type}`, which `{}` does not stand for", type_text(&entry.ty))
+    format!("{name} is `{c_type}`, which `{}` does not stand for", entry.ty)
 }

@@ -80,9 +80,7 @@ pub unsafe extern "C" fn function_for_platform(platform: Raw, name: *const c_cha
         let mut devices = machine::platform(platform)?.devices.iter().flatten();
         // SAFETY: OpenCL requires a C string of the caller.
         Ok(match unsafe { text(name) } {
-            b"clCreateCommandQueueWithPropertiesKHR"
-                if devices.any(|device| queue::has_khr_function(device)) =>
-            {
+            b"clCreateCommandQueueWithPropertiesKHR" if devices.any(queue::has_khr_function) => {
                 queue::create_khr as Raw
             }
             // SAFETY: as above.

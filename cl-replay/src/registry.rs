@@ -9,11 +9,16 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// What a handle points to. The loader reads the dispatch table's address there.
-pub struct Header(Box<&'static cl_icd_dispatch>);
+pub struct Header(Box<Start>);
+
+#[repr(C)]
+struct Start {
+    dispatch: &'static cl_icd_dispatch,
+}
 
 impl Header {
     pub fn new() -> Self {
-        Self(Box::new(&TABLE))
+        Self(Box::new(Start { dispatch: &TABLE }))
     }
 
     pub fn raw(&self) -> Raw {

@@ -3,7 +3,7 @@
 //! 1. Make an [`Environment`], and run a kernel. The next process loads the program from disk.
 //!
 //!    ```
-//!    use cl_info::environment::Environment;
+//!    use cl_info::Environment;
 //!
 //!    # let dir = tempfile::tempdir().unwrap();
 //!    # unsafe { std::env::set_var("CL_INFO_CACHE_DIR", dir.path()) };
@@ -161,7 +161,7 @@ impl Environment {
         if let Some(&best) = kept {
             return Ok(Tuned { best, times: Vec::new() });
         }
-        drain(&self.queue)?;
+        self.queue.finish()?;
         let tuned = tune()?;
         if let Some((key, index)) = key.zip(candidates.iter().position(|grid| *grid == tuned.best))
         {
@@ -173,11 +173,6 @@ impl Environment {
 
 fn place(queue: &Queue) -> (&Context, &Device) {
     (queue.own_context(), queue.own_device())
-}
-
-/// Waits for all that is on `queue`. Rusticl's `clFinish` can return before that.
-fn drain(queue: &Queue) -> Result<()> {
-    queue.marker()?.wait()
 }
 
 fn invalid(message: impl Into<String>) -> Error {

@@ -1,6 +1,6 @@
 //! Trading speed for energy.
 
-use super::{Environment, PerformanceControl, builder, drain};
+use super::{Environment, PerformanceControl, builder};
 use crate::{Error, ErrorKind, Priority, Result, Throttle, loader, sys};
 
 /// How a device weighs speed against energy: see [`Environment::set_performance`].
@@ -67,8 +67,8 @@ impl Environment {
             }
             if device.supports("cl_khr_throttle_hints") { queue.throttle(throttle) } else { queue }
         })?;
-        drain(&self.queue)?;
-        drain(self.profiling.queue())?;
+        self.queue.finish()?;
+        self.profiling.queue().finish()?;
         self.queue = queue;
         self.profiling.replace_queue(profiling);
         Ok(())

@@ -28,7 +28,6 @@ macro_rules! functions {
 
         $(
             #[inline]
-            #[allow(dead_code)]
             pub(crate) fn $name() -> Result<sys::$name> {
                 table()?.$name.ok_or_else(|| missing(stringify!($name)))
             }

@@ -20,6 +20,10 @@ pub fn json_schema() -> String {
         let mut members = vec![
             ("info", object(params.iter().flat_map(properties).collect(), &[])),
             ("errors", by_name(fault.clone())),
+            (
+                "partly",
+                by_name(object(vec![("hidden", array(typed("string")))], &["shown", "hidden"])),
+            ),
             ("raw", by_name(pattern("^([0-9a-fA-F]{2})*$"))),
         ];
         members.extend(devices.map(|devices| ("devices", devices)));

@@ -59,7 +59,9 @@ pub(crate) unsafe fn bytes(
 }
 
 fn is_in_spec(param: &Param) -> bool {
-    crate::spec::params().any(|row| std::ptr::eq(row, param))
+    crate::spec::FAMILIES
+        .iter()
+        .any(|rows| rows.as_ptr_range().contains(&std::ptr::from_ref(param)))
 }
 
 fn limits(param: &Param) -> Limits {

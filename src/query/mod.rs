@@ -7,7 +7,9 @@ mod source;
 
 pub(crate) use cache::Cache;
 pub(crate) use refusal::{bad_answer, promise};
-pub(crate) use source::{Fault, Record, Recorded, Source};
+pub(crate) use source::Source;
+#[cfg(feature = "profile")]
+pub(crate) use source::{Fault, Record, Recorded};
 
 use crate::Result;
 use crate::spec::{Family, Handle, Info, Key, Param, Value};

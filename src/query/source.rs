@@ -12,7 +12,6 @@ type GetInfo = unsafe extern "system" fn(*mut c_void, u32, usize, *mut c_void, *
 pub(crate) enum Source {
     /// The handle stays valid as long as this does, and the function is the one for its kind.
     Live(Handle, GetInfo),
-    #[cfg_attr(not(feature = "profile"), allow(dead_code))]
     Recorded(Record),
 }
 

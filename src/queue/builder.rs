@@ -38,7 +38,7 @@ enum Slot {
     Priority,
     Throttle,
     Family,
-    JobSlot,
+    Job,
     KernelBatching,
     DeferredFlush,
     ComputeUnitLimit,
@@ -125,7 +125,7 @@ impl<'a> QueueBuilder<'a> {
 
     /// The job slot that takes its work. Needs `cl_arm_job_slot_selection`.
     pub fn job_slot_arm(self, slot: impl Into<Setting<u32>>) -> Self {
-        self.key(Slot::JobSlot, QueueProperties::JOB_SLOT_ARM, slot.into())
+        self.key(Slot::Job, QueueProperties::JOB_SLOT_ARM, slot.into())
     }
 
     /// Whether kernels are gathered before they go to the device. Needs `cl_arm_scheduling_controls`.

@@ -82,8 +82,20 @@ impl Queue {
 
     /// Waits until every command enqueued so far has finished.
     pub fn finish(&self) -> Result<()> {
+        // Rusticl's `clFinish` can return early, so a marker is waited for too, where there are any.
+        let mut marker = std::ptr::null_mut();
+        let marked = self.own_device().api_version().is_ok_and(|version| version >= Version::new(1, 2, 0))
+            // SAFETY: the queue is live, and its driver has this function.
+            && unsafe { call!(clEnqueueMarkerWithWaitList(self.as_raw(), 0, std::ptr::null(), &mut marker)) }.is_ok();
+        let release = functions::clReleaseEvent()?;
+        // SAFETY: the event is new, and this is its one reference.
+        let marker = std::ptr::NonNull::new(marker)
+            .filter(|_| marked)
+            .map(|raw| unsafe { Owned::new(raw, release) });
         // SAFETY: the queue is live.
-        unsafe { call!(clFinish(self.as_raw())) }
+        unsafe { call!(clFinish(self.as_raw())) }?;
+        // SAFETY: the list has one live event.
+        marker.map_or(Ok(()), |marker| unsafe { call!(clWaitForEvents(1, &marker.raw())) })
     }
 
     /// The `cl_command_queue`, valid while `self` lives.

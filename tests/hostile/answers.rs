@@ -376,6 +376,7 @@ fn a_summary_shows_every_line_whatever_fails() {
 }
 
 #[test]
+#[cfg(feature = "compute")]
 fn a_forged_key_never_reaches_the_driver() {
     let driver = mock::device().bytes(GLOBAL_MEM_SIZE, 8_u64.to_ne_bytes());
     let device = driver.open();

@@ -1,9 +1,11 @@
 //! The spec table, and all that is generated from it. These tests need no driver.
 
+#[cfg(feature = "driver")]
 #[path = "../support/allocations.rs"]
 mod allocations;
 mod arbitrary;
 mod codecs;
+#[cfg(feature = "driver")]
 mod driver;
 mod generated;
 #[cfg(feature = "profile")]

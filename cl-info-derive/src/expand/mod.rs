@@ -12,7 +12,6 @@ use crate::ast::Entry;
 use crate::valid;
 use proc_macro2::TokenStream;
 use quote::quote_spanned;
-use syn::spanned::Spanned;
 
 /// Statements for a constant that fail the build unless `ty` stands for the entry's C type,
 /// by name and by width.

@@ -1,18 +1,19 @@
 //! `#[params]`: keys, metadata rows, the lookup by number, and getters.
 
 use super::{availability, type_checks};
-use crate::ast::{self, Entry, short_name, snake_case, split_type, type_text};
-use crate::attr::{self, Header};
+use crate::ast::{self, Entry, short_name, snake_case};
+use crate::attr::Header;
+use crate::item::Item;
 use crate::valid;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{DeriveInput, Ident, Result};
+use syn::{Ident, Result};
 
-pub fn params(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
+pub fn params(arguments: TokenStream, item: Item) -> Result<TokenStream> {
     let header: Header = syn::parse2(arguments)?;
-    let (family, doc) = (snake_case(&item.ident), attr::doc(&item.attrs));
-    let module = Ident::new(&family, item.ident.span());
-    let entries = ast::entries(item)?;
+    let (family, doc) = (snake_case(&item.name), item.attributes.doc(&item.name)?);
+    let module = Ident::new(&family, item.name.span());
+    let entries = ast::entries(&item)?;
     valid::entries(&entries, &header.prefix)?;
 
     let count = entries.len();
@@ -65,18 +66,16 @@ pub fn params(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> 
 
 /// The type behind an entry's key: objects are handles there.
 fn key_type(entry: &Entry) -> TokenStream {
-    match (entry.object(), split_type(&entry.ty)) {
+    let outer = &entry.ty.name;
+    match (entry.object(), &entry.ty.inner) {
         (None, _) => entry.ty.to_token_stream(),
-        (Some(_), (_, None)) => quote!(::cl_core::Handle),
-        (Some(_), (outer, Some(_))) => {
-            let outer = format_ident!("{outer}");
-            quote!(#outer<::cl_core::Handle>)
-        }
+        (Some(_), None) => quote!(::cl_core::Handle),
+        (Some(_), Some(_)) => quote!(#outer<::cl_core::Handle>),
     }
 }
 
 fn shape(entry: &Entry) -> TokenStream {
-    match (&entry.cl.split, split_type(&entry.ty).1) {
+    match (&entry.cl.split, &entry.ty.inner) {
         (Some(separator), _) => quote!(::cl_core::Shape::Words(#separator)),
         (_, Some(element)) if entry.cl.terminated => {
             quote!(::cl_core::Shape::Terminated(&<#element as Info>::SHAPE))
@@ -93,7 +92,7 @@ fn row(family: &str, index: usize, entry: &Entry) -> TokenStream {
     let Entry { doc, group, cl, .. } = entry;
     let (name, number) = (cl.constant.name.to_string(), cl.constant.value());
     let (getter, c_type, rust_type) =
-        (entry.name.to_string(), &cl.c_type.text, type_text(&entry.ty));
+        (entry.name.to_string(), &cl.c_type.text, entry.ty.to_string());
     let (shape, needs, switches) = (shape(entry), &cl.needs, &cl.switches);
     let aliases = cl.aliases.iter().map(Ident::to_string);
     let from_the_start = (needs.is_empty() && !cl.private).then_some((1, 0));
@@ -174,7 +173,7 @@ fn getter_macros(module: &Ident, entries: &[Entry], prefix: &str) -> TokenStream
 
 fn getters(module: &Ident, entry: &Entry, prefix: &str) -> TokenStream {
     let ty = &entry.ty;
-    let (outer, inner) = split_type(ty);
+    let (outer, inner) = (ty.name.to_string(), ty.inner.as_deref());
     let (method, output) = match (outer.as_str(), entry.object()) {
         ("Vec", Some(_)) => ("objects", quote!(#ty)),
         ("Option", Some(_)) => ("optional_object", quote!(#ty)),
@@ -182,7 +181,7 @@ fn getters(module: &Ident, entry: &Entry, prefix: &str) -> TokenStream {
         _ if entry.cl.has("changes") => ("fresh", quote!(#ty)),
         ("String", _) => ("text", quote!(&str)),
         ("Vec", _) => ("slice", quote!(&[#inner])),
-        ("Option", _) if inner.is_some_and(|inner| split_type(inner).0 == "Partition") => {
+        ("Option", _) if inner.is_some_and(|inner| inner.name == "Partition") => {
             ("optional", quote!(Option<&#inner>))
         }
         ("Extensions" | "VersionText" | "Pairs", _) => ("borrowed", quote!(&#ty)),

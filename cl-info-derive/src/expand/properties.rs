@@ -2,19 +2,18 @@
 
 use super::{availability, type_checks};
 use crate::ast::{self, short_name};
-use crate::attr::{self, Header};
+use crate::attr::Header;
+use crate::item::Item;
 use crate::valid;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
-use syn::{DeriveInput, Ident, Result};
+use syn::{Ident, Result};
 
-pub fn properties(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
+pub fn properties(arguments: TokenStream, item: Item) -> Result<TokenStream> {
     let header: Header = syn::parse2(arguments)?;
     let (c_word, word) = (header.c_type()?, super::types::integer(&header)?);
-    let list = item.ident.clone();
-    let docs: TokenStream = item.attrs.iter().map(ToTokens::to_token_stream).collect();
-    super::types::require_doc(&list, &attr::doc(&item.attrs))?;
-    let entries = ast::entries(item)?;
+    let (list, doc) = (&item.name, item.attributes.doc(&item.name)?);
+    let entries = ast::entries(&item)?;
     valid::entries(&entries, &header.prefix)?;
 
     let capacity = 2 * entries.len() + 1;
@@ -41,7 +40,7 @@ pub fn properties(arguments: TokenStream, item: DeriveInput) -> Result<TokenStre
     });
 
     Ok(quote! {
-        #docs
+        #[doc = #doc]
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub struct #list(pub(crate) ::cl_core::properties::Array<#word, #capacity>);
 

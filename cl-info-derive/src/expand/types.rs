@@ -1,17 +1,11 @@
 //! `#[flags]`, `#[codes]`, `#[choice]` and `#[record]`: the types that answers have.
 
-use crate::ast::{self, short_name, split_type};
-use crate::attr::{self, Constant, Header};
+use crate::ast::{self, short_name};
+use crate::attr::{Constant, Header};
+use crate::item::Item;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
-use syn::{DeriveInput, Error, Ident, LitInt, Result};
-
-pub fn require_doc(name: &Ident, doc: &str) -> Result<()> {
-    match doc.is_empty() {
-        true => Err(Error::new(name.span(), format!("{name} needs a doc line"))),
-        false => Ok(()),
-    }
-}
+use syn::{Error, Ident, LitInt, Result};
 
 pub fn integer(header: &Header) -> Result<Ident> {
     let c_type = header.c_type()?;
@@ -28,15 +22,10 @@ struct Declared {
 }
 
 impl Declared {
-    fn new(arguments: TokenStream, item: &DeriveInput) -> Result<Self> {
+    fn new(arguments: TokenStream, item: &Item) -> Result<Self> {
         let header: Header = syn::parse2(arguments)?;
-        require_doc(&item.ident, &attr::doc(&item.attrs))?;
-        let (attributes, origin) = (&item.attrs, format!("\n`{}` in C.", header.c_type()?));
-        Ok(Self {
-            name: item.ident.clone(),
-            docs: quote!(#(#attributes)* #[doc = #origin]),
-            header,
-        })
+        let doc = format!("{}\n\n`{}` in C.", item.attributes.doc(&item.name)?, header.c_type()?);
+        Ok(Self { name: item.name.clone(), docs: quote!(#[doc = #doc]), header })
     }
 
     /// The `Info` implementation, and a check of its size against the headers.
@@ -131,8 +120,8 @@ impl Declared {
     }
 }
 
-pub fn flags(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
-    let (declared, constants) = (Declared::new(arguments, &item)?, ast::constants(&item)?);
+pub fn flags(arguments: TokenStream, item: Item) -> Result<TokenStream> {
+    let (declared, constants) = (Declared::new(arguments, &item)?, ast::constants(&item));
     let (name, integer) = (&declared.name, format_ident!("u64"));
     let (definition, names, docs) = declared.newtype(&integer, &constants);
     let numbers = constants.iter().map(Constant::value);
@@ -154,8 +143,8 @@ pub fn flags(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
     })
 }
 
-pub fn codes(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
-    let (declared, constants) = (Declared::new(arguments, &item)?, ast::constants(&item)?);
+pub fn codes(arguments: TokenStream, item: Item) -> Result<TokenStream> {
+    let (declared, constants) = (Declared::new(arguments, &item)?, ast::constants(&item));
     let (name, integer) = (&declared.name, integer(&declared.header)?);
     let (definition, names, docs) = declared.newtype(&integer, &constants);
     let numbers = constants.iter().map(Constant::value);
@@ -193,17 +182,15 @@ pub fn codes(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
     })
 }
 
-pub fn choice(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
+pub fn choice(arguments: TokenStream, item: Item) -> Result<TokenStream> {
     let declared = Declared::new(arguments, &item)?;
     let (name, docs, integer) = (&declared.name, &declared.docs, integer(&declared.header)?);
     let (mut variants, mut variant_docs, mut constants) = (Vec::new(), Vec::new(), Vec::new());
-    for variant in ast::variants(&item)? {
-        let missing = || Error::new(variant.ident.span(), "this variant needs `#[cl(C_NAME)]`");
-        constants.push(attr::find::<Constant>(&variant.attrs, "cl")?.ok_or_else(missing)?);
-        let doc = attr::doc(&variant.attrs);
-        require_doc(&variant.ident, &doc)?;
-        variant_docs.push(doc);
-        variants.push(&variant.ident);
+    for variant in &item.members {
+        let missing = || Error::new(variant.name.span(), "this variant needs `#[cl(C_NAME)]`");
+        constants.push(variant.attributes.find::<Constant>("cl")?.ok_or_else(missing)?);
+        variant_docs.push(variant.attributes.doc(&variant.name)?);
+        variants.push(&variant.name);
     }
     let numbers: Vec<_> = constants.iter().map(Constant::value).collect();
     let from = quote!(#(if number == #numbers as i128 { return Some(Self::#variants); })* None);
@@ -218,16 +205,16 @@ pub fn choice(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> 
     })
 }
 
-pub fn record(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> {
+pub fn record(arguments: TokenStream, item: Item) -> Result<TokenStream> {
     let declared = Declared::new(arguments, &item)?;
     let (mut members, mut layout, mut names) = (Vec::new(), Vec::new(), Vec::new());
     let mut copy = Some(quote!(Copy,));
-    for (name, field) in ast::fields(item)? {
-        let (ty, doc, text) = (&field.ty, attr::doc(&field.attrs), name.to_string());
-        require_doc(&name, &doc)?;
-        let gap = attr::find::<LitInt>(&field.attrs, "gap")?
-            .map_or(quote!(0), |gap| gap.to_token_stream());
-        let shape = if split_type(ty).0 == "String" {
+    for field in &item.members {
+        let name = &field.name;
+        let (ty, doc, text) = (field.ty()?, field.attributes.doc(name)?, name.to_string());
+        let gap =
+            field.attributes.find::<LitInt>("gap")?.map_or(quote!(0), |gap| gap.to_token_stream());
+        let shape = if ty.name == "String" {
             copy = None;
             quote!(::cl_core::Shape::Name)
         } else {
@@ -237,7 +224,7 @@ pub fn record(arguments: TokenStream, item: DeriveInput) -> Result<TokenStream> 
         layout.push(quote!(::cl_core::Field { name: #text, shape: #shape, gap: #gap }));
         names.push(name);
     }
-    let texts = names.iter().map(Ident::to_string);
+    let texts = names.iter().map(ToString::to_string);
     let info = declared.info(
         quote!(::cl_core::Shape::Record(&[#(#layout),*])),
         quote! {

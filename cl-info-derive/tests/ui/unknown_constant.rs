@@ -1,4 +1,4 @@
-include!("../prelude.rs");
+include!("prelude.in");
 
 /// A device.
 #[params(prefix = "CL_DEVICE_")]

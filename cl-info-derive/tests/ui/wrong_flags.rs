@@ -1,4 +1,4 @@
-include!("../prelude.rs");
+include!("prelude.in");
 
 /// Floating-point features.
 #[flags(cl_device_fp_config, prefix = "CL_FP_")]

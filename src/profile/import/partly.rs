@@ -18,7 +18,7 @@ pub(super) fn keep(entry: &mut Entry, param: &Param, value: &Value, hidden: Vec<
         return *earlier == kept;
     }
     let member = (param.name.to_owned(), kept);
-    match entry.unknown.beside.first_mut() {
+    match entry.unknown.beside.iter_mut().find(|member| member.0 == KEY) {
         Some((_, Json::Object(members))) => members.push(member),
         _ => entry.unknown.beside.push((KEY.to_owned(), Json::Object(vec![member]))),
     }
