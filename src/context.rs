@@ -117,6 +117,12 @@ impl Context {
         &self.0.devices
     }
 
+    /// Fails unless the context's driver is new enough to have a function.
+    #[inline]
+    pub(crate) fn require(&self, since: functions::Since) -> Result<()> {
+        self.0.devices.first().map_or(Ok(()), |device| device.platform_info().require(since))
+    }
+
     /// The answer to a key of [`spec::context`].
     pub fn get<T: Info>(&self, key: Key<spec::context::Family, T>) -> Result<T> {
         self.owned(key)

@@ -76,6 +76,7 @@ impl Device {
             info.owned(spec::device::PARENT_DEVICE)?.filter(|parent| parent.as_raw() != raw);
         // SAFETY: a sub-device keeps its parent valid.
         let parent = parent.map(|parent| unsafe { Self::from_raw(parent.as_raw()) }).transpose()?;
+        platform.require(functions::since::clRetainDevice)?;
         let release = functions::clReleaseDevice()?;
         // SAFETY: the caller vouches for the handle, and the new reference goes to `Owned`.
         let owned = unsafe { call!(clRetainDevice(raw)).map(|()| Owned::new(handle, release)) }?;

@@ -1,10 +1,11 @@
 //! Platforms: one for each driver.
 
-use crate::loader::{self, functions, identified_by_handle};
+use crate::loader::functions::{self, Since, since};
+use crate::loader::{self, call, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
 use crate::{Device, Error, ErrorKind, Reading, Result, Summary, discover};
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::sync::{Arc, OnceLock};
 
 /// Every platform on this machine. The first call opens the OpenCL library, and any thread may make it.
@@ -67,11 +68,14 @@ impl Platform {
 
     /// Whether this is a recording served by `cl-info replay`, which runs no kernels.
     pub fn is_replayed(&self) -> bool {
-        // SAFETY: the platform is live, and the function is only looked for.
-        unsafe {
-            loader::extension::<unsafe extern "system" fn()>(self.as_raw(), c"clIsReplayCLINFO")
-        }
-        .is_some()
+        /// A parameter that only the replay driver answers: "RPLY" in ASCII.
+        const IS_REPLAY: u32 = 0x5250_4C59;
+        let (mut answer, no_size) = (0_u32, std::ptr::null_mut());
+        // SAFETY: the platform is live, and `answer` has the 4 bytes that the call is told of.
+        let asked = unsafe {
+            call!(clGetPlatformInfo(self.as_raw(), IS_REPLAY, 4, (&raw mut answer).cast(), no_size))
+        };
+        asked.is_ok() && answer == 1
     }
 
     pub(crate) fn shared_info(&self) -> Arc<PlatformInfo> {
@@ -134,6 +138,30 @@ impl PlatformInfo {
             self.version().ok().and_then(VersionText::number),
             self.extensions().ok(),
         )
+    }
+
+    /// Fails unless this platform's driver is new enough to have a function.
+    #[inline]
+    pub(crate) fn require(&self, since: Since) -> Result<()> {
+        if since.version <= Version::new(1, 0, 0) || *self.version()? >= since.version {
+            return Ok(());
+        }
+        let (Since { function, version }, reported) = (since, self.version()?.as_str());
+        let needs = format!("OpenCL {}.{}", version.major(), version.minor());
+        Err(Error::new(
+            ErrorKind::Unsupported,
+            format!("{function} needs {needs}, and the platform has {reported:?}"),
+        ))
+    }
+
+    /// A function that loaders do not export, or `None` if the platform does not give it.
+    ///
+    /// # Safety
+    /// The platform is live, and `F` is the function pointer type of `name`.
+    pub(crate) unsafe fn extension<F: Copy>(&self, name: &CStr) -> Option<F> {
+        self.require(since::clGetExtensionFunctionAddressForPlatform).ok()?;
+        // SAFETY: passed on from the caller, and the driver has the lookup function.
+        unsafe { loader::extension(self.source.handle(), name) }
     }
 
     platform_getters!();

@@ -47,12 +47,14 @@ pub fn run(device: &Device) -> Result {
         .name("add")
         .queue(shared.ocl_queue.clone())
         .global_work_size(ITEMS);
-    let ocl_kernel = builder
+    let ocl_checked = builder
         .arg(0.0_f32)
         .arg(&ocl_buffers[0])
         .arg(&ocl_buffers[1])
         .arg(&ocl_buffers[2])
         .build()?;
+    // SAFETY: the arguments have the kernel's types.
+    let ocl_unchecked = unsafe { builder.disable_arg_type_check() }.build()?;
 
     let finished = |sample: Sample| {
         shared.queue.finish().unwrap();
@@ -63,10 +65,21 @@ pub fn run(device: &Device) -> Result {
         ("Set 4 arguments and enqueue: none changes", 0),
     ] {
         let arguments = |index: usize| ((index * step) as f32, 3 * (index * step % 2));
+        let with_ocl = |kernel: &ocl::Kernel| {
+            finished(batch(COUNT, |index| {
+                let (a, first) = arguments(index);
+                kernel.set_arg(0, a).unwrap();
+                (0..3).for_each(|slot| {
+                    kernel.set_arg(slot as u32 + 1, &ocl_buffers[first + slot]).unwrap()
+                });
+                // SAFETY: the kernel stays inside its buffers.
+                unsafe { kernel.enq() }.unwrap();
+            }))
+        };
         // Each contender has one work-item for each element of the buffers.
         compare(
             title,
-            501,
+            2001,
             &mut [
                 ("C", &mut || {
                     // SAFETY: the kernel stays inside its buffers.
@@ -131,17 +144,8 @@ pub fn run(device: &Device) -> Result {
                             .unwrap()
                     }))
                 }),
-                ("ocl", &mut || {
-                    finished(batch(COUNT, |index| {
-                        let (a, first) = arguments(index);
-                        ocl_kernel.set_arg(0, a).unwrap();
-                        (0..3).for_each(|slot| {
-                            ocl_kernel.set_arg(slot as u32 + 1, &ocl_buffers[first + slot]).unwrap()
-                        });
-                        // SAFETY: the kernel stays inside its buffers.
-                        unsafe { ocl_kernel.enq() }.unwrap();
-                    }))
-                }),
+                ("ocl", &mut || with_ocl(&ocl_checked)),
+                ("ocl, its checks off", &mut || with_ocl(&ocl_unchecked)),
             ],
         );
     }

@@ -1,6 +1,7 @@
 //! Timing contenders in turn, so that a change in the machine's load falls on all alike.
 
 use crate::allocations::allocations_in;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::hint::black_box;
 use std::time::Instant;
 
@@ -38,10 +39,12 @@ fn median(mut values: Vec<f64>) -> f64 {
 pub fn compare(title: &str, rounds: usize, contenders: &mut [Contender<'_>]) {
     let mut samples: Vec<Vec<Sample>> = contenders.iter().map(|_| Vec::new()).collect();
     for round in 0..=rounds {
-        // Each takes its turn at going first.
-        for index in
-            (0..contenders.len()).map(|step| (step + round) % contenders.len()).collect::<Vec<_>>()
-        {
+        // A new order each round, since each contender leaves the driver warm or busy for the next.
+        let mut order: Vec<usize> = (0..contenders.len()).collect();
+        order.sort_by_key(|index| {
+            BuildHasherDefault::<DefaultHasher>::default().hash_one((round, index.to_owned()))
+        });
+        for index in order {
             let sample = contenders[index].1();
             samples[index].extend((round > 0).then_some(sample));
         }

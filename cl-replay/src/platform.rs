@@ -6,8 +6,33 @@ use crate::queue;
 use cl_info::{DeviceType, Status};
 use std::ffi::{CStr, c_char};
 
-get_info!(platform_info, machine::platform);
+get_info!(recorded_platform_info, machine::platform);
 get_info!(device_info, machine::device);
+
+/// The one parameter of our own, which tells a program that the platform is replayed.
+const IS_REPLAY: u32 = 0x5250_4C59;
+
+pub unsafe extern "C" fn platform_info(
+    platform: Raw,
+    param: u32,
+    size: usize,
+    value: Raw,
+    size_out: *mut usize,
+) -> i32 {
+    if param != IS_REPLAY {
+        // SAFETY: passed on from the caller.
+        return unsafe { recorded_platform_info(platform, param, size, value, size_out) };
+    }
+    if !value.is_null() && size < size_of::<u32>() {
+        return Status::INVALID_VALUE.raw();
+    }
+    // SAFETY: OpenCL requires valid pointers of the caller, and the buffer is large enough.
+    unsafe {
+        boundary::write(value.cast(), 1_u32.to_ne_bytes());
+        boundary::write(size_out, size_of::<u32>());
+    }
+    0
+}
 
 pub unsafe extern "C" fn platform_ids(room: u32, out: *mut Raw, count_out: *mut u32) -> i32 {
     boundary::status(|| {
@@ -60,17 +85,11 @@ pub extern "C" fn count_device(device: Raw) -> i32 {
     boundary::status(|| machine::device(device).map(drop))
 }
 
-/// That this can be looked up tells a program that the platform is replayed.
-extern "C" fn is_replay() -> u32 {
-    1
-}
-
 pub unsafe extern "C" fn function(name: *const c_char) -> Raw {
     // SAFETY: OpenCL requires a C string of the caller.
     match unsafe { text(name) } {
         b"clIcdGetPlatformIDsKHR" => platform_ids as Raw,
         b"clGetPlatformInfo" => platform_info as Raw,
-        b"clIsReplayCLINFO" => is_replay as Raw,
         _ => std::ptr::null_mut(),
     }
 }

@@ -45,10 +45,10 @@ impl Environment {
     }
 
     fn hint_context(&self, hint: sys::cl_perf_hint_qcom) -> Result<()> {
-        let platform = self.device().platform_info().source.handle();
+        let platform = self.device().platform_info();
         // SAFETY: the platform is live, and the type is the bindings' for this name.
         let set: Option<sys::clSetPerfHintQCOM> =
-            unsafe { loader::extension(platform, c"clSetPerfHintQCOM") };
+            unsafe { platform.extension(c"clSetPerfHintQCOM") };
         let absent = "the driver lists cl_qcom_perf_hint, but does not give clSetPerfHintQCOM";
         let set = set.ok_or_else(|| Error::new(ErrorKind::BadAnswer, absent))?;
         // SAFETY: the context is live.

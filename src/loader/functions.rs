@@ -3,13 +3,35 @@
 #![allow(non_snake_case)]
 
 use super::open;
+use crate::spec::Version;
 use crate::{Error, ErrorKind, Result, sys};
 use libloading::Library;
 use std::ffi::c_void;
 use std::sync::OnceLock;
 
+/// The version that brought a function. A loader exports it whatever the driver's version, and
+/// crashes on an older driver's empty slot, so callers check with `PlatformInfo::require` first.
+#[derive(Clone, Copy)]
+pub(crate) struct Since {
+    pub function: &'static str,
+    pub version: Version,
+}
+
 macro_rules! functions {
-    ($($name:ident)*) => {
+    ($(($major:literal, $minor:literal) { $($name:ident)* })*) => {
+        /// Each function's [`Since`].
+        #[allow(non_upper_case_globals, dead_code)]
+        pub(crate) mod since {
+            use super::{Since, Version};
+            $($(
+                pub(crate) const $name: Since =
+                    Since { function: stringify!($name), version: Version::new($major, $minor, 0) };
+            )*)*
+        }
+
+        functions!(@table $($($name)*)*);
+    };
+    (@table $($name:ident)*) => {
         struct Table {
             $($name: Option<sys::$name>,)*
         }
@@ -36,26 +58,35 @@ macro_rules! functions {
 }
 
 functions! {
-    clGetPlatformIDs clGetPlatformInfo clGetExtensionFunctionAddressForPlatform
-    clGetDeviceIDs clGetDeviceInfo clRetainDevice clReleaseDevice
-    clCreateContext clGetContextInfo clRetainContext clReleaseContext
-    clCreateCommandQueue clCreateCommandQueueWithProperties clGetCommandQueueInfo
-    clRetainCommandQueue clReleaseCommandQueue clFlush clFinish
-    clCreateBuffer clCreateSubBuffer clGetMemObjectInfo clRetainMemObject clReleaseMemObject
-    clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueFillBuffer clEnqueueCopyBuffer
-    clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect
-    clEnqueueMapBuffer clEnqueueUnmapMemObject
-    clCreateImage clGetImageInfo clGetSupportedImageFormats
-    clEnqueueReadImage clEnqueueWriteImage clEnqueueFillImage clEnqueueCopyImage
-    clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage
-    clCreateSampler clGetSamplerInfo clRetainSampler clReleaseSampler
-    clCreateProgramWithSource clCreateProgramWithIL clCreateProgramWithBinary clBuildProgram
-    clGetProgramInfo clGetProgramBuildInfo clRetainProgram clReleaseProgram
-    clCreateKernel clGetKernelInfo clGetKernelArgInfo clGetKernelWorkGroupInfo
-    clRetainKernel clReleaseKernel clSetKernelArg clEnqueueNDRangeKernel
-    clCreateUserEvent clSetUserEventStatus clSetEventCallback clWaitForEvents
-    clGetEventInfo clGetEventProfilingInfo clRetainEvent clReleaseEvent
-    clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList
+    (1, 0) {
+        clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo clCreateContext
+        clGetContextInfo clRetainContext clReleaseContext clCreateCommandQueue clGetCommandQueueInfo
+        clRetainCommandQueue clReleaseCommandQueue clFlush clFinish clCreateBuffer
+        clGetMemObjectInfo clRetainMemObject clReleaseMemObject clEnqueueReadBuffer
+        clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueMapBuffer clEnqueueUnmapMemObject
+        clGetImageInfo clGetSupportedImageFormats clEnqueueReadImage clEnqueueWriteImage
+        clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage clCreateSampler
+        clGetSamplerInfo clRetainSampler clReleaseSampler clCreateProgramWithSource
+        clCreateProgramWithBinary clBuildProgram clGetProgramInfo clGetProgramBuildInfo
+        clRetainProgram clReleaseProgram clCreateKernel clGetKernelInfo clGetKernelWorkGroupInfo
+        clRetainKernel clReleaseKernel clSetKernelArg clEnqueueNDRangeKernel clWaitForEvents
+        clGetEventInfo clGetEventProfilingInfo clRetainEvent clReleaseEvent
+    }
+    (1, 1) {
+        clCreateSubBuffer clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect
+        clCreateUserEvent clSetUserEventStatus clSetEventCallback
+    }
+    (1, 2) {
+        clGetExtensionFunctionAddressForPlatform clRetainDevice clReleaseDevice clEnqueueFillBuffer
+        clEnqueueFillImage clCreateImage clGetKernelArgInfo clEnqueueMarkerWithWaitList
+        clEnqueueBarrierWithWaitList
+    }
+    (2, 0) {
+        clCreateCommandQueueWithProperties
+    }
+    (2, 1) {
+        clCreateProgramWithIL
+    }
 }
 
 #[inline]

@@ -64,7 +64,7 @@ pub(crate) fn non_null(raw: *mut c_void, what: &str) -> Result<NonNull<c_void>> 
 /// A function that loaders do not export, or `None` if the platform does not give it.
 ///
 /// # Safety
-/// `platform` is a live platform, and `F` is the function pointer type of `name`.
+/// `platform` is a live platform of OpenCL 1.2 or later, and `F` is the function pointer type of `name`.
 pub(crate) unsafe fn extension<F: Copy>(platform: sys::cl_platform_id, name: &CStr) -> Option<F> {
     const { assert!(size_of::<F>() == size_of::<*mut c_void>()) };
     let lookup = functions::clGetExtensionFunctionAddressForPlatform().ok()?;

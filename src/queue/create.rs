@@ -79,10 +79,10 @@ fn call_driver(
         }
         EntryPoint::Khr => {
             let (platform, name) =
-                (device.platform_info().source.handle(), c"clCreateCommandQueueWithPropertiesKHR");
+                (device.platform_info(), c"clCreateCommandQueueWithPropertiesKHR");
             // SAFETY: the platform is live, and the type is the bindings' for this name.
             let function: Option<sys::clCreateCommandQueueWithPropertiesKHR> =
-                unsafe { loader::extension(platform, name) };
+                unsafe { platform.extension(name) };
             if let Some(function) = function {
                 let mut status = 0;
                 // SAFETY: both objects are live, and the list ends with a zero.

@@ -84,7 +84,7 @@ impl Queue {
     pub fn finish(&self) -> Result<()> {
         // Rusticl's `clFinish` can return early, so a marker is waited for too, where there are any.
         let mut marker = std::ptr::null_mut();
-        let marked = self.own_device().api_version().is_ok_and(|version| version >= Version::new(1, 2, 0))
+        let marked = self.own_context().require(functions::since::clEnqueueMarkerWithWaitList).is_ok()
             // SAFETY: the queue is live, and its driver has this function.
             && unsafe { call!(clEnqueueMarkerWithWaitList(self.as_raw(), 0, std::ptr::null(), &mut marker)) }.is_ok();
         let release = functions::clReleaseEvent()?;

@@ -128,3 +128,23 @@ fn the_command_fails_on_a_missing_hint_or_drops_it() {
         run(&["--prefer"]).1.ends_with(&format!("Words   [0x1097, 0x2, 0x0]\nDropped {missing}"))
     );
 }
+
+/// A real 1.0 driver has empty slots for these, and replay would answer `CL_INVALID_OPERATION`.
+#[test]
+fn functions_newer_than_the_platform_are_not_called() {
+    let version = "OpenCL 1.0 old";
+    if under_replay(|| {
+        edited_gpu(json!({"CL_PLATFORM_VERSION": version}), json!({"CL_DEVICE_VERSION": version}))
+    }) {
+        let (context, device) = open();
+        assert!(device.platform().unwrap().is_replayed());
+        let queue = Queue::builder(&context, &device).build().unwrap();
+        queue.finish().unwrap();
+        assert_eq!(
+            queue.marker().unwrap_err().to_string(),
+            "clEnqueueMarkerWithWaitList needs OpenCL 1.2, and the platform has \"OpenCL 1.0 old\""
+        );
+        assert!(queue.barrier().unwrap_err().is_unsupported());
+        assert!(cl_info::event::UserEvent::new(&context).unwrap_err().is_unsupported());
+    }
+}

@@ -48,6 +48,7 @@ impl IntoFuture for &Event {
 impl EventFuture {
     fn subscribe(&mut self, waker: Waker) -> Result<()> {
         static TICKETS: AtomicUsize = AtomicUsize::new(1);
+        self.event.own_context().require(crate::loader::functions::since::clSetEventCallback)?;
         let ticket = *self.ticket.insert(TICKETS.fetch_add(1, Ordering::Relaxed));
         waiting().insert(ticket, waker);
         let (raw, complete) = (self.event.as_raw(), ExecutionStatus::COMPLETE.raw());

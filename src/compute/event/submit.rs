@@ -25,6 +25,7 @@ type Enqueue<'a> =
 macro_rules! enqueue {
     ($on:expr, $function:ident($($argument:expr),* $(,)?)) => {
         $on.command(&mut |queue, count, list, event| {
+            $on.queue.own_context().require($crate::loader::functions::since::$function)?;
             $crate::loader::call!($function(queue, $($argument,)* count, list, event))
         })
     };

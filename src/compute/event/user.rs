@@ -18,6 +18,7 @@ pub struct UserEvent {
 impl UserEvent {
     /// A closed gate.
     pub fn new(context: &Context) -> Result<Self> {
+        context.require(crate::loader::functions::since::clCreateUserEvent)?;
         // SAFETY: the context is live.
         let handle = unsafe { own!(clCreateUserEvent(context.as_raw()), clReleaseEvent) }?;
         Ok(Self { event: Event::new(handle, context, None), open: false })

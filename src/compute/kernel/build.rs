@@ -216,8 +216,5 @@ fn il_function(context: &Context) -> Result<sys::clCreateProgramWithIL> {
         return functions::clCreateProgramWithIL();
     }
     // SAFETY: the platform is live, and the extension's function has the core one's type.
-    unsafe {
-        loader::extension(device.platform_info().source.handle(), c"clCreateProgramWithILKHR")
-    }
-    .ok_or_else(unsupported)
+    unsafe { device.platform_info().extension(c"clCreateProgramWithILKHR") }.ok_or_else(unsupported)
 }

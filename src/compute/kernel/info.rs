@@ -65,6 +65,7 @@ impl Kernel {
     /// The name, type and qualifiers of the parameter at `index`. A driver need not know them for
     /// a program that was loaded from a binary.
     pub fn arg_info(&self, index: u32) -> Result<ArgInfo<'_>> {
+        self.program.own_context().require(crate::loader::functions::since::clGetKernelArgInfo)?;
         match self.num_args()? {
             count if index < count => Ok(ArgInfo { kernel: self, index, cache: Cache::default() }),
             count => Err(invalid(format!(

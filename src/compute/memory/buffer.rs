@@ -5,6 +5,7 @@ use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
 use crate::compute::handle::own;
 use crate::compute::invalid;
+use crate::loader::functions::since;
 use crate::spec::{MemFlags, MemObjectType};
 use crate::{Context, Event, Memory, Result, sys};
 use bytemuck::Pod;
@@ -248,6 +249,7 @@ impl Untyped {
                 )));
             }
         }
+        root.own_context().require(since::clCreateSubBuffer)?;
         let (kind, info) = (sys::CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
         // SAFETY: the buffer is live, and `info` is what `kind` calls for.
         let handle =
@@ -309,7 +311,8 @@ impl Untyped {
             if size == 0 {
                 return on.marker();
             }
-            if width.is_power_of_two() && width <= 128 {
+            let can_fill = on.queue.own_context().require(since::clEnqueueFillBuffer).is_ok();
+            if can_fill && width.is_power_of_two() && width <= 128 {
                 let pattern = pattern.as_ptr().cast();
                 // SAFETY: the range is inside the buffer, and the driver copies the pattern at once.
                 return unsafe {

@@ -214,6 +214,7 @@ impl ImageDesc {
         buffer: *mut c_void,
         host: *mut c_void,
     ) -> Result<Owned> {
+        context.require(crate::loader::functions::since::clCreateImage)?;
         let format = sys::cl_image_format {
             image_channel_order: self.format.order.raw(),
             image_channel_data_type: self.format.channel_type.raw(),
