@@ -120,7 +120,7 @@ impl Context {
     /// Fails unless the context's driver is new enough to have a function.
     #[inline]
     pub(crate) fn require(&self, since: functions::Since) -> Result<()> {
-        self.0.devices.first().map_or(Ok(()), |device| device.platform_info().require(since))
+        self.0.devices.first().map_or(Ok(()), |device| device.require(since))
     }
 
     /// The answer to a key of [`spec::context`].

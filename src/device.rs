@@ -1,10 +1,11 @@
 //! Devices, and what they answer.
 
-use crate::loader::{self, Owned, call, functions, identified_by_handle};
+use crate::loader::functions::{self, Since, since};
+use crate::loader::{self, Owned, call, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
 use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
-use std::ffi::c_void;
+use std::ffi::{CStr, c_void};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// A live device. It has every getter of [`DeviceInfo`], and clones share what has been read.
@@ -76,11 +77,21 @@ impl Device {
             info.owned(spec::device::PARENT_DEVICE)?.filter(|parent| parent.as_raw() != raw);
         // SAFETY: a sub-device keeps its parent valid.
         let parent = parent.map(|parent| unsafe { Self::from_raw(parent.as_raw()) }).transpose()?;
-        platform.require(functions::since::clRetainDevice)?;
+        info.require(since::clRetainDevice)?;
         let release = functions::clReleaseDevice()?;
         // SAFETY: the caller vouches for the handle, and the new reference goes to `Owned`.
         let owned = unsafe { call!(clRetainDevice(raw)).map(|()| Owned::new(handle, release)) }?;
         Ok(Self::register(Inner { info, index: None, _holds: Some((owned, parent)) }))
+    }
+
+    /// A function that loaders do not export, or `None` if the driver does not give it.
+    ///
+    /// # Safety
+    /// `F` is the function pointer type of `name`.
+    pub(crate) unsafe fn extension<F: Copy>(&self, name: &CStr) -> Option<F> {
+        self.require(since::clGetExtensionFunctionAddressForPlatform).ok()?;
+        // SAFETY: the platform is live and new enough, and the caller vouches for the type.
+        unsafe { loader::extension(self.platform_info().source.handle(), name) }
     }
 
     device_object_getters!();
@@ -184,6 +195,25 @@ impl DeviceInfo {
             self.version().ok().and_then(VersionText::number),
             self.extensions().ok(),
         )
+    }
+
+    /// Fails unless the driver is new enough to have a function. Its platform's version tells that.
+    #[inline]
+    pub(crate) fn require(&self, Since { function, version: needed }: Since) -> Result<()> {
+        if needed <= Version::new(1, 0, 0) {
+            return Ok(());
+        }
+        let platform = self.platform.version().ok().and_then(VersionText::number);
+        match platform.map_or_else(|| self.api_version(), Ok)? {
+            version if version >= needed => Ok(()),
+            version => {
+                let (needed, version) = (query::opencl(needed), query::opencl(version));
+                Err(Error::new(
+                    ErrorKind::Unsupported,
+                    format!("{function} needs {needed}, and the driver has {version}"),
+                ))
+            }
+        }
     }
 
     /// Names the objects in `value` by their places.

@@ -1,11 +1,10 @@
 //! Platforms: one for each driver.
 
-use crate::loader::functions::{self, Since, since};
-use crate::loader::{self, call, identified_by_handle};
+use crate::loader::{call, functions, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
 use crate::{Device, Error, ErrorKind, Reading, Result, Summary, discover};
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
 
 /// Every platform on this machine. The first call opens the OpenCL library, and any thread may make it.
@@ -138,30 +137,6 @@ impl PlatformInfo {
             self.version().ok().and_then(VersionText::number),
             self.extensions().ok(),
         )
-    }
-
-    /// Fails unless this platform's driver is new enough to have a function.
-    #[inline]
-    pub(crate) fn require(&self, since: Since) -> Result<()> {
-        if since.version <= Version::new(1, 0, 0) || *self.version()? >= since.version {
-            return Ok(());
-        }
-        let (Since { function, version }, reported) = (since, self.version()?.as_str());
-        let needs = format!("OpenCL {}.{}", version.major(), version.minor());
-        Err(Error::new(
-            ErrorKind::Unsupported,
-            format!("{function} needs {needs}, and the platform has {reported:?}"),
-        ))
-    }
-
-    /// A function that loaders do not export, or `None` if the platform does not give it.
-    ///
-    /// # Safety
-    /// The platform is live, and `F` is the function pointer type of `name`.
-    pub(crate) unsafe fn extension<F: Copy>(&self, name: &CStr) -> Option<F> {
-        self.require(since::clGetExtensionFunctionAddressForPlatform).ok()?;
-        // SAFETY: passed on from the caller, and the driver has the lookup function.
-        unsafe { loader::extension(self.source.handle(), name) }
     }
 
     platform_getters!();

@@ -45,10 +45,9 @@ impl Environment {
     }
 
     fn hint_context(&self, hint: sys::cl_perf_hint_qcom) -> Result<()> {
-        let platform = self.device().platform_info();
-        // SAFETY: the platform is live, and the type is the bindings' for this name.
+        // SAFETY: the type is the bindings' for this name.
         let set: Option<sys::clSetPerfHintQCOM> =
-            unsafe { platform.extension(c"clSetPerfHintQCOM") };
+            unsafe { self.device().extension(c"clSetPerfHintQCOM") };
         let absent = "the driver lists cl_qcom_perf_hint, but does not give clSetPerfHintQCOM";
         let set = set.ok_or_else(|| Error::new(ErrorKind::BadAnswer, absent))?;
         // SAFETY: the context is live.

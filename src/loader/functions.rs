@@ -10,7 +10,7 @@ use std::ffi::c_void;
 use std::sync::OnceLock;
 
 /// The version that brought a function. A loader exports it whatever the driver's version, and
-/// crashes on an older driver's empty slot, so callers check with `PlatformInfo::require` first.
+/// crashes on an older driver's empty slot, so callers check with `DeviceInfo::require` first.
 #[derive(Clone, Copy)]
 pub(crate) struct Since {
     pub function: &'static str,

@@ -6,7 +6,7 @@ mod refusal;
 mod source;
 
 pub(crate) use cache::Cache;
-pub(crate) use refusal::{bad_answer, promise};
+pub(crate) use refusal::{bad_answer, opencl, promise};
 pub(crate) use source::Source;
 #[cfg(feature = "profile")]
 pub(crate) use source::{Fault, Record, Recorded};

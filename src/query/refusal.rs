@@ -68,6 +68,6 @@ pub(crate) fn promise(
     by_version.or_else(|| by_extension.map(|name| format!("{name} is listed")))
 }
 
-fn opencl(version: Version) -> String {
+pub(crate) fn opencl(version: Version) -> String {
     format!("OpenCL {}.{}", version.major(), version.minor())
 }

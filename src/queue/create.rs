@@ -78,11 +78,9 @@ fn call_driver(
             return Ok(("clCreateCommandQueueWithProperties", raw));
         }
         EntryPoint::Khr => {
-            let (platform, name) =
-                (device.platform_info(), c"clCreateCommandQueueWithPropertiesKHR");
-            // SAFETY: the platform is live, and the type is the bindings' for this name.
+            // SAFETY: the type is the bindings' for this name.
             let function: Option<sys::clCreateCommandQueueWithPropertiesKHR> =
-                unsafe { platform.extension(name) };
+                unsafe { device.extension(c"clCreateCommandQueueWithPropertiesKHR") };
             if let Some(function) = function {
                 let mut status = 0;
                 // SAFETY: both objects are live, and the list ends with a zero.

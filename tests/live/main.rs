@@ -75,7 +75,8 @@ fn the_table_agrees_with_the_sizes_that_the_driver_returns() {
 fn objects_refer_to_each_other() {
     let device = device();
     let platform = device.platform().unwrap();
-    assert!(platform.devices().unwrap().contains(&device) && !platform.is_replayed());
+    assert!(platform.devices().unwrap().contains(&device));
+    assert_eq!(platform.is_replayed(), std::env::var_os("CL_REPLAY_PROFILE").is_some());
     assert_eq!(device.parent_device().unwrap(), None);
 
     let context = Context::new(&device).unwrap();

@@ -142,7 +142,7 @@ fn functions_newer_than_the_platform_are_not_called() {
         queue.finish().unwrap();
         assert_eq!(
             queue.marker().unwrap_err().to_string(),
-            "clEnqueueMarkerWithWaitList needs OpenCL 1.2, and the platform has \"OpenCL 1.0 old\""
+            "clEnqueueMarkerWithWaitList needs OpenCL 1.2, and the driver has OpenCL 1.0"
         );
         assert!(queue.barrier().unwrap_err().is_unsupported());
         assert!(cl_info::event::UserEvent::new(&context).unwrap_err().is_unsupported());

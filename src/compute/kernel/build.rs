@@ -215,6 +215,6 @@ fn il_function(context: &Context) -> Result<sys::clCreateProgramWithIL> {
     if device.api_version()? >= Version::new(2, 1, 0) {
         return functions::clCreateProgramWithIL();
     }
-    // SAFETY: the platform is live, and the extension's function has the core one's type.
-    unsafe { device.platform_info().extension(c"clCreateProgramWithILKHR") }.ok_or_else(unsupported)
+    // SAFETY: the extension's function has the core one's type.
+    unsafe { device.extension(c"clCreateProgramWithILKHR") }.ok_or_else(unsupported)
 }
