@@ -188,6 +188,25 @@ impl DeviceInfo {
         Summary::new(spec::device::Family::PARAMS, &|param| self.value(param))
     }
 
+    /// Asks now. A live driver's bytes are also shown to `witness`.
+    pub(crate) fn read_witnessed(
+        &self,
+        param: &'static Param,
+        witness: &mut dyn FnMut(&[u8]),
+    ) -> Result<Value> {
+        let promise = || self.promise(param);
+        // Where there is no LUID, NVIDIA's driver answers with stale memory, addresses included.
+        let is_live = matches!(self.source, Source::Live(..));
+        if is_live && param == spec::device::LUID.param() && matches!(self.luid_valid(), Ok(false))
+        {
+            return self
+                .source
+                .read(param, &promise, &mut |_| ())
+                .map(|_| Luid::default().to_value());
+        }
+        self.source.read(param, &promise, witness)
+    }
+
     /// Why this device must answer `param`, if it must.
     pub(crate) fn promise(&self, param: &Param) -> Option<String> {
         query::promise(
@@ -248,7 +267,7 @@ impl Query<spec::device::Family> for DeviceInfo {
     }
 
     fn read(&self, param: &'static Param) -> Result<Value> {
-        self.source.read(param, &|| self.promise(param), &mut |_| ())
+        self.read_witnessed(param, &mut |_| ())
     }
 }
 

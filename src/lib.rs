@@ -27,8 +27,19 @@
 //!    # Ok::<(), cl_info::Error>(())
 //!    ```
 //!
+//! 3. Run kernels with `Environment`, or with `Buffer`, `Program` and `Kernel` alone.
+//!
 //! [`spec`] has every parameter, flag and status code. The OpenCL library is opened at run time, so
 //! a program starts on machines without one. `CL_INFO_LIBRARY` names another file to open.
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `compute` | on | Buffers, images, programs, kernels and events |
+//! | `environment` | on | `Environment`: device choice, a program cache, profiling. Brings `compute` |
+//! | `profile` | on | The `profile` module: recorded devices, import, diff, check. Brings `driver` |
+//! | `driver` | on | The `driver` module: the driver's side of `clGet*Info` |
+//! | `bindgen` | on | Bindings from the system's headers, if there are any. The API is the same without |
+//! | `half` | off | `half::f16` in buffers and arguments. Brings `compute` |
 
 // The core has crate-private parts that only the optional modules use.
 #![cfg_attr(not(all(feature = "environment", feature = "profile")), allow(dead_code))]
@@ -66,3 +77,10 @@ pub use queue::{DeviceQueue, DeviceQueueBuilder, Preferred, Queue, QueueBuilder,
 pub use reading::{Reading, Summary};
 pub use selector::Selector;
 pub use spec::{DeviceType, Priority, Status, Throttle, Version};
+
+/// The manual's whole programs run as tests.
+#[cfg(all(doctest, feature = "environment"))]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/objects.md")]
+#[doc = include_str!("../docs/migrating.md")]
+struct Manual;

@@ -223,7 +223,7 @@ struct Device {
         needs = "cl_khr_device_uuid",
     )]
     luid_valid: bool,
-    /// Identifies the Windows adapter behind the device.
+    /// Identifies the Windows adapter behind the device; zeros if there is none.
     #[cl(
         CL_DEVICE_LUID = 0x106D: cl_uchar[CL_LUID_SIZE], alias = CL_DEVICE_LUID_KHR,
         since = "3.1", needs = "cl_khr_device_uuid", identifies,

@@ -1,6 +1,6 @@
 //! Measures cl-info beside raw C calls, opencl3, ocl and clinfo. `scripts/bench` runs it.
 //!
-//! Usage: `cl-info-bench [SECTION…]`, on the device that `Environment::new` picks.
+//! Arguments name sections. The device is the one that `Environment::new` picks.
 
 #[path = "../../tests/support/allocations.rs"]
 mod allocations;
@@ -31,7 +31,7 @@ const SECTIONS: [(&str, Section); 7] = [
 ];
 
 fn main() -> Result {
-    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
     if let [child, way, folder] = wanted.as_slice()
         && child == programs::CHILD
     {

@@ -15,10 +15,11 @@ fn timed(program: &Path, arguments: &[&str]) -> Sample {
 }
 
 pub fn run(_: &cl_info::Device) -> Result {
-    let (ours, clinfo) = (std::env::current_exe()?.with_file_name("cl-info"), Path::new("clinfo"));
+    let (ours, clinfo) =
+        (std::env::current_exe()?.with_file_name("../cl-info"), Path::new("clinfo"));
     compare(
         "Full report",
-        31,
+        101,
         &mut [
             ("clinfo -l", &mut || timed(clinfo, &["-l"])),
             ("cl-info", &mut || timed(&ours, &[])),

@@ -10,7 +10,7 @@ use std::mem::ManuallyDrop;
 use std::ptr::{null, null_mut};
 
 const BYTES: usize = 64 << 20;
-const ROUNDS: usize = 41;
+const ROUNDS: usize = 201;
 
 pub fn run(device: &Device) -> Result {
     let shared = Shared::new(device)?;

@@ -146,15 +146,18 @@ fn read_over(call: Call<'_>, size: usize, filler: u8) -> Result<Vec<u8>, Retry> 
 /// The driver's end: gives `bytes` to a caller and returns the status.
 /// A buffer that is too small is left untouched, and so is the size.
 #[inline]
-pub fn answer(
-    bytes: &[u8],
-    buffer: Option<&mut [MaybeUninit<u8>]>,
+pub fn answer<Byte: Copy>(
+    bytes: &[Byte],
+    buffer: Option<&mut [Byte]>,
     size: Option<&mut MaybeUninit<usize>>,
 ) -> i32 {
     if let Some(buffer) = buffer {
         let Some(target) = buffer.get_mut(..bytes.len()) else { return INVALID_VALUE };
-        for (to, from) in target.iter_mut().zip(bytes) {
-            to.write(*from);
+        // Nearly every answer has one of these sizes, whose copy is a single move and no call.
+        match (target, bytes) {
+            ([a, b, c, d], &[e, f, g, h]) => [*a, *b, *c, *d] = [e, f, g, h],
+            (target, bytes) if bytes.len() == 8 => target[..8].copy_from_slice(&bytes[..8]),
+            (target, bytes) => target.copy_from_slice(bytes),
         }
     }
     if let Some(size) = size {

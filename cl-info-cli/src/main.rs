@@ -15,7 +15,7 @@ mod report;
 use clap::{CommandFactory, Parser, Subcommand};
 use machine::Source;
 use output::{Failure, Outcome};
-use std::io::{BufWriter, ErrorKind, Write};
+use std::io::{ErrorKind, Write};
 use std::process::ExitCode;
 
 /// Reports, records, compares, checks and replays OpenCL devices.
@@ -87,7 +87,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Outcome {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
-    let mut out = BufWriter::new(anstream::stdout());
+    let mut out = output::stdout();
     let outcome = run(cli, &mut out);
     let flushed = out.flush();
     match outcome.and_then(|code| match flushed {

@@ -2,7 +2,7 @@
 
 use anstyle::{AnsiColor, Style};
 use std::fmt::Display;
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 pub use cl_core::escape;
@@ -13,6 +13,15 @@ pub const HEADING: Style = Style::new().bold();
 pub const LABEL: Style = AnsiColor::Cyan.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
+
+/// Standard output. The buffer lies under the stream that strips styles, which writes piece by piece.
+pub fn stdout() -> Box<dyn Write> {
+    if io::stdout().is_terminal() {
+        return Box::new(anstream::stdout());
+    }
+    let buffered: Box<dyn Write> = Box::new(io::BufWriter::new(io::stdout()));
+    Box::new(anstream::AutoStream::new(buffered, anstream::AutoStream::choice(&io::stdout())))
+}
 
 pub type Outcome = Result<ExitCode, Failure>;
 

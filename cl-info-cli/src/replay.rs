@@ -45,7 +45,11 @@ pub fn run(args: &Args, source: &Source) -> Outcome {
         .map_err(unprepared)?;
 
     let mut command = Command::new(program);
-    command.args(arguments).env("CL_REPLAY_PROFILE", recording).env("OCL_ICD_VENDORS", &home);
+    // The folder ends with a separator, as older Khronos loaders, CUDA's among them, add none.
+    command
+        .args(arguments)
+        .env("CL_REPLAY_PROFILE", recording)
+        .env("OCL_ICD_VENDORS", home.join(""));
     // ocl-icd would put the platform with the most GPUs first.
     command.env("OCL_ICD_PLATFORM_SORT", "none").env_remove("OCL_ICD_DEFAULT_PLATFORM");
     // Windows' loader reads no folder. Elsewhere the list would add real drivers to the recorded ones.

@@ -8,8 +8,8 @@ use std::process::ExitCode;
 
 /// The few labels longer than this put their value on the next line.
 const LABEL_WIDTH: usize = 42;
-/// A list longer than this gets a line for each item, or in the summary is wrapped.
 const VALUE_WIDTH: usize = 56;
+const SUMMARY_VALUE_WIDTH: usize = 80;
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -97,7 +97,7 @@ fn write_platform(args: &Args, platform: &PlatformView<'_>, out: &mut dyn Write)
 fn write_summary(readings: &[Reading], out: &mut dyn Write) -> io::Result<()> {
     let width = readings.iter().map(|reading| reading.label().len()).max().unwrap_or(0);
     for reading in readings {
-        write_row(reading, "  ", width, &wrapped(reading.items()), out)?;
+        write_row(reading, "  ", width, &wrapped(reading.items(), SUMMARY_VALUE_WIDTH), out)?;
     }
     writeln!(out)
 }
@@ -112,14 +112,12 @@ fn write_groups(readings: impl Iterator<Item = Reading>, out: &mut dyn Write) ->
             group = reading.param.group();
             writeln!(out, "  {HEADING}{group}{HEADING:#}")?;
         }
-        let (items, line) = (reading.items(), reading.to_string());
-        write_row(
-            &reading,
-            "    ",
-            LABEL_WIDTH,
-            &if line.len() <= VALUE_WIDTH { vec![line] } else { items },
-            out,
-        )?;
+        // Names are easier to find one to a line, but a driver may list thousands of numbers.
+        let items = reading.items();
+        let is_short = items.iter().map(|item| item.len() + 2).sum::<usize>() <= VALUE_WIDTH;
+        let are_numbers = items.iter().all(|item| item.bytes().all(|byte| byte.is_ascii_digit()));
+        let lines = if is_short || are_numbers { wrapped(items, VALUE_WIDTH) } else { items };
+        write_row(&reading, "    ", LABEL_WIDTH, &lines, out)?;
     }
     writeln!(out)
 }
@@ -149,13 +147,11 @@ fn write_row(
     })
 }
 
-fn wrapped(items: Vec<String>) -> Vec<String> {
+fn wrapped(items: Vec<String>, width: usize) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     for item in items {
         match lines.last_mut() {
-            Some(line) if line.len() + item.len() < VALUE_WIDTH + 24 => {
-                *line += &format!(", {item}")
-            }
+            Some(line) if line.len() + item.len() < width => line.extend([", ", &item]),
             Some(line) => {
                 line.push(',');
                 lines.push(item);

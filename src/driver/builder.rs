@@ -34,13 +34,13 @@ impl Given {
 
 /// Builds [`Answers`]. A later answer to a parameter replaces an earlier one.
 #[must_use]
-pub struct Builder<F> {
+pub struct AnswersBuilder<F> {
     given: Vec<Given>,
     apply_rules: bool,
     family: PhantomData<fn() -> F>,
 }
 
-impl<F: Family> Builder<F> {
+impl<F: Family> AnswersBuilder<F> {
     pub(super) fn new() -> Self {
         Self { apply_rules: true, ..Self::without_rules() }
     }
@@ -136,8 +136,8 @@ impl<F: Family> Builder<F> {
     }
 }
 
-impl<F> std::fmt::Debug for Builder<F> {
+impl<F> std::fmt::Debug for AnswersBuilder<F> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Builder").finish_non_exhaustive()
+        f.debug_struct("AnswersBuilder").finish_non_exhaustive()
     }
 }

@@ -29,7 +29,7 @@ mod builder;
 mod rules;
 mod slot;
 
-pub use builder::Builder;
+pub use builder::AnswersBuilder;
 #[cfg(feature = "profile")]
 pub(crate) use builder::Given;
 
@@ -50,8 +50,8 @@ pub struct Answers<F> {
 
 impl<F: Family> Answers<F> {
     /// Starts with no answers.
-    pub fn builder() -> Builder<F> {
-        Builder::new()
+    pub fn builder() -> AnswersBuilder<F> {
+        AnswersBuilder::new()
     }
 
     /// Answers a `clGet*Info` call, given its last four arguments, and returns its status.
@@ -72,6 +72,8 @@ impl<F: Family> Answers<F> {
         size_out: *mut usize,
     ) -> i32 {
         let give = move |bytes: &[u8]| {
+            // SAFETY: the two have one layout, and this slice is only read.
+            let bytes = unsafe { &*(std::ptr::from_ref(bytes) as *const [MaybeUninit<u8>]) };
             // SAFETY: the caller vouches for `size` bytes, and the slice is no longer.
             let buffer = (!value.is_null()).then(|| unsafe {
                 std::slice::from_raw_parts_mut(

@@ -1,7 +1,7 @@
 //! Recording this machine.
 
 use super::document::{self, Document, Entry, PlatformEntry};
-use crate::query::{Recorded, Source};
+use crate::query::Recorded;
 use crate::spec::{Family, Param, Status, Value, device, platform};
 use crate::{DeviceInfo, Platform, Result};
 use cl_core::Layout;
@@ -15,40 +15,34 @@ fn platform_entry(platform: &Platform) -> PlatformEntry {
     // Some drivers answer for the platform only once its devices are started.
     let devices = platform.devices();
     PlatformEntry {
-        entry: entry(
-            platform::Family::PARAMS,
-            &platform.source,
-            &|param| platform.promise(param),
-            &|value| value,
-        ),
+        entry: entry(platform::Family::PARAMS, &|param, witness| {
+            platform.source.read(param, &|| platform.promise(param), witness)
+        }),
         listing_fault: devices.as_ref().err().map(document::fault),
         devices: devices.iter().flatten().map(|device| device_entry(device)).collect(),
     }
 }
 
 fn device_entry(info: &DeviceInfo) -> Entry {
-    entry(device::Family::PARAMS, &info.source, &|param| info.promise(param), &|value| {
-        info.without_addresses(value)
+    entry(device::Family::PARAMS, &|param, witness| {
+        info.read_witnessed(param, witness).map(|value| info.without_addresses(value))
     })
 }
 
-fn entry(
-    params: &'static [Param],
-    source: &Source,
-    promise: &dyn Fn(&Param) -> Option<String>,
-    without_addresses: &dyn Fn(Value) -> Value,
-) -> Entry {
+/// Asks for a parameter, and shows the driver's bytes to a witness.
+type Read<'a> = &'a dyn Fn(&'static Param, &mut dyn FnMut(&[u8])) -> Result<Value>;
+
+fn entry(params: &'static [Param], read: Read<'_>) -> Entry {
     let answer = |param: &'static Param| {
         let mut bytes = None;
-        let outcome =
-            source.read(param, &|| promise(param), &mut |given| bytes = Some(given.to_vec()));
+        let outcome = read(param, &mut |given| bytes = Some(given.to_vec()));
         if outcome.as_ref().is_err_and(|error| {
             error.is_unsupported() && error.status() == Some(Status::INVALID_VALUE)
         }) {
             return None;
         }
         let raw = bytes.and_then(|bytes| worth_keeping(param, bytes, outcome.as_ref().ok()));
-        let outcome = outcome.map(without_addresses).map_err(|error| document::fault(&error));
+        let outcome = outcome.map_err(|error| document::fault(&error));
         Some((param.index, Recorded { outcome, raw }))
     };
     Entry { answers: params.iter().filter_map(answer).collect(), ..Entry::default() }

@@ -1,14 +1,14 @@
 //! From a recording to a driver's dispatch table.
 
 use super::RecordedPlatform;
-use crate::driver::{Builder, Given};
+use crate::driver::{AnswersBuilder, Given};
 use crate::query::Source;
 use crate::spec::{Family, Handle, Object, Value, device, platform};
 use crate::{DeviceInfo, Error, ErrorKind, Result};
 
 impl RecordedPlatform {
     /// A driver's table that gives this platform's recorded bytes and errors.
-    pub fn answers(&self) -> Builder<platform::Family> {
+    pub fn answers(&self) -> AnswersBuilder<platform::Family> {
         recorded(&self.source, &|_| None)
     }
 
@@ -19,7 +19,7 @@ impl RecordedPlatform {
         index: usize,
         platform: Handle,
         devices: &[Handle],
-    ) -> Result<Builder<device::Family>> {
+    ) -> Result<AnswersBuilder<device::Family>> {
         let info: &DeviceInfo = self.devices()?.get(index).ok_or_else(|| {
             Error::new(
                 ErrorKind::InvalidArgument,
@@ -39,8 +39,8 @@ impl RecordedPlatform {
 fn recorded<F: Family>(
     source: &Source,
     handle_of: &dyn Fn(Object) -> Option<Handle>,
-) -> Builder<F> {
-    let mut builder = Builder::without_rules();
+) -> AnswersBuilder<F> {
+    let mut builder = AnswersBuilder::without_rules();
     let Source::Recorded(record) = source else { return builder };
     for (&index, answer) in &record.answers {
         let given = match (&answer.raw, &answer.outcome) {

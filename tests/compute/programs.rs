@@ -153,3 +153,12 @@ fn odd_text_builds_or_is_an_error() -> Outcome {
     );
     Ok(())
 }
+
+/// NVIDIA's driver crashes if asked for the names.
+#[test]
+fn a_program_may_have_no_kernels() -> Outcome {
+    let program = Program::from_source(&Rig::new().context, "int helper(void) { return 1; }", "")?;
+    assert_eq!((program.num_kernels()?, program.kernel_names()?), (0, Vec::new()));
+    refused(program.kernel("helper"), "it has none");
+    Ok(())
+}

@@ -401,3 +401,11 @@ fn a_forged_key_never_reaches_the_driver() {
         (ErrorKind::InvalidArgument, 0)
     );
 }
+
+#[test]
+fn an_invalid_luid_shows_no_stale_memory() {
+    let luid = |valid| {
+        mock::device().bytes(LUID_VALID, [valid; 4]).bytes(LUID, [7; 8]).open().luid().unwrap()
+    };
+    assert_eq!((luid(0).as_bytes(), luid(1).as_bytes()), (&[0; 8], &[7; 8]));
+}

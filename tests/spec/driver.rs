@@ -1,7 +1,7 @@
 //! The driver-side table, called as C calls it.
 
 use crate::allocations::allocations_in;
-use cl_info::driver::{Answers, Builder};
+use cl_info::driver::{Answers, AnswersBuilder};
 use cl_info::spec::device::{self, *};
 use cl_info::spec::{
     DeviceEnqueueCapabilities, Family as _, Key, Param, Status, Version, platform,
@@ -15,7 +15,7 @@ type Table = Answers<device::Family>;
 const UNTOUCHED: u8 = 0xEE;
 const SIZE_UNTOUCHED: usize = 999;
 
-fn builder() -> Builder<device::Family> {
+fn builder() -> AnswersBuilder<device::Family> {
     Answers::builder()
 }
 

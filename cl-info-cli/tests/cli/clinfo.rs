@@ -80,7 +80,9 @@ fn values_equal_those_of_clinfo() {
             _ => continue,
         };
         // A CPU's clock is read as it is at that moment, and clinfo's own errors are no values.
-        if name == "CL_DEVICE_MAX_CLOCK_FREQUENCY" || theirs.starts_with('<') {
+        // An invalid LUID is whatever was in the driver's memory.
+        let is_stale = param.name() == "CL_DEVICE_LUID" && ours["CL_DEVICE_LUID_VALID"] == false;
+        if name == "CL_DEVICE_MAX_CLOCK_FREQUENCY" || is_stale || theirs.starts_with('<') {
             continue;
         }
         compared += 1;

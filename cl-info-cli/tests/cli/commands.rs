@@ -44,6 +44,8 @@ fn the_report_has_groups_units_and_every_error() {
         printed(&mut on_gpu(&["--list"])),
         "Platform 0  NVIDIA CUDA\n  Device 0:0  NVIDIA H100 80GB HBM3\n"
     );
+    // PoCL 7.1 lists 4096 sub-group sizes.
+    assert!(printed(&mut cl_info(&["--profile", &shipped("pocl-7.1")])).lines().count() < 900);
     assert!(printed(&mut on_gpu(&["--summary"])).lines().count() < 40);
 }
 

@@ -35,6 +35,10 @@ fn dump() -> Vec<String> {
 }
 
 fn comparable(param: &Param, mut bytes: Vec<u8>, handles: &[*mut c_void]) -> String {
+    // No driver that these tests meet has a valid LUID, and NVIDIA's gives stale memory for one.
+    if param == device::LUID.param() {
+        bytes.fill(0);
+    }
     if !param.shape.holds_addresses() {
         cl_core::scrub(&param.shape, &mut bytes, Layout::HOST);
         return cl_core::to_hex(&bytes);

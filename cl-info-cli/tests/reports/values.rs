@@ -95,6 +95,21 @@ fn placeholders_keep_unsupported_failed_and_not_recorded_apart() {
 }
 
 #[test]
+fn a_list_is_refused_only_if_asking_its_size_failed() {
+    let kind = |step: &str| {
+        let line = |line: &str| match line.contains("CL_DEVICE_BUILT_IN_KERNELS ") {
+            true => format!(
+                "[POCL/0]  CL_DEVICE_BUILT_IN_KERNELS  <f:1: get CL_DEVICE_BUILT_IN_KERNELS{step} : error -30>\n"
+            ),
+            false => format!("{line}\n"),
+        };
+        let profile: Profile = crate::RAW.lines().map(line).collect::<String>().parse().unwrap();
+        profile.devices().next().unwrap().built_in_kernels().unwrap_err().kind()
+    };
+    assert_eq!([kind(" size"), kind("")], [ErrorKind::Driver, ErrorKind::NotRecorded]);
+}
+
+#[test]
 fn completion_adds_what_follows_and_changes_nothing() {
     let profile: Profile = VENDORS.parse().unwrap();
     let completed = profile.completed();

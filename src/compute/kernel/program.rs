@@ -2,7 +2,7 @@
 
 use super::stored::{self, Signatures};
 use super::typedefs::Typedefs;
-use crate::compute::handle::{answers, ask, retained};
+use crate::compute::handle::{ask, retained};
 use crate::compute::invalid;
 use crate::compute::memory::object::zeroed;
 use crate::loader::{Owned, call, functions, identified_by_handle};
@@ -50,7 +50,22 @@ pub(super) enum Origin {
 }
 
 identified_by_handle!(Program);
-answers!(Program, program, |this| this.0.cache, clGetProgramInfo(this.as_raw()));
+
+impl Query<spec::program::Family> for Program {
+    #[inline]
+    fn cache(&self) -> &Cache {
+        &self.0.cache
+    }
+
+    fn read(&self, param: &'static Param) -> Result<Value> {
+        // NVIDIA's driver crashes when asked to name no kernels.
+        if param == spec::program::KERNEL_NAMES.param() && self.num_kernels()? == 0 {
+            return Ok(Value::List(Vec::new()));
+        }
+        // SAFETY: the program is live.
+        unsafe { ask!(param, clGetProgramInfo(self.as_raw())) }
+    }
+}
 
 impl Program {
     pub(super) fn new(

@@ -77,6 +77,14 @@ pub(super) fn is_versioned_list(param: &Param) -> bool {
 /// What clinfo prints where a query failed: `<function:line: what : error -30>`.
 pub(super) fn placeholder(param: &Param, text: &str) -> Option<Said> {
     let inside = text.strip_prefix('<')?.strip_suffix('>')?;
+    // An array takes two calls. If only the second failed, the driver has the parameter: NVIDIA's
+    // refuses to fill a buffer with an empty list.
+    let asks_size = ["size", "number of"].iter().any(|words| inside.contains(words));
+    let has_fixed_size =
+        !param.shape.is_array() || matches!(param.shape, Shape::Uuid | Shape::Luid);
+    if !has_fixed_size && !asks_size && inside.contains(&format!("get {} :", param.name)) {
+        return Some(Said::Nothing);
+    }
     let (status, cause) = match inside.rsplit_once("error ") {
         Some((_, code)) => {
             let status = Status::from_raw(code.trim().parse().ok().filter(|&code| code != 0)?);
