@@ -1,7 +1,7 @@
 //! Every OpenCL info parameter, property key, flag and status code that the library knows.
 //!
 //! Each family of parameters is a module of typed keys, such as [`device::NAME`]. The getters on
-//! objects, the table behind [`params()`] and the [`driver`](crate::driver) side all come from here.
+//! objects, the table behind [`params()`] and the driver side all come from here.
 //!
 //! ```
 //! use cl_info::spec::{Priority, QueueFlags, QueueProperties};
