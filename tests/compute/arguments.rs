@@ -189,7 +189,7 @@ fn a_grid_reaches_the_kernel_as_given() -> Outcome {
 fn impossible_grids_and_local_sizes_name_their_fault() -> Outcome {
     let rig = Rig::new();
     let source = "kernel void free_size(local int* a, local int* b) {}
-        kernel __attribute__((reqd_work_group_size(2, 1, 1))) void pairs() { barrier(CLK_LOCAL_MEM_FENCE); }";
+        kernel __attribute__((reqd_work_group_size(2, 1, 1))) void pairs() {}";
     let (any, pairs) = (rig.kernel(source, "free_size"), rig.kernel(source, "pairs"));
     let (one, grid) = (Local::<i32>::new(1), Grid::new([4]));
     refused(rig.run(&any, grid.local([0]), (one, one)), "a work-group of [0, 1, 1] does not fit");

@@ -162,3 +162,13 @@ fn a_program_may_have_no_kernels() -> Outcome {
     refused(program.kernel("helper"), "it has none");
     Ok(())
 }
+
+/// NVIDIA's compiler fails on such a program if asked to describe parameters.
+#[test]
+fn a_kernel_may_have_no_parameters() -> Outcome {
+    let rig = Rig::new();
+    let source = format!("{PUT}\nkernel void idle(void) {{}}");
+    let program = Program::from_source(&rig.context, &source, "")?;
+    assert_eq!(program.kernel("idle")?.num_args()?, 0);
+    puts(&rig, &program)
+}

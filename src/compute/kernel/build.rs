@@ -36,20 +36,27 @@ impl Program {
                 source.bytes().take(error.nul_position()).filter(|byte| *byte == b'\n').count() + 1;
             invalid(format!("the source has a NUL character on line {line}"))
         })?;
-        let origin = Origin::Described(typedefs::scan(source, options));
+        let attempt = |describe: bool| {
+            let origin = Origin::Described(typedefs::scan(source, options));
+            let options = Options::new(options, devices, describe)?;
+            let (raw, mut strings) = (context.as_raw(), [text.as_ptr()]);
+            // SAFETY: the context is live, and without a length the one string ends at its NUL.
+            let handle = unsafe {
+                own!(
+                    clCreateProgramWithSource(raw, 1, strings.as_mut_ptr(), std::ptr::null()),
+                    clReleaseProgram
+                )
+            }?;
+            Self::new(handle, context, devices, origin).build(&options)
+        };
         let describes = |device: &Device| {
             device.api_version().is_ok_and(|version| version >= Version::new(1, 2, 0))
         };
-        let options = Options::new(options, devices, devices.iter().all(describes))?;
-        let (raw, mut strings) = (context.as_raw(), [text.as_ptr()]);
-        // SAFETY: the context is live, and without a length the one string ends at its NUL.
-        let handle = unsafe {
-            own!(
-                clCreateProgramWithSource(raw, 1, strings.as_mut_ptr(), std::ptr::null()),
-                clReleaseProgram
-            )
-        }?;
-        Self::new(handle, context, devices, origin).build(&options)
+        match attempt(devices.iter().all(describes)) {
+            // Asked to describe a kernel that has no parameters, NVIDIA's compiler emits bad PTX.
+            Err(error) if error.to_string().contains("Parsing error near '}'") => attempt(false),
+            outcome => outcome,
+        }
     }
 
     /// Builds a SPIR-V module for every device of `context`.

@@ -110,8 +110,9 @@ impl Kernel {
 
     /// Whether launches check each argument against its parameter.
     ///
-    /// They do for a program from source or from the cache. For others it is up to the driver to
-    /// describe the parameters; where it does not, only their number is checked.
+    /// They do for a program from source or from the cache, except on NVIDIA if one of its kernels
+    /// has no parameters. For others it is up to the driver to describe the parameters; where it
+    /// does not, only their number is checked.
     pub fn checks_arguments(&self) -> bool {
         self.parameters.is_some()
     }
