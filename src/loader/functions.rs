@@ -7,6 +7,7 @@ use crate::spec::Version;
 use crate::{Error, ErrorKind, Result, sys};
 use libloading::Library;
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::sync::OnceLock;
 
 /// The version that brought a function. A loader exports it whatever the driver's version, and
@@ -37,7 +38,7 @@ macro_rules! functions {
         }
 
         impl Table {
-            fn new(library: &'static Library) -> Self {
+            fn new(library: &ManuallyDrop<Library>) -> Self {
                 Self {
                     // SAFETY: the bindings give this symbol's type, null becomes `None`, and the
                     // library is never unloaded.
@@ -92,7 +93,10 @@ functions! {
 #[inline]
 fn table() -> Result<&'static Table> {
     static TABLE: OnceLock<Result<Table>> = OnceLock::new();
-    TABLE.get_or_init(|| open::library().map(Table::new)).as_ref().map_err(Error::clone)
+    TABLE
+        .get_or_init(|| open::library().map(|library| Table::new(&library)))
+        .as_ref()
+        .map_err(Error::clone)
 }
 
 fn symbol(library: &Library, name: &str) -> *mut c_void {

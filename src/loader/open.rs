@@ -5,6 +5,7 @@ use libloading::Library;
 use std::env;
 use std::error::Error as _;
 use std::ffi::OsString;
+use std::mem::ManuallyDrop;
 
 const VARIABLE: &str = "CL_INFO_LIBRARY";
 
@@ -55,7 +56,7 @@ fn loader_advice(os: &str) -> &'static str {
 }
 
 /// Opens the library with local scope, for the rest of the process: drivers do not survive unloading.
-pub(super) fn library() -> Result<&'static Library> {
+pub(super) fn library() -> Result<ManuallyDrop<Library>> {
     let chosen = env::var_os(VARIABLE).filter(|name| !name.is_empty());
     let advice = match chosen {
         Some(_) => &format!("{VARIABLE} chose that file: correct it, or unset it."),
@@ -65,13 +66,13 @@ pub(super) fn library() -> Result<&'static Library> {
     first_usable(&chosen.map_or_else(usual, |name| vec![name]), advice)
 }
 
-fn first_usable(names: &[OsString], advice: &str) -> Result<&'static Library> {
+fn first_usable(names: &[OsString], advice: &str) -> Result<ManuallyDrop<Library>> {
     let mut tried = String::new();
     for name in names {
         // SAFETY: an OpenCL library's initialisers are as trusted as its functions.
         let cause = match unsafe { Library::new(name) } {
             Ok(library) => {
-                let library = &*Box::leak(Box::new(library));
+                let library = ManuallyDrop::new(library);
                 // SAFETY: the symbol is only looked for.
                 if unsafe { library.get::<*const ()>("clGetPlatformIDs") }.is_ok() {
                     return Ok(library);
