@@ -136,7 +136,14 @@ fn the_commands_status_is_passed_on_and_nothing_is_left() {
     };
     assert_eq!(run(&["sh", "-c", "exit 7"]).0, 7);
     assert_eq!(run(&["sh", "-c", "kill -TERM $$"]).0, 143);
-    let (status, _, errors) = run(&["no-such-program"]);
+    assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn what_cannot_be_started_is_named_and_nothing_is_left() {
+    let (gpu, scratch) = (shipped("nvidia-h100"), tempfile::tempdir().unwrap());
+    let (status, _, errors) =
+        outcome(cl_info(&["replay", &gpu, "--", "no-such-program"]).env("TMPDIR", scratch.path()));
     assert!(status == 1 && errors.contains("cannot run no-such-program"), "{errors}");
     assert_eq!(scratch.path().read_dir().unwrap().count(), 0);
 
