@@ -53,10 +53,18 @@ impl Program {
         // SAFETY: the program is live, and the name ends with a NUL.
         match unsafe { own!(clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel) } {
             Ok(handle) => Kernel::new(handle, self.clone(), name.to_owned()),
-            Err(error) if error.status() == Some(Status::INVALID_KERNEL_NAME) => {
-                Err(self.no_kernel(name).with_status(Status::INVALID_KERNEL_NAME))
-            }
-            Err(error) => Err(error.context(format_args!("kernel `{name}`"))),
+            Err(error) => Err(match error.status() {
+                Some(status @ Status::INVALID_KERNEL_NAME) => {
+                    self.no_kernel(name).with_status(status)
+                }
+                // Rusticl takes a program without kernels for one that is not built.
+                Some(status @ Status::INVALID_PROGRAM_EXECUTABLE)
+                    if matches!(self.num_kernels(), Ok(0)) =>
+                {
+                    self.no_kernel(name).with_status(status)
+                }
+                _ => error.context(format_args!("kernel `{name}`")),
+            }),
         }
     }
 
