@@ -151,17 +151,20 @@ pub fn answer<Byte: Copy>(
     buffer: Option<&mut [Byte]>,
     size: Option<&mut MaybeUninit<usize>>,
 ) -> i32 {
+    if buffer.as_ref().is_some_and(|buffer| buffer.len() < bytes.len()) {
+        return INVALID_VALUE;
+    }
+    // The size goes first, so that no register has to outlive the copy.
+    if let Some(size) = size {
+        size.write(bytes.len());
+    }
     if let Some(buffer) = buffer {
-        let Some(target) = buffer.get_mut(..bytes.len()) else { return INVALID_VALUE };
         // Nearly every answer has one of these sizes, whose copy is a single move and no call.
-        match (target, bytes) {
+        match (&mut buffer[..bytes.len()], bytes) {
             ([a, b, c, d], &[e, f, g, h]) => [*a, *b, *c, *d] = [e, f, g, h],
             (target, bytes) if bytes.len() == 8 => target[..8].copy_from_slice(&bytes[..8]),
             (target, bytes) => target.copy_from_slice(bytes),
         }
-    }
-    if let Some(size) = size {
-        size.write(bytes.len());
     }
     0
 }

@@ -71,24 +71,13 @@ impl<F: Family> Answers<F> {
         value: *mut c_void,
         size_out: *mut usize,
     ) -> i32 {
-        let give = move |bytes: &[u8]| {
-            // SAFETY: the two have one layout, and this slice is only read.
-            let bytes = unsafe { &*(std::ptr::from_ref(bytes) as *const [MaybeUninit<u8>]) };
-            // SAFETY: the caller vouches for `size` bytes, and the slice is no longer.
-            let buffer = (!value.is_null()).then(|| unsafe {
-                std::slice::from_raw_parts_mut(
-                    value.cast::<MaybeUninit<u8>>(),
-                    size.min(bytes.len()),
-                )
-            });
-            // SAFETY: the caller vouches for the pointer, and `MaybeUninit` asks nothing of what is there.
-            cl_core::protocol::answer(bytes, buffer, unsafe {
-                size_out.cast::<MaybeUninit<usize>>().as_mut()
-            })
-        };
         match F::index_of(param).and_then(|index| self.slots.get(index)) {
-            Some(Slot::Bytes(bytes)) => give(bytes),
-            Some(other) => other.answer(size, &give),
+            // SAFETY: passed on from the caller.
+            Some(Slot::Bytes(bytes)) => unsafe { give(bytes, size, value, size_out) },
+            // SAFETY: passed on from the caller.
+            Some(other) => {
+                other.answer(size, &move |bytes| unsafe { give(bytes, size, value, size_out) })
+            }
             None => Status::INVALID_VALUE.raw(),
         }
     }
@@ -101,6 +90,23 @@ impl<F: Family> Answers<F> {
             |param: &&Param| query::promise(param, Some(version), Some(&self.extensions)).is_some();
         refused.map(|(param, _)| param).filter(promised).collect()
     }
+}
+
+/// Hands `bytes` to a C caller, and returns the call's status.
+///
+/// # Safety
+/// As for [`Answers::get_info`].
+#[inline]
+unsafe fn give(bytes: &[u8], size: usize, value: *mut c_void, size_out: *mut usize) -> i32 {
+    // SAFETY: the two have one layout, and this slice is only read.
+    let bytes = unsafe { &*(std::ptr::from_ref(bytes) as *const [MaybeUninit<u8>]) };
+    // SAFETY: the caller vouches for `size` bytes, and the slice is no longer.
+    let buffer = (!value.is_null()).then(|| unsafe {
+        std::slice::from_raw_parts_mut(value.cast::<MaybeUninit<u8>>(), size.min(bytes.len()))
+    });
+    // SAFETY: the caller vouches for the pointer, and `MaybeUninit` asks nothing of what is there.
+    let size_out = unsafe { size_out.cast::<MaybeUninit<usize>>().as_mut() };
+    cl_core::protocol::answer(bytes, buffer, size_out)
 }
 
 impl<F: Family> std::fmt::Debug for Answers<F> {
