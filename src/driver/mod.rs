@@ -74,8 +74,8 @@ impl<F: Family> Answers<F> {
         match F::index_of(param).and_then(|index| self.slots.get(index)) {
             // SAFETY: passed on from the caller.
             Some(Slot::Bytes(bytes)) => unsafe { give(bytes, size, value, size_out) },
-            // SAFETY: passed on from the caller.
             Some(other) => {
+                // SAFETY: passed on from the caller.
                 other.answer(size, &move |bytes| unsafe { give(bytes, size, value, size_out) })
             }
             None => Status::INVALID_VALUE.raw(),
