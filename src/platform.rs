@@ -105,6 +105,11 @@ pub struct PlatformInfo {
 }
 
 impl PlatformInfo {
+    #[cfg(feature = "compute")]
+    pub(crate) fn is_pocl(&self) -> bool {
+        self.name().is_ok_and(|name| name == "Portable Computing Language")
+    }
+
     pub(crate) fn new(source: Source) -> Self {
         Self { source, cache: Cache::default() }
     }

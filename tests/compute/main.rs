@@ -2,6 +2,7 @@
 
 mod arguments;
 mod buffers;
+mod drop_order;
 mod events;
 mod getters;
 mod images;

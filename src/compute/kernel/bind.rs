@@ -5,9 +5,10 @@
 
 use super::arg::What;
 use super::arg::sealed::Describe;
+use super::kept::KeptSamplers;
 use crate::compute::{invalid, same_context};
 use crate::loader::{self, functions};
-use crate::{Context, Device, Kernel, Result, sys};
+use crate::{Context, Device, Kernel, Queue, Result, sys};
 use std::any::TypeId;
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -22,12 +23,13 @@ pub(super) struct Slot {
     size: Cell<usize>,
     /// Tells the argument that the driver holds from every other of its type.
     held: Cell<Option<u64>>,
+    samplers: KeptSamplers,
 }
 
 /// Takes the arguments of one launch, in order.
 pub struct Binder<'a> {
     kernel: &'a Kernel,
-    device: &'a Device,
+    queue: &'a Queue,
     set_arg: sys::clSetKernelArg,
     index: usize,
     local_bytes: usize,
@@ -37,8 +39,8 @@ impl<'a> Binder<'a> {
     /// # Safety
     /// Each argument that it is given has its parameter's layout, where that cannot be checked.
     #[inline]
-    pub(super) unsafe fn new(kernel: &'a Kernel, device: &'a Device) -> Result<Self> {
-        Ok(Self { kernel, device, set_arg: functions::clSetKernelArg()?, index: 0, local_bytes: 0 })
+    pub(super) unsafe fn new(kernel: &'a Kernel, queue: &'a Queue) -> Result<Self> {
+        Ok(Self { kernel, queue, set_arg: functions::clSetKernelArg()?, index: 0, local_bytes: 0 })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -58,10 +60,13 @@ impl<'a> Binder<'a> {
             What::Value(bytes) => small_value(bytes),
             What::Buffer(memory, _) | What::Memory(memory) => Some(memory.unmapped_serial()?),
             What::Image(image) => Some(image.unmapped_serial()?),
-            What::Sampler(sampler) => Some(sampler.serial()),
+            What::Sampler(sampler) => {
+                slot.samplers.keep(sampler, self.queue);
+                Some(sampler.serial())
+            }
             What::Local(bytes, _) => {
                 self.local_bytes = self.local_bytes.saturating_add(bytes);
-                check_local(bytes, self.local_bytes, self.device)?;
+                check_local(bytes, self.local_bytes, self.queue.own_device())?;
                 Some(bytes as u64)
             }
             What::Null => Some(0),

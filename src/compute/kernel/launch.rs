@@ -16,6 +16,7 @@ impl Kernel {
     /// The number of arguments, and each one's [type](crate::kernel::Arg), address space and
     /// context, are checked first. Every launch names every argument, so none can have been
     /// dropped, and they may be dropped as soon as it returns. An empty grid runs nothing.
+    /// On PoCL, a new sampler or a new queue for one can cost an event and an allocation.
     ///
     /// ```
     /// # use cl_info::*;
@@ -127,7 +128,7 @@ impl Kernel {
     unsafe fn prepare(&self, on: Submit<'_>, grid: &Grid, args: &impl Args) -> Result<()> {
         self.check_launch(on, grid, args.count()).map_err(|error| self.blame(error, None))?;
         // SAFETY: the caller vouches for what cannot be checked.
-        args.bind(&mut unsafe { Binder::new(self, on.queue.own_device()) }?)
+        args.bind(&mut unsafe { Binder::new(self, on.queue) }?)
     }
 
     #[inline]

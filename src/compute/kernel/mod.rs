@@ -7,6 +7,7 @@ mod build;
 mod element;
 pub(super) mod grid;
 mod info;
+mod kept;
 mod launch;
 pub(super) mod object;
 mod options;

@@ -1,13 +1,12 @@
 //! Reads and writes that do not block.
 
-use crate::compute::event::{EventFuture, Submit};
+use crate::compute::event::{EventFuture, Submit, sweep};
 use crate::compute::memory::Region;
 use crate::{Buffer, Error, ErrorKind, Event, Image, Memory, Pinned, Result};
 use bytemuck::Pod;
 use std::fmt;
 use std::ops::DerefMut;
 use std::pin::Pin;
-use std::sync::{Mutex, PoisonError};
 use std::task::{Context, Poll, ready};
 
 /// Host memory that a [`Transfer`] can own: a `Vec<T>` or a [`Pinned<T>`].
@@ -192,20 +191,6 @@ impl<H: Send + 'static> Drop for Transfer<H> {
             sweep(Some((self.event.clone(), Box::new(host))));
         }
     }
-}
-
-/// The memory of a dropped transfer, and the event after which it can go.
-type Orphan = (Event, Box<dyn Send>);
-
-/// Keeps `orphan`, and frees the orphans whose commands are over.
-fn sweep(orphan: Option<Orphan>) {
-    static ORPHANS: Mutex<Vec<Orphan>> = Mutex::new(Vec::new());
-    let mut orphans = ORPHANS.lock().unwrap_or_else(PoisonError::into_inner);
-    orphans.extend(orphan);
-    let ended: Vec<Orphan> = orphans.extract_if(.., |(event, _)| event.has_ended()).collect();
-    // Freeing pinned memory calls the driver, which is not done under the lock.
-    drop(orphans);
-    drop(ended);
 }
 
 impl<H: Send + 'static> IntoFuture for Transfer<H> {

@@ -86,7 +86,7 @@ impl ProgramCache {
             context: context.clone(),
             device: device.clone(),
             disk: settings.disk().filter(|_| identity.is_ok()),
-            stores_late: device.platform_info().name().is_ok_and(|name| name == POCL),
+            stores_late: device.platform_info().is_pocl(),
             state: Mutex::new(State { last_problem: identity.clone().err(), ..State::default() }),
             exporting: Mutex::default(),
             identity,
@@ -316,8 +316,6 @@ impl ProgramCache {
         lock(&self.state).stats.rejected += 1;
     }
 }
-
-const POCL: &str = "Portable Computing Language";
 
 impl Drop for ProgramCache {
     fn drop(&mut self) {
