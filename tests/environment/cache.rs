@@ -118,15 +118,14 @@ fn a_failed_build_is_not_kept() {
 fn a_program_with_an_include_follows_the_file() {
     let dir = tempdir().unwrap();
     let (env, header) = (on_disk(dir.path()), dir.path().join("step.h"));
-    for step in [3, 4] {
+    // Rusticl fills its own cache in the background, so the first change may come too soon to be missed.
+    for step in 3..7 {
         fs::write(&header, format!("#define STEP {step}\n")).unwrap();
         let source = format!("#include \"{}\"\n{ADD}", header.display());
-        // A driver's own cache may miss the change, so the measure is a build without ours.
-        let direct = Program::from_source(env.context(), &source, "").unwrap();
-        assert_eq!(step_of(&env, &env.program(&source, "").unwrap()), step_of(&env, &direct));
+        assert_eq!(step_of(&env, &env.program(&source, "").unwrap()), step);
     }
     env.cache().flush().unwrap();
-    assert_eq!((counts(&env), files(dir.path(), "bin").len()), ([0, 0, 2, 0], 0));
+    assert_eq!((counts(&env), files(dir.path(), "bin").len()), ([0, 0, 4, 0], 0));
 }
 
 #[test]

@@ -38,7 +38,7 @@ impl Program {
         })?;
         let attempt = |describe: bool| {
             let origin = Origin::Described(typedefs::scan(source, options));
-            let options = Options::new(options, devices, describe)?;
+            let options = Options::for_source(source, options, devices, describe)?;
             let (raw, mut strings) = (context.as_raw(), [text.as_ptr()]);
             // SAFETY: the context is live, and without a length the one string ends at its NUL.
             let handle = unsafe {

@@ -6,6 +6,7 @@ mod bind;
 mod build;
 mod element;
 pub(super) mod grid;
+pub(crate) mod includes;
 mod info;
 mod kept;
 mod launch;

@@ -1,8 +1,10 @@
 //! Build options, checked for what crashes compilers.
 
+use super::includes::reads_files;
 use crate::compute::invalid;
 use crate::{Device, Error, ErrorKind, Result};
 use std::ffi::CString;
+use std::hash::{BuildHasher, RandomState};
 
 /// Makes a driver keep the names and types of parameters.
 const DESCRIBE: &str = "-cl-kernel-arg-info";
@@ -34,9 +36,7 @@ impl<'a> Options<'a> {
         }
         // rusticl starts a new word at each quote.
         if let Some(word) = words.iter().find(|word| splits_at_quotes(word))
-            && devices
-                .iter()
-                .any(|device| device.platform_info().name().is_ok_and(|name| name == "rusticl"))
+            && has_rusticl(devices)
         {
             let message = format!("rusticl cannot take the quotes inside `{word}`: use #define");
             return Err(Error::new(ErrorKind::Unsupported, message));
@@ -47,6 +47,26 @@ impl<'a> Options<'a> {
             .map_err(|_| invalid("the build options have a NUL character"))?;
         Ok(Self { given: given.trim(), for_driver })
     }
+
+    /// As `new`, for compiling `source`.
+    pub(super) fn for_source(
+        source: &str,
+        given: &'a str,
+        devices: &[Device],
+        describe: bool,
+    ) -> Result<Self> {
+        let options = Self::new(given, devices, describe)?;
+        if !has_rusticl(devices) || !reads_files(source, given) {
+            return Ok(options);
+        }
+        // Its own cache overlooks a changed header, but not a new option.
+        let unique = format!("{given} -DCL_INFO_BUILD_{:x}", RandomState::new().hash_one(()));
+        Ok(Self { for_driver: Options::new(&unique, devices, describe)?.for_driver, ..options })
+    }
+}
+
+fn has_rusticl(devices: &[Device]) -> bool {
+    devices.iter().any(|device| device.platform_info().name().is_ok_and(|name| name == "rusticl"))
 }
 
 fn splits_at_quotes(word: &str) -> bool {

@@ -1,5 +1,6 @@
 //! What tells one cached thing from another.
 
+use crate::compute::kernel::includes::reads_files;
 use crate::{DeviceInfo, Result};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -50,8 +51,7 @@ impl Key {
 
     /// The key of a program for this device, unless files that only the compiler sees go into it.
     pub fn program(self, source: &str, options: &str) -> Option<Self> {
-        (!source_reads_files(source) && !options_read_files(options))
-            .then(|| self.derive("program", options, source))
+        (!reads_files(source, options)).then(|| self.derive("program", options, source))
     }
 
     /// The key of a tuning result for a kernel of this program.
@@ -62,36 +62,6 @@ impl Key {
     fn derive(self, kind: &str, first: &str, second: &str) -> Self {
         Self::of(&[&self.0.to_le_bytes(), kind.as_bytes(), first.as_bytes(), second.as_bytes()])
     }
-}
-
-fn options_read_files(options: &str) -> bool {
-    options.split_whitespace().map(|word| word.trim_start_matches(['"', '\''])).any(|word| {
-        let named = ["include", "imacros", "fmodule"].iter().any(|flag| word.contains(flag));
-        word.starts_with('@') || named && word.starts_with('-') && !word.starts_with("-I")
-    })
-}
-
-/// Errs towards yes: a directive inside a comment or a dead branch counts.
-fn source_reads_files(source: &str) -> bool {
-    let spliced;
-    let mut source = source;
-    if source.contains('\\') || source.contains("??/") {
-        spliced = without_splices(source);
-        source = &spliced;
-    }
-    ["include", "import", "embed"].iter().flat_map(|word| source.match_indices(word)).any(
-        |(at, _)| {
-            let before = source.get(..at).unwrap_or_default();
-            let before = before.trim_end_matches(|it: char| it.is_whitespace() || it == '\0');
-            // `#` has two other spellings, and a comment may follow it.
-            ["#", "%:", "??=", "*/", "__has_"].iter().any(|lead| before.ends_with(lead))
-        },
-    )
-}
-
-/// Joins the lines that end in a backslash, as the preprocessor does before anything else.
-fn without_splices(source: &str) -> String {
-    source.replace("??/", "\\").split('\\').map(str::trim_start).collect()
 }
 
 #[cfg(test)]
