@@ -70,8 +70,7 @@ impl Program {
         if !is_spirv || il.len() < 20 || !il.len().is_multiple_of(4) {
             return Err(invalid("expected a SPIR-V module: a header and whole 32-bit words"));
         }
-        let (options, create) =
-            (Options::new(options, context.members(), false)?, il_function(context)?);
+        let (options, create) = (Options::new(options, context.members())?, il_function(context)?);
         // Drivers read it as words.
         let words: Vec<u32> = il.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
         let (release, mut status) = (functions::clReleaseProgram()?, 0);
@@ -134,7 +133,7 @@ impl Program {
         if binary.is_empty() {
             return Err(invalid("the binary is empty"));
         }
-        let options = Options::new(options, devices, false)?;
+        let options = Options::new(options, devices)?;
         let (raw, mut bytes, mut status) = (context.as_raw(), binary.as_ptr(), 0);
         // SAFETY: each list has one entry, and the caller vouches for the binary.
         let handle = unsafe {

@@ -54,18 +54,18 @@ impl Program {
         match unsafe { own!(clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel) } {
             Ok(handle) => Kernel::new(handle, self.clone(), name.to_owned()),
             Err(error) => Err(match error.status() {
-                Some(status @ Status::INVALID_KERNEL_NAME) => {
-                    self.no_kernel(name).with_status(status)
-                }
-                // Rusticl takes a program without kernels for one that is not built.
-                Some(status @ Status::INVALID_PROGRAM_EXECUTABLE)
-                    if matches!(self.num_kernels(), Ok(0)) =>
-                {
+                Some(status) if self.means_no_kernel(status) => {
                     self.no_kernel(name).with_status(status)
                 }
                 _ => error.context(format_args!("kernel `{name}`")),
             }),
         }
+    }
+
+    /// Rusticl takes a program without kernels for one that is not built.
+    fn means_no_kernel(&self, status: Status) -> bool {
+        status == Status::INVALID_KERNEL_NAME
+            || status == Status::INVALID_PROGRAM_EXECUTABLE && matches!(self.num_kernels(), Ok(0))
     }
 
     fn no_kernel(&self, name: &str) -> Error {

@@ -19,8 +19,26 @@ pub(super) struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
-    /// With `describe`, the driver is also asked to keep what it knows of parameters.
-    pub(super) fn new(given: &'a str, devices: &[Device], describe: bool) -> Result<Self> {
+    pub(super) fn new(given: &'a str, devices: &[Device]) -> Result<Self> {
+        Self::adding(given, devices, &[])
+    }
+
+    /// For compiling `source`. With `describe`, the driver is also asked to keep what it knows of parameters.
+    pub(super) fn for_source(
+        source: &str,
+        given: &'a str,
+        devices: &[Device],
+        describe: bool,
+    ) -> Result<Self> {
+        // Rusticl's own cache overlooks a changed header, but not a new option.
+        let unique = (has_rusticl(devices) && reads_files(source, given))
+            .then(|| format!("-DCL_INFO_BUILD_{:x}", RandomState::new().hash_one(())));
+        let added: Vec<&str> =
+            unique.as_deref().into_iter().chain(describe.then_some(DESCRIBE)).collect();
+        Self::adding(given, devices, &added)
+    }
+
+    fn adding(given: &'a str, devices: &[Device], added: &[&str]) -> Result<Self> {
         let mut words = words(given)?;
         let mut rest = words.iter();
         while let Some(word) = rest.next() {
@@ -41,27 +59,11 @@ impl<'a> Options<'a> {
             let message = format!("rusticl cannot take the quotes inside `{word}`: use #define");
             return Err(Error::new(ErrorKind::Unsupported, message));
         }
-        words.extend(describe.then_some(DESCRIBE));
+        words.extend(added);
         // Some drivers split only at spaces.
         let for_driver = CString::new(words.join(" "))
             .map_err(|_| invalid("the build options have a NUL character"))?;
         Ok(Self { given: given.trim(), for_driver })
-    }
-
-    /// As `new`, for compiling `source`.
-    pub(super) fn for_source(
-        source: &str,
-        given: &'a str,
-        devices: &[Device],
-        describe: bool,
-    ) -> Result<Self> {
-        let options = Self::new(given, devices, describe)?;
-        if !has_rusticl(devices) || !reads_files(source, given) {
-            return Ok(options);
-        }
-        // Its own cache overlooks a changed header, but not a new option.
-        let unique = format!("{given} -DCL_INFO_BUILD_{:x}", RandomState::new().hash_one(()));
-        Ok(Self { for_driver: Options::new(&unique, devices, describe)?.for_driver, ..options })
     }
 }
 
