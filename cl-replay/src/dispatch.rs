@@ -3,13 +3,13 @@
 //! A null slot crashes a loader, and the struct literal cannot leave one out. Slots point at private
 //! functions, since the loader's own symbol can take the place of an exported one.
 
-use crate::refusal::Slot;
+use crate::refusal::DispatchEntry;
 use crate::{context, platform, queue};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
 macro_rules! table {
     (served { $($served:ident: $function:path,)* } refused { $($refused:ident)* }) => {
-        cl_icd_dispatch { $($served: Some($function),)* $($refused: Slot::REFUSING,)* }
+        cl_icd_dispatch { $($served: Some($function),)* $($refused: DispatchEntry::REFUSING,)* }
     };
 }
 

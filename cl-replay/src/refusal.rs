@@ -6,8 +6,8 @@ use std::any::Any;
 
 const REFUSAL: i32 = Status::INVALID_OPERATION.raw();
 
-/// A slot of the dispatch table.
-pub trait Slot {
+/// An entry of the dispatch table.
+pub trait DispatchEntry {
     const REFUSING: Self;
 }
 
@@ -38,7 +38,7 @@ impl Failed for Raw {
     }
 }
 
-impl Slot for Option<unsafe extern "C" fn() -> i32> {
+impl DispatchEntry for Option<unsafe extern "C" fn() -> i32> {
     const REFUSING: Self = {
         extern "C" fn refuse() -> i32 {
             REFUSAL
@@ -47,10 +47,10 @@ impl Slot for Option<unsafe extern "C" fn() -> i32> {
     };
 }
 
-/// Implements [`Slot`] for functions of each number of arguments, up to one more than those named.
-macro_rules! slots {
+/// Implements [`DispatchEntry`] for functions of each number of arguments, up to one more than those named.
+macro_rules! dispatch_entries {
     (@one $($argument:ident)*) => {
-        impl<$($argument,)* Last: 'static, Out: Failed> Slot
+        impl<$($argument,)* Last: 'static, Out: Failed> DispatchEntry
             for Option<unsafe extern "C" fn($($argument,)* Last) -> Out>
         {
             const REFUSING: Self = {
@@ -64,8 +64,8 @@ macro_rules! slots {
             };
         }
     };
-    () => { slots!(@one); };
-    ($first:ident $($rest:ident)*) => { slots!(@one $first $($rest)*); slots!($($rest)*); };
+    () => { dispatch_entries!(@one); };
+    ($first:ident $($rest:ident)*) => { dispatch_entries!(@one $first $($rest)*); dispatch_entries!($($rest)*); };
 }
 
-slots!(A B C D E F G H I J K L M);
+dispatch_entries!(A B C D E F G H I J K L M);

@@ -1,36 +1,12 @@
 //! Collecting a driver's answers.
 
-use super::slot::Slot;
+use super::given::Given;
+use super::prepared::PreparedAnswer;
 use super::{Answers, rules};
-use crate::spec::{Family, Info, Key, Status, Value};
+use crate::spec::{Family, Info, Key, Status};
 use crate::{Error, ErrorKind, Result};
 use std::marker::PhantomData;
 use std::sync::Arc;
-
-pub(super) type Source = Arc<dyn Fn() -> Value + Send + Sync>;
-
-/// An answer as it was given.
-#[derive(Clone)]
-pub(crate) enum Given {
-    Value(Value),
-    Lazy(Source),
-    Live(Source),
-    Bytes(Vec<u8>),
-    Refusal(Status),
-}
-
-impl Given {
-    pub(super) const ABSENT: Self = Self::Refusal(Status::INVALID_VALUE);
-
-    /// The answer at this moment.
-    pub(super) fn value<T: Info>(&self) -> Option<T> {
-        match self {
-            Self::Value(value) => T::from_value(value.clone()),
-            Self::Lazy(source) | Self::Live(source) => T::from_value(source()),
-            Self::Bytes(_) | Self::Refusal(_) => None,
-        }
-    }
-}
 
 /// Builds [`Answers`]. A later answer to a parameter replaces an earlier one.
 #[must_use]
@@ -125,14 +101,14 @@ impl<F: Family> AnswersBuilder<F> {
         if self.apply_rules {
             rules::apply(F::PARAMS, &mut self.given, &extensions);
         }
-        let slots = F::PARAMS.iter().zip(self.given).map(|(param, given)| {
-            let slot = Slot::new(param, given).map_err(|cause| {
+        let prepared = F::PARAMS.iter().zip(self.given).map(|(param, given)| {
+            let answer = PreparedAnswer::new(param, given).map_err(|cause| {
                 Error::new(ErrorKind::InvalidArgument, format!("{}: {cause}", param.name))
                     .with_param(param)
             })?;
-            Ok(if self.apply_rules { rules::with_short_form(param, slot) } else { slot })
+            Ok(if self.apply_rules { rules::with_short_form(param, answer) } else { answer })
         });
-        Ok(Answers { slots: slots.collect::<Result<_>>()?, extensions, family: PhantomData })
+        Ok(Answers { prepared: prepared.collect::<Result<_>>()?, extensions, family: PhantomData })
     }
 }
 

@@ -26,16 +26,17 @@
 //! `examples/minimal_driver.rs` is a whole driver that a loader accepts.
 
 mod builder;
+mod given;
+mod prepared;
 mod rules;
-mod slot;
 
 pub use builder::AnswersBuilder;
 #[cfg(feature = "profile")]
-pub(crate) use builder::Given;
+pub(crate) use given::Given;
 
 use crate::spec::{Family, Param, Status, Version};
 use crate::{DeviceInfo, query};
-use slot::Slot;
+use prepared::PreparedAnswer;
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -43,7 +44,7 @@ use std::mem::MaybeUninit;
 /// One object's answers to the parameters of the family `F`, such as [`device::Family`](crate::spec::device::Family).
 pub struct Answers<F> {
     /// One for each parameter, in the family's order.
-    slots: Box<[Slot]>,
+    prepared: Box<[PreparedAnswer]>,
     extensions: crate::spec::Extensions,
     family: PhantomData<fn() -> F>,
 }
@@ -71,9 +72,9 @@ impl<F: Family> Answers<F> {
         value: *mut c_void,
         size_out: *mut usize,
     ) -> i32 {
-        match F::index_of(param).and_then(|index| self.slots.get(index)) {
+        match F::index_of(param).and_then(|index| self.prepared.get(index)) {
             // SAFETY: passed on from the caller.
-            Some(Slot::Bytes(bytes)) => unsafe { give(bytes, size, value, size_out) },
+            Some(PreparedAnswer::Bytes(bytes)) => unsafe { give(bytes, size, value, size_out) },
             Some(other) => {
                 // SAFETY: passed on from the caller.
                 other.answer(size, &move |bytes| unsafe { give(bytes, size, value, size_out) })
@@ -84,8 +85,10 @@ impl<F: Family> Answers<F> {
 
     /// The parameters that `version` or the listed extensions require, and that have no answer.
     pub fn missing(&self, version: Version) -> Vec<&'static Param> {
-        let refused =
-            F::PARAMS.iter().zip(&self.slots).filter(|(_, slot)| matches!(slot, Slot::Refusal(_)));
+        let refused = F::PARAMS
+            .iter()
+            .zip(&self.prepared)
+            .filter(|(_, answer)| matches!(answer, PreparedAnswer::Refusal(_)));
         let promised =
             |param: &&Param| query::promise(param, Some(version), Some(&self.extensions)).is_some();
         refused.map(|(param, _)| param).filter(promised).collect()
@@ -111,8 +114,10 @@ unsafe fn give(bytes: &[u8], size: usize, value: *mut c_void, size_out: *mut usi
 
 impl<F: Family> std::fmt::Debug for Answers<F> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let answered =
-            F::PARAMS.iter().zip(&self.slots).filter(|(_, slot)| !matches!(slot, Slot::Refusal(_)));
+        let answered = F::PARAMS
+            .iter()
+            .zip(&self.prepared)
+            .filter(|(_, answer)| !matches!(answer, PreparedAnswer::Refusal(_)));
         f.debug_set().entries(answered.map(|(param, _)| param)).finish()
     }
 }

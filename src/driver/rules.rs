@@ -1,8 +1,8 @@
 //! Answers that follow from other answers, as Intel's GPU driver has them.
 //! Which parameters are image limits, and which need an extension, the spec file says.
 
-use super::builder::Given;
-use super::slot::Slot;
+use super::given::Given;
+use super::prepared::PreparedAnswer;
 use crate::spec::{
     Extensions, Info, Key, NameVersion, Param, Status, Value, Version, device, platform,
 };
@@ -69,15 +69,17 @@ fn with_versions(extensions: &Extensions) -> Value {
 }
 
 /// Drafts of OpenCL 3.0 had a boolean under this number, and programs built then still ask for one.
-pub(super) fn with_short_form(param: &Param, slot: Slot) -> Slot {
-    if param != device::DEVICE_ENQUEUE_CAPABILITIES.param() || matches!(slot, Slot::Refusal(_)) {
-        return slot;
+pub(super) fn with_short_form(param: &Param, full: PreparedAnswer) -> PreparedAnswer {
+    if param != device::DEVICE_ENQUEUE_CAPABILITIES.param()
+        || matches!(full, PreparedAnswer::Refusal(_))
+    {
+        return full;
     }
-    Slot::Computed(Box::new(move |size, give| {
+    PreparedAnswer::Computed(Box::new(move |size, give| {
         if size != size_of::<u32>() {
-            return slot.answer(size, give);
+            return full.answer(size, give);
         }
-        slot.answer(size, &|bytes| {
+        full.answer(size, &|bytes| {
             give(&u32::from(bytes.iter().any(|&byte| byte != 0)).to_ne_bytes())
         })
     }))

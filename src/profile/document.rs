@@ -1,14 +1,18 @@
 //! A profile as plain data: what the recorder, the reader and the importers make, and the writer takes.
 
 use super::json::Members;
+use super::partly::PartlyShown;
 use crate::query::{Fault, Record, Recorded};
-use crate::spec::{Family, Object, Status, Uuid, Value, device};
+use crate::spec::{Family, Object, Param, Status, Uuid, Value, device};
 use crate::{Error, ErrorKind};
 use cl_core::Layout;
 use std::collections::BTreeMap;
 
 /// The newest format, and the one written.
 pub(super) const FORMAT: i128 = 1;
+
+/// Every real value fits this machine. It stands in where the real one is unknown, as in a report.
+pub(super) const WIDEST: Layout = Layout::foreign(8, false);
 
 /// The key in a platform's `errors` for a failure to list its devices.
 pub(super) const LISTING: &str = "clGetDeviceIDs";
@@ -33,6 +37,8 @@ pub(super) struct PlatformEntry {
 pub(super) struct Entry {
     /// By place in the family's table.
     pub answers: BTreeMap<usize, Recorded>,
+    /// In the order of the report.
+    pub partly: Vec<PartlyShown>,
     pub unknown: Unknown,
 }
 
@@ -42,6 +48,7 @@ pub(super) struct Unknown {
     pub info: Members,
     pub errors: Members,
     pub raw: Members,
+    pub partly: Members,
     pub beside: Members,
 }
 
@@ -53,6 +60,21 @@ impl Entry {
             answers.values_mut().for_each(|answer| answer.raw = None);
         }
         Record { answers, partial: document.partial }
+    }
+
+    /// What a report showed of an answer that is not recorded.
+    pub(super) fn partly_shown(&self, param: &Param) -> Option<&PartlyShown> {
+        let part = self.partly.iter().find(|part| part.param == param);
+        part.filter(|_| !self.answers.contains_key(&param.index))
+    }
+
+    /// Returns false, and changes nothing, if something else is kept for its parameter already.
+    pub(super) fn keep_partly(&mut self, part: PartlyShown) -> bool {
+        if let Some(earlier) = self.partly.iter().find(|earlier| earlier.param == part.param) {
+            return *earlier == part;
+        }
+        self.partly.push(part);
+        true
     }
 
     /// For a device's entry.

@@ -25,6 +25,7 @@ mod analysis;
 mod document;
 mod import;
 mod json;
+mod partly;
 mod read;
 mod record;
 mod schema;

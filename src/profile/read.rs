@@ -3,6 +3,7 @@
 use super::Profile;
 use super::document::{Document, Entry, FORMAT, LISTING, PlatformEntry};
 use super::json::{Json, Members, take};
+use super::partly::PartlyShown;
 use super::values::from_json;
 use crate::error::describe;
 use crate::query::{Fault, Recorded};
@@ -147,9 +148,32 @@ impl Reader {
             };
             entry.answers.insert(param.index, answer);
         }
+        match take(&mut members, "partly") {
+            Some(Json::Object(parts)) => self.partly(place, params, parts, &mut entry),
+            other => members.extend(other.map(|json| ("partly".to_owned(), json))),
+        }
         self.warn_of_misspelt(place, &members, &["errors", "raw"]);
         entry.unknown.beside = members;
         Ok(entry)
+    }
+
+    /// These are only hints, so one that cannot be read costs a warning and not the profile.
+    fn partly(&mut self, place: &str, params: &'static [Param], parts: Members, entry: &mut Entry) {
+        for (key, json) in parts {
+            let param = params.iter().find(|param| param.name == key);
+            match param.and_then(|param| PartlyShown::from_json(param, json.clone(), self.layout)) {
+                Some(part) => entry.partly.push(part),
+                None => {
+                    if self.warnings.len() < WARNING_LIMIT {
+                        self.warnings.push(format!(
+                            "{place}.partly: {key:?} is kept but not used; expected a parameter's \
+                             name, with its value in \"shown\" and names in \"hidden\""
+                        ));
+                    }
+                    entry.unknown.partly.push((key, json));
+                }
+            }
+        }
     }
 
     /// The members that name a parameter, with their places. The rest go to `unknown`.

@@ -1,12 +1,10 @@
 //! The JSON Schema of a profile, from the spec.
 
-use super::document::FORMAT;
+use super::document::{FORMAT, WIDEST};
 use super::json::{Json, Members};
 use super::values::partition_fields;
 use crate::spec::{Family, Param, device, platform};
-use cl_core::{Layout, Names, Shape};
-
-const WIDEST: Layout = Layout::foreign(8, false);
+use cl_core::{Names, Shape};
 
 /// A JSON Schema (draft 2020-12) for profiles, with which an editor can complete and check one.
 pub fn json_schema() -> String {

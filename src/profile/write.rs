@@ -39,12 +39,14 @@ fn entry(params: &[Param], entry: &Entry, mut errors: Members) -> Members {
             answer.raw.iter().map(|bytes| member(param.name, Json::String(cl_core::to_hex(bytes)))),
         );
     }
+    let partly = entry.partly.iter().map(|part| member(part.param.name, part.to_json())).collect();
     let unknown = &entry.unknown;
     let mut members = Members::new();
     for (key, mut known, unknown) in [
         ("info", info, &unknown.info),
         ("errors", errors, &unknown.errors),
         ("raw", raw, &unknown.raw),
+        ("partly", partly, &unknown.partly),
     ] {
         known.extend(unknown.iter().cloned());
         if key == "info" || !known.is_empty() {

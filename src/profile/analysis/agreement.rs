@@ -1,6 +1,6 @@
 //! Answers that must agree with each other.
 
-use super::check::{FindingKind::*, Judge};
+use super::findings::{FindingKind::*, Inspection};
 use crate::spec::{device::*, *};
 use std::collections::BTreeSet;
 
@@ -22,40 +22,44 @@ const REQUIRED_EXTENSIONS: [((u16, u16), Option<u16>, &str); 3] = [
     ),
 ];
 
-pub(super) fn platform(judge: &mut Judge<'_>) {
-    versions(judge, platform::VERSION, platform::NUMERIC_VERSION);
-    extension_lists(judge, platform::EXTENSIONS, platform::EXTENSIONS_WITH_VERSION);
+pub(super) fn platform(inspection: &mut Inspection<'_>) {
+    versions(inspection, platform::VERSION, platform::NUMERIC_VERSION);
+    extension_lists(inspection, platform::EXTENSIONS, platform::EXTENSIONS_WITH_VERSION);
 }
 
-pub(super) fn device(judge: &mut Judge<'_>) {
-    versions(judge, VERSION, NUMERIC_VERSION);
-    if judge.get(COMPILER_AVAILABLE) == Some(true) {
-        versions(judge, OPENCL_C_VERSION, OPENCL_C_NUMERIC_VERSION_KHR);
+pub(super) fn device(inspection: &mut Inspection<'_>) {
+    versions(inspection, VERSION, NUMERIC_VERSION);
+    if inspection.get(COMPILER_AVAILABLE) == Some(true) {
+        versions(inspection, OPENCL_C_VERSION, OPENCL_C_NUMERIC_VERSION_KHR);
     }
-    extension_lists(judge, EXTENSIONS, EXTENSIONS_WITH_VERSION);
-    let kernels = judge.get(BUILT_IN_KERNELS);
-    same_items(judge, BUILT_IN_KERNELS.param(), kernels, BUILT_IN_KERNELS_WITH_VERSION, |item| {
-        item.name
-    });
-    let languages = judge.get(IL_VERSION);
-    same_items(judge, IL_VERSION.param(), languages, ILS_WITH_VERSION, |item| {
+    extension_lists(inspection, EXTENSIONS, EXTENSIONS_WITH_VERSION);
+    let kernels = inspection.get(BUILT_IN_KERNELS);
+    same_items(
+        inspection,
+        BUILT_IN_KERNELS.param(),
+        kernels,
+        BUILT_IN_KERNELS_WITH_VERSION,
+        |item| item.name,
+    );
+    let languages = inspection.get(IL_VERSION);
+    same_items(inspection, IL_VERSION.param(), languages, ILS_WITH_VERSION, |item| {
         format!("{}_{}", item.name, short(item.version))
     });
-    floating_point(judge);
-    features(judge);
+    floating_point(inspection);
+    features(inspection);
 
     if let Some((count, sizes)) =
-        judge.get(MAX_WORK_ITEM_DIMENSIONS).zip(judge.get(MAX_WORK_ITEM_SIZES))
+        inspection.get(MAX_WORK_ITEM_DIMENSIONS).zip(inspection.get(MAX_WORK_ITEM_SIZES))
         && usize::try_from(count) != Ok(sizes.len())
     {
         let rule = format!("CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS says that there are {count}");
-        judge.find_value(Contradiction, MAX_WORK_ITEM_SIZES.param(), &rule);
+        inspection.report_value(Contradiction, MAX_WORK_ITEM_SIZES.param(), &rule);
     }
 }
 
 /// What a version obliges a device to list.
-pub(super) fn requirements(judge: &mut Judge<'_>) {
-    let view = judge.view.clone();
+pub(super) fn requirements(inspection: &mut Inspection<'_>) {
+    let view = inspection.view.clone();
     // Atomics were optional in early embedded profiles, and the second row is about images.
     let is_bound = |&&((major, minor), before, _): &&((u16, u16), Option<u16>, &str)| {
         view.is_at_least(major, minor)
@@ -67,17 +71,17 @@ pub(super) fn requirements(judge: &mut Judge<'_>) {
     let required =
         REQUIRED_EXTENSIONS.iter().filter(is_bound).flat_map(|row| row.2.split_whitespace());
     let listed = view.extensions.as_ref().map(|all| all.iter().map(str::to_owned).collect());
-    must_list(judge, EXTENSIONS.param(), listed, required.map(str::to_owned).collect());
+    must_list(inspection, EXTENSIONS.param(), listed, required.map(str::to_owned).collect());
 
     let c_name = |version| format!("OpenCL C {}", short(version));
-    let all = judge.get(OPENCL_C_ALL_VERSIONS);
+    let all = inspection.get(OPENCL_C_ALL_VERSIONS);
     let listed: Option<Vec<_>> =
         all.map(|all| all.iter().map(|item| c_name(item.version)).collect());
     let required: Vec<_> = view.required_c_versions().into_iter().map(c_name).collect();
-    if let Some(version) = judge.get(OPENCL_C_VERSION).and_then(|text| text.number()) {
+    if let Some(version) = inspection.get(OPENCL_C_VERSION).and_then(|text| text.number()) {
         if let Some(least) = view.required_c_version().filter(|least| version < *least) {
-            let rule = format!("{} requires at least {}", judge.version(), c_name(least));
-            judge.find_value(BelowMinimum, OPENCL_C_VERSION.param(), &rule);
+            let rule = format!("{} requires at least {}", inspection.version(), c_name(least));
+            inspection.report_value(BelowMinimum, OPENCL_C_VERSION.param(), &rule);
         }
         let name = c_name(version);
         if !required.is_empty()
@@ -85,7 +89,7 @@ pub(super) fn requirements(judge: &mut Judge<'_>) {
             && listed.as_ref().is_some_and(|all| !all.contains(&name))
         {
             let rule = "it must include the version in CL_DEVICE_OPENCL_C_VERSION";
-            judge.find(
+            inspection.report(
                 Contradiction,
                 OPENCL_C_ALL_VERSIONS.param(),
                 &format!("lacks {name}"),
@@ -93,7 +97,7 @@ pub(super) fn requirements(judge: &mut Judge<'_>) {
             );
         }
     }
-    must_list(judge, OPENCL_C_ALL_VERSIONS.param(), listed, required);
+    must_list(inspection, OPENCL_C_ALL_VERSIONS.param(), listed, required);
 
     let spirv_versions = match view.version.map(|version| (version.major(), version.minor())) {
         _ if view.get(COMPILER_AVAILABLE) != Some(true) => 0,
@@ -103,11 +107,11 @@ pub(super) fn requirements(judge: &mut Judge<'_>) {
         _ => 0,
     };
     let required = (0..spirv_versions).map(|minor| format!("SPIR-V_1.{minor}")).collect();
-    must_list(judge, IL_VERSION.param(), judge.get(IL_VERSION), required);
+    must_list(inspection, IL_VERSION.param(), inspection.get(IL_VERSION), required);
 }
 
 fn must_list(
-    judge: &mut Judge<'_>,
+    inspection: &mut Inspection<'_>,
     param: &'static Param,
     listed: Option<Vec<String>>,
     mut required: Vec<String>,
@@ -116,10 +120,10 @@ fn must_list(
     if !required.is_empty() {
         let rule = format!(
             "{} requires {}",
-            judge.version(),
+            inspection.version(),
             if required.len() == 1 { "it" } else { "them" }
         );
-        judge.find(BelowMinimum, param, &format!("lacks {}", required.join(", ")), &rule);
+        inspection.report(BelowMinimum, param, &format!("lacks {}", required.join(", ")), &rule);
     }
 }
 
@@ -127,38 +131,42 @@ fn short(version: Version) -> String {
     format!("{}.{}", version.major(), version.minor())
 }
 
-fn versions<F>(judge: &mut Judge<'_>, text: Key<F, VersionText>, numeric: Key<F, Version>) {
-    let Some(written) = judge.get(text) else { return };
+fn versions<F>(
+    inspection: &mut Inspection<'_>,
+    text: Key<F, VersionText>,
+    numeric: Key<F, Version>,
+) {
+    let Some(written) = inspection.get(text) else { return };
     let Some(version) = written.number() else {
-        return judge.find_value(
+        return inspection.report_value(
             Malformed,
             text.param(),
             "it must start with OpenCL and a version",
         );
     };
-    if judge.get(numeric).is_some_and(|numeric| short(numeric) != short(version)) {
+    if inspection.get(numeric).is_some_and(|numeric| short(numeric) != short(version)) {
         let rule = format!("it must match {}, which says {}", text.param().name, short(version));
-        judge.find_value(Contradiction, numeric.param(), &rule);
+        inspection.report_value(Contradiction, numeric.param(), &rule);
     }
 }
 
 fn extension_lists<F>(
-    judge: &mut Judge<'_>,
+    inspection: &mut Inspection<'_>,
     plain: Key<F, Extensions>,
     versioned: Key<F, Vec<NameVersion>>,
 ) {
-    let names = judge.get(plain).map(|all| all.iter().map(str::to_owned).collect());
-    same_items(judge, plain.param(), names, versioned, |item| item.name);
+    let names = inspection.get(plain).map(|all| all.iter().map(str::to_owned).collect());
+    same_items(inspection, plain.param(), names, versioned, |item| item.name);
 }
 
 fn same_items<F>(
-    judge: &mut Judge<'_>,
+    inspection: &mut Inspection<'_>,
     plain: &Param,
     names: Option<Vec<String>>,
     versioned: Key<F, Vec<NameVersion>>,
     name: fn(NameVersion) -> String,
 ) {
-    let Some(items) = judge.get(versioned) else { return };
+    let Some(items) = inspection.get(versioned) else { return };
     let mut seen = BTreeSet::new();
     let repeated: BTreeSet<_> =
         items.into_iter().map(name).filter(|name| !seen.insert(name.clone())).collect();
@@ -167,7 +175,12 @@ fn same_items<F>(
         (!names.is_empty()).then(|| format!("{verb} {}", names.join(", ")))
     };
     if let Some(answer) = part("repeats", repeated.iter().collect()) {
-        judge.find(Contradiction, versioned.param(), &answer, "each may be listed only once");
+        inspection.report(
+            Contradiction,
+            versioned.param(),
+            &answer,
+            "each may be listed only once",
+        );
     }
     let Some(names) = names.map(BTreeSet::from_iter) else { return };
     let parts = [
@@ -176,7 +189,7 @@ fn same_items<F>(
     ];
     let answer = parts.into_iter().flatten().collect::<Vec<_>>().join(" and ");
     if !answer.is_empty() {
-        judge.find(
+        inspection.report(
             Contradiction,
             versioned.param(),
             &answer,
@@ -185,19 +198,19 @@ fn same_items<F>(
     }
 }
 
-fn floating_point(judge: &mut Judge<'_>) {
-    let view = judge.view.clone();
+fn floating_point(inspection: &mut Inspection<'_>) {
+    let view = inspection.view.clone();
     if view.extensions.is_none() {
         return;
     }
-    let (is_listed, config) = (view.lists("cl_khr_fp64"), judge.get(DOUBLE_FP_CONFIG));
+    let (is_listed, config) = (view.lists("cl_khr_fp64"), inspection.get(DOUBLE_FP_CONFIG));
     let is_vendors = view.lists("cl_amd_fp64") || view.lists("cl_APPLE_fp64_basic_ops");
     let is_configured = config.is_some_and(|config| !config.is_empty());
     if is_listed && config.is_some() && !is_configured {
-        judge.find_value(Contradiction, DOUBLE_FP_CONFIG.param(), "cl_khr_fp64 is listed");
+        inspection.report_value(Contradiction, DOUBLE_FP_CONFIG.param(), "cl_khr_fp64 is listed");
     } else if is_configured && !is_listed && !is_vendors {
         let rule = "a device with double precision must list cl_khr_fp64";
-        judge.find_value(Contradiction, DOUBLE_FP_CONFIG.param(), rule);
+        inspection.report_value(Contradiction, DOUBLE_FP_CONFIG.param(), rule);
     }
     let has_double = is_listed || is_vendors || is_configured;
     for (keys, is_supported, what) in [
@@ -213,8 +226,8 @@ fn floating_point(judge: &mut Judge<'_>) {
         ),
     ] {
         for key in keys {
-            if !is_supported && judge.get(key).is_some_and(|width| width != 0) {
-                judge.find_value(
+            if !is_supported && inspection.get(key).is_some_and(|width| width != 0) {
+                inspection.report_value(
                     Contradiction,
                     key.param(),
                     &format!("it must be 0 without {what}"),
@@ -224,28 +237,28 @@ fn floating_point(judge: &mut Judge<'_>) {
     }
 }
 
-fn features(judge: &mut Judge<'_>) {
+fn features(inspection: &mut Inspection<'_>) {
     type Enqueue = DeviceEnqueueCapabilities;
-    let enqueue = judge.get(DEVICE_ENQUEUE_CAPABILITIES).unwrap_or(Enqueue::empty());
+    let enqueue = inspection.get(DEVICE_ENQUEUE_CAPABILITIES).unwrap_or(Enqueue::empty());
     if enqueue.contains(Enqueue::REPLACEABLE_DEFAULT) && !enqueue.contains(Enqueue::SUPPORTED) {
         let rule = "that flag needs CL_DEVICE_QUEUE_SUPPORTED";
-        judge.find_value(Contradiction, DEVICE_ENQUEUE_CAPABILITIES.param(), rule);
+        inspection.report_value(Contradiction, DEVICE_ENQUEUE_CAPABILITIES.param(), rule);
     }
-    let is_true = |key| judge.get(key) == Some(true);
+    let is_true = |key| inspection.get(key) == Some(true);
     // In the full profile, the linker has a minimum of its own.
-    let embedded_compiler = is_true(COMPILER_AVAILABLE) && judge.view.is_embedded();
+    let embedded_compiler = is_true(COMPILER_AVAILABLE) && inspection.view.is_embedded();
     for (key, is_needed, cause) in [
         (GENERIC_ADDRESS_SPACE_SUPPORT, is_true(PIPE_SUPPORT), "pipes"),
         (GENERIC_ADDRESS_SPACE_SUPPORT, enqueue.contains(Enqueue::SUPPORTED), "on-device queues"),
         (LINKER_AVAILABLE, embedded_compiler, "a compiler"),
         (
             SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
-            judge.view.lists("cl_khr_subgroups"),
+            inspection.view.lists("cl_khr_subgroups"),
             "cl_khr_subgroups",
         ),
     ] {
-        if is_needed && judge.get(key) == Some(false) {
-            judge.find_value(
+        if is_needed && inspection.get(key) == Some(false) {
+            inspection.report_value(
                 Contradiction,
                 key.param(),
                 &format!("it must be true on a device with {cause}"),

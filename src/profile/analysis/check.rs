@@ -1,48 +1,12 @@
 //! Where recorded answers depart from the specification: in size, by refusal, or under a minimum.
 
+use super::findings::{Finding, FindingKind, Inspection, in_words};
 use super::view::{View, as_number};
-use super::{Place, Subject, agreement, subjects};
+use super::{Subject, agreement, subjects};
+use crate::ErrorKind;
 use crate::profile::Profile;
-use crate::spec::{FpConfig, Info, Key, Param, Status, Symbol, Value, device};
-use crate::{ErrorKind, Reading};
+use crate::spec::{FpConfig, Info, Param, Status, Symbol, Value, device};
 use cl_core::{Layout, Shape};
-use std::fmt;
-
-/// One departure from the OpenCL specification. It displays on one line, without its place.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Finding {
-    /// The platform or device that answered.
-    pub place: Place,
-    /// What was asked.
-    pub param: &'static Param,
-    /// What sort of departure it is.
-    pub kind: FindingKind,
-    /// What the driver answered, in words.
-    pub answer: String,
-    /// What the specification asks for.
-    pub rule: String,
-}
-
-/// The sorts of [`Finding`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum FindingKind {
-    /// The answer does not have the size or form of its type.
-    Malformed,
-    /// The version or an extension promises an answer, and the driver gives none.
-    Refused,
-    /// The answer is less than the device's version and profile require.
-    BelowMinimum,
-    /// The answer contradicts another.
-    Contradiction,
-}
-
-impl fmt::Display for Finding {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}: {}, but {}", self.param.name, self.answer, self.rule)
-    }
-}
 
 impl Profile {
     /// Where its platforms and devices depart from the specification. For this machine's, call it
@@ -61,81 +25,42 @@ impl Profile {
         let mut findings = Vec::new();
         for (platform, devices) in &subjects(self) {
             for subject in [platform].into_iter().chain(devices) {
-                findings.extend(Judge::findings(subject, self.0.document.layout));
+                findings.extend(inspect(subject, self.0.document.layout));
             }
         }
         findings
     }
 }
 
-pub(super) struct Judge<'a> {
-    pub view: View<'a>,
-    place: &'a Place,
-    findings: Vec<Finding>,
-}
-
-impl<'a> Judge<'a> {
-    fn findings(subject: &'a Subject<'_>, layout: Layout) -> Vec<Finding> {
-        let is_device = subject.place.device.is_some();
-        let view = if is_device {
-            View::of_device(subject.entry)
-        } else {
-            View::of_platform(subject.entry)
-        };
-        let mut judge = Self { view, place: &subject.place, findings: Vec::new() };
-        let has_minimums = is_device && judge.view.has_minimums();
-        for param in subject.params {
-            if judge.view.brings(param) {
-                judge.refusal(param, subject);
-                judge.size(param, layout);
-                if has_minimums {
-                    judge.minimum(param);
-                }
+fn inspect(subject: &Subject<'_>, layout: Layout) -> Vec<Finding> {
+    let is_device = subject.place.device.is_some();
+    let view =
+        if is_device { View::of_device(subject.entry) } else { View::of_platform(subject.entry) };
+    let has_minimums = is_device && view.has_minimums();
+    let mut inspection = Inspection::new(view, &subject.place);
+    for param in subject.params {
+        if inspection.view.brings(param) {
+            inspection.check_refusal(param, subject);
+            inspection.check_size(param, layout);
+            if has_minimums {
+                inspection.check_minimum(param);
             }
         }
-        if has_minimums {
-            judge.computed_minimums();
-            agreement::requirements(&mut judge);
-        }
-        if is_device {
-            agreement::device(&mut judge)
-        } else {
-            agreement::platform(&mut judge)
-        }
-        judge.findings.sort_by_key(|finding| finding.param.index);
-        judge.findings
     }
-
-    /// The answer, if the specification has a say in it.
-    pub(super) fn get<F, T: Info>(&self, key: Key<F, T>) -> Option<T> {
-        self.view.get(key).filter(|_| self.view.brings(key.param()))
+    if has_minimums {
+        inspection.check_computed_minimums();
+        agreement::requirements(&mut inspection);
     }
-
-    pub(super) fn find(
-        &mut self,
-        kind: FindingKind,
-        param: &'static Param,
-        answer: &str,
-        rule: &str,
-    ) {
-        let [answer, rule] = [answer, rule].map(|text| cl_core::escape(text).into_owned());
-        self.findings.push(Finding { place: self.place.clone(), param, kind, answer, rule });
+    if is_device {
+        agreement::device(&mut inspection)
+    } else {
+        agreement::platform(&mut inspection)
     }
+    inspection.into_findings()
+}
 
-    /// A finding whose answer is the parameter's value.
-    pub(super) fn find_value(&mut self, kind: FindingKind, param: &'static Param, rule: &str) {
-        if let Some(value) = self.view.value(param) {
-            self.find(kind, param, &in_words(param, value), rule);
-        }
-    }
-
-    /// Such as `OpenCL 3.0`.
-    pub(super) fn version(&self) -> String {
-        let version = self.view.version.unwrap_or_default();
-        format!("OpenCL {}.{}", version.major(), version.minor())
-    }
-
-    fn refusal(&mut self, param: &'static Param, subject: &Subject<'_>) {
+impl Inspection<'_> {
+    fn check_refusal(&mut self, param: &'static Param, subject: &Subject<'_>) {
         let Err(error) = (subject.value)(param) else { return };
         let promise =
             crate::query::promise(param, self.view.version, self.view.extensions.as_ref());
@@ -143,11 +68,11 @@ impl<'a> Judge<'a> {
         {
             let status = crate::error::describe(error.status().unwrap_or(Status::INVALID_VALUE));
             let rule = format!("it must be answered, since {promise}");
-            self.find(FindingKind::Refused, param, &format!("refused with {status}"), &rule);
+            self.report(FindingKind::Refused, param, &format!("refused with {status}"), &rule);
         }
     }
 
-    fn size(&mut self, param: &'static Param, layout: Layout) {
+    fn check_size(&mut self, param: &'static Param, layout: Layout) {
         let Some(recorded) = self.view.entry.answers.get(&param.index) else { return };
         let (size, c_type) = (param.shape.size(layout), param.c_type);
         let is_text = matches!(param.shape, Shape::Text | Shape::Words(_));
@@ -179,10 +104,10 @@ impl<'a> Judge<'a> {
             }
             _ => format!("{c_type} has {size} bytes"),
         };
-        self.find(FindingKind::Malformed, param, &answer, &rule);
+        self.report(FindingKind::Malformed, param, &answer, &rule);
     }
 
-    fn minimum(&mut self, param: &'static Param) {
+    fn check_minimum(&mut self, param: &'static Param) {
         let Some(value) = self.view.value(param) else { return };
         let Some((number, (minimum, has_feature))) =
             as_number(&value).zip(self.view.minimum(param))
@@ -195,7 +120,7 @@ impl<'a> Judge<'a> {
             condition.filter(|_| !has_feature && number != 0 && self.view.is_at_least(3, 0))
         {
             let rule = format!("it must be 0 where {} reports no support", condition.name);
-            return self.find_value(FindingKind::Contradiction, param, &rule);
+            return self.report_value(FindingKind::Contradiction, param, &rule);
         }
         let least = match value {
             Value::Flags(flags) if number & minimum != minimum => {
@@ -210,25 +135,25 @@ impl<'a> Judge<'a> {
             Some(condition) => format!(" with {}", condition.name),
             None => String::new(),
         };
-        self.below(param, &format!("{}{given}", in_words(param, least)));
+        self.report_below(param, &format!("{}{given}", in_words(param, least)));
     }
 
-    fn below(&mut self, param: &'static Param, least: &str) {
+    fn report_below(&mut self, param: &'static Param, least: &str) {
         let profile = if self.view.is_embedded() { "embedded" } else { "full" };
         let rule =
             format!("the minimum for the {profile} profile of {} is {least}", self.version());
-        self.find_value(FindingKind::BelowMinimum, param, &rule);
+        self.report_value(FindingKind::BelowMinimum, param, &rule);
     }
 
     /// The minimums that are no single number.
-    fn computed_minimums(&mut self) {
+    fn check_computed_minimums(&mut self) {
         let param = device::MAX_MEM_ALLOC_SIZE.param();
         let share = self.get(device::GLOBAL_MEM_SIZE).map(|global| (global / 4).min(1 << 30));
         if let Some((size, share)) = self.get(device::MAX_MEM_ALLOC_SIZE).zip(share)
             && (self.view.floor(param).unwrap_or(0)..share).contains(&size)
         {
             let least = in_words(param, share.to_value());
-            self.below(param, &format!("{least}: a quarter of global memory, up to 1 GiB"));
+            self.report_below(param, &format!("{least}: a quarter of global memory, up to 1 GiB"));
         }
 
         let lacks_both = |config: FpConfig, nearest| {
@@ -236,7 +161,7 @@ impl<'a> Judge<'a> {
         };
         let single = self.get(device::SINGLE_FP_CONFIG).filter(|_| self.view.is_embedded());
         if single.is_some_and(|config| lacks_both(config, FpConfig::ROUND_TO_NEAREST)) {
-            self.below(
+            self.report_below(
                 device::SINGLE_FP_CONFIG.param(),
                 "CL_FP_ROUND_TO_ZERO or CL_FP_ROUND_TO_NEAREST",
             );
@@ -246,11 +171,7 @@ impl<'a> Judge<'a> {
             lacks_both(config, FpConfig::ROUND_TO_NEAREST | FpConfig::INF_NAN)
         }) {
             let least = "CL_FP_ROUND_TO_ZERO, or CL_FP_ROUND_TO_NEAREST and CL_FP_INF_NAN, with cl_khr_fp16";
-            self.below(device::HALF_FP_CONFIG.param(), least);
+            self.report_below(device::HALF_FP_CONFIG.param(), least);
         }
     }
-}
-
-fn in_words(param: &'static Param, value: Value) -> String {
-    Reading::new(param, Ok(value)).to_string()
 }

@@ -2,7 +2,6 @@
 
 use super::{Place, Subject, subjects};
 use crate::profile::Profile;
-use crate::profile::import::partly;
 use crate::profile::json::Json;
 use crate::profile::values::to_json;
 use crate::spec::{Param, Symbol, Value, device};
@@ -209,7 +208,10 @@ fn is_steady(param: &Param, subject: &Subject<'_>) -> bool {
 
 /// The two answers. Where a report shows only some flags, both are cut down to those.
 fn answers(param: &'static Param, pair: [&Subject<'_>; 2]) -> [Result<Value>; 2] {
-    let shown = pair.map(|side| partly::shown(side.entry, param).filter(|shown| shown.1 >= 0));
+    let shown = pair.map(|side| {
+        let part = side.entry.partly_shown(param)?;
+        Some((part.shown.clone(), part.hidden_flags()?))
+    });
     let hidden = shown.iter().flatten().fold(0, |all, shown| all | shown.1);
     let [a, b] = shown;
     [(a, pair[0]), (b, pair[1])].map(|(shown, side)| {

@@ -3,10 +3,11 @@
 mod agreement;
 mod check;
 mod diff;
+mod findings;
 pub(super) mod view;
 
-pub use check::{Finding, FindingKind};
 pub use diff::{Comparison, Difference};
+pub use findings::{Finding, FindingKind};
 
 use super::Profile;
 use super::document::Entry;

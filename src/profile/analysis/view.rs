@@ -1,7 +1,6 @@
 //! One platform's or device's recorded answers, and what the specification asks of it.
 
 use crate::profile::document::Entry;
-use crate::profile::import::partly;
 use crate::spec::{
     DeviceType, Extensions, Family, Info, Key, Param, Value, Version, device, platform,
 };
@@ -39,7 +38,7 @@ impl<'a> View<'a> {
     pub(in crate::profile) fn value(&self, param: &Param) -> Option<Value> {
         match self.entry.answers.get(&param.index) {
             Some(answer) => answer.outcome.clone().ok(),
-            None => partly::shown(self.entry, param).map(|shown| shown.0),
+            None => self.entry.partly_shown(param).map(|part| part.shown.clone()),
         }
     }
 

@@ -1,9 +1,9 @@
 //! From the text of one answer to its value. What is not exact is refused.
 
-use super::draft::LAYOUT;
 use super::paste::marks_a_gap;
 use super::words::{self, digits_in, hex};
 use crate::error::describe;
+use crate::profile::document::WIDEST;
 use crate::query::Fault;
 use crate::spec::{
     FpConfig, Info, NameVersion, Param, PciAddress, QueueCapabilitiesIntel, QueueFamilyIntel,
@@ -12,7 +12,7 @@ use crate::spec::{
 use cl_core::{Names, Shape, from_hex};
 
 /// What a report says of one parameter.
-pub(super) enum Said {
+pub(super) enum Reported {
     /// Nothing that can be recorded, such as `(n/a)`.
     Nothing,
     Value(Value),
@@ -31,19 +31,19 @@ pub(super) enum Style {
 }
 
 /// `None` if `text` is not understood.
-pub(super) fn said(param: &Param, text: &str, style: Style) -> Option<Said> {
+pub(super) fn parse(param: &Param, text: &str, style: Style) -> Option<Reported> {
     let text = text.trim();
-    if let Some(said) = placeholder(param, text) {
-        return Some(said);
+    if let Some(reported) = placeholder(param, text) {
+        return Some(reported);
     }
     // Web pages swallow placeholders, which look like tags, so a blank does not always mean "none".
     let blank_is_empty = is_extension_list(param)
         || matches!(style, Style::Raw | Style::Json) && !matches!(param.shape, Shape::Record(_));
     if text == "(n/a)" || param.shape.holds_addresses() || text.is_empty() && !blank_is_empty {
-        return Some(Said::Nothing);
+        return Some(Reported::Nothing);
     }
     let value = value(param, text)?;
-    cl_core::encode(&param.shape, &value, LAYOUT).ok()?;
+    cl_core::encode(&param.shape, &value, WIDEST).ok()?;
 
     let rounding = i128::from(FpConfig::CORRECTLY_ROUNDED_DIVIDE_SQRT.bits());
     let hides_rounding = style == Style::Raw
@@ -52,17 +52,17 @@ pub(super) fn said(param: &Param, text: &str, style: Style) -> Option<Said> {
         Value::Flags(flags) if hides_rounding => some_flags(flags, rounding & !flags.number),
         // clinfo prints each family's properties again in place of its capabilities.
         _ if param == device::QUEUE_FAMILY_PROPERTIES_INTEL.param() => {
-            Said::Partly(value, vec!["capabilities".to_owned()])
+            Reported::Partly(value, vec!["capabilities".to_owned()])
         }
-        _ => Said::Value(value),
+        _ => Reported::Value(value),
     })
 }
 
 /// `flags`, of which the bits in `hidden` were not shown.
-pub(super) fn some_flags(flags: Symbol, hidden: i128) -> Said {
+pub(super) fn some_flags(flags: Symbol, hidden: i128) -> Reported {
     match hidden {
-        0 => Said::Value(Value::Flags(flags)),
-        number => Said::Partly(Value::Flags(flags), Symbol { number, ..flags }.flag_names()),
+        0 => Reported::Value(Value::Flags(flags)),
+        number => Reported::Partly(Value::Flags(flags), Symbol { number, ..flags }.flag_names()),
     }
 }
 
@@ -75,7 +75,7 @@ pub(super) fn is_versioned_list(param: &Param) -> bool {
 }
 
 /// What clinfo prints where a query failed: `<function:line: what : error -30>`.
-pub(super) fn placeholder(param: &Param, text: &str) -> Option<Said> {
+pub(super) fn placeholder(param: &Param, text: &str) -> Option<Reported> {
     let inside = text.strip_prefix('<')?.strip_suffix('>')?;
     // An array takes two calls. If only the second failed, the driver has the parameter: NVIDIA's
     // refuses to fill a buffer with an empty list.
@@ -83,7 +83,7 @@ pub(super) fn placeholder(param: &Param, text: &str) -> Option<Said> {
     let has_fixed_size =
         !param.shape.is_array() || matches!(param.shape, Shape::Uuid | Shape::Luid);
     if !has_fixed_size && !asks_size && inside.contains(&format!("get {} :", param.name)) {
-        return Some(Said::Nothing);
+        return Some(Reported::Nothing);
     }
     let (status, cause) = match inside.rsplit_once("error ") {
         Some((_, code)) => {
@@ -97,7 +97,7 @@ pub(super) fn placeholder(param: &Param, text: &str) -> Option<Said> {
         }
     };
     let message = format!("{}: expected {}, got {cause}", param.name, param.c_type);
-    Some(Said::Failed(Fault { status, message }))
+    Some(Reported::Failed(Fault { status, message }))
 }
 
 fn value(param: &Param, text: &str) -> Option<Value> {

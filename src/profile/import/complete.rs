@@ -1,6 +1,5 @@
 //! What follows from a partial profile's answers, so that programs can run on it.
 
-use super::partly;
 use crate::profile::Profile;
 use crate::profile::analysis::view::View;
 use crate::profile::document::{Entry, PlatformEntry};
@@ -130,7 +129,8 @@ impl Filler<'_> {
     /// What clients cannot list a device without.
     fn identity(&mut self, platform_version: Option<Version>) {
         for param in device::Family::PARAMS {
-            self.added.extend(partly::shown(self.view.entry, param).map(|shown| (param, shown.0)));
+            let part = self.view.entry.partly_shown(param);
+            self.added.extend(part.map(|part| (param, part.shown.clone())));
         }
         let version = self.view.get(NUMERIC_VERSION).or(platform_version);
         let versioned = self.view.get(EXTENSIONS_WITH_VERSION).unwrap_or_default();

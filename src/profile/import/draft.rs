@@ -1,16 +1,13 @@
 //! A profile while it is being imported.
 
-use super::answer::Said;
-use super::{Import, partly};
+use super::Import;
+use super::answer::Reported;
 use crate::profile::Profile;
-use crate::profile::document::{Document, Entry, PlatformEntry};
+use crate::profile::document::{Document, Entry, PlatformEntry, WIDEST};
+use crate::profile::partly::PartlyShown;
 use crate::query::Recorded;
 use crate::spec::Param;
 use crate::{Error, ErrorKind, Result};
-use cl_core::Layout;
-
-/// A report does not say what machine printed it. Every real value fits this one.
-pub(super) const LAYOUT: Layout = Layout::foreign(8, false);
 
 /// Platforms and devices together. One short line can make one, so the size limit is not enough.
 const OBJECT_LIMIT: usize = 4096;
@@ -54,13 +51,20 @@ impl Draft {
     }
 
     /// Returns false, and changes nothing, if the report has said otherwise before.
-    pub(super) fn record(&mut self, platform: usize, param: &Param, said: Said) -> bool {
+    pub(super) fn record(
+        &mut self,
+        platform: usize,
+        param: &'static Param,
+        reported: Reported,
+    ) -> bool {
         let Some(entry) = self.entry(platform, param) else { return false };
-        let outcome = match said {
-            Said::Nothing => return true,
-            Said::Partly(value, hidden) => return partly::keep(entry, param, &value, hidden),
-            Said::Value(value) => Ok(value),
-            Said::Failed(fault) => Err(fault),
+        let outcome = match reported {
+            Reported::Nothing => return true,
+            Reported::Partly(shown, hidden) => {
+                return entry.keep_partly(PartlyShown::new(param, shown, hidden));
+            }
+            Reported::Value(value) => Ok(value),
+            Reported::Failed(fault) => Err(fault),
         };
         let answer = Recorded { outcome, raw: None };
         *entry.answers.entry(param.index).or_insert_with(|| answer.clone()) == answer
@@ -109,7 +113,7 @@ impl Draft {
         }
         self.unread.sort_by_key(|line| line.0);
         let document = Document {
-            layout: LAYOUT,
+            layout: WIDEST,
             partial: true,
             platforms: self.platforms,
             unknown: Vec::new(),

@@ -1,6 +1,6 @@
 //! `clinfo --json`. Each value is put as `--raw` would print it, and read like that.
 
-use super::answer::{self, Said, Style};
+use super::answer::{self, Reported, Style};
 use super::draft::Draft;
 use super::labels::{self, Label};
 use super::loose::{self, Member, Node};
@@ -89,15 +89,15 @@ impl Reader<'_> {
             let label = labels::find(&member.key).filter(|found| found.value.is_empty());
             let is_understood = match label.map(|found| found.label) {
                 Some(Label::One(param)) if param.family == family && member.is_whole => self
-                    .said(param, member)
-                    .is_some_and(|said| self.draft.record(platform, param, said)),
+                    .parse(param, member)
+                    .is_some_and(|reported| self.draft.record(platform, param, reported)),
                 label => label == Some(Label::Other),
             };
             self.unread.extend((!is_understood).then(|| member.span.clone()));
         }
     }
 
-    fn said(&self, param: &Param, member: &Member<'_>) -> Option<Said> {
+    fn parse(&self, param: &Param, member: &Member<'_>) -> Option<Reported> {
         let text = match &member.value {
             Node::Broken => return None,
             Node::Text(text) => text.to_string(),
@@ -106,7 +106,7 @@ impl Reader<'_> {
             }
             Node::Object(items) if answer::is_versioned_list(param) => {
                 if self.may_have_lost_items(param, member) {
-                    return Some(Said::Nothing);
+                    return Some(Reported::Nothing);
                 }
                 each(items, |item| Some(format!("{}:{} ", item.key, raw(&item.value)?)))?
             }
@@ -118,7 +118,7 @@ impl Reader<'_> {
             }
             flags => raw(flags)?,
         };
-        answer::said(param, &text, Style::Json)
+        answer::parse(param, &text, Style::Json)
     }
 
     /// These two lists repeat one key. A tool such as `jq` keeps only the last, and leaves its own

@@ -3,12 +3,12 @@
 //! All three list the platforms, then name each again above its devices. Indentation is often lost,
 //! so only the labels and their order tell where a line belongs.
 
-use super::answer::{self, Said, Style};
+use super::answer::{self, Reported, Style};
 use super::draft::Draft;
 use super::labels::{self, Label, Labelled};
 use super::lines::{Line, Look};
+use super::multiline::MultilineAnswer;
 use super::paste;
-use super::spread::Spread;
 use crate::spec::{Param, Value, device, platform};
 use cl_core::Shape;
 
@@ -74,7 +74,7 @@ struct Reader {
     platform: Option<usize>,
     /// This run's platforms whose devices have not come yet.
     waiting: Vec<usize>,
-    spread: Option<Spread>,
+    multiline: Option<MultilineAnswer>,
     /// Unknown lines since the last known one.
     strangers: usize,
     has_count: bool,
@@ -96,11 +96,11 @@ impl Reader {
         if !line.is_whole && !self.trusts_last_line(line.number, body, labelled) {
             return false;
         }
-        if self.spread.as_mut().is_some_and(|spread| spread.takes(body, labelled)) {
+        if self.multiline.as_mut().is_some_and(|multiline| multiline.takes(body, labelled)) {
             return true;
         }
         let Some(found) = labelled else { return false };
-        self.end_spread(found.label != Label::PlatformCount);
+        self.end_multiline(found.label != Label::PlatformCount);
         match found.label {
             Label::PlatformCount | Label::DeviceCount => return self.count(line.number, found),
             Label::OfflineCount => self.state = State::Offline,
@@ -162,10 +162,10 @@ impl Reader {
                 self.draft.warn(cut("so it is left out; if it is whole, add a line break"));
                 false
             }
-            None if self.spread.as_ref().is_some_and(Spread::is_open_ended) => true,
+            None if self.multiline.as_ref().is_some_and(MultilineAnswer::is_open_ended) => true,
             None => {
                 if body.starts_with("cl") || body.contains(" cl_") {
-                    self.spread = None;
+                    self.multiline = None;
                 }
                 false
             }
@@ -256,14 +256,16 @@ impl Reader {
     }
 
     fn answer(&mut self, found: Labelled<'_>, line: (usize, &str)) -> bool {
-        self.spread = Spread::start(found, line);
-        self.spread.is_some()
-            || answers(found)
-                .is_some_and(|all| all.into_iter().all(|(param, said)| self.record(param, said)))
+        self.multiline = MultilineAnswer::start(found, line);
+        self.multiline.is_some()
+            || answers(found).is_some_and(|all| {
+                all.into_iter().all(|(param, reported)| self.record(param, reported))
+            })
     }
 
-    fn record(&mut self, param: &Param, said: Said) -> bool {
-        let agrees = self.platform.is_some_and(|platform| self.draft.record(platform, param, said));
+    fn record(&mut self, param: &'static Param, reported: Reported) -> bool {
+        let agrees =
+            self.platform.is_some_and(|platform| self.draft.record(platform, param, reported));
         if !agrees && param.family == "device" {
             // These lines are another device's, whose name was left out.
             self.state = State::Between;
@@ -272,17 +274,19 @@ impl Reader {
     }
 
     /// `is_followed` says that the report goes on after the answer, which is thus whole.
-    fn end_spread(&mut self, is_followed: bool) {
-        let Some(spread) = self.spread.take() else { return };
-        let is_whole = |said: &Said| {
-            is_followed || !spread.is_open_ended() || self.lists_all_extensions(spread.param, said)
+    fn end_multiline(&mut self, is_followed: bool) {
+        let Some(multiline) = self.multiline.take() else { return };
+        let is_whole = |reported: &Reported| {
+            is_followed
+                || !multiline.is_open_ended()
+                || self.lists_all_extensions(multiline.param, reported)
         };
-        let said = spread.finish().filter(is_whole);
-        if !said.is_some_and(|said| self.record(spread.param, said)) {
-            self.draft.not_understood(spread.first.0, &spread.first.1);
+        let reported = multiline.finish().filter(is_whole);
+        if !reported.is_some_and(|reported| self.record(multiline.param, reported)) {
+            self.draft.not_understood(multiline.first.0, &multiline.first.1);
         }
         // AMD's devices end here, and labels as plain as `Vendor:` must not reach them afterwards.
-        if spread.param == device::EXTENSIONS.param()
+        if multiline.param == device::EXTENSIONS.param()
             && self.state == (State::Device { is_amd: true })
         {
             self.state = State::Between;
@@ -290,13 +294,13 @@ impl Reader {
     }
 
     /// Where there is no trailer, a whole report ends with this list.
-    fn lists_all_extensions(&self, param: &Param, said: &Said) -> bool {
+    fn lists_all_extensions(&self, param: &Param, reported: &Reported) -> bool {
         let device =
             self.platform.and_then(|index| self.draft.platforms.get(index)?.devices.last());
         let plain = device.and_then(|device| device.answers.get(&device::EXTENSIONS.index()));
         param == device::EXTENSIONS_WITH_VERSION.param()
-            && matches!((said, plain.map(|plain| &plain.outcome)),
-                (Said::Value(Value::List(items)), Some(Ok(Value::List(names)))) if items.len() == names.len())
+            && matches!((reported, plain.map(|plain| &plain.outcome)),
+                (Reported::Value(Value::List(items)), Some(Ok(Value::List(names)))) if items.len() == names.len())
     }
 
     fn end_devices(&mut self) {
@@ -308,7 +312,7 @@ impl Reader {
     }
 
     fn end_run(&mut self) {
-        self.end_spread(false);
+        self.end_multiline(false);
         if self.state == State::Platform {
             self.take_heading();
         }
@@ -339,23 +343,23 @@ impl Reader {
 }
 
 /// What one line says, if it stands alone.
-fn answers(found: Labelled<'_>) -> Option<Vec<(&'static Param, Said)>> {
+fn answers(found: Labelled<'_>) -> Option<Vec<(&'static Param, Reported)>> {
     let Labelled { label, style, value, .. } = found;
-    let said = |param, text: &str| Some((param, answer::said(param, text, style)?));
+    let parse = |param, text: &str| Some((param, answer::parse(param, text, style)?));
     let is_absent = value == "(n/a)" || value.is_empty() || value.starts_with('<');
     match label {
         Label::One(param) if param == device::DEVICE_TYPE.param() && value.contains(" ID:") => {
             answers(labels::find(value).filter(|next| next.label != label)?)
         }
-        Label::One(param) => Some(vec![said(param, value)?]),
-        Label::Block(param) | Label::Ranges(param) if is_absent => Some(vec![said(param, value)?]),
-        Label::Ranges(param) => Some(vec![said(param, &answer::mask(value)?.to_string())?]),
+        Label::One(param) => Some(vec![parse(param, value)?]),
+        Label::Block(param) | Label::Ranges(param) if is_absent => Some(vec![parse(param, value)?]),
+        Label::Ranges(param) => Some(vec![parse(param, &answer::mask(value)?.to_string())?]),
         // A placeholder here does not say which of the queries failed.
         Label::Several(..) | Label::PciNv if is_absent => Some(Vec::new()),
         Label::Several(skipped, params) => {
             let value = answer::without_remark(value).trim_end_matches("pixels");
             let parts: Vec<&str> = value.split(['x', '/', '.', ',']).skip(skipped).collect();
-            let all = params.iter().zip(&parts).map(|(param, part)| said(param, part));
+            let all = params.iter().zip(&parts).map(|(param, part)| parse(param, part));
             all.collect::<Option<_>>().filter(|_| parts.len() == params.len())
         }
         Label::PciNv => {
@@ -366,7 +370,7 @@ fn answers(found: Labelled<'_>) -> Option<Vec<(&'static Param, Said)>> {
             let all = [(device::PCI_BUS_ID_NV, at.bus), (device::PCI_SLOT_ID_NV, slot)]
                 .into_iter()
                 .chain(domain);
-            all.map(|(key, number)| said(key.param(), &number.to_string())).collect()
+            all.map(|(key, number)| parse(key.param(), &number.to_string())).collect()
         }
         _ => None,
     }

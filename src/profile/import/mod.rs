@@ -12,9 +12,8 @@ mod labels;
 mod lines;
 mod listing;
 mod loose;
-pub(super) mod partly;
+mod multiline;
 mod paste;
-mod spread;
 mod words;
 
 use super::{Profile, read, text};

@@ -1,6 +1,6 @@
 //! One parameter's answer, ready to serve.
 
-use super::builder::{Given, Source};
+use super::given::{Given, Source};
 use crate::spec::{Param, Status, Value};
 use cl_core::{Layout, Shape};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -15,13 +15,13 @@ type Compute = Box<dyn Fn(usize, Give<'_>) -> i32 + Send + Sync>;
 /// A closure failed, or gave a value that C cannot hold.
 const FAILED: Status = Status::OUT_OF_RESOURCES;
 
-pub(super) enum Slot {
+pub(super) enum PreparedAnswer {
     Bytes(Box<[u8]>),
     Refusal(Status),
     Computed(Compute),
 }
 
-impl Slot {
+impl PreparedAnswer {
     pub(super) fn new(param: &'static Param, given: Given) -> Result<Self, String> {
         Ok(match given {
             Given::Value(value) => Self::encoded(param, &value)?,
@@ -71,7 +71,7 @@ impl Slot {
             let value = source();
             if !param.shape.is_scalar() {
                 return Self::encoded(param, &value)
-                    .map_or(FAILED.raw(), |slot| slot.answer(size, give));
+                    .map_or(FAILED.raw(), |encoded| encoded.answer(size, give));
             }
             // A scalar comes in one piece, which needs no buffer.
             let mut status = FAILED.raw();

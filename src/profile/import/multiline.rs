@@ -1,12 +1,13 @@
 //! Answers that are spread over several lines. One that lacks a line is not recorded.
 
-use super::answer::{self, Said, Style};
+use super::answer::{self, Reported, Style};
 use super::labels::{Label, Labelled};
 use super::paste::marks_a_gap;
 use crate::spec::{FpAtomicCapabilities, FpConfig, Info, Param, QueueFlags, Symbol, device};
 use cl_core::{Names, Shape};
 
-pub(super) struct Spread {
+/// An answer whose first line has been read, and which may go on.
+pub(super) struct MultilineAnswer {
     pub param: &'static Param,
     /// The number and text of its first line.
     pub first: (usize, String),
@@ -33,7 +34,7 @@ enum Kind {
     Sizes(usize),
 }
 
-impl Spread {
+impl MultilineAnswer {
     /// The answer that `line` starts, if it is of a kind that may go on.
     pub(super) fn start(line: Labelled<'_>, first: (usize, &str)) -> Option<Self> {
         let (param, kind) = match line.label {
@@ -103,7 +104,7 @@ impl Spread {
         matches!(self.kind, Kind::Versioned | Kind::Families)
     }
 
-    pub(super) fn finish(&self) -> Option<Said> {
+    pub(super) fn finish(&self) -> Option<Reported> {
         match self.kind {
             _ if self.has_gap => None,
             Kind::Flags { names, seen, set } => {
@@ -113,7 +114,7 @@ impl Spread {
                     .then(|| answer::some_flags(Symbol { number: set, names }, missing))
             }
             Kind::Sizes(count) if count < 3 => None,
-            _ => answer::said(self.param, &self.text, self.style),
+            _ => answer::parse(self.param, &self.text, self.style),
         }
     }
 }
