@@ -2106,94 +2106,107 @@ struct Layer {
     name: String,
 }
 
-/// The property list of a host queue.
+/// A key in a queue's property list.
 #[properties(cl_queue_properties as u64, prefix = "CL_QUEUE_")]
-struct QueueProperties {
-    /// The queue's flags.
-    #[cl(CL_QUEUE_PROPERTIES: cl_command_queue_properties)]
-    properties: QueueFlags,
-    /// How the queue ranks against others.
-    #[cl(CL_QUEUE_PRIORITY_KHR: cl_queue_priority_khr, needs = "cl_khr_priority_hints")]
-    priority_khr: Priority,
-    /// How much energy its work may use.
-    #[cl(CL_QUEUE_THROTTLE_KHR: cl_queue_throttle_khr, needs = "cl_khr_throttle_hints")]
-    throttle_khr: Throttle,
-    /// The queue's family, always given with its index.
-    #[cl(CL_QUEUE_FAMILY_INTEL: cl_uint, needs = "cl_intel_command_queue_families")]
-    family_intel: u32,
-    /// The queue's place in its family.
-    #[cl(CL_QUEUE_INDEX_INTEL: cl_uint, needs = "cl_intel_command_queue_families")]
-    index_intel: u32,
-    /// The hardware job slot that takes its work.
-    #[cl(CL_QUEUE_JOB_SLOT_ARM: cl_uint, needs = "cl_arm_job_slot_selection")]
-    job_slot_arm: u32,
-    /// Whether kernels are gathered before they go to the device.
-    #[cl(CL_QUEUE_KERNEL_BATCHING_ARM: cl_bool, needs = "cl_arm_scheduling_controls")]
-    kernel_batching_arm: bool,
-    /// Whether flushing is left to a thread of the driver.
-    #[cl(CL_QUEUE_DEFERRED_FLUSH_ARM: cl_bool, needs = "cl_arm_scheduling_controls")]
-    deferred_flush_arm: bool,
-    /// The most compute units that its work may use.
-    #[cl(CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM: cl_uint, needs = "cl_arm_scheduling_controls")]
-    compute_unit_limit_arm: u32,
-    /// How many slices its work may use.
-    #[cl(CL_QUEUE_SLICE_COUNT_INTEL = 0x10021: size_t, private)]
-    slice_count_intel: usize,
-    /// Whether its events carry hardware counters.
-    #[cl(CL_QUEUE_MDAPI_PROPERTIES_INTEL = 0x425E: cl_bool, private)]
-    mdapi_properties_intel: bool,
-    /// Which set of counters; only 0 exists.
-    #[cl(CL_QUEUE_MDAPI_CONFIGURATION_INTEL = 0x425F: cl_uint, private)]
-    mdapi_configuration_intel: u32,
+enum QueueKey {
+    /// The property list of a host queue.
+    QueueProperties {
+        /// The queue's flags.
+        #[cl(CL_QUEUE_PROPERTIES: cl_command_queue_properties)]
+        properties: QueueFlags,
+        /// How the queue ranks against others.
+        #[cl(CL_QUEUE_PRIORITY_KHR: cl_queue_priority_khr, needs = "cl_khr_priority_hints")]
+        priority_khr: Priority,
+        /// How much energy its work may use.
+        #[cl(CL_QUEUE_THROTTLE_KHR: cl_queue_throttle_khr, needs = "cl_khr_throttle_hints")]
+        throttle_khr: Throttle,
+        /// The queue's family, always given with its index.
+        #[cl(CL_QUEUE_FAMILY_INTEL: cl_uint, needs = "cl_intel_command_queue_families")]
+        family_intel: u32,
+        /// The queue's place in its family.
+        #[cl(CL_QUEUE_INDEX_INTEL: cl_uint, needs = "cl_intel_command_queue_families")]
+        index_intel: u32,
+        /// The hardware job slot that takes its work.
+        #[cl(CL_QUEUE_JOB_SLOT_ARM: cl_uint, needs = "cl_arm_job_slot_selection")]
+        job_slot_arm: u32,
+        /// Whether kernels are gathered before they go to the device.
+        #[cl(CL_QUEUE_KERNEL_BATCHING_ARM: cl_bool, needs = "cl_arm_scheduling_controls")]
+        kernel_batching_arm: bool,
+        /// Whether flushing is left to a thread of the driver.
+        #[cl(CL_QUEUE_DEFERRED_FLUSH_ARM: cl_bool, needs = "cl_arm_scheduling_controls")]
+        deferred_flush_arm: bool,
+        /// The most compute units that its work may use.
+        #[cl(CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM: cl_uint, needs = "cl_arm_scheduling_controls")]
+        compute_unit_limit_arm: u32,
+        /// How many slices its work may use.
+        #[cl(CL_QUEUE_SLICE_COUNT_INTEL = 0x10021: size_t, private)]
+        slice_count_intel: usize,
+        /// Whether its events carry hardware counters.
+        #[cl(CL_QUEUE_MDAPI_PROPERTIES_INTEL = 0x425E: cl_bool, private)]
+        mdapi_properties_intel: bool,
+        /// Which set of counters; only 0 exists.
+        #[cl(CL_QUEUE_MDAPI_CONFIGURATION_INTEL = 0x425F: cl_uint, private)]
+        mdapi_configuration_intel: u32,
+    },
+    /// The property list of an on-device queue, which takes no hints.
+    DeviceQueueProperties {
+        /// The queue's flags, among them on-device and out-of-order.
+        #[cl(CL_QUEUE_PROPERTIES: cl_command_queue_properties, since = "2.0")]
+        properties: QueueFlags,
+        /// Its size in bytes.
+        #[cl(CL_QUEUE_SIZE: cl_uint, since = "2.0")]
+        size: u32,
+    },
 }
 
-/// The property list of an on-device queue, which takes no hints.
-#[properties(cl_queue_properties as u64, prefix = "CL_QUEUE_")]
-struct DeviceQueueProperties {
-    /// The queue's flags, among them on-device and out-of-order.
-    #[cl(CL_QUEUE_PROPERTIES: cl_command_queue_properties, since = "2.0")]
-    properties: QueueFlags,
-    /// Its size in bytes.
-    #[cl(CL_QUEUE_SIZE: cl_uint, since = "2.0")]
-    size: u32,
-}
-
-/// The property list of a context.
+/// A key in a context's property list.
 #[properties(cl_context_properties as isize, prefix = "CL_CONTEXT_")]
-struct ContextProperties {
-    /// The platform of the context's devices.
-    #[cl(CL_CONTEXT_PLATFORM: cl_platform_id)]
-    platform: Handle,
-    /// Whether the program orders the use of objects shared with other APIs.
-    #[cl(CL_CONTEXT_INTEROP_USER_SYNC: cl_bool, since = "1.2")]
-    interop_user_sync: bool,
-    /// The memory that is cleared before a kernel runs.
-    #[cl(CL_CONTEXT_MEMORY_INITIALIZE_KHR: cl_context_memory_initialize_khr, needs = "cl_khr_initialize_memory")]
-    memory_initialize_khr: MemoryInitialize,
-    /// Whether the context can be stopped with work in flight.
-    #[cl(CL_CONTEXT_TERMINATE_KHR: cl_bool, needs = "cl_khr_terminate_context")]
-    terminate_khr: bool,
-    /// How fast the GPU should run.
-    #[cl(CL_CONTEXT_PERF_HINT_QCOM: cl_perf_hint_qcom, needs = "cl_qcom_perf_hint")]
-    perf_hint_qcom: PerfHintQcom,
-    /// The bytes of room for what kernels print.
-    #[cl(CL_PRINTF_BUFFERSIZE_ARM: size_t, needs = "cl_arm_printf")]
-    printf_buffersize_arm: usize,
-    /// The OpenGL context to share objects with.
-    #[cl(CL_GL_CONTEXT_KHR: void*, needs = "cl_khr_gl_sharing")]
-    gl_context_khr: Handle,
-    /// That context's EGL display.
-    #[cl(CL_EGL_DISPLAY_KHR: void*, needs = "cl_khr_gl_sharing")]
-    egl_display_khr: Handle,
-    /// That context's X11 display.
-    #[cl(CL_GLX_DISPLAY_KHR: void*, needs = "cl_khr_gl_sharing")]
-    glx_display_khr: Handle,
-    /// That context's Windows device context.
-    #[cl(CL_WGL_HDC_KHR: void*, needs = "cl_khr_gl_sharing")]
-    wgl_hdc_khr: Handle,
-    /// That context's macOS share group.
-    #[cl(CL_CGL_SHAREGROUP_KHR: void*, needs = "cl_khr_gl_sharing")]
-    cgl_sharegroup_khr: Handle,
+enum ContextKey {
+    /// The property list of a context.
+    ContextProperties {
+        /// The platform of the context's devices.
+        #[cl(CL_CONTEXT_PLATFORM: cl_platform_id)]
+        platform: Handle,
+        /// Whether the program orders the use of objects shared with other APIs.
+        #[cl(CL_CONTEXT_INTEROP_USER_SYNC: cl_bool, since = "1.2")]
+        interop_user_sync: bool,
+        /// The memory that is cleared before a kernel runs.
+        #[cl(CL_CONTEXT_MEMORY_INITIALIZE_KHR: cl_context_memory_initialize_khr, needs = "cl_khr_initialize_memory")]
+        memory_initialize_khr: MemoryInitialize,
+        /// Whether the context can be stopped with work in flight.
+        #[cl(CL_CONTEXT_TERMINATE_KHR: cl_bool, needs = "cl_khr_terminate_context")]
+        terminate_khr: bool,
+        /// How fast the GPU should run.
+        #[cl(CL_CONTEXT_PERF_HINT_QCOM: cl_perf_hint_qcom, needs = "cl_qcom_perf_hint")]
+        perf_hint_qcom: PerfHintQcom,
+        /// The bytes of room for what kernels print.
+        #[cl(CL_PRINTF_BUFFERSIZE_ARM: size_t, needs = "cl_arm_printf")]
+        printf_buffersize_arm: usize,
+        /// The OpenGL context to share objects with.
+        #[cl(CL_GL_CONTEXT_KHR: void*, needs = "cl_khr_gl_sharing")]
+        gl_context_khr: Handle,
+        /// That context's EGL display.
+        #[cl(CL_EGL_DISPLAY_KHR: void*, needs = "cl_khr_gl_sharing")]
+        egl_display_khr: Handle,
+        /// That context's X11 display.
+        #[cl(CL_GLX_DISPLAY_KHR: void*, needs = "cl_khr_gl_sharing")]
+        glx_display_khr: Handle,
+        /// That context's Windows device context.
+        #[cl(CL_WGL_HDC_KHR: void*, needs = "cl_khr_gl_sharing")]
+        wgl_hdc_khr: Handle,
+        /// That context's macOS share group.
+        #[cl(CL_CGL_SHAREGROUP_KHR: void*, needs = "cl_khr_gl_sharing")]
+        cgl_sharegroup_khr: Handle,
+    },
+    // Keys that only an adopted context can have.
+    CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL,
+    CL_CONTEXT_D3D10_DEVICE_KHR,
+    CL_CONTEXT_D3D11_DEVICE_KHR,
+    CL_CONTEXT_ADAPTER_D3D9_KHR,
+    CL_CONTEXT_ADAPTER_D3D9EX_KHR,
+    CL_CONTEXT_ADAPTER_DXVA_KHR,
+    CL_CONTEXT_VA_API_DISPLAY_INTEL,
+    CL_PRINTF_CALLBACK_ARM,
 }
 
 /// How a queue ranks against others on its device.
@@ -3076,48 +3089,6 @@ enum AcceleratorTypeIntel {
     CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL,
 }
 
-/// A key in a context's property list.
-#[codes(cl_context_properties as isize, prefix = "CL_CONTEXT_")]
-enum ContextKey {
-    CL_CONTEXT_PLATFORM,
-    CL_CONTEXT_INTEROP_USER_SYNC,
-    CL_CONTEXT_MEMORY_INITIALIZE_KHR,
-    CL_CONTEXT_TERMINATE_KHR,
-    CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL,
-    CL_CONTEXT_PERF_HINT_QCOM,
-    CL_CONTEXT_D3D10_DEVICE_KHR,
-    CL_CONTEXT_D3D11_DEVICE_KHR,
-    CL_CONTEXT_ADAPTER_D3D9_KHR,
-    CL_CONTEXT_ADAPTER_D3D9EX_KHR,
-    CL_CONTEXT_ADAPTER_DXVA_KHR,
-    CL_CONTEXT_VA_API_DISPLAY_INTEL,
-    CL_GL_CONTEXT_KHR,
-    CL_EGL_DISPLAY_KHR,
-    CL_GLX_DISPLAY_KHR,
-    CL_WGL_HDC_KHR,
-    CL_CGL_SHAREGROUP_KHR,
-    CL_PRINTF_CALLBACK_ARM,
-    CL_PRINTF_BUFFERSIZE_ARM,
-}
-
-/// A key in a queue's property list.
-#[codes(cl_queue_properties as u64, prefix = "CL_QUEUE_")]
-enum QueueKey {
-    CL_QUEUE_PROPERTIES,
-    CL_QUEUE_SIZE,
-    CL_QUEUE_PRIORITY_KHR,
-    CL_QUEUE_THROTTLE_KHR,
-    CL_QUEUE_JOB_SLOT_ARM,
-    CL_QUEUE_KERNEL_BATCHING_ARM,
-    CL_QUEUE_DEFERRED_FLUSH_ARM,
-    CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM,
-    CL_QUEUE_FAMILY_INTEL,
-    CL_QUEUE_INDEX_INTEL,
-    CL_QUEUE_SLICE_COUNT_INTEL = 0x10021,
-    CL_QUEUE_MDAPI_PROPERTIES_INTEL = 0x425E,
-    CL_QUEUE_MDAPI_CONFIGURATION_INTEL = 0x425F,
-}
-
 /// A key in a memory object's property list.
 #[codes(cl_mem_properties as u64, prefix = "CL_MEM_")]
 enum MemKey {
@@ -3171,3 +3142,8 @@ enum SvmAllocKey {
     CL_SVM_ALLOC_ACCESS_FLAGS_KHR = 0x2079,
     CL_SVM_ALLOC_ALIGNMENT_KHR = 0x207A,
 }
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/spec-file.md")]
+struct Manual;

@@ -14,7 +14,7 @@ pub struct Entry {
 }
 
 /// The entries of a struct. A `#[group]` holds until the next.
-pub fn entries(item: &Item) -> Result<Vec<Entry>> {
+pub fn entries(fields: &[Member]) -> Result<Vec<Entry>> {
     let mut group = String::new();
     let entry = |member: &Member| {
         let Member { attributes, name, .. } = member;
@@ -26,14 +26,12 @@ pub fn entries(item: &Item) -> Result<Vec<Entry>> {
         let doc = attributes.doc(&cl.constant.name)?;
         Ok(Entry { name: name.clone(), ty: member.ty()?.clone(), doc, group: group.clone(), cl })
     };
-    item.members.iter().map(entry).collect()
+    fields.iter().map(entry).collect()
 }
 
 /// The constants that an enum lists as its variants.
 pub fn constants(item: &Item) -> Vec<Constant> {
-    let constant =
-        |member: &Member| Constant { name: member.name.clone(), number: member.number.clone() };
-    item.members.iter().map(constant).collect()
+    item.members.iter().map(Member::constant).collect()
 }
 
 /// The library's objects, by the C type of their handles.

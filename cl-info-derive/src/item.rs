@@ -1,5 +1,6 @@
 //! The outline of a struct or enum in the spec file.
 
+use crate::attr::Constant;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::parse::{Parse, ParseStream};
@@ -11,12 +12,13 @@ pub struct Item {
     pub members: Vec<Member>,
 }
 
-/// A field, `name: Type`, or a variant, `NAME` or `NAME = number`.
+/// A field, `name: Type`, or a variant, `NAME`, `NAME = number` or `Name { fields }`.
 pub struct Member {
     pub attributes: Attributes,
     pub name: Ident,
     ty: Option<Type>,
     pub number: Option<TokenStream>,
+    pub fields: Vec<Member>,
 }
 
 #[derive(Default)]
@@ -39,31 +41,47 @@ impl Parse for Item {
         if input.parse::<Option<Token![enum]>>()?.is_none() {
             input.parse::<Token![struct]>()?;
         }
-        let (name, mut members) = (input.parse()?, Vec::new());
-        let content;
-        syn::braced!(content in input);
-        while !content.is_empty() {
-            members.push(content.parse()?);
-            content.parse::<Option<Token![,]>>()?;
-        }
-        Ok(Self { attributes, name, members })
+        Ok(Self { attributes, name: input.parse()?, members: braced_members(input)? })
     }
+}
+
+fn braced_members(input: ParseStream) -> Result<Vec<Member>> {
+    let content;
+    syn::braced!(content in input);
+    let mut members = Vec::new();
+    while !content.is_empty() {
+        members.push(content.parse()?);
+        content.parse::<Option<Token![,]>>()?;
+    }
+    Ok(members)
 }
 
 impl Parse for Member {
     fn parse(input: ParseStream) -> Result<Self> {
-        let mut member =
-            Self { attributes: input.parse()?, name: input.parse()?, ty: None, number: None };
+        let mut member = Self {
+            attributes: input.parse()?,
+            name: input.parse()?,
+            ty: None,
+            number: None,
+            fields: Vec::new(),
+        };
         if input.parse::<Option<Token![:]>>()?.is_some() {
             member.ty = Some(input.parse()?);
         } else if input.parse::<Option<Token![=]>>()?.is_some() {
             member.number = Some(input.parse::<syn::LitInt>()?.into_token_stream());
+        } else if input.peek(syn::token::Brace) {
+            member.fields = braced_members(input)?;
         }
         Ok(member)
     }
 }
 
 impl Member {
+    /// A variant with no fields, as the constant that it names.
+    pub fn constant(&self) -> Constant {
+        Constant { name: self.name.clone(), number: self.number.clone() }
+    }
+
     pub fn ty(&self) -> Result<&Type> {
         self.ty.as_ref().ok_or_else(|| Error::new(self.name.span(), "expected a field with a type"))
     }

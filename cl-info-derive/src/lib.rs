@@ -28,7 +28,8 @@ pub fn params(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(arguments, item, expand::params)
 }
 
-/// The keys of a property list: becomes a typed, zero-terminated array.
+/// The keys of one kind of property list: become a newtype as for [`codes`](macro@codes). Each
+/// variant with fields also becomes a typed, zero-terminated array.
 #[proc_macro_attribute]
 pub fn properties(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(arguments, item, expand::properties)

@@ -137,3 +137,8 @@ pub fn check_context_properties(device: &DeviceInfo, pairs: &[(u64, u64)]) -> cr
     crate::context::check_list(device, pairs)
         .map_err(|error| error.with_status(Status::INVALID_PROPERTY))
 }
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/replay.md")]
+struct Manual;

@@ -184,3 +184,8 @@ impl std::ops::Deref for RecordedPlatform {
         &self.info
     }
 }
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/profiles.md")]
+struct Manual;

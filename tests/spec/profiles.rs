@@ -23,6 +23,20 @@ fn written_device(profile: &Profile) -> serde_json::Value {
 }
 
 #[test]
+fn partly_shown_answers_are_kept_whether_or_not_they_can_be_read() {
+    let partly = json!({
+        "CL_DEVICE_HALF_FP_CONFIG": {"shown": ["CL_FP_FMA"], "hidden": ["CL_FP_DENORM"], "later": 1},
+        "CL_DEVICE_DOUBLE_FP_CONFIG": {"shown": 7, "hidden": []},
+        "CL_DEVICE_LATER": {"shown": [], "hidden": []},
+    });
+    for (partly, warnings) in [(partly, 2), (json!(["of a later form"]), 0)] {
+        let device = json!({"info": {}, "partly": partly});
+        let profile = with_device(device.clone()).unwrap();
+        assert_eq!((written_device(&profile), profile.warnings().len()), (device, warnings));
+    }
+}
+
+#[test]
 fn shipped_profiles_open_whole_and_name_no_machine() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("profiles");
     let names: Vec<_> = folder

@@ -100,8 +100,22 @@ fn numbers_agree_with_the_checked_in_bindings() {
 }
 
 #[test]
+#[cfg(feature = "bindgen")]
 fn the_headers_have_no_device_parameter_that_the_spec_lacks() {
-    assert_eq!(option_env!("CL_INFO_UNLISTED").unwrap_or_default(), "");
+    let unlisted = option_env!("CL_INFO_UNLISTED");
+    assert!(unlisted.is_some(), "bindgen did not run: install the OpenCL headers and libclang");
+    assert_eq!(unlisted, Some(""));
+}
+
+#[test]
+fn the_keys_of_property_lists_have_their_names() {
+    let queue = [0x1093, 0x1094, 0x425F].map(|key| spec::QueueKey::from_raw(key).to_string());
+    assert_eq!(
+        queue,
+        ["CL_QUEUE_PROPERTIES", "CL_QUEUE_SIZE", "CL_QUEUE_MDAPI_CONFIGURATION_INTEL"]
+    );
+    let context = [0x1084, 0x40B0].map(|key| spec::ContextKey::from_raw(key).to_string());
+    assert_eq!(context, ["CL_CONTEXT_PLATFORM", "CL_PRINTF_CALLBACK_ARM"]);
 }
 
 #[test]

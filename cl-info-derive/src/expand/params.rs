@@ -13,7 +13,7 @@ pub fn params(arguments: TokenStream, item: Item) -> Result<TokenStream> {
     let header: Header = syn::parse2(arguments)?;
     let (family, doc) = (snake_case(&item.name), item.attributes.doc(&item.name)?);
     let module = Ident::new(&family, item.name.span());
-    let entries = ast::entries(&item)?;
+    let entries = ast::entries(&item.members)?;
     valid::entries(&entries, &header.prefix)?;
 
     let count = entries.len();

@@ -1,20 +1,39 @@
-//! `#[properties]`: a list type with one typed key for each entry.
+//! `#[properties]`: list types with a typed key for each entry, and the type of all their keys.
 
 use super::{availability, type_checks};
-use crate::ast::{self, short_name};
-use crate::attr::Header;
-use crate::item::Item;
+use crate::ast::{self, Entry, short_name};
+use crate::attr::{Constant, Header};
+use crate::item::{Item, Member};
 use crate::valid;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::{Ident, Result};
 
 pub fn properties(arguments: TokenStream, item: Item) -> Result<TokenStream> {
-    let header: Header = syn::parse2(arguments)?;
-    let (c_word, word) = (header.c_type()?, super::types::integer(&header)?);
-    let (list, doc) = (&item.name, item.attributes.doc(&item.name)?);
-    let entries = ast::entries(&item)?;
-    valid::entries(&entries, &header.prefix)?;
+    let header: Header = syn::parse2(arguments.clone())?;
+    let (mut lists, mut keys) = (TokenStream::new(), Vec::<Constant>::new());
+    for variant in &item.members {
+        let entries = ast::entries(&variant.fields)?;
+        if entries.is_empty() {
+            keys.push(variant.constant());
+            continue;
+        }
+        lists.extend(list(&header, variant, &entries)?);
+        for Entry { cl, .. } in entries {
+            // Lists may share a key.
+            if keys.iter().all(|key| key.name != cl.constant.name) {
+                keys.push(cl.constant);
+            }
+        }
+    }
+    let keys = super::types::codes_of(arguments, &item, &keys)?;
+    Ok(quote!(#keys #lists))
+}
+
+fn list(header: &Header, variant: &Member, entries: &[Entry]) -> Result<TokenStream> {
+    let (c_word, word) = (header.c_type()?, super::types::integer(header)?);
+    let (list, doc) = (&variant.name, variant.attributes.doc(&variant.name)?);
+    valid::entries(entries, &header.prefix)?;
 
     let capacity = 2 * entries.len() + 1;
     let rows = entries.iter().map(|entry| {

@@ -144,14 +144,23 @@ pub fn flags(arguments: TokenStream, item: Item) -> Result<TokenStream> {
 }
 
 pub fn codes(arguments: TokenStream, item: Item) -> Result<TokenStream> {
-    let (declared, constants) = (Declared::new(arguments, &item)?, ast::constants(&item));
+    codes_of(arguments, &item, &ast::constants(&item))
+}
+
+/// A newtype with the name and docs of `item`, and these constants.
+pub fn codes_of(
+    arguments: TokenStream,
+    item: &Item,
+    constants: &[Constant],
+) -> Result<TokenStream> {
+    let declared = Declared::new(arguments, item)?;
     let (name, integer) = (&declared.name, integer(&declared.header)?);
-    let (definition, names, docs) = declared.newtype(&integer, &constants);
+    let (definition, names, docs) = declared.newtype(&integer, constants);
     let numbers = constants.iter().map(Constant::value);
     let symbol = declared.symbol(
         "Enum",
         &integer,
-        &constants,
+        constants,
         quote!(Some(Self(number as #integer))),
         quote!(self.0),
     );
