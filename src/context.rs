@@ -1,9 +1,9 @@
 //! Contexts.
 
-use crate::loader::{self, Owned, call, create, functions, identified_by_handle};
-use crate::query::{Adopt, Cache, Query, live, typed};
+use crate::loader::{self, Driver, Owned, identified_by_handle, own, retain};
+use crate::query::{Adopt, Cache, Query, ask, ask_stranger, bad_answer};
 use crate::spec::{self, *};
-use crate::{Device, DeviceInfo, Error, ErrorKind, Result};
+use crate::{Device, DeviceInfo, Error, Result};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -37,7 +37,7 @@ impl Context {
         };
         if let Some((key, _)) = properties.0.pairs().find(|pair| !is_plain(pair.0)) {
             let key = ContextKey::from_raw(key as isize);
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "{key} holds a pointer: use Context::with_shared_handles"
             )));
         }
@@ -53,14 +53,13 @@ impl Context {
         devices: &[Device],
         properties: ContextProperties,
     ) -> Result<Self> {
-        let first = devices
-            .first()
-            .ok_or_else(|| invalid("a context needs at least one device".to_owned()))?;
+        let first =
+            devices.first().ok_or_else(|| Error::invalid("a context needs at least one device"))?;
         let platform = first.platform_info().source.handle();
         let mut unique: Vec<Device> = Vec::new();
         for device in devices {
             if device.platform_info().source.handle() != platform {
-                return Err(invalid("the devices of a context must be on one platform".to_owned()));
+                return Err(Error::invalid("the devices of a context must be on one platform"));
             }
             check_list(device, &properties.0.pairs().collect::<Vec<_>>())?;
             if !unique.contains(device) {
@@ -70,20 +69,11 @@ impl Context {
         let properties = properties.with(ContextProperties::PLATFORM, Handle::from_raw(platform));
         let handles: Vec<*mut c_void> = unique.iter().map(Device::as_raw).collect();
         let (list, count) = (properties.as_slice().as_ptr(), handles.len() as u32);
-        let release = functions::clReleaseContext()?;
-        // SAFETY: the list ends with a zero, the devices are live, and the new reference goes to `Owned`.
+        let (driver, members, no_data) = (first.driver(), handles.as_ptr(), std::ptr::null_mut());
+        // SAFETY: the list ends with a zero, and the devices are live.
         let handle = unsafe {
-            Owned::new(
-                create!(clCreateContext(
-                    list,
-                    count,
-                    handles.as_ptr(),
-                    None,
-                    std::ptr::null_mut()
-                ))?,
-                release,
-            )
-        };
+            own!(driver, clCreateContext(list, count, members, None, no_data), clReleaseContext)
+        }?;
         Ok(Self(Arc::new(Inner { handle, devices: unique, cache: Cache::default() })))
     }
 
@@ -98,18 +88,18 @@ impl Context {
     /// # Safety
     /// `raw` is null or a valid `cl_context`.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
-        let (handle, release) = (loader::non_null(raw, "context")?, functions::clReleaseContext()?);
-        // SAFETY: the caller vouches for the handle, and the new reference goes to `Owned`.
-        let handle = unsafe { call!(clRetainContext(raw)).map(|()| Owned::new(handle, release)) }?;
-        let param = spec::context::DEVICES.param();
-        let handles: Vec<Handle> = typed(param, read(&handle, param)?)?;
+        let handle = loader::non_null(raw, "context")?;
+        // SAFETY: the caller vouches for the handle.
+        let handles: Vec<Handle> =
+            unsafe { ask_stranger!(spec::context::DEVICES, clGetContextInfo(handle)) }?;
         // SAFETY: a context keeps its devices valid.
         let devices = handles.iter().map(|device| unsafe { Device::from_raw(device.as_raw()) });
-        Ok(Self(Arc::new(Inner {
-            devices: devices.collect::<Result<_>>()?,
-            handle,
-            cache: Cache::default(),
-        })))
+        let devices: Vec<Device> = devices.collect::<Result<_>>()?;
+        let none = || bad_answer(spec::context::DEVICES.param(), "expected a device, got none");
+        let driver = devices.first().ok_or_else(none)?.driver();
+        // SAFETY: the caller vouches for the handle.
+        let handle = unsafe { retain!(driver, clRetainContext(handle), clReleaseContext) }?;
+        Ok(Self(Arc::new(Inner { handle, devices, cache: Cache::default() })))
     }
 
     /// The devices, without asking the driver.
@@ -117,10 +107,9 @@ impl Context {
         &self.0.devices
     }
 
-    /// Fails unless the context's driver is new enough to have a function.
     #[inline]
-    pub(crate) fn require(&self, since: functions::Since) -> Result<()> {
-        self.0.devices.first().map_or(Ok(()), |device| device.require(since))
+    pub(crate) fn driver(&self) -> &'static Driver {
+        self.0.handle.driver()
     }
 
     /// The answer to a key of [`spec::context`].
@@ -137,31 +126,17 @@ pub(crate) fn check_list(device: &DeviceInfo, pairs: &[(u64, u64)]) -> Result<()
     for (index, &(number, _)) in pairs.iter().enumerate() {
         let key = ContextKey::from_raw(number as isize);
         if pairs[..index].iter().any(|earlier| earlier.0 == number) {
-            return Err(invalid(format!("{key} is given twice")));
+            return Err(Error::invalid(format!("{key} is given twice")));
         }
         match ContextProperties::ROWS.iter().find(|row| row.number == number) {
             Some(row) => crate::queue::require_extension(device, row.name, row.extensions)?,
             None if key.name().is_none() => {
-                return Err(invalid(format!("{key} is no context property")));
+                return Err(Error::invalid(format!("{key} is no context property")));
             }
             None => {}
         }
     }
     Ok(())
-}
-
-fn invalid(message: String) -> Error {
-    Error::new(ErrorKind::InvalidArgument, message)
-}
-
-fn read(context: &Owned, param: &'static Param) -> Result<Value> {
-    let get_info = functions::clGetContextInfo()?;
-    // SAFETY: the context is live, and `live` passes valid pointers to the driver's function.
-    unsafe {
-        live::value(param, &mut |name, size, value, out| {
-            get_info(context.raw(), name, size, value, out)
-        })
-    }
 }
 
 impl Query<spec::context::Family> for Context {
@@ -171,7 +146,8 @@ impl Query<spec::context::Family> for Context {
     }
 
     fn read(&self, param: &'static Param) -> Result<Value> {
-        read(&self.0.handle, param)
+        // SAFETY: the context is live.
+        unsafe { ask!(self.driver(), param, clGetContextInfo(self.as_raw())) }
     }
 }
 

@@ -1,11 +1,10 @@
 //! Devices, and what they answer.
 
-use crate::loader::functions::{self, Since, since};
-use crate::loader::{self, Owned, call, identified_by_handle};
+use crate::loader::{self, Driver, Identity, Owned, identified_by_handle, retain};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
 use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
-use std::ffi::{CStr, c_void};
+use std::ffi::c_void;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 /// A live device. It has every getter of [`DeviceInfo`], and clones share what has been read.
@@ -14,6 +13,7 @@ pub struct Device(Arc<Inner>);
 
 struct Inner {
     info: DeviceInfo,
+    driver: &'static Driver,
     /// Its place on its platform; a sub-device has none.
     index: Option<usize>,
     /// A sub-device's own reference, and its parent, kept known for `parent_device`.
@@ -33,8 +33,14 @@ impl Device {
         index: usize,
         platform: Arc<PlatformInfo>,
     ) -> Result<Self> {
-        let info = DeviceInfo::new(Source::Live(handle, functions::clGetDeviceInfo()?), platform);
-        Ok(Self::register(Inner { info, index: Some(index), _holds: None }))
+        let info =
+            DeviceInfo::new(Source::Live(handle, Driver::any()?.clGetDeviceInfo()?), platform);
+        Ok(Self::register(Inner {
+            driver: info.live_driver()?,
+            info,
+            index: Some(index),
+            _holds: None,
+        }))
     }
 
     fn register(inner: Inner) -> Self {
@@ -64,7 +70,7 @@ impl Device {
         if let Some(device) = Self::known(raw) {
             return Ok(device);
         }
-        let source = Source::Live(Handle::from_raw(raw), functions::clGetDeviceInfo()?);
+        let source = Source::Live(Handle::from_raw(raw), Driver::any()?.clGetDeviceInfo()?);
         let param = spec::device::PLATFORM.param();
         let platform: Handle = query::typed(param, source.read(param, &|| None, &mut |_| ())?)?;
         let platform = Platform::from_raw(platform.as_raw())?;
@@ -77,21 +83,15 @@ impl Device {
             info.owned(spec::device::PARENT_DEVICE)?.filter(|parent| parent.as_raw() != raw);
         // SAFETY: a sub-device keeps its parent valid.
         let parent = parent.map(|parent| unsafe { Self::from_raw(parent.as_raw()) }).transpose()?;
-        info.require(since::clRetainDevice)?;
-        let release = functions::clReleaseDevice()?;
-        // SAFETY: the caller vouches for the handle, and the new reference goes to `Owned`.
-        let owned = unsafe { call!(clRetainDevice(raw)).map(|()| Owned::new(handle, release)) }?;
-        Ok(Self::register(Inner { info, index: None, _holds: Some((owned, parent)) }))
+        let driver = info.live_driver()?;
+        // SAFETY: the caller vouches for the handle.
+        let owned = unsafe { retain!(driver, clRetainDevice(handle), clReleaseDevice) }?;
+        Ok(Self::register(Inner { info, driver, index: None, _holds: Some((owned, parent)) }))
     }
 
-    /// A function that loaders do not export, or `None` if the driver does not give it.
-    ///
-    /// # Safety
-    /// `F` is the function pointer type of `name`.
-    pub(crate) unsafe fn extension<F: Copy>(&self, name: &CStr) -> Option<F> {
-        self.require(since::clGetExtensionFunctionAddressForPlatform).ok()?;
-        // SAFETY: the platform is live and new enough, and the caller vouches for the type.
-        unsafe { loader::extension(self.platform_info().source.handle(), name) }
+    #[inline]
+    pub(crate) fn driver(&self) -> &'static Driver {
+        self.0.driver
     }
 
     device_object_getters!();
@@ -167,7 +167,7 @@ impl DeviceInfo {
         if key.param().shape.holds_addresses() && key.param().shape != cl_core::Shape::Strings {
             let Param { name, getter, .. } = key.param();
             let message = format!("{name} is an object: call `Device::{getter}`");
-            return Err(Error::new(ErrorKind::InvalidArgument, message).with_param(key.param()));
+            return Err(Error::invalid(message).with_param(key.param()));
         }
         self.owned(key)
     }
@@ -216,23 +216,23 @@ impl DeviceInfo {
         )
     }
 
-    /// Fails unless the driver is new enough to have a function. Its platform's version tells that.
-    #[inline]
-    pub(crate) fn require(&self, Since { function, version: needed }: Since) -> Result<()> {
-        if needed <= Version::new(1, 0, 0) {
-            return Ok(());
+    /// The driver of a live device's platform.
+    fn live_driver(&self) -> Result<&'static Driver> {
+        let platform = &self.platform;
+        if let Some(driver) = platform.driver.get() {
+            return Ok(driver);
         }
-        let platform = self.platform.version().ok().and_then(VersionText::number);
-        match platform.map_or_else(|| self.api_version(), Ok)? {
-            version if version >= needed => Ok(()),
-            version => {
-                let (needed, version) = (query::opencl(needed), query::opencl(version));
-                Err(Error::new(
-                    ErrorKind::Unsupported,
-                    format!("{function} needs {needed}, and the driver has {version}"),
-                ))
-            }
-        }
+        // Where the platform does not give its version, its device's must do.
+        let version = platform.version().ok().and_then(VersionText::number);
+        let version = version.or_else(|| self.api_version().ok()).unwrap_or(Version::new(1, 0, 0));
+        let identity = Identity {
+            platform: platform.name().unwrap_or_default().to_owned(),
+            release: self.driver_version().unwrap_or_default().to_owned(),
+        };
+        let handle = Handle::from_raw(platform.source.handle());
+        // SAFETY: platforms last as long as the process, and the version is the driver's own word.
+        let driver = unsafe { Driver::new(handle, version, identity) }?;
+        Ok(platform.driver.get_or_init(|| Box::leak(Box::new(driver))))
     }
 
     /// Names the objects in `value` by their places.

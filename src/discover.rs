@@ -1,6 +1,6 @@
 //! Listing platforms and devices, one thread at a time.
 
-use crate::loader::call;
+use crate::loader::{Driver, call};
 use crate::spec::{DeviceType, Handle, Status};
 use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
@@ -30,7 +30,7 @@ pub(crate) fn platforms() -> Result<Vec<Handle>> {
     let found =
         list("clGetPlatformIDs", Status::PLATFORM_NOT_FOUND_KHR, |room, handles, count| {
             // SAFETY: `list` passes room for `room` handles, or none.
-            unsafe { call!(clGetPlatformIDs(room, handles, count)) }
+            unsafe { call!(Driver::any()?, clGetPlatformIDs(room, handles, count)) }
         })?;
     if found.is_empty() { Err(no_platform()) } else { Ok(found) }
 }
@@ -41,7 +41,9 @@ pub(crate) unsafe fn devices(platform: sys::cl_platform_id) -> Result<Vec<Handle
     let of_type = |device_type: u64| {
         list("clGetDeviceIDs", Status::DEVICE_NOT_FOUND, |room, handles, count| {
             // SAFETY: the platform is live, and `list` passes room for `room` handles, or none.
-            unsafe { call!(clGetDeviceIDs(platform, device_type, room, handles, count)) }
+            unsafe {
+                call!(Driver::any()?, clGetDeviceIDs(platform, device_type, room, handles, count))
+            }
         })
     };
     let mut found = of_type(sys::CL_DEVICE_TYPE_ALL.into())?;

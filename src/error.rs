@@ -2,6 +2,7 @@
 
 use crate::spec::{Param, Status};
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 /// A result whose error is this crate's.
@@ -22,12 +23,21 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[non_exhaustive]
 pub struct Error(Arc<Details>);
 
-#[derive(Clone)]
 struct Details {
     kind: ErrorKind,
     message: String,
     status: Option<Status>,
     param: Option<&'static Param>,
+    build_log: Option<String>,
+    /// It is only ever read, so a panic cannot leave it half changed.
+    source: AssertUnwindSafe<Option<Arc<dyn std::error::Error + Send + Sync>>>,
+}
+
+impl Clone for Details {
+    fn clone(&self) -> Self {
+        let (message, build_log) = (self.message.clone(), self.build_log.clone());
+        Self { message, build_log, source: AssertUnwindSafe(self.source.clone()), ..*self }
+    }
 }
 
 /// The kinds of [`Error`] that a program may want to tell apart.
@@ -52,7 +62,7 @@ pub enum ErrorKind {
     InvalidArgument,
     /// A profile, report or cache export cannot be read.
     InvalidData,
-    /// A program did not compile. The message holds the log.
+    /// A program did not compile. The message and [`Error::build_log`] hold the log.
     Build,
     /// A file could not be read or written.
     Io,
@@ -79,9 +89,31 @@ impl Error {
         self.0.param
     }
 
+    /// What the compiler wrote, if a program did not build. The logs of several devices follow
+    /// one another.
+    pub fn build_log(&self) -> Option<&str> {
+        self.0.build_log.as_deref()
+    }
+
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Arc::new(Details { kind, message: message.into(), status: None, param: None }))
+        let (status, param, build_log, source) = Default::default();
+        Self(Arc::new(Details { kind, message: message.into(), status, param, build_log, source }))
+    }
+
+    #[cold]
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidArgument, message)
+    }
+
+    #[cold]
+    pub(crate) fn invalid_data(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::InvalidData, message)
+    }
+
+    #[cold]
+    pub(crate) fn unsupported(message: impl Into<String>) -> Self {
+        Self::new(ErrorKind::Unsupported, message)
     }
 
     /// The driver function `call` returned `status`.
@@ -98,6 +130,20 @@ impl Error {
 
     pub(crate) fn with_param(mut self, param: &'static Param) -> Self {
         Arc::make_mut(&mut self.0).param = Some(param);
+        self
+    }
+
+    pub(crate) fn with_build_log(mut self, log: String) -> Self {
+        Arc::make_mut(&mut self.0).build_log = Some(log);
+        self
+    }
+
+    /// Keeps the failure of the system or of another library that the message tells of.
+    pub(crate) fn with_source(
+        mut self,
+        source: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Arc::make_mut(&mut self.0).source.0 = Some(Arc::new(source));
         self
     }
 
@@ -127,4 +173,9 @@ impl fmt::Debug for Error {
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    /// The underlying failure, such as a [`std::io::Error`]. The message tells of it too.
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&**self.0.source.as_ref()?)
+    }
+}

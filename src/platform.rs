@@ -1,6 +1,6 @@
 //! Platforms: one for each driver.
 
-use crate::loader::{call, functions, identified_by_handle};
+use crate::loader::{Driver, call, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
 use crate::{Device, Error, ErrorKind, Reading, Result, Summary, discover};
@@ -16,7 +16,7 @@ pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORMS: OnceLock<Vec<Platform>> = OnceLock::new();
     discover::once(&PLATFORMS, || {
         let handles = discover::platforms()?;
-        let get_info = functions::clGetPlatformInfo()?;
+        let get_info = Driver::any()?.clGetPlatformInfo()?;
         let platform = |handle| {
             let info = Arc::new(PlatformInfo::new(Source::Live(handle, get_info)));
             Platform(Arc::new(Inner { info, devices: OnceLock::new() }))
@@ -56,12 +56,7 @@ impl Platform {
 
     /// The platform with this `cl_platform_id`. The handle is only compared, so any value is safe.
     pub fn from_raw(raw: *mut c_void) -> Result<Self> {
-        let unknown = || {
-            Error::new(
-                ErrorKind::InvalidArgument,
-                format!("{raw:p} is no platform on this machine"),
-            )
-        };
+        let unknown = || Error::invalid(format!("{raw:p} is no platform on this machine"));
         platforms()?.into_iter().find(|platform| platform.as_raw() == raw).ok_or_else(unknown)
     }
 
@@ -71,9 +66,10 @@ impl Platform {
         const IS_REPLAY: u32 = 0x5250_4C59;
         let (mut answer, no_size) = (0_u32, std::ptr::null_mut());
         // SAFETY: the platform is live, and `answer` has the 4 bytes that the call is told of.
-        let asked = unsafe {
-            call!(clGetPlatformInfo(self.as_raw(), IS_REPLAY, 4, (&raw mut answer).cast(), no_size))
-        };
+        let asked = Driver::any().and_then(|any| unsafe {
+            let answer = (&raw mut answer).cast();
+            call!(any, clGetPlatformInfo(self.as_raw(), IS_REPLAY, 4, answer, no_size))
+        });
         asked.is_ok() && answer == 1
     }
 
@@ -101,17 +97,14 @@ impl std::ops::Deref for Platform {
 /// What a platform answers, live or recorded.
 pub struct PlatformInfo {
     pub(crate) source: Source,
+    /// A live platform's, made when its first device is found.
+    pub(crate) driver: OnceLock<&'static Driver>,
     cache: Cache,
 }
 
 impl PlatformInfo {
-    #[cfg(feature = "compute")]
-    pub(crate) fn is_pocl(&self) -> bool {
-        self.name().is_ok_and(|name| name == "Portable Computing Language")
-    }
-
     pub(crate) fn new(source: Source) -> Self {
-        Self { source, cache: Cache::default() }
+        Self { source, driver: OnceLock::new(), cache: Cache::default() }
     }
 
     /// The answer to a key of [`spec::platform`].

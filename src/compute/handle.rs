@@ -1,7 +1,6 @@
-//! Owning raw handles, and asking them questions.
+//! Adopting raw handles, and asking them questions.
 
 use crate::Result;
-use crate::loader::{self, Owned};
 use crate::query::{live, typed};
 use crate::spec::{Family, Info, Key};
 use std::ffi::c_void;
@@ -40,20 +39,12 @@ pub unsafe fn query_raw<F: Family, T: Info>(
     typed(key.param(), unsafe { live::value(key.param(), &mut get_info) }?)
 }
 
-/// Reads `param` with a `clGet*Info` function and its leading arguments. Needs an `unsafe` block.
-macro_rules! ask {
-    ($param:expr, $function:ident($($object:expr),+)) => {
-        $crate::loader::functions::$function().and_then(|get_info| {
-            $crate::query::live::value($param, &mut |name, size, value, out| {
-                get_info($($object,)+ name, size, value, out)
-            })
-        })
-    };
-}
-
-/// Implements `Query` for a type, given its cache and its `clGet*Info` call.
+/// Implements `Query` for a type, given its driver, its cache, its `clGet*Info` call and its parents.
 macro_rules! answers {
-    ($type:ty, $family:ident, |$this:ident| $cache:expr, $function:ident($($object:expr),+)) => {
+    (
+        $type:ty, $family:ident, |$this:ident| $driver:expr, $cache:expr,
+        $function:ident($($object:expr),+) $(, parent: $parent:expr)?
+    ) => {
         impl $crate::query::Query<$crate::spec::$family::Family> for $type {
             #[inline]
             fn cache(&self) -> &$crate::query::Cache {
@@ -64,39 +55,31 @@ macro_rules! answers {
             fn read(&self, param: &'static $crate::spec::Param) -> $crate::Result<$crate::spec::Value> {
                 let $this = self;
                 // SAFETY: `self` keeps its handles live, and `live` passes valid pointers.
-                unsafe { $crate::compute::handle::ask!(param, $function($($object),+)) }
+                unsafe { $crate::query::ask!($driver, param, $function($($object),+)) }
             }
+
+            $(fn parent<O: $crate::query::Adopt>(&self) -> Option<O> {
+                let $this = self;
+                $parent
+            })?
         }
     };
 }
 
-/// Makes an object and owns the reference, as a `Result<Owned>`. Needs an `unsafe` block.
-macro_rules! own {
-    ($function:ident($($argument:expr),* $(,)?), $release:ident) => {
-        $crate::loader::functions::$release().and_then(|release| {
-            let raw = $crate::loader::create!($function($($argument),*))?;
-            Ok($crate::loader::Owned::new(raw, release))
+/// Adopts the context of another's object, and takes a reference to the object, as a
+/// `Result<(Owned, Context)>`. Needs an `unsafe` block.
+macro_rules! adopt {
+    ($raw:expr, $what:literal, $family:ident, $get_info:ident, $retain:ident, $release:ident) => {
+        $crate::loader::non_null($raw, $what).and_then(|handle| {
+            let context: $crate::spec::Handle =
+                $crate::query::ask_stranger!($crate::spec::$family::CONTEXT, $get_info(handle))?;
+            let context = $crate::Context::from_raw(context.as_raw())?;
+            Ok(($crate::loader::retain!(context.driver(), $retain(handle), $release)?, context))
         })
     };
 }
 
-pub(super) use {answers, ask, own};
-
-/// A new reference to another's object.
-///
-/// # Safety
-/// `raw` is null or a valid object, of the kind that `retain` and `release` are for.
-pub(super) unsafe fn retained(
-    raw: *mut c_void,
-    what: &str,
-    retain: loader::Release,
-    release: loader::Release,
-) -> Result<Owned> {
-    let handle = loader::non_null(raw, what)?;
-    // SAFETY: the caller vouches for the handle, and the new reference goes to `Owned`.
-    unsafe { loader::check("clRetain", retain(raw)).map(|()| Owned::new(handle, release)) }
-        .map_err(|error| error.context(format_args!("adopting the {what}")))
-}
+pub(super) use {adopt, answers};
 
 /// A number that no other object has had. A driver gives a freed handle to the next object.
 pub(super) fn serial() -> u64 {

@@ -18,17 +18,16 @@ pub use memory::object::Memory;
 pub use memory::pinned::Pinned;
 pub use memory::sampler::Sampler;
 
-use crate::{Context, Error, ErrorKind, Result};
-
-#[cold]
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::InvalidArgument, message)
-}
+use crate::{Context, Error, Result};
 
 /// Several drivers take an object from another context without a word, and then crash.
 #[inline]
 fn same_context(ours: &Context, theirs: &Context, what: &str) -> Result<()> {
-    if ours == theirs { Ok(()) } else { Err(invalid(format!("{what} belongs to another context"))) }
+    if ours == theirs {
+        Ok(())
+    } else {
+        Err(Error::invalid(format!("{what} belongs to another context")))
+    }
 }
 
 /// `values` along three axes, with `rest` on those that it leaves out.

@@ -2,7 +2,7 @@
 
 use super::pick::{self, Requirement};
 use super::{CacheSettings, Environment, ProfilingQueue, ProgramCache};
-use crate::{Context, Device, DeviceInfo, Queue, QueueBuilder, Result};
+use crate::{Context, Device, DeviceInfo, Error, Queue, QueueBuilder, Result};
 use std::fmt;
 
 pub(super) type QueueSettings = Box<dyn Fn(QueueBuilder<'_>) -> QueueBuilder<'_> + Send + Sync>;
@@ -105,7 +105,7 @@ pub(super) fn queues(
     let profiling = settings(plain()).profiling(true).out_of_order(false).build();
     let profiling = profiling.or_else(|_| plain().profiling(true).build())?;
     if [&queue, &profiling].into_iter().any(|made| super::place(made) != (context, device)) {
-        return Err(super::invalid(
+        return Err(Error::invalid(
             "the queue settings gave a builder for another context or device",
         ));
     }

@@ -44,7 +44,7 @@ pub use profiling::{LabelTotal, ProfilingQueue, Report, Timing, Tuned};
 pub use tensor::{Shape, Tensor};
 
 use crate::kernel::Args;
-use crate::{Buffer, Context, Device, Error, ErrorKind, Grid, Kernel, Program, Queue, Result};
+use crate::{Buffer, Context, Device, Error, Grid, Kernel, Program, Queue, Result};
 use bytemuck::Pod;
 use std::fmt;
 
@@ -81,9 +81,9 @@ impl Environment {
     ) -> Result<Self> {
         let others = [("profiling queue", place(profiling.queue())), ("cache", cache.place())];
         match others.iter().find(|(_, other)| *other != place(&queue)) {
-            Some((part, _)) => {
-                Err(invalid(format!("the {part} is of another context or device than the queue")))
-            }
+            Some((part, _)) => Err(Error::invalid(format!(
+                "the {part} is of another context or device than the queue"
+            ))),
             None => Ok(Self { cache, queue, profiling, queue_settings: None }),
         }
     }
@@ -173,10 +173,6 @@ impl Environment {
 
 fn place(queue: &Queue) -> (&Context, &Device) {
     (queue.own_context(), queue.own_device())
-}
-
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::InvalidArgument, message)
 }
 
 impl fmt::Debug for Environment {

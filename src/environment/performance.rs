@@ -1,7 +1,7 @@
 //! Trading speed for energy.
 
 use super::{Environment, PerformanceControl, builder};
-use crate::{Error, ErrorKind, Priority, Result, Throttle, loader, sys};
+use crate::{Error, Priority, Result, Throttle, loader, sys};
 
 /// How a device weighs speed against energy: see [`Environment::set_performance`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,7 +23,7 @@ impl Environment {
     /// throttle among the builder's queue settings.
     ///
     /// # Errors
-    /// [`Unsupported`](ErrorKind::Unsupported) if the device offers neither means, or only queue
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the device offers neither means, or only queue
     /// hints and the queues came [from outside](Self::from_parts). After an error nothing has changed.
     pub fn set_performance(&mut self, mode: Performance) -> Result<PerformanceControl> {
         let (hint, priority, throttle) = match mode {
@@ -39,17 +39,14 @@ impl Environment {
                 self.hint_context(hint).map(|()| means)
             }
             Some(means) => self.hint_queues(priority, throttle).map(|()| means),
-            None => Err(Error::new(ErrorKind::Unsupported, control.reason)),
+            None => Err(Error::unsupported(control.reason)),
         };
         outcome.map_err(|error| error.context("setting the performance mode"))
     }
 
     fn hint_context(&self, hint: sys::cl_perf_hint_qcom) -> Result<()> {
-        // SAFETY: the type is the bindings' for this name.
-        let set: Option<sys::clSetPerfHintQCOM> =
-            unsafe { self.device().extension(c"clSetPerfHintQCOM") };
-        let absent = "the driver lists cl_qcom_perf_hint, but does not give clSetPerfHintQCOM";
-        let set = set.ok_or_else(|| Error::new(ErrorKind::BadAnswer, absent))?;
+        let device = self.device();
+        let set = device.driver().clSetPerfHintQCOM(&|name| device.supports(name))?;
         // SAFETY: the context is live.
         loader::check("clSetPerfHintQCOM", unsafe { set(self.context().as_raw(), hint) })
     }
@@ -57,7 +54,7 @@ impl Environment {
     fn hint_queues(&mut self, priority: Priority, throttle: Throttle) -> Result<()> {
         let given = "the device has only queue hints, and these queues were made elsewhere";
         let settings = self.queue_settings.as_ref();
-        let settings = settings.ok_or_else(|| Error::new(ErrorKind::Unsupported, given))?;
+        let settings = settings.ok_or_else(|| Error::unsupported(given))?;
         let device = self.device();
         let (queue, profiling) = builder::queues(self.context(), device, &|queue| {
             let mut queue = settings(queue);

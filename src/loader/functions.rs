@@ -1,64 +1,82 @@
-//! The OpenCL functions that the library calls, found once and typed by the bindings.
+//! A driver's function tables. Each entry has the type that the bindings give its name.
+//!
+//! A loader exports a function whatever the driver's version, and crashes on an older driver's
+//! empty slot. So what the platform lacks is `None`, and asking for it is an `Unsupported` error.
 
 #![allow(non_snake_case)]
 
-use super::open;
+use super::Driver;
+use super::open::Library;
 use crate::spec::Version;
 use crate::{Error, ErrorKind, Result, sys};
-use libloading::Library;
-use std::ffi::c_void;
-use std::mem::ManuallyDrop;
-use std::sync::OnceLock;
+use std::ffi::{CString, c_void};
+use std::mem::transmute;
+use std::ptr::null_mut;
 
-/// The version that brought a function. A loader exports it whatever the driver's version, and
-/// crashes on an older driver's empty slot, so callers check with `DeviceInfo::require` first.
-#[derive(Clone, Copy)]
-pub(crate) struct Since {
-    pub function: &'static str,
-    pub version: Version,
-}
-
-macro_rules! functions {
+macro_rules! core_functions {
     ($(($major:literal, $minor:literal) { $($name:ident)* })*) => {
-        /// Each function's [`Since`].
-        #[allow(non_upper_case_globals, dead_code)]
-        pub(crate) mod since {
-            use super::{Since, Version};
-            $($(
-                pub(crate) const $name: Since =
-                    Since { function: stringify!($name), version: Version::new($major, $minor, 0) };
-            )*)*
+        pub(super) struct Functions {
+            $($($name: Option<sys::$name>,)*)*
         }
 
-        functions!(@table $($($name)*)*);
-    };
-    (@table $($name:ident)*) => {
-        struct Table {
-            $($name: Option<sys::$name>,)*
-        }
-
-        impl Table {
-            fn new(library: &ManuallyDrop<Library>) -> Self {
-                Self {
-                    // SAFETY: the bindings give this symbol's type, null becomes `None`, and the
+        impl Functions {
+            pub(super) fn new(library: &Library, version: Version) -> Self {
+                let find = |major, minor, name| match version >= Version::new(major, minor, 0) {
+                    true => library.address(name),
+                    false => null_mut(),
+                };
+                Self {$($(
+                    // SAFETY: the bindings give this name's type, null becomes `None`, and the
                     // library is never unloaded.
-                    $($name: unsafe {
-                        std::mem::transmute::<*mut c_void, Option<sys::$name>>(symbol(library, stringify!($name)))
-                    },)*
+                    $name: unsafe {
+                        transmute::<*mut c_void, Option<sys::$name>>(find($major, $minor, stringify!($name)))
+                    },
+                )*)*}
+            }
+        }
+
+        impl Driver {$($(
+            #[inline]
+            pub(crate) fn $name(&self) -> Result<sys::$name> {
+                match self.functions.$name {
+                    Some(function) => Ok(function),
+                    None => Err(self.lacks(stringify!($name), $major, $minor)),
                 }
             }
-        }
-
-        $(
-            #[inline]
-            pub(crate) fn $name() -> Result<sys::$name> {
-                table()?.$name.ok_or_else(|| missing(stringify!($name)))
-            }
-        )*
+        )*)*}
     };
 }
 
-functions! {
+macro_rules! extension_functions {
+    ($($extension:literal { $($name:ident)* })*) => {
+        pub(super) struct ExtensionFunctions {
+            $($($name: Option<sys::$name>,)*)*
+        }
+
+        impl Driver {
+            fn extensions(&self) -> &ExtensionFunctions {
+                self.extensions.get_or_init(|| ExtensionFunctions {$($(
+                    // SAFETY: the bindings give this name's type, and null becomes `None`.
+                    $name: unsafe {
+                        transmute::<*mut c_void, Option<sys::$name>>(self.extension_address(stringify!($name)))
+                    },
+                )*)*})
+            }
+
+            $($(
+                /// `lists` says whether the device at hand has an extension.
+                pub(crate) fn $name(&self, lists: &dyn Fn(&str) -> bool) -> Result<sys::$name> {
+                    match lists($extension).then(|| self.extensions().$name) {
+                        Some(Some(function)) => Ok(function),
+                        given => Err(lacks_extension(stringify!($name), $extension, given.is_some())),
+                    }
+                }
+            )*)*
+        }
+    };
+}
+
+core_functions! {
     (1, 0) {
         clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo clCreateContext
         clGetContextInfo clRetainContext clReleaseContext clCreateCommandQueue clGetCommandQueueInfo
@@ -90,21 +108,43 @@ functions! {
     }
 }
 
-#[inline]
-fn table() -> Result<&'static Table> {
-    static TABLE: OnceLock<Result<Table>> = OnceLock::new();
-    TABLE
-        .get_or_init(|| open::library().map(|library| Table::new(&library)))
-        .as_ref()
-        .map_err(Error::clone)
+extension_functions! {
+    "cl_khr_create_command_queue" { clCreateCommandQueueWithPropertiesKHR }
+    "cl_khr_il_program" { clCreateProgramWithILKHR }
+    "cl_qcom_perf_hint" { clSetPerfHintQCOM }
 }
 
-fn symbol(library: &Library, name: &str) -> *mut c_void {
-    // SAFETY: only the address is taken.
-    unsafe { library.get::<*mut c_void>(name) }.map_or(std::ptr::null_mut(), |symbol| *symbol)
+impl Driver {
+    /// Loaders do not export an extension's functions: the platform gives them.
+    fn extension_address(&self, name: &str) -> *mut c_void {
+        let (Ok(find), Ok(name)) =
+            (self.clGetExtensionFunctionAddressForPlatform(), CString::new(name))
+        else {
+            return null_mut();
+        };
+        // SAFETY: the platform is live, and the name ends with a NUL.
+        unsafe { find(self.platform.as_raw(), name.as_ptr()) }
+    }
+
+    #[cold]
+    fn lacks(&self, function: &str, major: u16, minor: u16) -> Error {
+        let has = self.version;
+        Error::unsupported(match has >= Version::new(major, minor, 0) {
+            true => format!("the OpenCL library is too old to have {function}"),
+            false => format!(
+                "{function} needs OpenCL {major}.{minor}, and the driver has OpenCL {}.{}",
+                has.major(),
+                has.minor()
+            ),
+        })
+    }
 }
 
 #[cold]
-fn missing(name: &str) -> Error {
-    Error::new(ErrorKind::Unsupported, format!("the OpenCL library is too old to have {name}"))
+fn lacks_extension(function: &str, extension: &str, is_listed: bool) -> Error {
+    if is_listed {
+        let message = format!("the driver lists {extension}, but does not give {function}");
+        return Error::new(ErrorKind::BadAnswer, message);
+    }
+    Error::unsupported(format!("{function} needs {extension}, which the device does not list"))
 }

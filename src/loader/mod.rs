@@ -1,40 +1,73 @@
 //! The way to the driver. Every call goes through [`call!`] or [`create!`], or a function pointer
-//! from [`functions`].
+//! from a [`Driver`].
 
-pub(crate) mod functions;
+mod driver;
+mod functions;
 mod open;
+mod quirks;
+mod turn;
+
+pub(crate) use driver::Driver;
+pub(crate) use quirks::{Identity, Quirk};
 
 use crate::spec::Status;
-use crate::{Error, ErrorKind, Result, sys};
-use std::ffi::{CStr, c_void};
+use crate::{Error, ErrorKind, Result};
+use std::ffi::c_void;
 use std::ptr::NonNull;
 
-/// Calls an OpenCL function that returns a status, as a `Result<()>`. Needs an `unsafe` block.
+/// Calls a driver's function that returns a status, as a `Result<()>`. Needs an `unsafe` block.
 macro_rules! call {
-    ($function:ident($($argument:expr),* $(,)?)) => {
-        match $crate::loader::functions::$function() {
-            Ok(function) => $crate::loader::check(stringify!($function), function($($argument),*)),
+    ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {{
+        let driver: &$crate::loader::Driver = $driver;
+        match driver.$function() {
+            Ok(function) => {
+                let _turn = driver.turn();
+                $crate::loader::check(stringify!($function), function($($argument),*))
+            }
             Err(error) => Err(error),
         }
-    };
+    }};
 }
 
-/// Calls an OpenCL function that returns an object or pointer, as a `Result<NonNull<c_void>>`.
+/// Calls a driver's function that returns an object or pointer, as a `Result<NonNull<c_void>>`.
 /// It supplies the last argument, `errcode_ret`. Needs an `unsafe` block.
 macro_rules! create {
-    ($function:ident($($argument:expr),* $(,)?)) => {
-        match $crate::loader::functions::$function() {
+    ($driver:expr, $function:ident($($argument:expr),* $(,)?)) => {{
+        let driver: &$crate::loader::Driver = $driver;
+        match driver.$function() {
             Ok(function) => {
-                let mut status = 0;
+                let (_turn, mut status) = (driver.turn(), 0);
                 let raw = function($($argument,)* &mut status);
                 $crate::loader::created(stringify!($function), raw, status)
             }
             Err(error) => Err(error),
         }
-    };
+    }};
 }
 
-pub(crate) use {call, create};
+/// Makes an object and owns the reference, as a `Result<Owned>`. Needs an `unsafe` block.
+macro_rules! own {
+    ($driver:expr, $function:ident($($argument:expr),* $(,)?), $release:ident) => {{
+        let driver: &'static $crate::loader::Driver = $driver;
+        driver.$release().and_then(|release| {
+            let raw = $crate::loader::create!(driver, $function($($argument),*))?;
+            Ok($crate::loader::Owned::new(raw, driver, release))
+        })
+    }};
+}
+
+/// A new reference to another's object, as a `Result<Owned>`. Needs an `unsafe` block.
+macro_rules! retain {
+    ($driver:expr, $retain:ident($handle:expr), $release:ident) => {{
+        let driver: &'static $crate::loader::Driver = $driver;
+        driver.$release().and_then(|release| {
+            $crate::loader::call!(driver, $retain($handle.as_ptr()))?;
+            Ok($crate::loader::Owned::new($handle, driver, release))
+        })
+    }};
+}
+
+pub(crate) use {call, create, own, retain};
 
 #[inline]
 pub(crate) fn check(function: &'static str, status: i32) -> Result<()> {
@@ -57,30 +90,16 @@ pub(crate) fn created(
 
 /// A handle that a caller wants adopted.
 pub(crate) fn non_null(raw: *mut c_void, what: &str) -> Result<NonNull<c_void>> {
-    NonNull::new(raw)
-        .ok_or_else(|| Error::new(ErrorKind::InvalidArgument, format!("the {what} handle is null")))
-}
-
-/// A function that loaders do not export, or `None` if the platform does not give it.
-///
-/// # Safety
-/// `platform` is a live platform of OpenCL 1.2 or later, and `F` is the function pointer type of `name`.
-pub(crate) unsafe fn extension<F: Copy>(platform: sys::cl_platform_id, name: &CStr) -> Option<F> {
-    const { assert!(size_of::<F>() == size_of::<*mut c_void>()) };
-    let lookup = functions::clGetExtensionFunctionAddressForPlatform().ok()?;
-    // SAFETY: the platform is live and the name ends with a NUL.
-    let address = NonNull::new(unsafe { lookup(platform, name.as_ptr()) })?;
-    // SAFETY: the address is not null, and the caller vouches for its type.
-    Some(unsafe { std::mem::transmute_copy(&address) })
+    NonNull::new(raw).ok_or_else(|| Error::invalid(format!("the {what} handle is null")))
 }
 
 /// `clRelease*` for one kind of object.
-pub(crate) type Release = unsafe extern "system" fn(*mut c_void) -> i32;
+type Release = unsafe extern "system" fn(*mut c_void) -> i32;
 
 /// One reference to an OpenCL object, given back on drop.
-#[derive(Debug)]
 pub(crate) struct Owned {
     raw: NonNull<c_void>,
+    driver: &'static Driver,
     release: Release,
 }
 
@@ -92,10 +111,19 @@ unsafe impl Sync for Owned {}
 
 impl Owned {
     /// # Safety
-    /// The caller holds a reference to `raw` and gives it up, and `release` is for its kind of object.
+    /// The caller holds a reference to `raw` and gives it up, and `release` is `driver`'s for its kind of object.
     #[inline]
-    pub(crate) unsafe fn new(raw: NonNull<c_void>, release: Release) -> Self {
-        Self { raw, release }
+    pub(crate) unsafe fn new(
+        raw: NonNull<c_void>,
+        driver: &'static Driver,
+        release: Release,
+    ) -> Self {
+        Self { raw, driver, release }
+    }
+
+    #[inline]
+    pub(crate) fn driver(&self) -> &'static Driver {
+        self.driver
     }
 
     #[inline]
@@ -107,6 +135,7 @@ impl Owned {
 impl Drop for Owned {
     #[inline]
     fn drop(&mut self) {
+        let _turn = self.driver.turn();
         // SAFETY: this is the reference that `new` was given. A failure leaves nothing to do.
         unsafe { (self.release)(self.raw.as_ptr()) };
     }

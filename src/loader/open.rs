@@ -1,11 +1,11 @@
 //! Finding the OpenCL library, and saying what to install when there is none.
 
 use crate::{Error, ErrorKind, Result};
-use libloading::Library;
 use std::env;
 use std::error::Error as _;
-use std::ffi::OsString;
+use std::ffi::{CString, OsString, c_char, c_void};
 use std::mem::ManuallyDrop;
+use std::sync::OnceLock;
 
 const VARIABLE: &str = "CL_INFO_LIBRARY";
 
@@ -55,8 +55,46 @@ fn loader_advice(os: &str) -> &'static str {
     }
 }
 
-/// Opens the library with local scope, for the rest of the process: drivers do not survive unloading.
-pub(super) fn library() -> Result<ManuallyDrop<Library>> {
+/// The OpenCL library, open with local scope for the rest of the process: drivers do not survive unloading.
+#[derive(Debug)]
+pub(super) struct Library {
+    file: ManuallyDrop<libloading::Library>,
+    /// A Pixel phone's library gives its functions through this one.
+    load_pointer: Option<unsafe extern "C" fn(*const c_char) -> *mut c_void>,
+}
+
+impl Library {
+    pub(super) fn get() -> Result<&'static Self> {
+        static LIBRARY: OnceLock<Result<Library>> = OnceLock::new();
+        LIBRARY.get_or_init(find).as_ref().map_err(Error::clone)
+    }
+
+    fn open(name: &OsString) -> Result<Self, libloading::Error> {
+        // SAFETY: an OpenCL library's initialisers are as trusted as its functions.
+        let file = ManuallyDrop::new(unsafe { libloading::Library::new(name) }?);
+        // SAFETY: these are the types that Pixel phones give the two names, and the file stays open.
+        let load_pointer = unsafe {
+            file.get::<unsafe extern "C" fn()>("enableOpenCL").ok().and_then(|enable| {
+                enable();
+                file.get("loadOpenCLPointer").ok().map(|symbol| *symbol)
+            })
+        };
+        Ok(Self { file, load_pointer })
+    }
+
+    /// A function's address, or null.
+    pub(super) fn address(&self, name: &str) -> *mut c_void {
+        let address = match self.load_pointer {
+            // SAFETY: the name ends with a NUL.
+            Some(load) => CString::new(name).ok().map(|name| unsafe { load(name.as_ptr()) }),
+            // SAFETY: only the address is taken.
+            None => unsafe { self.file.get::<*mut c_void>(name) }.ok().map(|symbol| *symbol),
+        };
+        address.unwrap_or(std::ptr::null_mut())
+    }
+}
+
+fn find() -> Result<Library> {
     let chosen = env::var_os(VARIABLE).filter(|name| !name.is_empty());
     let advice = match chosen {
         Some(_) => &format!("{VARIABLE} chose that file: correct it, or unset it."),
@@ -66,29 +104,26 @@ pub(super) fn library() -> Result<ManuallyDrop<Library>> {
     first_usable(&chosen.map_or_else(usual, |name| vec![name]), advice)
 }
 
-fn first_usable(names: &[OsString], advice: &str) -> Result<ManuallyDrop<Library>> {
-    let mut tried = String::new();
+fn first_usable(names: &[OsString], advice: &str) -> Result<Library> {
+    let (mut tried, mut first_failure) = (String::new(), None);
     for name in names {
-        // SAFETY: an OpenCL library's initialisers are as trusted as its functions.
-        let cause = match unsafe { Library::new(name) } {
-            Ok(library) => {
-                let library = ManuallyDrop::new(library);
-                // SAFETY: the symbol is only looked for.
-                if unsafe { library.get::<*const ()>("clGetPlatformIDs") }.is_ok() {
-                    return Ok(library);
-                }
-                "it is no OpenCL library: clGetPlatformIDs is missing".to_owned()
+        let cause = match Library::open(name) {
+            Ok(library) if !library.address("clGetPlatformIDs").is_null() => return Ok(library),
+            Ok(_) => "it is no OpenCL library: clGetPlatformIDs is missing".to_owned(),
+            Err(error) => {
+                let cause = error.source().map_or(error.to_string(), ToString::to_string);
+                first_failure.get_or_insert(error);
+                cause
             }
-            Err(error) => error.source().map_or(error.to_string(), ToString::to_string),
         };
         let name = name.to_string_lossy();
         let cause = cause.strip_prefix(&format!("{name}: ")).unwrap_or(&cause);
         tried += &format!("\n  {name}: {cause}");
     }
-    Err(Error::new(
-        ErrorKind::NoLoader,
-        format!("no OpenCL library could be opened. Tried:{tried}\n{advice}"),
-    ))
+    let message = format!("no OpenCL library could be opened. Tried:{tried}\n{advice}");
+    Err(first_failure
+        .into_iter()
+        .fold(Error::new(ErrorKind::NoLoader, message), Error::with_source))
 }
 
 #[cfg(test)]
@@ -110,6 +145,7 @@ mod tests {
         let names = ["absent-one.so".into(), "absent-two.so".into()];
         let error = first_usable(&names, loader_advice("linux")).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::NoLoader);
+        assert!(error.source().unwrap().is::<libloading::Error>());
         for part in ["absent-one.so: ", "absent-two.so: ", "ocl-icd-libopencl1"] {
             assert!(error.to_string().contains(part), "{error}");
         }

@@ -6,7 +6,7 @@ use crate::{Error, Result};
 use std::any::{Any, TypeId};
 use std::sync::OnceLock;
 
-enum Slot {
+enum Kept {
     /// The type's id stands beside the box, so that checking it needs no virtual call.
     Answer(TypeId, Box<dyn Any + Send + Sync>),
     Refusal(Error),
@@ -14,7 +14,7 @@ enum Slot {
 
 /// One slot for each parameter of a family. It allocates nothing until the first query.
 #[derive(Default)]
-pub(crate) struct Cache(OnceLock<Box<[OnceLock<Slot>]>>);
+pub(crate) struct Cache(OnceLock<Box<[OnceLock<Kept>]>>);
 
 // A slot is either unset or whole, so a panic cannot leave one half written.
 impl std::panic::UnwindSafe for Cache {}
@@ -24,7 +24,7 @@ impl Cache {
     #[inline]
     pub(super) fn get<T: Info>(&self, index: usize) -> Option<&T> {
         match self.0.get()?.get(index)?.get()? {
-            Slot::Answer(id, answer) if *id == TypeId::of::<T>() => {
+            Kept::Answer(id, answer) if *id == TypeId::of::<T>() => {
                 // SAFETY: `fill` stores each box with the id of the type in it.
                 Some(unsafe { &*std::ptr::from_ref(&**answer).cast::<T>() })
             }
@@ -41,32 +41,32 @@ impl Cache {
         let slot = self.slot(param, count)?;
         if slot.get().is_none() {
             // No lock is held meanwhile: explaining one refusal reads other answers.
-            keep(slot, read().map(|answer| Slot::Answer(TypeId::of::<T>(), Box::new(answer))))?;
+            keep(slot, read().map(|answer| Kept::Answer(TypeId::of::<T>(), Box::new(answer))))?;
         }
         self.get(param.index).ok_or_else(|| refusal(slot, param))
     }
 
-    fn slot(&self, param: &'static Param, count: usize) -> Result<&OnceLock<Slot>> {
+    fn slot(&self, param: &'static Param, count: usize) -> Result<&OnceLock<Kept>> {
         let slots = self.0.get_or_init(|| (0..count).map(|_| OnceLock::new()).collect());
         slots.get(param.index).ok_or_else(|| forged(param))
     }
 }
 
 /// A failure that may pass, such as a lack of memory, is returned and not kept.
-fn keep(slot: &OnceLock<Slot>, outcome: Result<Slot>) -> Result<()> {
+fn keep(slot: &OnceLock<Kept>, outcome: Result<Kept>) -> Result<()> {
     let lasts = |error: &Error| {
         error.is_unsupported()
             || error.status().is_none_or(|status| status == Status::INVALID_VALUE)
     };
     let outcome = outcome
-        .or_else(|error| if lasts(&error) { Ok(Slot::Refusal(error)) } else { Err(error) })?;
+        .or_else(|error| if lasts(&error) { Ok(Kept::Refusal(error)) } else { Err(error) })?;
     slot.get_or_init(|| outcome);
     Ok(())
 }
 
-fn refusal(slot: &OnceLock<Slot>, param: &'static Param) -> Error {
+fn refusal(slot: &OnceLock<Kept>, param: &'static Param) -> Error {
     match slot.get() {
-        Some(Slot::Refusal(error)) => error.clone(),
+        Some(Kept::Refusal(error)) => error.clone(),
         _ => forged(param),
     }
 }

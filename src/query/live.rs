@@ -25,6 +25,34 @@ pub(crate) unsafe fn value(param: &'static Param, get_info: GetInfo<'_>) -> Resu
     unsafe { bytes(param, get_info, &|| None, &mut |bytes| decode(param, bytes)) }
 }
 
+/// Reads `param` with a driver's `clGet*Info` function and its leading arguments. Needs an `unsafe` block.
+macro_rules! ask {
+    ($driver:expr, $param:expr, $function:ident($($object:expr),+)) => {{
+        let driver: &$crate::loader::Driver = $driver;
+        driver.$function().and_then(|get_info| {
+            let _turn = driver.turn();
+            $crate::query::live::value($param, &mut |name, size, value, out| {
+                get_info($($object,)+ name, size, value, out)
+            })
+        })
+    }};
+}
+
+/// As [`ask!`], typed by a key, of a handle whose driver is not yet known.
+macro_rules! ask_stranger {
+    ($key:expr, $function:ident($handle:expr)) => {
+        $crate::loader::Driver::any().and_then(|any| {
+            let param = $key.param();
+            $crate::query::typed(
+                param,
+                $crate::query::ask!(any, param, $function($handle.as_ptr()))?,
+            )
+        })
+    };
+}
+
+pub(crate) use {ask, ask_stranger};
+
 pub(crate) fn decode(param: &'static Param, bytes: &[u8]) -> Result<Value> {
     cl_core::decode(&param.shape, bytes, Layout::HOST).map_err(|cause| bad_answer(param, &cause))
 }

@@ -6,17 +6,19 @@ mod refusal;
 mod source;
 
 pub(crate) use cache::Cache;
-pub(crate) use refusal::{bad_answer, opencl, promise};
+pub(crate) use live::{ask, ask_stranger};
+pub(crate) use refusal::{bad_answer, promise};
 pub(crate) use source::Source;
 #[cfg(feature = "profile")]
 pub(crate) use source::{Fault, Record, Recorded};
 
 use crate::Result;
 use crate::spec::{Family, Handle, Info, Key, Param, Value};
+use std::any::Any;
 use std::ffi::c_void;
 
 /// An object that can stand in another's answer.
-pub(crate) trait Adopt: Sized {
+pub(crate) trait Adopt: Clone + 'static {
     /// # Safety
     /// `raw` is what a live object answered when asked for an object of this kind.
     unsafe fn adopt(raw: *mut c_void) -> Result<Self>;
@@ -29,6 +31,11 @@ pub(crate) trait Query<F: Family> {
 
     /// Asks now.
     fn read(&self, param: &'static Param) -> Result<Value>;
+
+    /// The object of the kind `O` that this one was made from, if it holds that. See [`among`].
+    fn parent<O: Adopt>(&self) -> Option<O> {
+        None
+    }
 
     fn fresh<T: Info>(&self, key: Key<F, T>) -> Result<T> {
         typed(key.param(), self.read(key.param())?)
@@ -72,16 +79,24 @@ pub(crate) trait Query<F: Family> {
     }
 
     fn object<O: Adopt>(&self, key: Key<F, Handle>) -> Result<O> {
-        adopted(key.param(), self.owned(key)?)
+        self.parent().map_or_else(|| adopted(key.param(), self.owned(key)?), Ok)
     }
 
     fn optional_object<O: Adopt>(&self, key: Key<F, Option<Handle>>) -> Result<Option<O>> {
+        if let Some(parent) = self.parent() {
+            return Ok(Some(parent));
+        }
         self.owned(key)?.map(|handle| adopted(key.param(), handle)).transpose()
     }
 
     fn objects<O: Adopt>(&self, key: Key<F, Vec<Handle>>) -> Result<Vec<O>> {
         self.owned(key)?.into_iter().map(|handle| adopted(key.param(), handle)).collect()
     }
+}
+
+/// The one of `parents` that is an `O`.
+pub(crate) fn among<O: Adopt>(parents: &[&dyn Any]) -> Option<O> {
+    parents.iter().find_map(|parent| parent.downcast_ref()).cloned()
 }
 
 pub(crate) fn typed<T: Info>(param: &'static Param, value: Value) -> Result<T> {

@@ -13,10 +13,7 @@ pub(crate) fn bad_answer(param: &'static Param, cause: &str) -> Error {
 
 #[cold]
 pub(super) fn forged(param: &'static Param) -> Error {
-    Error::new(
-        ErrorKind::InvalidArgument,
-        format!("this key for {} is not the spec file's", param.name),
-    )
+    Error::invalid(format!("this key for {} is not the spec file's", param.name))
 }
 
 /// The error for a query that the driver refused with `status`.
@@ -48,8 +45,7 @@ pub(super) fn unsupported(param: &'static Param) -> Error {
     } else {
         format!(": it needs {}", sources.join(" or "))
     };
-    Error::new(ErrorKind::Unsupported, format!("{} is not supported{needs}", param.name))
-        .with_param(param)
+    Error::unsupported(format!("{} is not supported{needs}", param.name)).with_param(param)
 }
 
 /// Why an object with this version and these extensions must answer `param`, if it must.
@@ -68,6 +64,6 @@ pub(crate) fn promise(
     by_version.or_else(|| by_extension.map(|name| format!("{name} is listed")))
 }
 
-pub(crate) fn opencl(version: Version) -> String {
+fn opencl(version: Version) -> String {
     format!("OpenCL {}.{}", version.major(), version.minor())
 }

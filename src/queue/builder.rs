@@ -30,7 +30,7 @@ impl<T> From<Preferred<T>> for Setting<T> {
 
 /// The settings, in the order in which they are listed and in which preferred ones are kept.
 #[derive(Clone, Copy)]
-enum Slot {
+enum Knob {
     Profiling,
     OutOfOrder,
     ThreadLocal,
@@ -46,10 +46,10 @@ enum Slot {
     Counters,
 }
 
-const SLOTS: usize = Slot::Counters as usize + 1;
+const KNOBS: usize = Knob::Counters as usize + 1;
 
 /// Which settings go into a list.
-type Chosen = [bool; SLOTS];
+type Chosen = [bool; KNOBS];
 
 /// Builds a [`Queue`], after asking the device what it supports. A later call replaces an earlier one.
 #[derive(Clone, Debug)]
@@ -58,37 +58,37 @@ pub struct QueueBuilder<'a> {
     context: &'a Context,
     device: &'a Device,
     /// What each setting adds to the list.
-    settings: [Option<Setting<QueueProperties>>; SLOTS],
+    settings: [Option<Setting<QueueProperties>>; KNOBS],
 }
 
 impl<'a> QueueBuilder<'a> {
     pub(super) fn new(context: &'a Context, device: &'a Device) -> Self {
-        Self { context, device, settings: [None; SLOTS] }
+        Self { context, device, settings: [None; KNOBS] }
     }
 
     /// Whether events carry time stamps.
     pub fn profiling(self, on: impl Into<Setting<bool>>) -> Self {
-        self.flag(Slot::Profiling, QueueFlags::PROFILING_ENABLE, on.into())
+        self.flag(Knob::Profiling, QueueFlags::PROFILING_ENABLE, on.into())
     }
 
     /// Whether commands may run in any order that their wait lists allow.
     pub fn out_of_order(self, on: impl Into<Setting<bool>>) -> Self {
-        self.flag(Slot::OutOfOrder, QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE, on.into())
+        self.flag(Knob::OutOfOrder, QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE, on.into())
     }
 
     /// How the queue ranks against others. Needs `cl_khr_priority_hints`.
     pub fn priority(self, level: impl Into<Setting<Priority>>) -> Self {
-        self.key(Slot::Priority, QueueProperties::PRIORITY_KHR, level.into())
+        self.key(Knob::Priority, QueueProperties::PRIORITY_KHR, level.into())
     }
 
     /// How much energy its work may use. Needs `cl_khr_throttle_hints`.
     pub fn throttle(self, level: impl Into<Setting<Throttle>>) -> Self {
-        self.key(Slot::Throttle, QueueProperties::THROTTLE_KHR, level.into())
+        self.key(Knob::Throttle, QueueProperties::THROTTLE_KHR, level.into())
     }
 
     /// The hardware queue to use, as `(family, index)`. Needs `cl_intel_command_queue_families`.
     pub fn family_intel(self, place: impl Into<Setting<(u32, u32)>>) -> Self {
-        self.set(Slot::Family, place.into(), |list, (family, index)| {
+        self.set(Knob::Family, place.into(), |list, (family, index)| {
             list.with(QueueProperties::FAMILY_INTEL, family)
                 .with(QueueProperties::INDEX_INTEL, index)
         })
@@ -96,7 +96,7 @@ impl<'a> QueueBuilder<'a> {
 
     /// Whether commands run on the thread that enqueues them. Needs `cl_intel_exec_by_local_thread`.
     pub fn thread_local_intel(self, on: impl Into<Setting<bool>>) -> Self {
-        self.flag(Slot::ThreadLocal, QueueFlags::THREAD_LOCAL_EXEC_ENABLE_INTEL, on.into())
+        self.flag(Knob::ThreadLocal, QueueFlags::THREAD_LOCAL_EXEC_ENABLE_INTEL, on.into())
     }
 
     /// Sets `CL_QUEUE_NO_SYNC_OPERATIONS_INTEL`. Needs `cl_intel_queue_no_sync_operations`.
@@ -105,17 +105,17 @@ impl<'a> QueueBuilder<'a> {
     /// What the flag does is unpublished. The caller makes sure that, with it, this driver's
     /// blocking calls and events still wait for their commands.
     pub unsafe fn no_sync_intel(self, on: impl Into<Setting<bool>>) -> Self {
-        self.flag(Slot::NoSync, QueueFlags::NO_SYNC_OPERATIONS_INTEL, on.into())
+        self.flag(Knob::NoSync, QueueFlags::NO_SYNC_OPERATIONS_INTEL, on.into())
     }
 
     /// How many slices its work may use. Needs Intel's GPU driver.
     pub fn slice_count_intel(self, count: impl Into<Setting<usize>>) -> Self {
-        self.key(Slot::SliceCount, QueueProperties::SLICE_COUNT_INTEL, count.into())
+        self.key(Knob::SliceCount, QueueProperties::SLICE_COUNT_INTEL, count.into())
     }
 
     /// Whether events carry hardware counters; also turn on profiling. Needs Intel's GPU driver.
     pub fn counters_intel(self, on: impl Into<Setting<bool>>) -> Self {
-        self.set(Slot::Counters, on.into(), |list, on| match on {
+        self.set(Knob::Counters, on.into(), |list, on| match on {
             true => list
                 .with(QueueProperties::MDAPI_PROPERTIES_INTEL, true)
                 .with(QueueProperties::MDAPI_CONFIGURATION_INTEL, 0),
@@ -125,45 +125,45 @@ impl<'a> QueueBuilder<'a> {
 
     /// The job slot that takes its work. Needs `cl_arm_job_slot_selection`.
     pub fn job_slot_arm(self, slot: impl Into<Setting<u32>>) -> Self {
-        self.key(Slot::Job, QueueProperties::JOB_SLOT_ARM, slot.into())
+        self.key(Knob::Job, QueueProperties::JOB_SLOT_ARM, slot.into())
     }
 
     /// Whether kernels are gathered before they go to the device. Needs `cl_arm_scheduling_controls`.
     pub fn kernel_batching_arm(self, on: impl Into<Setting<bool>>) -> Self {
-        self.key(Slot::KernelBatching, QueueProperties::KERNEL_BATCHING_ARM, on.into())
+        self.key(Knob::KernelBatching, QueueProperties::KERNEL_BATCHING_ARM, on.into())
     }
 
     /// Whether flushing is left to a thread of the driver. Needs `cl_arm_scheduling_controls`.
     pub fn deferred_flush_arm(self, on: impl Into<Setting<bool>>) -> Self {
-        self.key(Slot::DeferredFlush, QueueProperties::DEFERRED_FLUSH_ARM, on.into())
+        self.key(Knob::DeferredFlush, QueueProperties::DEFERRED_FLUSH_ARM, on.into())
     }
 
     /// The most compute units that its work may use. Needs `cl_arm_scheduling_controls`.
     pub fn compute_unit_limit_arm(self, count: impl Into<Setting<u32>>) -> Self {
-        self.key(Slot::ComputeUnitLimit, QueueProperties::COMPUTE_UNIT_LIMIT_ARM, count.into())
+        self.key(Knob::ComputeUnitLimit, QueueProperties::COMPUTE_UNIT_LIMIT_ARM, count.into())
     }
 
-    fn flag(self, slot: Slot, flag: QueueFlags, on: Setting<bool>) -> Self {
-        self.set(slot, on, |list, on| if on { with_flags(list, flag) } else { list })
+    fn flag(self, knob: Knob, flag: QueueFlags, on: Setting<bool>) -> Self {
+        self.set(knob, on, |list, on| if on { with_flags(list, flag) } else { list })
     }
 
     fn key<T: Info>(
         self,
-        slot: Slot,
+        knob: Knob,
         key: Property<QueueProperties, T>,
         setting: Setting<T>,
     ) -> Self {
-        self.set(slot, setting, |list, value| list.with(key, value))
+        self.set(knob, setting, |list, value| list.with(key, value))
     }
 
     fn set<T>(
         mut self,
-        slot: Slot,
+        knob: Knob,
         setting: Setting<T>,
         add: impl FnOnce(QueueProperties, T) -> QueueProperties,
     ) -> Self {
         let value = add(QueueProperties::new(), setting.value);
-        self.settings[slot as usize] = Some(Setting { value, required: setting.required });
+        self.settings[knob as usize] = Some(Setting { value, required: setting.required });
         self
     }
 
@@ -225,9 +225,9 @@ fn widest<T>(
     attempt: impl Fn(&Chosen) -> Result<T>,
 ) -> Result<(Chosen, T)> {
     let mut best = (required, attempt(&required)?);
-    for slot in (0..SLOTS).filter(|&slot| offered[slot] && !required[slot]) {
+    for knob in (0..KNOBS).filter(|&knob| offered[knob] && !required[knob]) {
         let mut wider = best.0;
-        wider[slot] = true;
+        wider[knob] = true;
         match attempt(&wider) {
             Ok(outcome) => best = (wider, outcome),
             Err(error) => dropped.push(error),

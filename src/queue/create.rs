@@ -1,51 +1,33 @@
 //! Handing a checked list to the right one of three functions.
 
 use super::Core;
+use super::entry_point::EntryPoint;
 use super::support::CORE_FLAGS;
-use crate::loader::{self, Owned, create, functions};
+use crate::loader::{self, Owned, create};
 use crate::query::{Cache, Query};
-use crate::spec::{self, QueueFlags, QueueKey, Version};
-use crate::{Context, Device, DeviceInfo, Error, ErrorKind, Result, sys};
+use crate::spec::{self, QueueFlags, QueueKey};
+use crate::{Context, Device, Error, ErrorKind, Result};
 use std::ffi::c_void;
 use std::ptr::NonNull;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum EntryPoint {
-    FlagsOnly,
-    Khr,
-    WithProperties,
-}
-
-impl EntryPoint {
-    /// Goes by version: loaders export the 2.0 function whatever the driver, and an empty slot crashes.
-    pub(super) fn of(device: &DeviceInfo) -> Result<Self> {
-        Ok(if device.api_version()? >= Version::new(2, 0, 0) {
-            Self::WithProperties
-        } else if device.supports("cl_khr_create_command_queue") {
-            Self::Khr
-        } else {
-            Self::FlagsOnly
-        })
-    }
-}
+use std::sync::Arc;
 
 pub(super) fn require_member(context: &Context, device: &Device) -> Result<()> {
     if context.members().contains(device) {
         return Ok(());
     }
     let message = format!("the device {:?} is not in this context", device.name().unwrap_or("?"));
-    Err(Error::new(ErrorKind::InvalidArgument, message))
+    Err(Error::invalid(message))
 }
 
 /// Creates a queue from a zero-terminated `list` that has passed `check_list`, for a device of `context`.
 pub(super) fn queue(context: &Context, device: &Device, list: &[u64]) -> Result<Core> {
     let flags =
         list.chunks_exact(2).find(|pair| pair[0] == QueueKey::PROPERTIES.raw()).map(|pair| pair[1]);
-    let release = functions::clReleaseCommandQueue()?;
+    let release = device.driver().clReleaseCommandQueue()?;
     let (function, raw) = call_driver(context, device, list, flags)?;
     let core = Core {
         // SAFETY: the queue is new, and this is its one reference.
-        handle: unsafe { Owned::new(raw, release) },
+        handle: Arc::new(unsafe { Owned::new(raw, device.driver(), release) }),
         context: context.clone(),
         device: device.clone(),
         created_by: Some(function),
@@ -68,37 +50,37 @@ fn call_driver(
     flags: Option<u64>,
 ) -> Result<(&'static str, NonNull<c_void>)> {
     const KHR: &str = "clCreateCommandQueueWithPropertiesKHR";
-    let (raw_context, raw_device) = (context.as_raw(), device.as_raw());
+    let (driver, raw_context, raw_device) = (device.driver(), context.as_raw(), device.as_raw());
     match EntryPoint::of(device)? {
         EntryPoint::WithProperties => {
             // SAFETY: both objects are live, and the list ends with a zero.
             let raw = unsafe {
-                create!(clCreateCommandQueueWithProperties(raw_context, raw_device, list.as_ptr()))
+                create!(
+                    driver,
+                    clCreateCommandQueueWithProperties(raw_context, raw_device, list.as_ptr())
+                )
             }?;
             return Ok(("clCreateCommandQueueWithProperties", raw));
         }
         EntryPoint::Khr => {
-            // SAFETY: the type is the bindings' for this name.
-            let function: Option<sys::clCreateCommandQueueWithPropertiesKHR> =
-                unsafe { device.extension(c"clCreateCommandQueueWithPropertiesKHR") };
-            if let Some(function) = function {
-                let mut status = 0;
-                // SAFETY: both objects are live, and the list ends with a zero.
-                let raw = unsafe { function(raw_context, raw_device, list.as_ptr(), &mut status) };
-                return Ok((KHR, loader::created(KHR, raw, status)?));
-            }
             let has_keys = list.len() > if flags.is_some() { 3 } else { 1 };
-            if has_keys {
-                let message = format!(
-                    "the driver lists cl_khr_create_command_queue, but does not give {KHR}"
-                );
-                return Err(Error::new(ErrorKind::BadAnswer, message));
+            match driver.clCreateCommandQueueWithPropertiesKHR(&|name| device.supports(name)) {
+                Ok(function) => {
+                    let (_turn, mut status) = (driver.turn(), 0);
+                    // SAFETY: both objects are live, and the list ends with a zero.
+                    let raw =
+                        unsafe { function(raw_context, raw_device, list.as_ptr(), &mut status) };
+                    return Ok((KHR, loader::created(KHR, raw, status)?));
+                }
+                Err(error) if has_keys => return Err(error),
+                Err(_) => {}
             }
         }
         EntryPoint::FlagsOnly => {}
     }
     // SAFETY: both objects are live.
-    let raw =
-        unsafe { create!(clCreateCommandQueue(raw_context, raw_device, flags.unwrap_or(0))) }?;
+    let raw = unsafe {
+        create!(driver, clCreateCommandQueue(raw_context, raw_device, flags.unwrap_or(0)))
+    }?;
     Ok(("clCreateCommandQueue", raw))
 }

@@ -2,6 +2,7 @@
 
 mod builder;
 mod create;
+mod entry_point;
 mod on_device;
 mod support;
 
@@ -9,10 +10,10 @@ pub use builder::{Preferred, QueueBuilder, Setting};
 pub use on_device::{DeviceQueue, DeviceQueueBuilder};
 pub(crate) use support::{check_list, require_extension};
 
-use crate::loader::{self, Owned, call, functions, identified_by_handle};
-use crate::query::{Adopt, Cache, Query, live, typed};
+use crate::loader::{self, Driver, Owned, call, identified_by_handle, retain};
+use crate::query::{Adopt, Cache, Query, among, ask, ask_stranger};
 use crate::spec::{self, *};
-use crate::{Context, Device, Error, ErrorKind, Result};
+use crate::{Context, Device, Error, Result};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -44,7 +45,7 @@ struct Inner {
 
 /// What host and on-device queues have in common.
 struct Core {
-    handle: Owned,
+    handle: Arc<Owned>,
     context: Context,
     device: Device,
     created_by: Option<&'static str>,
@@ -77,25 +78,27 @@ impl Queue {
     /// Sends the commands enqueued so far to the device, without waiting for them.
     pub fn flush(&self) -> Result<()> {
         // SAFETY: the queue is live.
-        unsafe { call!(clFlush(self.as_raw())) }
+        unsafe { call!(self.driver(), clFlush(self.as_raw())) }
     }
 
     /// Waits until every command enqueued so far has finished.
     pub fn finish(&self) -> Result<()> {
         // Rusticl's `clFinish` can return early, so a marker is waited for too, where there are any.
         let mut marker = std::ptr::null_mut();
-        let marked = self.own_context().require(functions::since::clEnqueueMarkerWithWaitList).is_ok()
+        let marked = true
             // SAFETY: the queue is live, and its driver has this function.
-            && unsafe { call!(clEnqueueMarkerWithWaitList(self.as_raw(), 0, std::ptr::null(), &mut marker)) }.is_ok();
-        let release = functions::clReleaseEvent()?;
+            && unsafe { call!(self.driver(), clEnqueueMarkerWithWaitList(self.as_raw(), 0, std::ptr::null(), &mut marker)) }.is_ok();
+        let release = self.driver().clReleaseEvent()?;
         // SAFETY: the event is new, and this is its one reference.
         let marker = std::ptr::NonNull::new(marker)
             .filter(|_| marked)
-            .map(|raw| unsafe { Owned::new(raw, release) });
+            .map(|raw| unsafe { Owned::new(raw, self.driver(), release) });
         // SAFETY: the queue is live.
-        unsafe { call!(clFinish(self.as_raw())) }?;
+        unsafe { call!(self.driver(), clFinish(self.as_raw())) }?;
         // SAFETY: the list has one live event.
-        marker.map_or(Ok(()), |marker| unsafe { call!(clWaitForEvents(1, &marker.raw())) })
+        marker.map_or(Ok(()), |marker| unsafe {
+            call!(self.driver(), clWaitForEvents(1, &marker.raw()))
+        })
     }
 
     /// The `cl_command_queue`, valid while `self` lives.
@@ -114,6 +117,11 @@ impl Queue {
         let flags = core.copied(spec::queue::PROPERTIES)?;
         let granted = builder::with_flags(QueueProperties::new(), flags);
         Ok(Self(Arc::new(Inner { core, granted, dropped: Vec::new() })))
+    }
+
+    #[inline]
+    pub(crate) fn driver(&self) -> &'static Driver {
+        self.0.core.handle.driver()
     }
 
     /// The context, without asking the driver.
@@ -141,36 +149,24 @@ impl Core {
     /// # Safety
     /// `raw` is null or a valid `cl_command_queue`.
     unsafe fn from_raw(raw: *mut c_void, on_device: bool) -> Result<Self> {
-        let (handle, release) =
-            (loader::non_null(raw, "queue")?, functions::clReleaseCommandQueue()?);
-        // SAFETY: the caller vouches for the handle, and the new reference goes to `Owned`.
-        let handle =
-            unsafe { call!(clRetainCommandQueue(raw)).map(|()| Owned::new(handle, release)) }?;
-        let flags: QueueFlags = ask(&handle, spec::queue::PROPERTIES)?;
-        if flags.contains(QueueFlags::ON_DEVICE) != on_device {
+        let handle = loader::non_null(raw, "queue")?;
+        // SAFETY: the caller vouches for the handle, and a queue keeps its context and device valid.
+        let (context, device) = unsafe {
+            let context: Handle =
+                ask_stranger!(spec::queue::CONTEXT, clGetCommandQueueInfo(handle))?;
+            let device: Handle = ask_stranger!(spec::queue::DEVICE, clGetCommandQueueInfo(handle))?;
+            (Context::from_raw(context.as_raw())?, Device::from_raw(device.as_raw())?)
+        };
+        // SAFETY: the caller vouches for the handle.
+        let handle = Arc::new(unsafe {
+            retain!(device.driver(), clRetainCommandQueue(handle), clReleaseCommandQueue)
+        }?);
+        let core = Self { handle, context, device, created_by: None, cache: Cache::default() };
+        if core.copied(spec::queue::PROPERTIES)?.contains(QueueFlags::ON_DEVICE) != on_device {
             let message = "a host queue is a `Queue`, and an on-device queue a `DeviceQueue`: this is the other";
-            return Err(Error::new(ErrorKind::InvalidArgument, message));
+            return Err(Error::invalid(message));
         }
-        let (context, device) =
-            (ask(&handle, spec::queue::CONTEXT)?, ask(&handle, spec::queue::DEVICE)?);
-        // SAFETY: a queue keeps its context and its device valid.
-        let (context, device) =
-            unsafe { (Context::from_raw(context.as_raw())?, Device::from_raw(device.as_raw())?) };
-        Ok(Self { handle, context, device, created_by: None, cache: Cache::default() })
-    }
-}
-
-fn ask<T: Info>(queue: &Owned, key: Key<spec::queue::Family, T>) -> Result<T> {
-    typed(key.param(), read(queue, key.param())?)
-}
-
-fn read(queue: &Owned, param: &'static Param) -> Result<Value> {
-    let get_info = functions::clGetCommandQueueInfo()?;
-    // SAFETY: the queue is live, and `live` passes valid pointers to the driver's function.
-    unsafe {
-        live::value(param, &mut |name, size, value, out| {
-            get_info(queue.raw(), name, size, value, out)
-        })
+        Ok(core)
     }
 }
 
@@ -181,7 +177,12 @@ impl Query<spec::queue::Family> for Core {
     }
 
     fn read(&self, param: &'static Param) -> Result<Value> {
-        read(&self.handle, param)
+        // SAFETY: the queue is live.
+        unsafe { ask!(self.handle.driver(), param, clGetCommandQueueInfo(self.handle.raw())) }
+    }
+
+    fn parent<O: Adopt>(&self) -> Option<O> {
+        among(&[&self.context, &self.device])
     }
 }
 
@@ -193,6 +194,10 @@ impl Query<spec::queue::Family> for Queue {
 
     fn read(&self, param: &'static Param) -> Result<Value> {
         self.0.core.read(param)
+    }
+
+    fn parent<O: Adopt>(&self) -> Option<O> {
+        self.0.core.parent()
     }
 }
 

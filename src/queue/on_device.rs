@@ -52,6 +52,10 @@ impl Query<spec::queue::Family> for DeviceQueue {
     fn read(&self, param: &'static Param) -> Result<Value> {
         self.0.read(param)
     }
+
+    fn parent<O: Adopt>(&self) -> Option<O> {
+        self.0.parent()
+    }
 }
 
 impl Adopt for DeviceQueue {

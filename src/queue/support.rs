@@ -1,7 +1,7 @@
 //! Whether a device can take a property list. Drivers accept illegal lists, or end the process on
 //! them, so none reaches a driver unchecked.
 
-use super::create::EntryPoint;
+use super::entry_point::{EntryPoint, loader_has_2_0};
 use crate::spec::{
     DeviceEnqueueCapabilities, Info, Priority, QueueFlags, QueueKey, QueueProperties,
     SchedulingControlsArm, Status, Throttle, Version,
@@ -26,14 +26,6 @@ impl From<Error> for Objection {
 
 type Checked = Result<(), Objection>;
 
-fn invalid(message: String) -> Checked {
-    Err(Error::new(ErrorKind::InvalidArgument, message).into())
-}
-
-fn unsupported(message: String) -> Checked {
-    Err(Error::new(ErrorKind::Unsupported, message).into())
-}
-
 pub(crate) fn require_extension(
     device: &DeviceInfo,
     what: &str,
@@ -46,7 +38,7 @@ pub(crate) fn require_extension(
     device.extensions()?;
     let message =
         format!("{what} needs {}, which the device does not list", extensions.join(" or "));
-    Err(Error::new(ErrorKind::Unsupported, message))
+    Err(Error::unsupported(message))
 }
 
 /// Checks the keys and values of a list, for a host queue or an on-device one.
@@ -56,7 +48,7 @@ pub(crate) fn check_list(device: &DeviceInfo, pairs: &[(u64, u64)]) -> Checked {
     for (index, &(key, value)) in pairs.iter().enumerate() {
         let key = QueueKey::from_raw(key);
         if pairs[..index].iter().any(|earlier| earlier.0 == key.raw()) {
-            return invalid(format!("{key} is given twice"));
+            return Err(Error::invalid(format!("{key} is given twice")).into());
         }
         if key != QueueKey::PROPERTIES {
             list.check_key(key)?;
@@ -83,13 +75,19 @@ impl List<'_> {
     fn check_flags(&self) -> Checked {
         let flags = self.flags();
         if !QueueFlags::all().contains(flags) {
-            return invalid(format!("{} is no queue flag", flags.difference(QueueFlags::all())));
+            return Err(Error::invalid(format!(
+                "{} is no queue flag",
+                flags.difference(QueueFlags::all())
+            ))
+            .into());
         }
         if flags.contains(QueueFlags::ON_DEVICE) {
             return self.check_on_device(flags);
         }
         if flags.contains(QueueFlags::ON_DEVICE_DEFAULT) {
-            return invalid("CL_QUEUE_ON_DEVICE_DEFAULT needs CL_QUEUE_ON_DEVICE".to_owned());
+            return Err(
+                Error::invalid("CL_QUEUE_ON_DEVICE_DEFAULT needs CL_QUEUE_ON_DEVICE").into()
+            );
         }
         for flag in flags {
             let extension = match flag {
@@ -97,9 +95,10 @@ impl List<'_> {
                 QueueFlags::NO_SYNC_OPERATIONS_INTEL => "cl_intel_queue_no_sync_operations",
                 _ if self.device.queue_on_host_properties()?.contains(flag) => continue,
                 _ => {
-                    return unsupported(format!(
+                    return Err(Error::unsupported(format!(
                         "{flag} is not among the device's CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"
-                    ));
+                    ))
+                    .into());
                 }
             };
             require_extension(self.device, &flag.to_string(), &[extension])?;
@@ -109,13 +108,17 @@ impl List<'_> {
 
     fn check_on_device(&self, flags: QueueFlags) -> Checked {
         if !flags.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE) {
-            return invalid("an on-device queue must be out of order".to_owned());
+            return Err(Error::invalid("an on-device queue must be out of order").into());
         }
         let version = self.device.api_version()?;
         if version < Version::new(2, 0, 0) {
-            return unsupported(format!(
+            return Err(Error::unsupported(format!(
                 "an on-device queue needs OpenCL 2.0, and the device has {version}"
-            ));
+            ))
+            .into());
+        }
+        if EntryPoint::of(self.device)? == EntryPoint::FlagsOnly {
+            loader_has_2_0(self.device).map_err(|error| error.context("an on-device queue"))?;
         }
         if version >= Version::new(3, 0, 0)
             && !self
@@ -123,20 +126,21 @@ impl List<'_> {
                 .device_enqueue_capabilities()?
                 .contains(DeviceEnqueueCapabilities::SUPPORTED)
         {
-            return unsupported(
+            return Err(Error::unsupported(
                 "an on-device queue needs CL_DEVICE_QUEUE_SUPPORTED, which the device's \
-                 CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES lacks"
-                    .to_owned(),
-            );
+                 CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES lacks",
+            )
+            .into());
         }
         let allowed = self.device.queue_on_device_properties()?
             | QueueFlags::ON_DEVICE
             | QueueFlags::ON_DEVICE_DEFAULT;
         match flags.difference(allowed) {
             missing if missing.is_empty() => Ok(()),
-            missing => unsupported(format!(
+            missing => Err(Error::unsupported(format!(
                 "{missing} is not among the device's CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES"
-            )),
+            ))
+            .into()),
         }
     }
 
@@ -146,30 +150,31 @@ impl List<'_> {
             return if on_device {
                 Ok(())
             } else {
-                invalid(format!("{key} is for on-device queues only"))
+                Err(Error::invalid(format!("{key} is for on-device queues only")).into())
             };
         }
         let Some(row) = QueueProperties::ROWS.iter().find(|row| row.number == key.raw()) else {
-            return invalid(format!("{key} is no queue property"));
+            return Err(Error::invalid(format!("{key} is no queue property")).into());
         };
         // To a driver without the extension, the key is simply unknown.
         let unknown = |error| Objection { error, status: Status::INVALID_VALUE };
         require_extension(self.device, row.name, row.extensions).map_err(unknown)?;
         if row.extensions.is_empty() {
             self.device.driver_version_intel().map_err(|_| {
-                unknown(Error::new(
-                    ErrorKind::Unsupported,
-                    format!("{key} needs Intel's GPU driver"),
-                ))
+                unknown(Error::unsupported(format!("{key} needs Intel's GPU driver")))
             })?;
         }
         if on_device {
-            return unsupported(format!("{key} is for host queues only"));
+            return Err(Error::unsupported(format!("{key} is for host queues only")).into());
         }
         if EntryPoint::of(self.device)? == EntryPoint::FlagsOnly {
-            return unsupported(format!(
+            if self.device.api_version()? >= Version::new(2, 0, 0) {
+                loader_has_2_0(self.device).map_err(|error| error.context(key))?;
+            }
+            return Err(Error::unsupported(format!(
                 "{key} needs OpenCL 2.0 or cl_khr_create_command_queue, and the device has neither"
-            ));
+            ))
+            .into());
         }
         Ok(())
     }
@@ -178,18 +183,20 @@ impl List<'_> {
         let device = self.device;
         let within = |first: u64, last: u64| match (first..=last).contains(&value) {
             true => Ok(()),
-            false => {
-                unsupported(format!("{key} is {value}, and the device takes {first} to {last}"))
-            }
+            false => Err(Error::unsupported(format!(
+                "{key} is {value}, and the device takes {first} to {last}"
+            ))
+            .into()),
         };
         let controls = |needed: SchedulingControlsArm| match device
             .scheduling_controls_capabilities_arm()?
             .contains(needed)
         {
             true => Ok(()),
-            false => unsupported(format!(
+            false => Err(Error::unsupported(format!(
                 "{key} needs {needed}, which the device's scheduling controls lack"
-            )),
+            ))
+            .into()),
         };
         match key {
             QueueKey::SIZE => within(1, device.queue_on_device_max_size()?.into()),
@@ -198,9 +205,10 @@ impl List<'_> {
             QueueKey::FAMILY_INTEL | QueueKey::INDEX_INTEL => self.check_family(),
             QueueKey::JOB_SLOT_ARM => match device.job_slots_arm()? {
                 slots if value < 32 && slots >> value & 1 == 1 => Ok(()),
-                slots => unsupported(format!(
+                slots => Err(Error::unsupported(format!(
                     "{key} is {value}, and the device's job slots are {slots:#b}"
-                )),
+                ))
+                .into()),
             },
             QueueKey::KERNEL_BATCHING_ARM => controls(SchedulingControlsArm::KERNEL_BATCHING_ARM),
             QueueKey::DEFERRED_FLUSH_ARM => controls(SchedulingControlsArm::DEFERRED_FLUSH_ARM),
@@ -219,16 +227,14 @@ impl List<'_> {
         let (Some(family), Some(index)) =
             (self.value(QueueKey::FAMILY_INTEL), self.value(QueueKey::INDEX_INTEL))
         else {
-            return invalid(
-                "CL_QUEUE_FAMILY_INTEL and CL_QUEUE_INDEX_INTEL go together".to_owned(),
-            );
+            return Err(Error::invalid(
+                "CL_QUEUE_FAMILY_INTEL and CL_QUEUE_INDEX_INTEL go together",
+            )
+            .into());
         };
         let families = self.device.queue_family_properties_intel()?;
         let absent = |message| {
-            Err(Objection {
-                error: Error::new(ErrorKind::Unsupported, message),
-                status: Status::INVALID_VALUE,
-            })
+            Err(Objection { error: Error::unsupported(message), status: Status::INVALID_VALUE })
         };
         let Some(found) = usize::try_from(family).ok().and_then(|family| families.get(family))
         else {
@@ -245,9 +251,10 @@ impl List<'_> {
         }
         match (self.flags() & CORE_FLAGS).difference(found.properties) {
             missing if missing.is_empty() => Ok(()),
-            missing => {
-                unsupported(format!("{missing} is not among the flags of queue family {family}"))
-            }
+            missing => Err(Error::unsupported(format!(
+                "{missing} is not among the flags of queue family {family}"
+            ))
+            .into()),
         }
     }
 }
@@ -259,6 +266,6 @@ pub(super) const CORE_FLAGS: QueueFlags =
 fn named<T: Info>(key: QueueKey, value: u64) -> Checked {
     match T::SHAPE {
         cl_core::Shape::Enum(names) if names.name_of(value.into()).is_some() => Ok(()),
-        _ => invalid(format!("{value} is no value of {key}")),
+        _ => Err(Error::invalid(format!("{value} is no value of {key}")).into()),
     }
 }

@@ -48,13 +48,14 @@ impl IntoFuture for &Event {
 impl EventFuture {
     fn subscribe(&mut self, waker: Waker) -> Result<()> {
         static TICKETS: AtomicUsize = AtomicUsize::new(1);
-        self.event.own_context().require(crate::loader::functions::since::clSetEventCallback)?;
         let ticket = *self.ticket.insert(TICKETS.fetch_add(1, Ordering::Relaxed));
         waiting().insert(ticket, waker);
         let (raw, complete) = (self.event.as_raw(), ExecutionStatus::COMPLETE.raw());
         let ticket = std::ptr::without_provenance_mut(ticket);
         // SAFETY: the event is live, and the callback does not follow its pointer.
-        unsafe { call!(clSetEventCallback(raw, complete, Some(wake), ticket)) }?;
+        unsafe {
+            call!(self.event.driver(), clSetEventCallback(raw, complete, Some(wake), ticket))
+        }?;
         self.event.flush()
     }
 }

@@ -1,9 +1,9 @@
 //! Events.
 
-use crate::compute::handle::{answers, ask, retained};
+use crate::compute::handle::{adopt, answers};
 use crate::error::describe;
-use crate::loader::{Owned, call, functions, identified_by_handle};
-use crate::query::{Cache, Query, typed};
+use crate::loader::{Driver, Owned, call, identified_by_handle};
+use crate::query::{Cache, Query, ask, typed};
 use crate::spec::{self, *};
 use crate::{Context, Error, ErrorKind, Queue, Result};
 use std::ffi::c_void;
@@ -36,8 +36,14 @@ struct Inner {
 }
 
 identified_by_handle!(Event);
-answers!(Event, event, |this| this.0.cache, clGetEventInfo(this.as_raw()));
-answers!(Event, profiling, |this| this.0.profiling, clGetEventProfilingInfo(this.as_raw()));
+answers!(Event, event, |this| this.driver(), this.0.cache, clGetEventInfo(this.as_raw()));
+answers!(
+    Event,
+    profiling,
+    |this| this.driver(),
+    this.0.profiling,
+    clGetEventProfilingInfo(this.as_raw())
+);
 
 impl Event {
     pub(super) fn new(handle: Owned, context: &Context, queue: Option<Queue>) -> Self {
@@ -48,7 +54,7 @@ impl Event {
     /// Blocks until the command has finished. If it failed, so does this.
     pub fn wait(&self) -> Result<()> {
         // SAFETY: the list is one live event.
-        let waited = unsafe { call!(clWaitForEvents(1, &self.as_raw())) };
+        let waited = unsafe { call!(self.driver(), clWaitForEvents(1, &self.as_raw())) };
         // Some drivers report success for a failed command, and none says why it failed.
         match self.command_execution_status() {
             Ok(status) if status.raw() < 0 => {
@@ -68,6 +74,10 @@ impl Event {
     /// Sends the command to the device, so that it will end without anyone blocking on it.
     pub(in crate::compute) fn flush(&self) -> Result<()> {
         self.0.queue.as_ref().map_or(Ok(()), Queue::flush)
+    }
+
+    pub(super) fn driver(&self) -> &'static Driver {
+        self.0.handle.driver()
     }
 
     pub(super) fn own_queue(&self) -> Option<&Queue> {
@@ -90,15 +100,15 @@ impl Event {
     /// # Safety
     /// `raw` is null or a valid `cl_event`, whose queue is still valid.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
-        let (retain, release) = (functions::clRetainEvent()?, functions::clReleaseEvent()?);
-        let (context, queue) = (spec::event::CONTEXT.param(), spec::event::COMMAND_QUEUE.param());
+        let param = spec::event::COMMAND_QUEUE.param();
         // SAFETY: the caller vouches for the event and its queue, and an event keeps its context valid.
         unsafe {
-            let handle = retained(raw, "event", retain, release)?;
-            let context: Handle = typed(context, ask!(context, clGetEventInfo(raw))?)?;
-            let queue: Option<Handle> = typed(queue, ask!(queue, clGetEventInfo(raw))?)?;
+            let (handle, context) =
+                adopt!(raw, "event", event, clGetEventInfo, clRetainEvent, clReleaseEvent)?;
+            let queue: Option<Handle> =
+                typed(param, ask!(handle.driver(), param, clGetEventInfo(raw))?)?;
             let queue = queue.map(|queue| Queue::from_raw(queue.as_raw())).transpose()?;
-            Ok(Self::new(handle, &Context::from_raw(context.as_raw())?, queue))
+            Ok(Self::new(handle, &context, queue))
         }
     }
 

@@ -1,9 +1,9 @@
 //! What every command has in common: a queue, a wait list and an event.
 
-use crate::compute::{invalid, same_context};
-use crate::loader::{self, Owned, functions};
+use crate::compute::same_context;
+use crate::loader::{self, Owned};
 use crate::spec::QueueFlags;
-use crate::{Event, Queue, Result};
+use crate::{Error, Event, Queue, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
@@ -25,8 +25,7 @@ type Enqueue<'a> =
 macro_rules! enqueue {
     ($on:expr, $function:ident($($argument:expr),* $(,)?)) => {
         $on.command(&mut |queue, count, list, event| {
-            $on.queue.own_context().require($crate::loader::functions::since::$function)?;
-            $crate::loader::call!($function(queue, $($argument,)* count, list, event))
+            $crate::loader::call!($on.queue.driver(), $function(queue, $($argument,)* count, list, event))
         })
     };
 }
@@ -49,8 +48,8 @@ impl Submit<'_> {
         if self.after.is_empty() {
             return call(0, null());
         }
-        let count =
-            u32::try_from(self.after.len()).map_err(|_| invalid("the wait list is too long"))?;
+        let count = u32::try_from(self.after.len())
+            .map_err(|_| Error::invalid("the wait list is too long"))?;
         let (mut short, mut long) = ([null_mut(); 16], Vec::new());
         let list = short.get_mut(..self.after.len()).unwrap_or_else(|| {
             long.resize(self.after.len(), null_mut());
@@ -70,13 +69,18 @@ impl Submit<'_> {
     /// # Safety
     /// When `enqueue` succeeds, it has left a new event or null in the place that it was given.
     pub(in crate::compute) unsafe fn command(self, enqueue: Enqueue<'_>) -> Result<Event> {
-        let (release, mut raw) = (functions::clReleaseEvent()?, null_mut());
+        let (release, mut raw) = (self.queue.driver().clReleaseEvent()?, null_mut());
         self.with_wait_list(&mut |count, list| {
             enqueue(self.queue.as_raw(), count, list, &mut raw)
         })?;
         // SAFETY: the caller vouches that this is a new event.
-        let handle =
-            unsafe { Owned::new(loader::created("the command's event", raw, 0)?, release) };
+        let handle = unsafe {
+            Owned::new(
+                loader::created("the command's event", raw, 0)?,
+                self.queue.driver(),
+                release,
+            )
+        };
         Ok(Event::new(handle, self.queue.own_context(), Some(self.queue.clone())))
     }
 

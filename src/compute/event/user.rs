@@ -1,7 +1,6 @@
 //! Events that the host completes.
 
-use crate::compute::handle::own;
-use crate::loader::call;
+use crate::loader::{call, own};
 use crate::spec::ExecutionStatus;
 use crate::{Context, Event, Result};
 
@@ -18,9 +17,9 @@ pub struct UserEvent {
 impl UserEvent {
     /// A closed gate.
     pub fn new(context: &Context) -> Result<Self> {
-        context.require(crate::loader::functions::since::clCreateUserEvent)?;
         // SAFETY: the context is live.
-        let handle = unsafe { own!(clCreateUserEvent(context.as_raw()), clReleaseEvent) }?;
+        let handle =
+            unsafe { own!(context.driver(), clCreateUserEvent(context.as_raw()), clReleaseEvent) }?;
         Ok(Self { event: Event::new(handle, context, None), open: false })
     }
 
@@ -34,7 +33,12 @@ impl UserEvent {
             return Ok(());
         }
         // SAFETY: this is a live user event.
-        unsafe { call!(clSetUserEventStatus(self.as_raw(), ExecutionStatus::COMPLETE.raw())) }
+        unsafe {
+            call!(
+                self.driver(),
+                clSetUserEventStatus(self.as_raw(), ExecutionStatus::COMPLETE.raw())
+            )
+        }
     }
 }
 

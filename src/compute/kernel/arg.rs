@@ -179,6 +179,25 @@ macro_rules! tuples {
 
 tuples!(A B C D E F G H I J K L M N O P);
 
+/// The arguments of `A`, then those of `B`: how generated code passes more than a tuple holds.
+#[allow(dead_code)]
+pub struct Chain<A, B>(pub A, pub B);
+
+impl<A: Args, B: Args> Args for Chain<A, B> {}
+
+impl<A: Args, B: Args> Bind for Chain<A, B> {
+    #[inline]
+    fn count(&self) -> usize {
+        self.0.count() + self.1.count()
+    }
+
+    #[inline]
+    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+        self.0.bind(binder)?;
+        self.1.bind(binder)
+    }
+}
+
 impl Args for [&dyn Arg] {}
 
 impl Bind for [&dyn Arg] {

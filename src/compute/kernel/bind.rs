@@ -6,9 +6,9 @@
 use super::arg::What;
 use super::arg::sealed::Describe;
 use super::kept::KeptSamplers;
-use crate::compute::{invalid, same_context};
-use crate::loader::{self, functions};
-use crate::{Context, Device, Kernel, Queue, Result, sys};
+use crate::compute::same_context;
+use crate::loader;
+use crate::{Context, Device, Error, Kernel, Queue, Result, sys};
 use std::any::TypeId;
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -40,7 +40,13 @@ impl<'a> Binder<'a> {
     /// Each argument that it is given has its parameter's layout, where that cannot be checked.
     #[inline]
     pub(super) unsafe fn new(kernel: &'a Kernel, queue: &'a Queue) -> Result<Self> {
-        Ok(Self { kernel, queue, set_arg: functions::clSetKernelArg()?, index: 0, local_bytes: 0 })
+        Ok(Self {
+            kernel,
+            queue,
+            set_arg: queue.driver().clSetKernelArg()?,
+            index: 0,
+            local_bytes: 0,
+        })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -54,8 +60,11 @@ impl<'a> Binder<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn update(&mut self, arg: &dyn Describe) -> Result<()> {
         let given = arg.describe();
-        let slot =
-            self.kernel.slots.get(self.index).ok_or_else(|| invalid("it is one too many"))?;
+        let slot = self
+            .kernel
+            .slots
+            .get(self.index)
+            .ok_or_else(|| Error::invalid("it is one too many"))?;
         let identity = match given.what {
             What::Value(bytes) => small_value(bytes),
             What::Buffer(memory, _) | What::Memory(memory) => Some(memory.unmapped_serial()?),
@@ -138,10 +147,10 @@ fn check(kernel: &Kernel, index: usize, slot: &Slot, arg: &dyn Describe) -> Resu
     let given = arg.describe();
     let parameter = kernel.parameters.as_ref().and_then(|all| all.get(index));
     if let Some(parameter) = parameter.filter(|parameter| !parameter.accepts(&given)) {
-        return Err(invalid(parameter.mismatch(&given)));
+        return Err(Error::invalid(parameter.mismatch(&given)));
     }
     if matches!(given.what, What::Value([])) {
-        return Err(invalid("a value cannot have a size of zero"));
+        return Err(Error::invalid("a value cannot have a size of zero"));
     }
     slot.size.set(parameter.and_then(|parameter| parameter.value_size()).unwrap_or(0));
     slot.checked.set(Some(given.id));
@@ -159,9 +168,9 @@ fn small_value(bytes: &[u8]) -> Option<u64> {
 /// Some drivers abort when local memory runs out.
 fn check_local(bytes: usize, total: usize, device: &Device) -> Result<()> {
     match device.local_mem_size()? {
-        _ if bytes == 0 => Err(invalid("local memory cannot be empty")),
+        _ if bytes == 0 => Err(Error::invalid("local memory cannot be empty")),
         most if total as u64 > most => {
-            Err(invalid(format!("{total} bytes of local memory exceed the device's {most}")))
+            Err(Error::invalid(format!("{total} bytes of local memory exceed the device's {most}")))
         }
         _ => Ok(()),
     }

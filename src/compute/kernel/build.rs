@@ -3,9 +3,7 @@
 use super::options::Options;
 use super::program::Origin;
 use super::{stored, typedefs};
-use crate::compute::handle::own;
-use crate::compute::invalid;
-use crate::loader::{self, Owned, call, functions};
+use crate::loader::{self, Owned, Quirk, call, own};
 use crate::spec::{Status, Version};
 use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
 use std::ffi::{CString, c_void};
@@ -34,7 +32,7 @@ impl Program {
         let text = CString::new(source).map_err(|error| {
             let line =
                 source.bytes().take(error.nul_position()).filter(|byte| *byte == b'\n').count() + 1;
-            invalid(format!("the source has a NUL character on line {line}"))
+            Error::invalid(format!("the source has a NUL character on line {line}"))
         })?;
         let attempt = |describe: bool| {
             let origin = Origin::Described(typedefs::scan(source, options));
@@ -43,6 +41,7 @@ impl Program {
             // SAFETY: the context is live, and without a length the one string ends at its NUL.
             let handle = unsafe {
                 own!(
+                    context.driver(),
                     clCreateProgramWithSource(raw, 1, strings.as_mut_ptr(), std::ptr::null()),
                     clReleaseProgram
                 )
@@ -53,8 +52,14 @@ impl Program {
             device.api_version().is_ok_and(|version| version >= Version::new(1, 2, 0))
         };
         match attempt(devices.iter().all(describes)) {
-            // Asked to describe a kernel that has no parameters, NVIDIA's compiler emits bad PTX.
-            Err(error) if error.to_string().contains("Parsing error near '}'") => attempt(false),
+            Err(error)
+                if context.driver().has(Quirk::ArgumentInfoBreaksEmptyKernels)
+                    && error
+                        .build_log()
+                        .is_some_and(|log| log.contains("Parsing error near '}'")) =>
+            {
+                attempt(false)
+            }
             outcome => outcome,
         }
     }
@@ -68,16 +73,20 @@ impl Program {
         let is_spirv =
             magic.is_some_and(|magic| magic == SPIRV_MAGIC || magic.swap_bytes() == SPIRV_MAGIC);
         if !is_spirv || il.len() < 20 || !il.len().is_multiple_of(4) {
-            return Err(invalid("expected a SPIR-V module: a header and whole 32-bit words"));
+            return Err(Error::invalid(
+                "expected a SPIR-V module: a header and whole 32-bit words",
+            ));
         }
         let (options, create) = (Options::new(options, context.members())?, il_function(context)?);
         // Drivers read it as words.
         let words: Vec<u32> = il.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
-        let (release, mut status) = (functions::clReleaseProgram()?, 0);
+        let driver = context.driver();
+        let (release, mut status) = (driver.clReleaseProgram()?, 0);
         // SAFETY: the context is live, the caller vouches for the module, and the new reference goes to `Owned`.
         let handle = unsafe {
+            let _turn = driver.turn();
             let raw = create(context.as_raw(), words.as_ptr().cast(), il.len(), &mut status);
-            Owned::new(loader::created("clCreateProgramWithIL", raw, status)?, release)
+            Owned::new(loader::created("clCreateProgramWithIL", raw, status)?, driver, release)
         };
         Self::new(handle, context, context.members(), Origin::Il).build(&options)
     }
@@ -131,13 +140,14 @@ impl Program {
         let devices = std::slice::from_ref(device);
         require_members(context, devices)?;
         if binary.is_empty() {
-            return Err(invalid("the binary is empty"));
+            return Err(Error::invalid("the binary is empty"));
         }
         let options = Options::new(options, devices)?;
         let (raw, mut bytes, mut status) = (context.as_raw(), binary.as_ptr(), 0);
         // SAFETY: each list has one entry, and the caller vouches for the binary.
         let handle = unsafe {
             own!(
+                context.driver(),
                 clCreateProgramWithBinary(
                     raw,
                     1,
@@ -158,7 +168,10 @@ impl Program {
         let (raw, count, list) = (self.as_raw(), devices.len() as u32, devices.as_ptr());
         // SAFETY: the program and its devices are live, and without a callback the call blocks.
         match unsafe {
-            call!(clBuildProgram(raw, count, list, options.for_driver.as_ptr(), None, null_mut()))
+            call!(
+                self.driver(),
+                clBuildProgram(raw, count, list, options.for_driver.as_ptr(), None, null_mut())
+            )
         } {
             Ok(()) => Ok(self),
             Err(error) => Err(self.failure(error, options.given)),
@@ -181,6 +194,7 @@ impl Program {
             }
             _ => return error,
         };
+        let mut logs = Vec::new();
         for device in self.own_devices() {
             let log = self.build_info(device).and_then(|info| info.build_log());
             let (name, log) = (
@@ -189,24 +203,23 @@ impl Program {
             );
             if !log.trim().is_empty() {
                 message += &format!("\nlog of {name}:\n{}", log.trim_end());
+                logs.push(log);
             }
         }
-        Error::new(ErrorKind::Build, message).with_status(status)
+        Error::new(ErrorKind::Build, message).with_status(status).with_build_log(logs.join("\n"))
     }
 }
 
 fn require_members(context: &Context, devices: &[Device]) -> Result<()> {
     match devices.iter().all(|device| context.members().contains(device)) {
         true => Ok(()),
-        false => Err(invalid("the device is not one of the context's")),
+        false => Err(Error::invalid("the device is not one of the context's")),
     }
 }
 
-/// Loaders export the core function whatever the driver is, and an empty driver slot crashes.
 fn il_function(context: &Context) -> Result<sys::clCreateProgramWithIL> {
     let unsupported = || {
-        Error::new(
-            ErrorKind::Unsupported,
+        Error::unsupported(
             "the device takes no SPIR-V: it needs OpenCL 2.1 or cl_khr_il_program, and a version in CL_DEVICE_IL_VERSION",
         )
     };
@@ -218,9 +231,7 @@ fn il_function(context: &Context) -> Result<sys::clCreateProgramWithIL> {
         .first()
         .filter(|_| context.members().iter().all(takes_il))
         .ok_or_else(unsupported)?;
-    if device.api_version()? >= Version::new(2, 1, 0) {
-        return functions::clCreateProgramWithIL();
-    }
-    // SAFETY: the extension's function has the core one's type.
-    unsafe { device.extension(c"clCreateProgramWithILKHR") }.ok_or_else(unsupported)
+    let driver = device.driver();
+    let from_extension = || driver.clCreateProgramWithILKHR(&|name| device.supports(name));
+    driver.clCreateProgramWithIL().or_else(|lacking| from_extension().map_err(|_| lacking))
 }

@@ -1,7 +1,7 @@
 //! The work-items of a launch.
 
-use crate::Result;
-use crate::compute::{invalid, three_axes};
+use crate::compute::three_axes;
+use crate::{Error, Result};
 
 /// How many work-items a launch has, and how they are grouped.
 ///
@@ -90,7 +90,7 @@ impl Grid {
     pub(super) fn check(&self) -> Result<()> {
         let [x, y, z] = self.global.values;
         if x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).is_none() {
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "a grid of {:?} has too many work-items",
                 self.global_size()
             )));
@@ -117,7 +117,7 @@ impl Grid {
 
     #[cold]
     fn misfit(&self, what: &str, axes: Axes) -> crate::Error {
-        invalid(format!(
+        Error::invalid(format!(
             "{what} of {:?} does not fit a grid of {:?}",
             axes.values,
             self.global_size()

@@ -1,10 +1,9 @@
 //! Answers that need a device or a parameter as well as an object.
 
 use crate::compute::handle::answers;
-use crate::compute::invalid;
 use crate::query::{Cache, Query};
 use crate::spec::{self, *};
-use crate::{Device, Kernel, Program, Result};
+use crate::{Device, Error, Kernel, Program, Result};
 use std::fmt;
 
 /// How a program was built for one device: see [`Program::build_info`].
@@ -31,19 +30,22 @@ pub struct ArgInfo<'a> {
 answers!(
     BuildInfo<'_>,
     program_build,
-    |this| this.cache,
+    |this| this.program.driver(),
+    this.cache,
     clGetProgramBuildInfo(this.program.as_raw(), this.device.as_raw())
 );
 answers!(
     WorkGroupInfo<'_>,
     kernel_work_group,
-    |this| this.cache,
+    |this| this.kernel.handle.driver(),
+    this.cache,
     clGetKernelWorkGroupInfo(this.kernel.handle.raw(), this.device.as_raw())
 );
 answers!(
     ArgInfo<'_>,
     kernel_arg,
-    |this| this.cache,
+    |this| this.kernel.handle.driver(),
+    this.cache,
     clGetKernelArgInfo(this.kernel.handle.raw(), this.index)
 );
 
@@ -65,10 +67,10 @@ impl Kernel {
     /// The name, type and qualifiers of the parameter at `index`. A driver need not know them for
     /// a program that was loaded from a binary.
     pub fn arg_info(&self, index: u32) -> Result<ArgInfo<'_>> {
-        self.program.own_context().require(crate::loader::functions::since::clGetKernelArgInfo)?;
+        self.handle.driver().clGetKernelArgInfo()?;
         match self.num_args()? {
             count if index < count => Ok(ArgInfo { kernel: self, index, cache: Cache::default() }),
-            count => Err(invalid(format!(
+            count => Err(Error::invalid(format!(
                 "kernel `{}` has {count} parameters, and none at {index}",
                 self.name
             ))),

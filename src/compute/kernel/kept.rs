@@ -15,7 +15,7 @@ impl KeptSamplers {
     /// To be called at most once for a launch, before it is enqueued.
     pub(super) fn keep(&self, sampler: &Sampler, queue: &Queue) {
         let mut kept = self.0.borrow_mut();
-        if !queue.own_device().platform_info().is_pocl()
+        if !queue.driver().has(crate::loader::Quirk::LaunchDoesNotRetainSamplers)
             || kept.iter().any(|pair| pair.0 == *sampler && pair.1 == *queue)
         {
             return;

@@ -3,7 +3,7 @@
 use super::Args;
 use super::bind::Binder;
 use crate::compute::event::Submit;
-use crate::compute::{invalid, same_context};
+use crate::compute::same_context;
 use crate::loader::call;
 use crate::spec::Status;
 use crate::{Device, Error, Event, Grid, Kernel, Result};
@@ -116,9 +116,12 @@ impl Kernel {
         let offset = grid.global_offset().map_or(null(), <[usize]>::as_ptr);
         // SAFETY: each array has `axes` sizes, and the caller vouches for the rest.
         unsafe {
-            call!(clEnqueueNDRangeKernel(
-                queue, kernel, axes, offset, global, local, count, list, event
-            ))
+            call!(
+                on.queue.driver(),
+                clEnqueueNDRangeKernel(
+                    queue, kernel, axes, offset, global, local, count, list, event
+                )
+            )
         }
         .map_err(|error| self.explain(error, on.queue.own_device(), *grid))
     }
@@ -136,7 +139,10 @@ impl Kernel {
         same_context(self.program.own_context(), on.queue.own_context(), "the queue")?;
         self.program.require_device(on.queue.own_device())?;
         if given != self.slots.len() {
-            return Err(invalid(format!("expected {} arguments, got {given}", self.slots.len())));
+            return Err(Error::invalid(format!(
+                "expected {} arguments, got {given}",
+                self.slots.len()
+            )));
         }
         grid.check()
     }

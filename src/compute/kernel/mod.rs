@@ -1,7 +1,7 @@
 //! What goes with [`Program`](crate::Program) and [`Kernel`](crate::Kernel): arguments, and the
 //! answers for one device or one parameter.
 
-pub(super) mod arg;
+pub(crate) mod arg;
 mod bind;
 mod build;
 mod element;

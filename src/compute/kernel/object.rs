@@ -3,10 +3,9 @@
 use super::bind::Slot;
 use super::program::Origin;
 use super::signature::Parameter;
-use crate::compute::handle::{answers, ask, own, retained};
-use crate::compute::invalid;
-use crate::loader::{Owned, functions};
-use crate::query::{Cache, Query, bad_answer, typed};
+use crate::compute::handle::answers;
+use crate::loader::{self, Owned, own, retain};
+use crate::query::{Cache, Query, among, ask_stranger, bad_answer};
 use crate::spec::{self, *};
 use crate::{Context, Error, ErrorKind, Program, Result};
 use std::cell::Cell;
@@ -44,14 +43,16 @@ pub struct Kernel {
     cache: Cache,
 }
 
-answers!(Kernel, kernel, |this| this.cache, clGetKernelInfo(this.handle.raw()));
+answers!(Kernel, kernel, |this| this.handle.driver(), this.cache, clGetKernelInfo(this.handle.raw()), parent: among(&[&this.program, this.program.own_context()]));
 
 impl Program {
     /// A new kernel for the function `name`.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let text = CString::new(name).map_err(|_| self.no_kernel(name))?;
         // SAFETY: the program is live, and the name ends with a NUL.
-        match unsafe { own!(clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel) } {
+        match unsafe {
+            own!(self.driver(), clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel)
+        } {
             Ok(handle) => Kernel::new(handle, self.clone(), name.to_owned()),
             Err(error) => Err(match error.status() {
                 Some(status) if self.means_no_kernel(status) => {
@@ -70,11 +71,18 @@ impl Program {
 
     fn no_kernel(&self, name: &str) -> Error {
         let known = match self.kernel_names() {
+            Ok(names) if names.iter().any(|listed| listed == name) => {
+                let message = format!(
+                    "the driver lists the kernel {name:?} and cannot make it: \
+                     it may call a function that is declared and not defined"
+                );
+                return Error::new(ErrorKind::Build, message);
+            }
             Ok(names) if names.is_empty() => ": it has none".to_owned(),
             Ok(names) => format!(": it has {}", names.join(", ")),
             Err(_) => String::new(),
         };
-        invalid(format!("the program has no kernel {name:?}{known}"))
+        Error::invalid(format!("the program has no kernel {name:?}{known}"))
     }
 }
 
@@ -136,14 +144,14 @@ impl Kernel {
     /// # Safety
     /// `raw` is null or a valid `cl_kernel`, which no other thread uses while `self` does.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
-        let (retain, release) = (functions::clRetainKernel()?, functions::clReleaseKernel()?);
-        let (program, name) = (spec::kernel::PROGRAM.param(), spec::kernel::FUNCTION_NAME.param());
+        let handle = loader::non_null(raw, "kernel")?;
         // SAFETY: the caller vouches for the handle, which keeps its program valid.
         let kernel = unsafe {
-            let handle = retained(raw, "kernel", retain, release)?;
-            let program: Handle = typed(program, ask!(program, clGetKernelInfo(raw))?)?;
-            let name = typed(name, ask!(name, clGetKernelInfo(raw))?)?;
-            Self::new(handle, Program::from_raw(program.as_raw())?, name)?
+            let program: Handle = ask_stranger!(spec::kernel::PROGRAM, clGetKernelInfo(handle))?;
+            let name = ask_stranger!(spec::kernel::FUNCTION_NAME, clGetKernelInfo(handle))?;
+            let program = Program::from_raw(program.as_raw())?;
+            let handle = retain!(program.driver(), clRetainKernel(handle), clReleaseKernel)?;
+            Self::new(handle, program, name)?
         };
         kernel.shared.set(true);
         Ok(kernel)
@@ -155,18 +163,7 @@ impl Kernel {
     }
 
     kernel_getters!();
-
-    // The generated getter would adopt the program anew, without its stored signatures.
-
-    /// The program that it comes from. `CL_KERNEL_PROGRAM` in C.
-    pub fn program(&self) -> Result<Program> {
-        Ok(self.program.clone())
-    }
-
-    /// Its context. `CL_KERNEL_CONTEXT` in C.
-    pub fn context(&self) -> Result<Context> {
-        Ok(self.program.own_context().clone())
-    }
+    kernel_object_getters!();
 }
 
 impl fmt::Debug for Kernel {

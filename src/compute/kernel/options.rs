@@ -1,8 +1,8 @@
 //! Build options, checked for what crashes compilers.
 
 use super::includes::reads_files;
-use crate::compute::invalid;
-use crate::{Device, Error, ErrorKind, Result};
+use crate::loader::Quirk;
+use crate::{Device, Error, Result};
 use std::ffi::CString;
 use std::hash::{BuildHasher, RandomState};
 
@@ -30,8 +30,7 @@ impl<'a> Options<'a> {
         devices: &[Device],
         describe: bool,
     ) -> Result<Self> {
-        // Rusticl's own cache overlooks a changed header, but not a new option.
-        let unique = (has_rusticl(devices) && reads_files(source, given))
+        let unique = (have(devices, Quirk::OwnCacheOverlooksHeaders) && reads_files(source, given))
             .then(|| format!("-DCL_INFO_BUILD_{:x}", RandomState::new().hash_one(())));
         let added: Vec<&str> =
             unique.as_deref().into_iter().chain(describe.then_some(DESCRIBE)).collect();
@@ -43,32 +42,34 @@ impl<'a> Options<'a> {
         let mut rest = words.iter();
         while let Some(word) = rest.next() {
             if TAKE_A_VALUE.contains(word) {
-                rest.next()
-                    .ok_or_else(|| invalid(format!("the build option {word} needs a value")))?;
+                rest.next().ok_or_else(|| {
+                    Error::invalid(format!("the build option {word} needs a value"))
+                })?;
             } else if word.trim_matches('"').strip_prefix('-').is_none_or(str::is_empty) {
                 // A compiler takes it for a second input file, and Oclgrind and rusticl crash.
-                return Err(invalid(format!(
+                return Err(Error::invalid(format!(
                     "`{word}` in the build options is no option, nor the value of one"
                 )));
             }
         }
-        // rusticl starts a new word at each quote.
         if let Some(word) = words.iter().find(|word| splits_at_quotes(word))
-            && has_rusticl(devices)
+            && let Some(device) = devices.first()
+            && device.driver().has(Quirk::OptionsAreSplitAtQuotes)
         {
-            let message = format!("rusticl cannot take the quotes inside `{word}`: use #define");
-            return Err(Error::new(ErrorKind::Unsupported, message));
+            let driver = device.driver().name();
+            let message = format!("{driver} cannot take the quotes inside `{word}`: use #define");
+            return Err(Error::unsupported(message));
         }
         words.extend(added);
         // Some drivers split only at spaces.
         let for_driver = CString::new(words.join(" "))
-            .map_err(|_| invalid("the build options have a NUL character"))?;
+            .map_err(|_| Error::invalid("the build options have a NUL character"))?;
         Ok(Self { given: given.trim(), for_driver })
     }
 }
 
-fn has_rusticl(devices: &[Device]) -> bool {
-    devices.iter().any(|device| device.platform_info().name().is_ok_and(|name| name == "rusticl"))
+fn have(devices: &[Device], quirk: Quirk) -> bool {
+    devices.iter().any(|device| device.driver().has(quirk))
 }
 
 fn splits_at_quotes(word: &str) -> bool {
@@ -88,7 +89,7 @@ fn words(options: &str) -> Result<Vec<&str>> {
     };
     let words = options.split(between_words).filter(|word| !word.is_empty()).collect();
     if quoted {
-        Err(invalid("the build options have a quote that is not closed"))
+        Err(Error::invalid("the build options have a quote that is not closed"))
     } else {
         Ok(words)
     }

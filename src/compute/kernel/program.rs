@@ -2,11 +2,10 @@
 
 use super::stored::{self, Signatures};
 use super::typedefs::Typedefs;
-use crate::compute::handle::{ask, retained};
-use crate::compute::invalid;
+use crate::compute::handle::adopt;
 use crate::compute::memory::object::zeroed;
-use crate::loader::{Owned, call, functions, identified_by_handle};
-use crate::query::{Cache, Query, typed};
+use crate::loader::{Driver, Owned, call, identified_by_handle};
+use crate::query::{Adopt, Cache, Query, among, ask, typed};
 use crate::spec::{self, *};
 use crate::{Context, Device, Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
@@ -63,7 +62,18 @@ impl Query<spec::program::Family> for Program {
             return Ok(Value::List(Vec::new()));
         }
         // SAFETY: the program is live.
-        unsafe { ask!(param, clGetProgramInfo(self.as_raw())) }
+        unsafe { ask!(self.driver(), param, clGetProgramInfo(self.as_raw())) }
+    }
+
+    fn parent<O: Adopt>(&self) -> Option<O> {
+        among(&[&self.0.context])
+    }
+}
+
+impl Adopt for Program {
+    unsafe fn adopt(raw: *mut c_void) -> Result<Self> {
+        // SAFETY: a live kernel keeps its program valid.
+        unsafe { Self::from_raw(raw) }
     }
 }
 
@@ -83,6 +93,10 @@ impl Program {
         &self.0.context
     }
 
+    pub(super) fn driver(&self) -> &'static Driver {
+        self.0.handle.driver()
+    }
+
     pub(super) fn own_devices(&self) -> &[Device] {
         &self.0.devices
     }
@@ -92,7 +106,7 @@ impl Program {
         if self.0.devices.contains(device) {
             Ok(())
         } else {
-            Err(invalid("the program was not built for this device"))
+            Err(Error::invalid("the program was not built for this device"))
         }
     }
 
@@ -121,13 +135,16 @@ impl Program {
         let (name, size) = (sys::CL_PROGRAM_BINARIES, size_of_val(places.as_slice()));
         // SAFETY: there is a place for each device, with the room that the driver asked for.
         unsafe {
-            call!(clGetProgramInfo(
-                self.as_raw(),
-                name,
-                size,
-                places.as_mut_ptr().cast(),
-                std::ptr::null_mut()
-            ))
+            call!(
+                self.driver(),
+                clGetProgramInfo(
+                    self.as_raw(),
+                    name,
+                    size,
+                    places.as_mut_ptr().cast(),
+                    std::ptr::null_mut()
+                )
+            )
         }?;
         let ours =
             devices.iter().zip(binaries).find(|(handle, _)| handle.as_raw() == device.as_raw());
@@ -160,15 +177,13 @@ impl Program {
     /// # Safety
     /// `raw` is null or a valid `cl_program`, which is not built again while `self` lives.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
-        let (retain, release) = (functions::clRetainProgram()?, functions::clReleaseProgram()?);
-        // SAFETY: the caller vouches for the handle.
-        let handle = unsafe { retained(raw, "program", retain, release) }?;
+        // SAFETY: the caller vouches for the handle, which keeps its context valid.
+        let (handle, context) = unsafe {
+            adopt!(raw, "program", program, clGetProgramInfo, clRetainProgram, clReleaseProgram)
+        }?;
         // SAFETY: the program is live.
-        let read = |param| unsafe { ask!(param, clGetProgramInfo(raw)) };
-        let (context, devices) = (spec::program::CONTEXT.param(), spec::program::DEVICES.param());
-        // SAFETY: a program keeps its context valid.
-        let context =
-            unsafe { Context::from_raw(typed::<Handle>(context, read(context)?)?.as_raw()) }?;
+        let read = |param| unsafe { ask!(context.driver(), param, clGetProgramInfo(raw)) };
+        let devices = spec::program::DEVICES.param();
         let listed: Vec<Handle> = typed(devices, read(devices)?)?;
         let mut devices = context.members().to_vec();
         devices.retain(|device| listed.contains(&Handle::from_raw(device.as_raw())));

@@ -5,7 +5,7 @@
 
 use super::signature::Parameter;
 use crate::spec::{AddressSpace, ArgAccess};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 use std::collections::BTreeMap;
 
 const HEADER: &str = "signatures 1\n";
@@ -29,9 +29,9 @@ pub(super) fn encode(signatures: &Signatures) -> Vec<u8> {
 pub(super) fn decode(bytes: &[u8]) -> Result<Signatures> {
     let text = str::from_utf8(bytes).ok();
     let lines = text.and_then(|text| text.strip_prefix(HEADER)?.strip_suffix(END));
-    lines.and_then(|lines| lines.split_terminator('\n').map(kernel).collect()).ok_or_else(|| {
-        Error::new(ErrorKind::InvalidData, "the stored kernel signatures are damaged")
-    })
+    lines
+        .and_then(|lines| lines.split_terminator('\n').map(kernel).collect())
+        .ok_or_else(|| Error::invalid_data("the stored kernel signatures are damaged"))
 }
 
 fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
@@ -52,7 +52,7 @@ fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Buffer, Context, Program, Queue};
+    use crate::{Buffer, Context, ErrorKind, Program, Queue};
 
     fn sample() -> Signatures {
         let parameter = |type_name: &str, name: &str| Parameter {

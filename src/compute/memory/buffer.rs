@@ -3,11 +3,9 @@
 use super::object::{allocation_size, zeroed};
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
-use crate::compute::handle::own;
-use crate::compute::invalid;
-use crate::loader::functions::since;
+use crate::loader::own;
 use crate::spec::{MemFlags, MemObjectType};
-use crate::{Context, Event, Memory, Result, sys};
+use crate::{Context, Error, Event, Memory, Result, sys};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::fmt;
@@ -176,7 +174,11 @@ impl Untyped {
         let (flags, host) = ((flags | MemFlags::READ_WRITE).bits(), host.cast_mut());
         // SAFETY: the context is live, and the driver only reads `host`.
         let handle = unsafe {
-            own!(clCreateBuffer(context.as_raw(), flags, bytes, host), clReleaseMemObject)
+            own!(
+                context.driver(),
+                clCreateBuffer(context.as_raw(), flags, bytes, host),
+                clReleaseMemObject
+            )
         }
         .map_err(|error| error.context(format_args!("allocating {bytes} bytes")))?;
         Ok(Self { memory: Memory::new(handle, context), len, element })
@@ -185,14 +187,16 @@ impl Untyped {
     pub(super) fn adopt(memory: Memory, element: usize) -> Result<Self> {
         let (kind, bytes) = (memory.mem_type()?, memory.size()?);
         if kind != MemObjectType::BUFFER {
-            return Err(invalid(format!("expected a buffer, got {kind}")));
+            return Err(Error::invalid(format!("expected a buffer, got {kind}")));
         }
         Self::divide(memory, bytes, element)
     }
 
     fn divide(memory: Memory, bytes: usize, element: usize) -> Result<Self> {
         if bytes.checked_rem(element) != Some(0) {
-            return Err(invalid(format!("{bytes} bytes do not divide into elements of {element}")));
+            return Err(Error::invalid(format!(
+                "{bytes} bytes do not divide into elements of {element}"
+            )));
         }
         Ok(Self { memory, len: bytes / element, element })
     }
@@ -220,7 +224,9 @@ impl Untyped {
         };
         if start > end || end > self.len {
             let len = self.len;
-            return Err(invalid(format!("elements {start}..{end} are outside a buffer of {len}")));
+            return Err(Error::invalid(format!(
+                "elements {start}..{end} are outside a buffer of {len}"
+            )));
         }
         Ok(start * self.element..end * self.element)
     }
@@ -235,7 +241,7 @@ impl Untyped {
     fn sub_buffer(&self, range: Bounds) -> Result<Self> {
         let range = self.range(range)?;
         if range.is_empty() {
-            return Err(invalid("OpenCL has no empty sub-buffers"));
+            return Err(Error::invalid("OpenCL has no empty sub-buffers"));
         }
         // OpenCL does not nest sub-buffers, so this one is cut from the root.
         let (root, start) = self.memory.root();
@@ -243,17 +249,17 @@ impl Untyped {
         for device in root.own_context().members() {
             let alignment = (device.mem_base_addr_align()? as usize / 8).max(1);
             if !region.origin.is_multiple_of(alignment) {
-                return Err(invalid(format!(
+                return Err(Error::invalid(format!(
                     "a sub-buffer must start at a multiple of {alignment} bytes, not at byte {}",
                     region.origin
                 )));
             }
         }
-        root.own_context().require(since::clCreateSubBuffer)?;
         let (kind, info) = (sys::CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
         // SAFETY: the buffer is live, and `info` is what `kind` calls for.
-        let handle =
-            unsafe { own!(clCreateSubBuffer(root.as_raw(), 0, kind, info), clReleaseMemObject) }?;
+        let handle = unsafe {
+            own!(root.driver(), clCreateSubBuffer(root.as_raw(), 0, kind, info), clReleaseMemObject)
+        }?;
         let memory = self.memory.view(handle, range.start);
         Ok(Self { memory, len: range.len() / self.element, element: self.element })
     }
@@ -311,7 +317,7 @@ impl Untyped {
             if size == 0 {
                 return on.marker();
             }
-            let can_fill = on.queue.own_context().require(since::clEnqueueFillBuffer).is_ok();
+            let can_fill = on.queue.driver().clEnqueueFillBuffer().is_ok();
             if can_fill && width.is_power_of_two() && width <= 128 {
                 let pattern = pattern.as_ptr().cast();
                 // SAFETY: the range is inside the buffer, and the driver copies the pattern at once.

@@ -3,11 +3,9 @@
 use super::buffer::Untyped;
 use super::format::pixel_size;
 use super::region::product;
-use crate::compute::handle::own;
-use crate::compute::invalid;
-use crate::loader::{Owned, call};
+use crate::loader::{Owned, call, own};
 use crate::spec::{ChannelOrder, ChannelType, ImageFormat, MemFlags, MemObjectType, Version};
-use crate::{Context, DeviceInfo, Error, ErrorKind, Result, sys};
+use crate::{Context, DeviceInfo, Error, Result, sys};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
@@ -88,31 +86,32 @@ impl ImageDesc {
         let Self { kind, format, extent, access, row_pitch } = *self;
         require_images(context)?;
         if extent.contains(&0) {
-            return Err(invalid(format!("an image of {extent:?} is empty")));
+            return Err(Error::invalid(format!("an image of {extent:?} is empty")));
         }
         for device in context.members().iter().filter(|device| has_images(device)) {
             let most = self.largest(device)?;
             if extent.iter().zip(most).any(|(size, most)| *size > most) {
-                return Err(unsupported(format!(
+                return Err(Error::unsupported(format!(
                     "{kind} of {extent:?} exceeds the device's {most:?}"
                 )));
             }
         }
         if !context.image_formats(kind, access)?.contains(&format) {
             let ImageFormat { order, channel_type } = format;
-            return Err(unsupported(format!(
+            return Err(Error::unsupported(format!(
                 "the device has no {access:?} {kind} of {order} and {channel_type}"
             )));
         }
         let pitch = row_pitch.unwrap_or(extent[0]);
         if pitch < extent[0] {
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "a row pitch of {pitch} is less than the width of {}",
                 extent[0]
             )));
         }
-        product([pitch, extent[1], extent[2]], pixel_size(format)?)
-            .ok_or_else(|| invalid(format!("an image of {extent:?} exceeds the address space")))
+        product([pitch, extent[1], extent[2]], pixel_size(format)?).ok_or_else(|| {
+            Error::invalid(format!("an image of {extent:?} exceeds the address space"))
+        })
     }
 
     fn largest(&self, device: &DeviceInfo) -> Result<[usize; 3]> {
@@ -135,7 +134,7 @@ impl ImageDesc {
         let (bytes, extent) = (self.check(context)?, self.extent);
         self.require_no_pitch()?;
         if given != bytes {
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "an image of {extent:?} takes {bytes} bytes, and the data has {given}"
             )));
         }
@@ -155,7 +154,7 @@ impl ImageDesc {
         let (bytes, has) = (self.check(context)?, buffer.bytes());
         if bytes > has {
             let extent = self.extent;
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "an image of {extent:?} takes {bytes} bytes, and the buffer has {has}"
             )));
         }
@@ -169,7 +168,7 @@ impl ImageDesc {
                     .try_for_each(|device| self.check_2d_over(device, start))?;
                 bytes / self.extent[1]
             }
-            kind => return Err(invalid(format!("{kind} cannot be made over a buffer"))),
+            kind => return Err(Error::invalid(format!("{kind} cannot be made over a buffer"))),
         };
         // SAFETY: the buffer is live and holds every row.
         unsafe { self.create(context, row, buffer.memory.as_raw(), null_mut()) }
@@ -179,21 +178,21 @@ impl ImageDesc {
         let version = device.api_version()?;
         let core = (Version::new(2, 0, 0)..Version::new(3, 0, 0)).contains(&version);
         if !core && !device.supports("cl_khr_image2d_from_buffer") {
-            return Err(unsupported(
-                "a 2D image over a buffer needs cl_khr_image2d_from_buffer".to_owned(),
+            return Err(Error::unsupported(
+                "a 2D image over a buffer needs cl_khr_image2d_from_buffer",
             ));
         }
         let pitch = self.row_pitch.unwrap_or(self.extent[0]);
         let step = device.image_pitch_alignment()?.max(1) as usize;
         if !pitch.is_multiple_of(step) {
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "the row pitch must be a multiple of {step} pixels, not {pitch}"
             )));
         }
         let pixels = device.image_base_address_alignment()?.max(1) as usize;
         let step = pixels.saturating_mul(pixel_size(self.format)?);
         if !start.is_multiple_of(step) {
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "an image must start at a multiple of {step} bytes, not at byte {start}"
             )));
         }
@@ -201,8 +200,9 @@ impl ImageDesc {
     }
 
     fn require_no_pitch(&self) -> Result<()> {
-        self.row_pitch
-            .map_or(Ok(()), |_| Err(invalid("only a 2D image over a buffer has a row pitch")))
+        self.row_pitch.map_or(Ok(()), |_| {
+            Err(Error::invalid("only a 2D image over a buffer has a row pitch"))
+        })
     }
 
     /// # Safety
@@ -214,7 +214,6 @@ impl ImageDesc {
         buffer: *mut c_void,
         host: *mut c_void,
     ) -> Result<Owned> {
-        context.require(crate::loader::functions::since::clCreateImage)?;
         let format = sys::cl_image_format {
             image_channel_order: self.format.order.raw(),
             image_channel_data_type: self.format.channel_type.raw(),
@@ -234,6 +233,7 @@ impl ImageDesc {
         // SAFETY: the context is live, the caller vouches for the storage, and `host` is only read.
         unsafe {
             own!(
+                context.driver(),
                 clCreateImage(context.as_raw(), flags.bits(), &format, &desc, host),
                 clReleaseMemObject
             )
@@ -245,21 +245,31 @@ impl Context {
     /// The formats that images of this kind can have. A device without images has none.
     pub fn image_formats(&self, kind: MemObjectType, access: Access) -> Result<Vec<ImageFormat>> {
         if !kind.name().is_some_and(|name| name.contains("IMAGE")) {
-            return Err(invalid(format!("{kind} is no kind of image")));
+            return Err(Error::invalid(format!("{kind} is no kind of image")));
         }
         if require_images(self).is_err() {
             return Ok(Vec::new());
         }
         let (raw, flags, kind, mut count) = (self.as_raw(), access.flags().bits(), kind.raw(), 0);
         // SAFETY: the context is live, and only the count is asked for.
-        unsafe { call!(clGetSupportedImageFormats(raw, flags, kind, 0, null_mut(), &mut count)) }?;
+        unsafe {
+            call!(
+                self.driver(),
+                clGetSupportedImageFormats(raw, flags, kind, 0, null_mut(), &mut count)
+            )
+        }?;
         // Far more than there are pairs of order and type.
         let room = count.min(1 << 16);
         let mut formats = vec![[0_u32; 2]; room as usize];
         if room > 0 {
             let list = formats.as_mut_ptr().cast();
             // SAFETY: the list has room for that many formats, each two `cl_uint`s.
-            unsafe { call!(clGetSupportedImageFormats(raw, flags, kind, room, list, null_mut())) }?;
+            unsafe {
+                call!(
+                    self.driver(),
+                    clGetSupportedImageFormats(raw, flags, kind, room, list, null_mut())
+                )
+            }?;
         }
         let format = |[order, channel]: [u32; 2]| ImageFormat {
             order: ChannelOrder::from_raw(order),
@@ -276,10 +286,6 @@ pub(super) fn has_images(device: &DeviceInfo) -> bool {
 pub(super) fn require_images(context: &Context) -> Result<()> {
     match context.members().iter().any(|device| has_images(device)) {
         true => Ok(()),
-        false => Err(unsupported("the device has no image support".to_owned())),
+        false => Err(Error::unsupported("the device has no image support")),
     }
-}
-
-fn unsupported(message: String) -> Error {
-    Error::new(ErrorKind::Unsupported, message)
 }

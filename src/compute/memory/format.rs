@@ -1,14 +1,13 @@
 //! What an image format says about a pixel.
 
-use crate::compute::invalid;
 use crate::spec::{ChannelOrder as Order, ChannelType as Type, ImageFormat};
-use crate::{Error, ErrorKind, Half, Result};
+use crate::{Error, Half, Result};
 
 /// The size of a pixel. Lengths of host memory are checked against this, so it is never a guess.
 pub(super) fn pixel_size(ImageFormat { order, channel_type }: ImageFormat) -> Result<usize> {
     let unknown = || {
         let message = format!("the size of a pixel of {order} and {channel_type} is not known");
-        Err(Error::new(ErrorKind::Unsupported, message))
+        Err(Error::unsupported(message))
     };
     let channel = match channel_type {
         Type::UNORM_SHORT_565 | Type::UNORM_SHORT_555 => return Ok(2),
@@ -65,7 +64,7 @@ impl Color {
             Self::Uint(color) => ("u32", color),
         };
         if given != wanted {
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "an image of {channel} is filled with [{wanted}; 4], not [{given}; 4]"
             )));
         }
@@ -79,7 +78,7 @@ impl Color {
         let unsupported = || {
             let message =
                 format!("a 1D buffer image of {order} and {channel_type} cannot be filled");
-            Error::new(ErrorKind::Unsupported, message)
+            Error::unsupported(message)
         };
         let lanes = lanes(order).filter(|_| ![Order::SRGBA, Order::SBGRA].contains(&order));
         let channels =

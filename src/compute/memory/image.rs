@@ -7,11 +7,11 @@ use super::{Access, Color, ImageDesc, Region};
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
 use crate::compute::handle::answers;
-use crate::compute::{invalid, three_axes};
+use crate::compute::three_axes;
 use crate::loader::identified_by_handle;
 use crate::query::{Cache, Query, bad_answer};
 use crate::spec::{self, *};
-use crate::{Buffer, Context, Event, Memory, Result};
+use crate::{Buffer, Context, Error, Event, Memory, Result};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::ops::Range;
@@ -47,7 +47,7 @@ struct Inner {
 }
 
 identified_by_handle!(Image);
-answers!(Image, image, |this| this.0.cache, clGetImageInfo(this.as_raw()));
+answers!(Image, image, |this| this.driver(), this.0.cache, clGetImageInfo(this.as_raw()));
 
 /// Every byte of an image's storage, for want of knowing which ones a region takes.
 const ALL: Range<usize> = 0..usize::MAX;
@@ -108,7 +108,7 @@ impl Image {
         let memory = unsafe { Memory::from_raw(raw) }?;
         let (kind, flags) = (memory.mem_type()?, memory.flags()?);
         if !kind.name().is_some_and(|name| name.contains("IMAGE")) {
-            return Err(invalid(format!("expected an image, got {kind}")));
+            return Err(Error::invalid(format!("expected an image, got {kind}")));
         }
         let image = Unchecked(&memory, Cache::default());
         let size = |key| image.copied(key);
@@ -263,7 +263,7 @@ impl Image {
 
     fn copy(&self, on: Submit<'_>, from: Region, target: &Self, to: Region) -> Result<Event> {
         if self.0.desc.format != target.0.desc.format {
-            return Err(invalid("the images of a copy must have the same format"));
+            return Err(Error::invalid("the images of a copy must have the same format"));
         }
         self.bytes(from).and(target.bytes(to))?;
         if let Some((bytes, range)) = target.linear(to) {
@@ -344,7 +344,7 @@ impl Image {
 /// An adopted image, while its size is being read.
 struct Unchecked<'a>(&'a Memory, Cache);
 
-answers!(Unchecked<'_>, image, |this| this.1, clGetImageInfo(this.0.as_raw()));
+answers!(Unchecked<'_>, image, |this| this.0.driver(), this.1, clGetImageInfo(this.0.as_raw()));
 
 impl std::ops::Deref for Image {
     type Target = Memory;

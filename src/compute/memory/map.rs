@@ -4,9 +4,8 @@ use super::buffer::{Untyped, bounds};
 use super::storage::Exclusive;
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
-use crate::compute::invalid;
 use crate::loader::create;
-use crate::{Buffer, Error, ErrorKind, Event, Memory, Queue, Result, sys};
+use crate::{Buffer, Error, Event, Memory, Queue, Result, sys};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::fmt;
@@ -43,8 +42,11 @@ impl Window {
         // SAFETY: the caller vouches for the range, and the call gives an event.
         let event = unsafe {
             on.command(&mut |queue, count, list, event| {
-                create!(clEnqueueMapBuffer(queue, raw, 1, flags, offset, size, count, list, event))
-                    .map(|mapped| start = mapped)
+                create!(
+                    memory.driver(),
+                    clEnqueueMapBuffer(queue, raw, 1, flags, offset, size, count, list, event)
+                )
+                .map(|mapped| start = mapped)
             })
         }?;
         event.wait()?;
@@ -76,7 +78,7 @@ impl Guard {
         alignment: usize,
     ) -> Result<Self> {
         if range.is_empty() {
-            return Err(invalid("OpenCL cannot map an empty range"));
+            return Err(Error::invalid("OpenCL cannot map an empty range"));
         }
         buffer.memory.require_context_of(on)?;
         let (exclusive, len) =
@@ -87,7 +89,7 @@ impl Guard {
         if !guard.window.start.addr().get().is_multiple_of(alignment) {
             let message =
                 format!("the driver's mapping is not aligned to the element's {alignment} bytes");
-            return Err(Error::new(ErrorKind::Unsupported, message));
+            return Err(Error::unsupported(message));
         }
         Ok(guard)
     }

@@ -2,10 +2,10 @@
 
 use super::storage::Storage;
 use crate::compute::event::Submit;
-use crate::compute::handle::{answers, ask, retained, serial};
-use crate::compute::{invalid, same_context};
-use crate::loader::{Owned, functions, identified_by_handle};
-use crate::query::{Adopt, Cache, Query, typed};
+use crate::compute::handle::{adopt, answers, serial};
+use crate::compute::same_context;
+use crate::loader::{Driver, Owned, identified_by_handle};
+use crate::query::{Adopt, Cache, Query};
 use crate::spec::{self, *};
 use crate::{Context, Error, ErrorKind, Event, Result};
 use std::ffi::c_void;
@@ -37,7 +37,7 @@ struct Inner {
 }
 
 identified_by_handle!(Memory);
-answers!(Memory, mem, |this| this.0.cache, clGetMemObjectInfo(this.as_raw()));
+answers!(Memory, mem, |this| this.driver(), this.0.cache, clGetMemObjectInfo(this.as_raw()));
 
 impl Memory {
     pub(super) fn new(handle: Owned, context: &Context) -> Self {
@@ -60,6 +60,10 @@ impl Memory {
 
     pub(super) fn root(&self) -> (&Self, usize) {
         self.0.root.as_ref().map_or((self, 0), |(root, start)| (root, *start))
+    }
+
+    pub(super) fn driver(&self) -> &'static Driver {
+        self.0.handle.driver()
     }
 
     pub(super) fn storage(&self) -> &Arc<Storage> {
@@ -114,7 +118,7 @@ impl Memory {
         let first = (start + ours.start).max(other_start + theirs.start);
         let end = start.saturating_add(ours.end).min(other_start.saturating_add(theirs.end));
         if root == other_root && first < end {
-            return Err(invalid("the source and the target of the copy overlap"));
+            return Err(Error::invalid("the source and the target of the copy overlap"));
         }
         Ok(())
     }
@@ -130,14 +134,18 @@ impl Memory {
     /// # Safety
     /// `raw` is null or a valid `cl_mem`.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
-        let (retain, release) = (functions::clRetainMemObject()?, functions::clReleaseMemObject()?);
-        let param = spec::mem::CONTEXT.param();
         // SAFETY: the caller vouches for the handle, which keeps its context valid.
-        unsafe {
-            let handle = retained(raw, "memory object", retain, release)?;
-            let context: Handle = typed(param, ask!(param, clGetMemObjectInfo(raw))?)?;
-            Ok(Self::new(handle, &Context::from_raw(context.as_raw())?))
-        }
+        let (handle, context) = unsafe {
+            adopt!(
+                raw,
+                "memory object",
+                mem,
+                clGetMemObjectInfo,
+                clRetainMemObject,
+                clReleaseMemObject
+            )
+        }?;
+        Ok(Self::new(handle, &context))
     }
 
     /// The answer to a key of [`spec::mem`].
@@ -160,18 +168,17 @@ impl Adopt for Memory {
 pub(super) fn allocation_size(context: &Context, len: usize, element: usize) -> Result<usize> {
     let bytes = len.checked_mul(element).filter(|bytes| isize::try_from(*bytes).is_ok());
     let bytes = bytes.ok_or_else(|| {
-        invalid(format!("{len} elements of {element} bytes exceed the address space"))
+        Error::invalid(format!("{len} elements of {element} bytes exceed the address space"))
     })?;
     if bytes == 0 {
-        return Err(invalid("OpenCL has no empty memory objects"));
+        return Err(Error::invalid("OpenCL has no empty memory objects"));
     }
     // NVIDIA's driver allocates more than its stated limit, so only the whole memory is a sure bound.
     let sizes = context.members().iter().map(|device| device.global_mem_size().unwrap_or(u64::MAX));
     match sizes.max() {
-        Some(most) if bytes as u64 > most => Err(Error::new(
-            ErrorKind::Unsupported,
-            format!("{bytes} bytes exceed the device's memory of {most} bytes"),
-        )),
+        Some(most) if bytes as u64 > most => Err(Error::unsupported(format!(
+            "{bytes} bytes exceed the device's memory of {most} bytes"
+        ))),
         _ => Ok(bytes),
     }
 }

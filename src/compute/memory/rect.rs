@@ -5,8 +5,8 @@ use super::buffer::Untyped;
 use super::region::product;
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
-use crate::compute::{invalid, three_axes};
-use crate::{Buffer, Event, Result};
+use crate::compute::three_axes;
+use crate::{Buffer, Error, Event, Result};
 use bytemuck::Pod;
 use std::ops::Range;
 
@@ -47,7 +47,7 @@ struct Layout {
 impl Layout {
     fn new(buffer: &Untyped, Rect { region, extent }: Rect) -> Result<Self> {
         if product(extent, 1).is_none_or(|len| len > buffer.len) {
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "{extent:?} elements are outside a buffer of {}",
                 buffer.len
             )));
@@ -132,7 +132,9 @@ impl Untyped {
     fn copy_rect_to(&self, on: Submit<'_>, from: Rect, target: &Self, to: Rect) -> Result<Event> {
         if from.region.size != to.region.size {
             let (from, to) = (from.region.size, to.region.size);
-            return Err(invalid(format!("a region of {from:?} cannot be copied to one of {to:?}")));
+            return Err(Error::invalid(format!(
+                "a region of {from:?} cannot be copied to one of {to:?}"
+            )));
         }
         let (from, to) = (Layout::new(self, from)?, Layout::new(target, to)?);
         self.memory.require_apart(from.span(), &target.memory, to.span())?;

@@ -1,7 +1,7 @@
 //! Boxes of pixels or elements.
 
-use crate::Result;
-use crate::compute::{invalid, three_axes};
+use crate::compute::three_axes;
+use crate::{Error, Result};
 
 /// A box in one, two or three dimensions. In a 2D image array, the third is the layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,13 +20,13 @@ impl Region {
     pub(super) fn bytes_within(&self, extent: [usize; 3], element: usize) -> Result<usize> {
         let Self { origin, size } = self;
         if size.contains(&0) {
-            return Err(invalid(format!("the region of {size:?} is empty")));
+            return Err(Error::invalid(format!("the region of {size:?} is empty")));
         }
         let fits = |axis: usize| {
             origin[axis].checked_add(size[axis]).is_some_and(|end| end <= extent[axis])
         };
         product(*size, element).filter(|_| (0..3).all(fits)).ok_or_else(|| {
-            invalid(format!("the region of {size:?} at {origin:?} is outside {extent:?}"))
+            Error::invalid(format!("the region of {size:?} at {origin:?} is outside {extent:?}"))
         })
     }
 
@@ -34,7 +34,7 @@ impl Region {
     pub(super) fn match_host(&self, extent: [usize; 3], element: usize, host: usize) -> Result<()> {
         match self.bytes_within(extent, element)? {
             bytes if bytes == host => Ok(()),
-            bytes => Err(invalid(format!(
+            bytes => Err(Error::invalid(format!(
                 "the region of {:?} takes {bytes} bytes, and the host memory has {host}",
                 self.size
             ))),

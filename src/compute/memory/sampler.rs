@@ -1,11 +1,10 @@
 //! Samplers.
 
-use crate::compute::handle::{answers, ask, own, retained, serial};
-use crate::compute::invalid;
-use crate::loader::{Owned, functions, identified_by_handle};
-use crate::query::{Cache, Query, typed};
+use crate::compute::handle::{adopt, answers, serial};
+use crate::loader::{Owned, identified_by_handle, own};
+use crate::query::{Cache, Query, among};
 use crate::spec::{self, *};
-use crate::{Context, Result};
+use crate::{Context, Error, Result};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -21,13 +20,13 @@ struct Inner {
 }
 
 identified_by_handle!(Sampler);
-answers!(Sampler, sampler, |this| this.0.cache, clGetSamplerInfo(this.as_raw()));
+answers!(Sampler, sampler, |this| this.0.handle.driver(), this.0.cache, clGetSamplerInfo(this.as_raw()), parent: among(&[&this.0.context]));
 
 impl Sampler {
     /// A sampler whose coordinates count pixels.
     pub fn new(context: &Context, addressing: AddressingMode, filter: FilterMode) -> Result<Self> {
         if [AddressingMode::REPEAT, AddressingMode::MIRRORED_REPEAT].contains(&addressing) {
-            return Err(invalid(format!("{addressing} needs Sampler::normalized")));
+            return Err(Error::invalid(format!("{addressing} needs Sampler::normalized")));
         }
         Self::create(context, false, addressing, filter)
     }
@@ -49,12 +48,16 @@ impl Sampler {
     ) -> Result<Self> {
         super::desc::require_images(context)?;
         if addressing.name().is_none() || filter.name().is_none() {
-            return Err(invalid(format!("{addressing} with {filter} is no sampler mode")));
+            return Err(Error::invalid(format!("{addressing} with {filter} is no sampler mode")));
         }
         let (raw, addressing, filter) = (context.as_raw(), addressing.raw(), filter.raw());
         // SAFETY: the context is live.
         let handle = unsafe {
-            own!(clCreateSampler(raw, normalized.into(), addressing, filter), clReleaseSampler)
+            own!(
+                context.driver(),
+                clCreateSampler(raw, normalized.into(), addressing, filter),
+                clReleaseSampler
+            )
         }?;
         Ok(Self::wrap(handle, context.clone()))
     }
@@ -83,14 +86,11 @@ impl Sampler {
     /// # Safety
     /// `raw` is null or a valid `cl_sampler`.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
-        let (retain, release) = (functions::clRetainSampler()?, functions::clReleaseSampler()?);
-        let param = spec::sampler::CONTEXT.param();
         // SAFETY: the caller vouches for the handle, which keeps its context valid.
-        unsafe {
-            let handle = retained(raw, "sampler", retain, release)?;
-            let context: Handle = typed(param, ask!(param, clGetSamplerInfo(raw))?)?;
-            Ok(Self::wrap(handle, Context::from_raw(context.as_raw())?))
-        }
+        let (handle, context) = unsafe {
+            adopt!(raw, "sampler", sampler, clGetSamplerInfo, clRetainSampler, clReleaseSampler)
+        }?;
+        Ok(Self::wrap(handle, context))
     }
 
     /// The answer to a key of [`spec::sampler`].

@@ -4,7 +4,6 @@
 //! all reach that memory, from any thread and queue, so the borrow checker cannot guard it. They
 //! share one [`Storage`] instead.
 
-use crate::compute::invalid;
 use crate::{Error, Event, Result};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -50,7 +49,9 @@ impl Storage {
             Ok(_) => {}
             Err(MAPPED) => return Err(mapped()),
             Err(_) => {
-                return Err(invalid("another thread is using the memory, so it cannot be mapped"));
+                return Err(Error::invalid(
+                    "another thread is using the memory, so it cannot be mapped",
+                ));
             }
         }
         let exclusive = Exclusive(self.clone());
@@ -95,7 +96,7 @@ impl Drop for Exclusive {
 
 #[cold]
 fn mapped() -> Error {
-    invalid(
+    Error::invalid(
         "the memory is mapped, perhaps through a sub-buffer or its parent: drop the mapping first",
     )
 }

@@ -177,8 +177,7 @@ impl<H: Send + 'static> Transfer<H> {
             (Ok(()), Some(host)) => Ok(host),
             (Err(error), host) => Err(TransferError { error, host }),
             (Ok(()), None) => {
-                let error =
-                    crate::compute::invalid("the transfer has already given its memory back");
+                let error = Error::invalid("the transfer has already given its memory back");
                 Err(TransferError { error, host: None })
             }
         }

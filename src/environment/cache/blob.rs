@@ -1,7 +1,7 @@
 //! The format of exports and of the files on disk. `docs/program-cache.md` describes it.
 
 use super::key::Key;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 use xxhash_rust::xxh3::xxh3_128;
 
 const MAGIC: [u8; 8] = *b"CLINFOPC";
@@ -36,26 +36,29 @@ impl<'a> Blob<'a> {
 
     /// Gives nothing unless the length and the checksum are right.
     pub fn decode(bytes: &'a [u8]) -> Result<Self> {
-        let invalid = |why: &str| Error::new(ErrorKind::InvalidData, why);
-        let cut = || invalid("the program cache data is cut short");
+        let cut = || Error::invalid_data("the program cache data is cut short");
         let mut rest = bytes;
         if take(&mut rest) != Some(MAGIC) {
-            return Err(invalid("this is no program cache data: it does not start with CLINFOPC"));
+            return Err(Error::invalid_data(
+                "this is no program cache data: it does not start with CLINFOPC",
+            ));
         }
         let format = u32::from_le_bytes(take(&mut rest).ok_or_else(cut)?);
         if format != FORMAT {
             let why = format!("the program cache data has format {format}; only {FORMAT} is known");
-            return Err(invalid(&why));
+            return Err(Error::invalid_data(why));
         }
         let (stated, actual) = (u64::from_le_bytes(take(&mut rest).ok_or_else(cut)?), bytes.len());
         if stated != actual as u64 {
             let why =
                 format!("the program cache data has {actual} bytes, and should have {stated}");
-            return Err(invalid(&why));
+            return Err(Error::invalid_data(why));
         }
         let (summed, checksum) = bytes.split_last_chunk::<CHECKSUM>().ok_or_else(cut)?;
         if xxh3_128(summed) != u128::from_le_bytes(*checksum) {
-            return Err(invalid("the program cache data is damaged: its checksum is wrong"));
+            return Err(Error::invalid_data(
+                "the program cache data is damaged: its checksum is wrong",
+            ));
         }
         rest.split_last_chunk::<CHECKSUM>().and_then(|(body, _)| Self::body(body)).ok_or_else(cut)
     }
@@ -78,7 +81,7 @@ pub(super) fn join_program(binary: &[u8], signatures: &[u8]) -> Vec<u8> {
 /// A program's binary and its signatures.
 pub(super) fn split_program(mut payload: &[u8]) -> Result<(&[u8], &[u8])> {
     let binary = take_counted(&mut payload);
-    let binary = binary.ok_or_else(|| Error::new(ErrorKind::InvalidData, "it is cut short"))?;
+    let binary = binary.ok_or_else(|| Error::invalid_data("it is cut short"))?;
     Ok((binary, payload))
 }
 
@@ -95,6 +98,7 @@ fn take<const N: usize>(rest: &mut &[u8]) -> Option<[u8; N]> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::ErrorKind;
 
     /// Exports are shipped with applications, so these bytes must be read for ever.
     const FORMAT_1: &[u8] = b"CLINFOPC\x01\0\0\0\x67\0\0\0\0\0\0\0\

@@ -7,6 +7,7 @@ mod settings;
 
 pub use settings::{CacheSettings, CacheStats};
 
+use crate::loader::Quirk;
 use crate::{Context, Device, Error, ErrorKind, Grid, Kernel, Program, Result};
 use blob::Blob;
 use disk::Disk;
@@ -78,7 +79,7 @@ impl ProgramCache {
     /// A cache for one device of `context`. It does not touch the disk yet.
     pub fn new(context: &Context, device: &Device, settings: CacheSettings) -> Result<Self> {
         if !context.members().contains(device) {
-            return Err(super::invalid("the cache's device is not one of the context's"));
+            return Err(Error::invalid("the cache's device is not one of the context's"));
         }
         let identity = Key::device(device)
             .map_err(|error| error.context("programs cannot be stored for an unknown device"));
@@ -86,7 +87,7 @@ impl ProgramCache {
             context: context.clone(),
             device: device.clone(),
             disk: settings.disk().filter(|_| identity.is_ok()),
-            stores_late: device.platform_info().is_pocl(),
+            stores_late: device.driver().has(Quirk::BinaryTakesAnotherCompile),
             state: Mutex::new(State { last_problem: identity.clone().err(), ..State::default() }),
             exporting: Mutex::default(),
             identity,

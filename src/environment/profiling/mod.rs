@@ -7,10 +7,9 @@ pub use report::{LabelTotal, Report, Timing};
 pub use tuning::Tuned;
 
 use super::cache::lock;
-use super::invalid;
 use crate::kernel::Args;
 use crate::spec::{QueueFlags, Status};
-use crate::{Event, Grid, Kernel, Queue, Result};
+use crate::{Error, Event, Grid, Kernel, Queue, Result};
 use std::sync::Mutex;
 
 /// Some mobile drivers stall or run out of memory when thousands of launches wait unsent.
@@ -52,7 +51,9 @@ impl ProfilingQueue {
         let flags = queue.properties()?;
         let out_of_order = flags.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE);
         if out_of_order || !flags.contains(QueueFlags::PROFILING_ENABLE) {
-            return Err(invalid("a profiling queue must be in order, and have profiling on"));
+            return Err(Error::invalid(
+                "a profiling queue must be in order, and have profiling on",
+            ));
         }
         Ok(Self { queue, dispatches: Mutex::default() })
     }
@@ -109,7 +110,7 @@ impl ProfilingQueue {
         untimed: &dyn Fn() -> Result<()>,
     ) -> Result<()> {
         if runs == 0 {
-            return Err(invalid(format!("{label:?} must run at least once")));
+            return Err(Error::invalid(format!("{label:?} must run at least once")));
         }
         let first = timed()?;
         for run in 2..runs {
@@ -126,7 +127,9 @@ impl ProfilingQueue {
     /// Keeps the time of another command on [`queue`](Self::queue), such as a copy, under `label`.
     pub fn record(&self, label: &str, event: &Event) -> Result<()> {
         if event.command_queue()?.as_ref() != Some(&self.queue) {
-            return Err(invalid(format!("the event for {label:?} is not of the profiling queue")));
+            return Err(Error::invalid(format!(
+                "the event for {label:?} is not of the profiling queue"
+            )));
         }
         self.dispatch(label, 1, &|| Ok(event.clone()), &|| Ok(()))
     }

@@ -1,9 +1,9 @@
 //! Finding the work-group size at which a kernel runs fastest.
 
-use super::{Dispatch, ProfilingQueue, invalid};
+use super::{Dispatch, ProfilingQueue};
 use crate::kernel::Args;
 use crate::spec::Status;
-use crate::{Event, Grid, Kernel, Result};
+use crate::{Error, Event, Grid, Kernel, Result};
 use std::time::{Duration, Instant};
 
 /// Smaller groups leave a GPU's lanes idle.
@@ -123,7 +123,7 @@ fn fastest(candidates: &[Grid], run: &dyn Fn(Grid) -> Result<Duration>) -> Resul
     match (times.iter().min_by_key(|(_, time)| *time), refusal) {
         (Some(&(best, _)), _) => Ok(Tuned { best, times }),
         (None, Some(error)) => Err(error.context("no candidate ran")),
-        (None, None) => Err(invalid("tuning needs at least one candidate")),
+        (None, None) => Err(Error::invalid("tuning needs at least one candidate")),
     }
 }
 

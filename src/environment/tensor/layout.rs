@@ -1,7 +1,7 @@
 //! Where each number of a tensor is, for the host and for kernels.
 
-use crate::Result;
-use crate::environment::{Axis, Precision, Storage, invalid};
+use crate::environment::{Axis, Precision, Storage};
+use crate::{Error, Result};
 
 /// A tensor's size. On the host its numbers are ordered by batch, depth, height, width and channel,
 /// with the channel changing fastest.
@@ -65,13 +65,15 @@ impl Layout {
         let pixels = match count {
             Some(count) if i32::try_from(count).is_ok_and(|count| count > 0) => count / 4,
             _ => {
-                return Err(invalid(format!(
+                return Err(Error::invalid(format!(
                     "a tensor has 1 to 2^31 - 1 numbers, unlike {shape:?}"
                 )));
             }
         };
         if storage == Storage::SingleTexture2d && channels > 4 {
-            return Err(invalid(format!("{storage} holds at most 4 channels, not {channels}")));
+            return Err(Error::invalid(format!(
+                "{storage} holds at most 4 channels, not {channels}"
+            )));
         }
         let extent = match storage {
             Storage::Buffer | Storage::ImageBuffer => [pixels, 1, 1],

@@ -4,12 +4,12 @@ mod layout;
 
 pub use layout::Shape;
 
-use super::{Environment, Precision, Storage, invalid};
+use super::{Environment, Precision, Storage};
 use crate::event::Submit;
 use crate::kernel::Arg;
 use crate::memory::{Access, ImageDesc};
 use crate::spec::{ChannelOrder, ChannelType, ImageFormat, MemObjectType};
-use crate::{Buffer, Context, Error, ErrorKind, Half, Image, Memory, Result};
+use crate::{Buffer, Context, Error, Half, Image, Memory, Result};
 use layout::Layout;
 
 /// Numbers in any [`Storage`] and [`Precision`], with the OpenCL C to reach them, so that one
@@ -51,7 +51,7 @@ impl Tensor {
     /// A tensor of zeros.
     ///
     /// # Errors
-    /// [`Unsupported`](ErrorKind::Unsupported), with the reason, if the device's
+    /// [`Unsupported`](crate::ErrorKind::Unsupported), with the reason, if the device's
     /// [choices](Environment::choices) rule out the storage or the precision, or if the shape
     /// exceeds its largest image. A buffer has no such limit.
     pub fn zeros(
@@ -63,7 +63,7 @@ impl Tensor {
         let (choices, context) = (env.choices(), env.context());
         let verdicts = [choices.supports_storage(storage), choices.supports_precision(precision)];
         let held = match verdicts.into_iter().find(|verdict| !verdict.value) {
-            Some(verdict) => Err(Error::new(ErrorKind::Unsupported, verdict.reason)),
+            Some(verdict) => Err(Error::unsupported(verdict.reason)),
             None => Layout::new(shape, storage, precision).and_then(|mut layout| {
                 if storage == Storage::TextureArray && choices.pads_one_layer_arrays().value {
                     layout.extent[2] = layout.extent[2].max(2);
@@ -123,7 +123,9 @@ impl Tensor {
     pub fn source(&self, name: &str) -> Result<String> {
         let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         if !is_word || !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
-            return Err(invalid(format!("a tensor's name is a C identifier, unlike {name:?}")));
+            return Err(Error::invalid(format!(
+                "a tensor's name is a C identifier, unlike {name:?}"
+            )));
         }
         Ok(self.layout.source().replace('$', name))
     }
@@ -141,7 +143,7 @@ impl Tensor {
     fn write_on(&self, on: Submit<'_>, data: &[f32]) -> Result<()> {
         let (expected, given) = (self.layout.len(), data.len());
         if given != expected {
-            return Err(invalid(format!(
+            return Err(Error::invalid(format!(
                 "the tensor has {expected} numbers, and the data {given}"
             )));
         }

@@ -1,0 +1,65 @@
+//! What one platform's driver is and can do.
+
+use super::functions::{ExtensionFunctions, Functions};
+use super::open::Library;
+use super::quirks::{Identity, Quirk, Quirks};
+use super::turn::Turn;
+use crate::spec::{Handle, Version};
+use crate::{Error, Result};
+use std::sync::OnceLock;
+
+/// The functions and the faults of one platform. It lasts as long as the process, and every object
+/// reaches it through its handle.
+pub(crate) struct Driver {
+    pub(super) functions: Functions,
+    pub(super) extensions: OnceLock<ExtensionFunctions>,
+    pub(super) platform: Handle,
+    pub(super) version: Version,
+    quirks: Quirks,
+    identity: Identity,
+}
+
+impl Driver {
+    /// # Safety
+    /// `platform` is a live platform, whose driver has all the functions of `version`.
+    pub(crate) unsafe fn new(
+        platform: Handle,
+        version: Version,
+        identity: Identity,
+    ) -> Result<Self> {
+        Ok(Self {
+            functions: Functions::new(Library::get()?, version),
+            extensions: OnceLock::new(),
+            platform,
+            version,
+            quirks: Quirks::of(&identity),
+            identity,
+        })
+    }
+
+    /// Stands in until the platform is known: to list platforms and devices, and to ask an adopted
+    /// handle whose it is. It has what every driver has.
+    pub(crate) fn any() -> Result<&'static Self> {
+        static ANY: OnceLock<Result<Driver>> = OnceLock::new();
+        let (platform, first) = (Handle::from_raw(std::ptr::null_mut()), Version::new(1, 0, 0));
+        // SAFETY: no function of the first version is given the platform unasked.
+        let any = ANY.get_or_init(|| unsafe { Self::new(platform, first, Identity::default()) });
+        any.as_ref().map_err(Error::clone)
+    }
+
+    #[inline]
+    pub(crate) fn has(&self, quirk: Quirk) -> bool {
+        self.quirks.contains(quirk)
+    }
+
+    /// The platform's name, for messages. Decisions go by [`has`](Self::has).
+    pub(crate) fn name(&self) -> &str {
+        &self.identity.platform
+    }
+
+    /// Keeps other threads out of a driver that cannot take two, until it is dropped. Turns nest.
+    #[inline]
+    pub(crate) fn turn(&self) -> Option<Turn> {
+        self.has(Quirk::IsNotThreadSafe).then(Turn::take)
+    }
+}

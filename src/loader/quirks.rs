@@ -1,0 +1,199 @@
+//! What is wrong with which driver. Code asks for the fault, never for a driver's name.
+//!
+//! The table in `docs/workarounds.md` is made from this one.
+
+/// Who really runs the work.
+#[derive(Default)]
+pub(crate) struct Identity {
+    /// `CL_PLATFORM_NAME`.
+    pub platform: String,
+    /// `CL_DRIVER_VERSION`.
+    pub release: String,
+}
+
+/// The drivers of one platform name.
+#[derive(Clone, Copy)]
+struct Drivers {
+    platform: &'static str,
+    /// The first major release that is known not to have the fault.
+    mended_in: Option<u32>,
+}
+
+const INTEL: Drivers = Drivers::named("Intel(R) OpenCL");
+const NVIDIA: Drivers = Drivers::named("NVIDIA CUDA");
+const OCLGRIND: Drivers = Drivers::named("Oclgrind");
+const POCL: Drivers = Drivers::named("Portable Computing Language");
+const RUSTICL: Drivers = Drivers::named("rusticl");
+
+impl Drivers {
+    const fn named(platform: &'static str) -> Self {
+        Self { platform, mended_in: None }
+    }
+
+    const fn before(self, major: u32) -> Self {
+        Self { mended_in: Some(major), ..self }
+    }
+
+    /// A release that cannot be read has the fault.
+    fn include(self, driver: &Identity) -> bool {
+        let major = driver.release.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        self.platform == driver.platform
+            && self.mended_in.zip(major).is_none_or(|(mended, major)| major < mended)
+    }
+}
+
+macro_rules! quirks {
+    ($($name:ident [$($drivers:expr),*] $fault:literal => $remedy:literal;)*) => {
+        /// A fault that some drivers have. Nothing asks for those whose remedy is free: it is
+        /// applied on every driver.
+        #[derive(Clone, Copy)]
+        pub(crate) enum Quirk {
+            $(#[doc = $fault] $name,)*
+        }
+
+        const QUIRKS: &[(Quirk, &[Drivers])] = &[$((Quirk::$name, &[$($drivers),*]),)*];
+
+        #[cfg(test)]
+        const DESCRIPTIONS: &[(&str, &str)] = &[$(($fault, $remedy),)*];
+    };
+}
+
+quirks! {
+    IsNotThreadSafe [OCLGRIND]
+        "Calls from two threads crash, whatever the objects"
+        => "One thread calls it at a time";
+    RunsCommandsOnlyWhenWaitedFor [OCLGRIND]
+        "A command runs only inside a flush or a wait, which spins for ever behind a closed user event. Commands pass barriers"
+        => "Each command is run as it is enqueued, or when the last `UserEvent` ahead of it opens";
+    FinishReturnsEarly [RUSTICL]
+        "`clFinish` can return before the commands have ended"
+        => "A marker is waited for too";
+    ReleaseDoesNotFlush [RUSTICL]
+        "Releasing a queue does not start its commands"
+        => "Dropping the last `Queue` flushes it, on every driver";
+    BlockingTransferWaitsForWholeQueue [POCL, OCLGRIND]
+        "A blocking transfer waits for every command of an out-of-order queue"
+        => "On such a queue the transfer's own event is waited for, on every driver";
+    CallbackHoldsLocks [RUSTICL]
+        "Calling the driver inside an event's callback hangs it"
+        => "Wakers run on a thread of ours, on every driver";
+    ExitCrashesPendingLaunches [POCL]
+        "A process that ends while a launch is being compiled crashes"
+        => "The exit waits for pending launches, for at most 10 s";
+    LaunchDoesNotRetainSamplers [POCL]
+        "A waiting launch does not retain its samplers"
+        => "A dropped sampler is kept until its context's earlier launches have run";
+    SubBufferOffsetIsWrongInCopies [POCL.before(7), RUSTICL]
+        "Rectangle and image copies crash on a sub-buffer, or use the wrong bytes"
+        => "They are given the parent buffer, with the offset added";
+    BufferImageCommandsAreWrong [POCL, RUSTICL]
+        "Commands on a 1D buffer image crash, or write the wrong pixels"
+        => "They go to its buffer, on every driver";
+    LocalMemoryIsNotChecked [POCL]
+        "A launch with too much local memory aborts"
+        => "It is refused, on every driver";
+    RequiredGroupSizeIsNotApplied [POCL, OCLGRIND]
+        "With no work-group size given, the one that a kernel requires is not used"
+        => "It is passed, on every driver";
+    PackedStructByValueIsMisread [RUSTICL]
+        "A kernel misreads a packed struct that is passed by value"
+        => "The launch is refused";
+    StrayOptionCrashes [OCLGRIND, RUSTICL]
+        "A stray word among the build options crashes the compiler"
+        => "It is refused, on every driver";
+    OptionsAreSplitAtQuotes [RUSTICL]
+        "A quote inside a build option starts a new word"
+        => "Such an option is refused";
+    OwnCacheOverlooksHeaders [RUSTICL]
+        "Its own cache gives a stale kernel after a header changes"
+        => "A build that reads files gets a `-D` option that tells it from earlier ones";
+    ArgumentInfoBreaksEmptyKernels [NVIDIA]
+        "Asked to describe a kernel that has no parameters, the compiler emits bad PTX"
+        => "The program is built again without descriptions";
+    ListsKernelsThatCannotBeMade [OCLGRIND]
+        "A kernel that calls an undefined function builds, and is then said not to exist"
+        => "The error gives the likely cause";
+    EmptyProgramIsNotBuilt [RUSTICL]
+        "A program without kernels is said not to be built, and asking for its binary aborts"
+        => "It is said to have no kernels, and its binary is not asked for";
+    NamingNoKernelsCrashes [NVIDIA]
+        "Asking a program without kernels for their names crashes"
+        => "They are counted first, on every driver";
+    BinaryTakesAnotherCompile [POCL]
+        "Giving a program's binary compiles every kernel again"
+        => "The cache stores late";
+    ProcessesShareUnpackedBinaries [POCL]
+        "With `POCL_KERNEL_CACHE=0`, processes that load one binary delete each other's files"
+        => "The cache builds from source";
+    VariablesChangeTheBuild [INTEL, OCLGRIND, POCL]
+        "Environment variables change what the compiler makes"
+        => "They are part of the cache's key";
+    AllocatesPastItsLimit [NVIDIA]
+        "Buffers larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE` work"
+        => "Only the size of the whole memory is enforced, on every driver";
+    AbsentLuidIsStaleMemory [NVIDIA]
+        "Where there is no LUID, the answer is stale memory"
+        => "It reads as zeros, on every driver";
+}
+
+/// The faults of one driver.
+#[derive(Clone, Copy)]
+pub(super) struct Quirks(u64);
+
+impl Quirks {
+    pub(super) fn of(driver: &Identity) -> Self {
+        const { assert!(QUIRKS.len() <= u64::BITS as usize) };
+        let mut bits = 0;
+        for &(quirk, drivers) in QUIRKS {
+            bits |= u64::from(drivers.iter().any(|some| some.include(driver))) << quirk as u32;
+        }
+        Self(bits)
+    }
+
+    #[inline]
+    pub(super) fn contains(self, quirk: Quirk) -> bool {
+        self.0 >> quirk as u32 & 1 == 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_ends_with_the_release_that_mends_it() {
+        let has = |platform: &str, release: &str| {
+            let driver = Identity { platform: platform.to_owned(), release: release.to_owned() };
+            Quirks::of(&driver).contains(Quirk::SubBufferOffsetIsWrongInCopies)
+        };
+        let releases = ["3.1+debian", "6.0", "7.1", "10.0", ""];
+        assert_eq!(releases.map(|it| has(POCL.platform, it)), [true, true, false, false, true]);
+        assert!(!has(NVIDIA.platform, "3.1"));
+    }
+
+    fn short_name(drivers: &Drivers) -> String {
+        let name = drivers.platform.split(['(', ' ']).next().unwrap().replace("Portable", "PoCL");
+        drivers.mended_in.map_or(name.clone(), |major| format!("{name} before {major}"))
+    }
+
+    /// `CL_INFO_BLESS=1` writes the table.
+    #[test]
+    fn the_manual_lists_every_workaround() {
+        const HEAD: &str = "| Driver | Fault | What we do |\n|---|---|---|\n";
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/workarounds.md");
+        let page = std::fs::read_to_string(path).unwrap();
+        let mut expected = page.split_once(HEAD).unwrap().0.to_owned() + HEAD;
+        for ((_, drivers), (fault, remedy)) in QUIRKS.iter().zip(DESCRIPTIONS) {
+            let drivers = Vec::from_iter(drivers.iter().map(short_name)).join(", ");
+            expected += &format!("| {drivers} | {fault} | {remedy} |\n");
+        }
+        if std::env::var_os("CL_INFO_BLESS").is_some() {
+            std::fs::write(path, &expected).unwrap();
+        }
+        assert_eq!(
+            std::fs::read_to_string(path).unwrap(),
+            expected,
+            "run this test with CL_INFO_BLESS=1"
+        );
+    }
+}

@@ -1,0 +1,24 @@
+//! One thread at a time, for a driver whose state is global and unguarded.
+
+use std::cell::Cell;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+thread_local!(static IS_OURS: Cell<bool> = const { Cell::new(false) });
+
+/// The sole right to call such a driver. Only a thread's outermost turn has the lock.
+pub(crate) struct Turn(Option<MutexGuard<'static, ()>>);
+
+impl Turn {
+    #[cold]
+    pub(super) fn take() -> Self {
+        static LOCK: Mutex<()> = Mutex::new(());
+        Self((!IS_OURS.replace(true)).then(|| LOCK.lock().unwrap_or_else(PoisonError::into_inner)))
+    }
+}
+
+impl Drop for Turn {
+    #[cold]
+    fn drop(&mut self) {
+        IS_OURS.set(self.0.is_none());
+    }
+}
