@@ -205,7 +205,10 @@ impl<'a> Choices<'a> {
         ];
         let listed = means.into_iter().find(|(extension, _)| self.device.supports(extension));
         match (listed, self.device.extensions()) {
-            (Some((name, control)), _) => Choice::new(Some(control), format!("{name} is listed")),
+            (Some((name, control)), _) => match self.can_give(control) {
+                Ok(()) => Choice::new(Some(control), format!("{name} is listed")),
+                Err(No(why)) => Choice::new(None, format!("{name} is listed, but {why}")),
+            },
             (None, Err(error)) => Choice::new(None, error.to_string()),
             (None, Ok(_)) => Choice::new(
                 None,
@@ -213,6 +216,17 @@ impl<'a> Choices<'a> {
                  cl_khr_priority_hints",
             ),
         }
+    }
+
+    fn can_give(&self, control: PerformanceControl) -> Result<(), No> {
+        let version = self.device.api_version()?;
+        need(version >= Version::new(1, 2, 0), "an extension's functions need OpenCL 1.2")?;
+        need(
+            control == PerformanceControl::ContextHint
+                || version >= Version::new(2, 0, 0)
+                || self.device.supports("cl_khr_create_command_queue"),
+            "a queue with hints needs OpenCL 2.0 or cl_khr_create_command_queue",
+        )
     }
 
     fn is(&self, vendor: Vendor) -> bool {
@@ -242,13 +256,14 @@ impl<'a> Choices<'a> {
     }
 
     fn images(&self) -> Result<(), No> {
-        need(self.device.image_support()?, "the device has no images")
+        need(self.device.image_support()?, "the device has no images")?;
+        let can_create = self.device.api_version()? >= Version::new(1, 2, 0);
+        need(can_create, "images are made with clCreateImage, which needs OpenCL 1.2")
     }
 
+    /// Kernels know image buffers and arrays only from this version on.
     fn newer_images(&self) -> Result<(), No> {
-        let oldest = Version::new(1, 2, 0);
-        need(self.device.api_version()? >= oldest, "it needs OpenCL 1.2")?;
-        need(*self.device.opencl_c_version()? >= oldest, "it needs OpenCL C 1.2")
+        need(*self.device.opencl_c_version()? >= Version::new(1, 2, 0), "it needs OpenCL C 1.2")
     }
 
     fn storage(&self, storage: Storage) -> Verdict {
@@ -296,7 +311,6 @@ impl<'a> Choices<'a> {
 
     fn over_sub_buffer(&self) -> Verdict {
         self.over_buffer()?;
-        need(self.device.api_version()? >= Version::new(1, 1, 0), "sub-buffers need OpenCL 1.1")?;
         need(!self.is(Vendor::Nvidia), "NVIDIA's driver mishandles images on sub-buffers")?;
         if self.is(Vendor::Mali) {
             let sound = matches!(
@@ -313,3 +327,8 @@ impl<'a> Choices<'a> {
         Ok("images can sit on buffers, and no fault with sub-buffers is known")
     }
 }
+
+/// The manual's examples run as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/environment.md")]
+struct Manual;

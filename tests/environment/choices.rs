@@ -144,7 +144,7 @@ fn supported_storages() {
         (bare(gpu("Apple M1", "Apple")), &flat),
         (gpu("Mali-G76", "ARM"), &[Buffer, Texture2d, TextureArray, Texture3d, SingleTexture2d]),
         (
-            with(bare(adreno("330")), "DEVICE_VERSION", "OpenCL 1.1"),
+            with(bare(adreno("330")), "DEVICE_OPENCL_C_VERSION", "OpenCL C 1.1"),
             &[Buffer, Texture2d, SingleTexture2d],
         ),
         (with(adreno("650"), "DEVICE_IMAGE_SUPPORT", false), &[Buffer]),
@@ -211,6 +211,36 @@ fn the_context_hint_goes_before_queue_hints() {
     assert_eq!(control(&both), Some(PerformanceControl::ContextHint));
     assert_eq!(control(&both[..1]), Some(PerformanceControl::QueueHints));
     assert_eq!(control(&[]), None);
+}
+
+#[test]
+fn nothing_is_offered_that_the_version_cannot_make() {
+    let of_version = |device, version, extensions: &[&str]| {
+        with(with(device, "DEVICE_VERSION", version), "DEVICE_EXTENSIONS", extensions)
+    };
+    let all = ["cl_khr_image2d_from_buffer", "cl_khr_3d_image_writes", "cl_qcom_perf_hint"];
+    let others = [("Mali-G610", "ARM"), ("PowerVR GM9446", ""), ("Tesla T4", "NVIDIA")];
+    let devices = others.map(|(name, vendor)| gpu(name, vendor));
+    for device in devices.into_iter().chain([adreno("330"), adreno("650")]) {
+        ask(&of_version(device.clone(), "OpenCL 1.1", &all), |it| {
+            assert_eq!(it.storages(), [Storage::Buffer], "{device}");
+            let (fastest, smallest) = (it.fastest_storage(), it.smallest_storage());
+            assert_eq!([fastest.value, smallest.value], [Storage::Buffer; 2]);
+            assert!(fastest.reason.contains("needs OpenCL 1.2"), "{fastest:?}");
+            assert!(!it.image_on_buffer().value && !it.image_on_sub_buffer().value);
+            assert_eq!(it.performance_control().value, None);
+        });
+        let newer = of_version(device, "OpenCL 1.2", &all);
+        assert!(ask(&newer, |it| it.supports_storage(Storage::Texture2d).value));
+    }
+
+    let hints = ["cl_khr_priority_hints", "cl_khr_create_command_queue"];
+    let control = |extensions| {
+        ask(&of_version(adreno("650"), "OpenCL 1.2", extensions), |it| it.performance_control())
+    };
+    assert_eq!(control(&hints).value, Some(PerformanceControl::QueueHints));
+    let without = control(&hints[..1]);
+    assert!(without.value.is_none() && without.reason.contains(hints[1]), "{without:?}");
 }
 
 #[test]

@@ -80,16 +80,8 @@ fn one_layer_and_narrow_pixels_go_between_storages() {
         (2, Storage::TextureArray, Storage::SingleTexture2d),
         (4, Storage::Texture3d, Storage::Texture2d),
     ];
-    let or_buffer =
-        |it| if env.choices().supports_storage(it).value { it } else { Storage::Buffer };
     for (channels, from, to) in cases {
-        round_trip(
-            &env,
-            Shape::new(3, 2, channels),
-            or_buffer(from),
-            or_buffer(to),
-            Precision::F32,
-        );
+        round_trip(&env, Shape::new(3, 2, channels), from, to, Precision::F32);
     }
 }
 
@@ -116,6 +108,32 @@ fn an_image_sits_on_a_sub_buffer_where_that_is_claimed() {
     // SAFETY: the pixel is inside the image, and `out` has room for it.
     unsafe { pick.launch(env.queue(), 1, (&image.unwrap(), &out)) }.unwrap();
     assert_eq!(out.to_vec(env.queue()).unwrap(), [pixels[start + WIDTH + 5]]);
+}
+
+#[test]
+fn a_name_is_refused_only_if_it_would_redefine_a_word_of_opencl_c() {
+    let env = in_memory();
+    let tensor =
+        Tensor::zeros(&env, Shape::new(1, 1, 1), Storage::Texture2d, Precision::F32).unwrap();
+    let types =
+        "size image2d sampler event ptrdiff intptr queue clk_event ndrange reserve_id atomic_size";
+    let types = types.split(' ').map(|name| (name, format!("`{name}_t`")));
+    let others = [("read", "`read_write`"), ("CLK", "`CLK_DEPTH`"), ("as_size", "`as_size_t`")];
+    for (name, word) in types.chain(others.map(|(name, word)| (name, word.to_owned()))) {
+        fails(tensor.source(name), ErrorKind::InvalidArgument, &word);
+    }
+
+    let names =
+        ["sizes", "Size", "image", "IMAGE", "write", "int", "float4", "kernel", "t", "value"];
+    let mut source: String = names.map(|name| tensor.source(name).unwrap()).concat();
+    let reads = names.map(|name| format!("{name}_read(in, 0, 0, 0, 0, 0).x")).join(" + ");
+    source += &format!("kernel void sum(t_input in, global float* out) {{ *out = {reads}; }}");
+    let sum = env.program(&source, "-Werror").unwrap().kernel("sum").unwrap();
+    let out = env.buffer(&[0.0_f32]).unwrap();
+    tensor.write(env.queue(), &[2.0]).unwrap();
+    // SAFETY: `out` has room for the one number.
+    unsafe { sum.launch(env.queue(), 1, &[tensor.arg(), &out][..]) }.unwrap();
+    assert_eq!(out.to_vec(env.queue()).unwrap(), [20.0]);
 }
 
 #[test]

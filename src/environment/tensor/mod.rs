@@ -1,6 +1,7 @@
 //! Numbers on the device, in a storage and a precision that are chosen at run time.
 
 mod layout;
+mod name;
 
 pub use layout::Shape;
 
@@ -119,14 +120,14 @@ impl Tensor {
     /// | `a_write(t, value, x, y, z, slice, batch)` | stores a slice, which must be inside |
     /// | `a_WIDTH`, `a_HEIGHT`, `a_DEPTH`, `a_CHANNELS`, `a_SLICES`, `a_BATCH` | its size |
     ///
-    /// The compiler counts lines from the end of this text.
+    /// The compiler counts lines from the end of this text. Two tensors in one source must not be
+    /// named like `a` and `a_sum`, since both define `a_sum_t`.
+    ///
+    /// # Errors
+    /// [`InvalidArgument`](ErrorKind::InvalidArgument) if `name` is no C identifier, or would
+    /// redefine a word of OpenCL C, as `size` would `size_t`.
     pub fn source(&self, name: &str) -> Result<String> {
-        let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        if !is_word || !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
-            return Err(Error::invalid(format!(
-                "a tensor's name is a C identifier, unlike {name:?}"
-            )));
-        }
+        name::check(name)?;
         Ok(self.layout.source().replace('$', name))
     }
 
