@@ -30,6 +30,17 @@ jobs:
       - run: rustup component add clippy rustfmt
       - run: scripts/lint
 
+  compatibility:
+    runs-on: ubuntu-latest
+    container: rust:1.95-bookworm
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # The releases come from the history.
+          fetch-depth: 0
+      - run: git config --global --add safe.directory "$PWD"
+      - run: scripts/check-compatibility pocl oclgrind rusticl
+
   oldest-rust:
     runs-on: ubuntu-latest
     container: rust:1.88-bookworm
@@ -37,7 +48,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: cargo check --locked --package cl-info --package cl-info-cli --all-features
 
-  # These runners have no OpenCL driver, so they run what needs none.
+  # These runners have no OpenCL driver and no headers, so they run what needs neither.
   elsewhere:
     strategy:
       fail-fast: false
@@ -47,5 +58,5 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: cargo build --locked --package cl-info --package cl-info-cli --package cl-replay --examples --bins --lib
-      - run: cargo test --locked --package cl-info --test spec --test hostile
+      - run: cargo test --locked --package cl-info --test spec --test hostile -- --skip the_headers_have
       - run: cargo run --locked --package cl-info-cli -- --profile profiles/nvidia-h100.json --summary
