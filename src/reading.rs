@@ -9,7 +9,7 @@ pub(crate) fn require_family(param: &'static Param, family: &str) -> Result<()> 
         return Ok(());
     }
     let message = format!("{} is a {} parameter, not a {family} one", param.name, param.family);
-    Err(Error::new(ErrorKind::InvalidArgument, message).with_param(param))
+    Err(Error::invalid(message).with_param(param))
 }
 
 /// A parameter with its answer or its error.

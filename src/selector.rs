@@ -122,7 +122,7 @@ impl FromStr for Selector {
             "" => {
                 let message =
                     "a device selector is `platform:device`, a type or part of a name, not nothing";
-                return Err(Error::new(ErrorKind::InvalidArgument, message));
+                return Err(Error::invalid(message));
             }
             "gpu" => Rule::Type(DeviceType::GPU),
             "cpu" => Rule::Type(DeviceType::CPU),

@@ -4,7 +4,7 @@ use super::given::Given;
 use super::prepared::PreparedAnswer;
 use super::{Answers, rules};
 use crate::spec::{Family, Info, Key, Status};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -103,8 +103,7 @@ impl<F: Family> AnswersBuilder<F> {
         }
         let prepared = F::PARAMS.iter().zip(self.given).map(|(param, given)| {
             let answer = PreparedAnswer::new(param, given).map_err(|cause| {
-                Error::new(ErrorKind::InvalidArgument, format!("{}: {cause}", param.name))
-                    .with_param(param)
+                Error::invalid(format!("{}: {cause}", param.name)).with_param(param)
             })?;
             Ok(if self.apply_rules { rules::with_short_form(param, answer) } else { answer })
         });

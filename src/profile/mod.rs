@@ -40,7 +40,7 @@ pub use schema::json_schema;
 pub use text::SIZE_LIMIT;
 
 use crate::query::Source;
-use crate::{DeviceInfo, Error, ErrorKind, PlatformInfo, Result, Selector};
+use crate::{DeviceInfo, Error, PlatformInfo, Result, Selector};
 use document::{Document, Entry};
 use std::path::Path;
 use std::sync::Arc;
@@ -98,7 +98,7 @@ impl Profile {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         text::replace_file(path, &self.to_json())
-            .map_err(|error| Error::new(ErrorKind::Io, format!("{}: {error}", path.display())))
+            .map_err(|error| text::io_error(error).context(path.display()))
     }
 
     /// The platforms, in the order recorded.

@@ -8,7 +8,7 @@ use super::values::from_json;
 use crate::error::describe;
 use crate::query::{Fault, Recorded};
 use crate::spec::{Family, Object, Param, Status, Value, device, platform};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 use cl_core::{Layout, Shape, nearest};
 use std::collections::BTreeMap;
 
@@ -16,18 +16,16 @@ use std::collections::BTreeMap;
 const WARNING_LIMIT: usize = 50;
 
 pub(super) fn profile(text: &str) -> Result<Profile> {
-    let json = serde_json::from_str(text).map_err(|error| invalid("not valid JSON", error))?;
+    let json = serde_json::from_str(text).map_err(|error| {
+        Error::invalid_data(format!("not valid JSON: {error}")).with_source(error)
+    })?;
     let mut reader = Reader { layout: Layout::HOST, warnings: Vec::new() };
     let document = reader.document(json)?;
     Ok(Profile::new(document, reader.warnings))
 }
 
-fn invalid(place: &str, cause: impl std::fmt::Display) -> Error {
-    Error::new(ErrorKind::InvalidData, format!("{place}: {cause}"))
-}
-
 fn expected(place: &str, what: &str, got: &Json) -> Error {
-    invalid(place, format!("expected {what}, got {}", got.brief()))
+    Error::invalid_data(format!("{place}: expected {what}, got {}", got.brief()))
 }
 
 fn object(place: &str, json: Json) -> Result<Members> {
@@ -42,7 +40,7 @@ fn required(place: &str, members: &mut Members, key: &str) -> Result<Json> {
         let found = nearest(key, members.iter().map(|member| member.0.as_str()));
         let hint =
             found.map(|found| format!("; is {found:?} a misspelling of it?")).unwrap_or_default();
-        invalid(place, format!("the key {key:?} is missing{hint}"))
+        Error::invalid_data(format!("{place}: the key {key:?} is missing{hint}"))
     })
 }
 
@@ -64,10 +62,10 @@ impl Reader {
         match required(TOP, &mut members, "format")? {
             Json::Integer(1..=FORMAT) => {}
             Json::Integer(newer) if newer > FORMAT => {
-                let cause = format!(
-                    "{newer} is newer than this cl-info reads, which is {FORMAT}: upgrade cl-info"
+                let message = format!(
+                    "format: {newer} is newer than this cl-info reads, which is {FORMAT}: upgrade cl-info"
                 );
-                return Err(invalid("format", cause));
+                return Err(Error::invalid_data(message));
             }
             other => return Err(expected("format", &format!("{FORMAT}"), &other)),
         }
@@ -195,10 +193,9 @@ impl Reader {
             if let Some((other, earlier)) = known.insert(param.index, (place.clone(), json.clone()))
                 && earlier != json
             {
-                return Err(invalid(
-                    &place,
-                    format!("{other} names the same parameter, and differs"),
-                ));
+                return Err(Error::invalid_data(format!(
+                    "{place}: {other} names the same parameter, and differs"
+                )));
             }
         }
         Ok(known)
@@ -212,14 +209,15 @@ impl Reader {
         raw: Option<Vec<u8>>,
     ) -> Result<Recorded> {
         let value = from_json(&param.shape, json)
-            .map_err(|cause| Error::new(ErrorKind::InvalidData, format!("{place}{cause}")))?;
+            .map_err(|cause| Error::invalid_data(format!("{place}{cause}")))?;
         let raw = raw
             .filter(|raw| cl_core::decode(&param.shape, raw, self.layout).as_ref() == Ok(&value));
         if param.shape.holds_addresses() && param.shape != Shape::Strings {
-            check_objects(param, &value).map_err(|cause| invalid(place, cause))?;
+            check_objects(param, &value)
+                .map_err(|cause| Error::invalid_data(format!("{place}: {cause}")))?;
         } else if raw.is_none() {
             cl_core::encode(&param.shape, &value, self.layout)
-                .map_err(|cause| invalid(place, cause))?;
+                .map_err(|cause| Error::invalid_data(format!("{place}: {cause}")))?;
         }
         Ok(Recorded { outcome: Ok(value), raw })
     }
@@ -264,10 +262,9 @@ fn check_objects(param: &Param, value: &Value) -> Result<(), String> {
 
 fn raw_bytes(place: &str, param: &Param, json: Json) -> Result<Vec<u8>> {
     if param.shape.holds_addresses() {
-        return Err(invalid(
-            place,
-            "this answer is made of addresses, which a profile cannot give as bytes",
-        ));
+        return Err(Error::invalid_data(format!(
+            "{place}: this answer is made of addresses, which a profile cannot give as bytes"
+        )));
     }
     let bytes = if let Json::String(digits) = &json { cl_core::from_hex(digits) } else { None };
     bytes.ok_or_else(|| expected(place, "pairs of hex digits", &json))

@@ -4,7 +4,7 @@ use super::RecordedPlatform;
 use crate::driver::{AnswersBuilder, Given};
 use crate::query::Source;
 use crate::spec::{Family, Handle, Object, Value, device, platform};
-use crate::{DeviceInfo, Error, ErrorKind, Result};
+use crate::{DeviceInfo, Error, Result};
 
 impl RecordedPlatform {
     /// A driver's table that gives this platform's recorded bytes and errors.
@@ -21,10 +21,7 @@ impl RecordedPlatform {
         devices: &[Handle],
     ) -> Result<AnswersBuilder<device::Family>> {
         let info: &DeviceInfo = self.devices()?.get(index).ok_or_else(|| {
-            Error::new(
-                ErrorKind::InvalidArgument,
-                format!("the recorded platform has no device {index}"),
-            )
+            Error::invalid(format!("the recorded platform has no device {index}"))
         })?;
         let builder = recorded(&info.source, &|object| match object {
             Object::Platform => Some(platform),

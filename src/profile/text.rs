@@ -13,11 +13,11 @@ pub const SIZE_LIMIT: usize = 16 << 20;
 fn too_large() -> Error {
     let message =
         format!("it is larger than {} MiB, the limit for a profile or report", SIZE_LIMIT >> 20);
-    Error::new(ErrorKind::InvalidData, message)
+    Error::invalid_data(message)
 }
 
-fn io_error(error: io::Error) -> Error {
-    Error::new(ErrorKind::Io, error.to_string())
+pub(super) fn io_error(error: io::Error) -> Error {
+    Error::new(ErrorKind::Io, error.to_string()).with_source(error)
 }
 
 pub(super) fn read_file(path: &Path) -> Result<Vec<u8>> {

@@ -37,6 +37,20 @@ fn partly_shown_answers_are_kept_whether_or_not_they_can_be_read() {
 }
 
 #[test]
+fn an_error_gives_its_underlying_cause() {
+    use std::error::Error;
+    let folder = tempfile::tempdir().unwrap();
+    let absent = folder.path().join("absent/profile.json");
+    let profile: Profile = shipped("oclgrind.json").parse().unwrap();
+    for error in [Profile::load(&absent).unwrap_err(), profile.save(&absent).unwrap_err()] {
+        let cause = error.source().unwrap().downcast_ref::<std::io::Error>().unwrap();
+        assert_eq!(cause.kind(), std::io::ErrorKind::NotFound);
+    }
+    let error = r#"{"format": 1,, }"#.parse::<Profile>().unwrap_err();
+    assert!(error.source().unwrap().downcast_ref::<serde_json::Error>().unwrap().is_syntax());
+}
+
+#[test]
 fn shipped_profiles_open_whole_and_name_no_machine() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("profiles");
     let names: Vec<_> = folder

@@ -124,7 +124,7 @@ impl Tensor {
     /// named like `a` and `a_sum`, since both define `a_sum_t`.
     ///
     /// # Errors
-    /// [`InvalidArgument`](ErrorKind::InvalidArgument) if `name` is no C identifier, or would
+    /// [`InvalidArgument`](crate::ErrorKind::InvalidArgument) if `name` is no C identifier, or would
     /// redefine a word of OpenCL C, as `size` would `size_t`.
     pub fn source(&self, name: &str) -> Result<String> {
         name::check(name)?;

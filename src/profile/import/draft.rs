@@ -7,7 +7,7 @@ use crate::profile::document::{Document, Entry, PlatformEntry, WIDEST};
 use crate::profile::partly::PartlyShown;
 use crate::query::Recorded;
 use crate::spec::Param;
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// Platforms and devices together. One short line can make one, so the size limit is not enough.
 const OBJECT_LIMIT: usize = 4096;
@@ -97,7 +97,7 @@ impl Draft {
             let message = format!(
                 "it has more than {OBJECT_LIMIT} platforms and devices, the limit for a report"
             );
-            return Err(Error::new(ErrorKind::InvalidData, message));
+            return Err(Error::invalid_data(message));
         }
         if self.runs > 1 {
             let runs = self.runs;

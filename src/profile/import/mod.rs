@@ -17,7 +17,7 @@ mod paste;
 mod words;
 
 use super::{Profile, read, text};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 use std::path::Path;
 
 /// A `clinfo` report that was read: its profile, and the lines that added nothing to it.
@@ -117,5 +117,5 @@ fn no_report(text: &str) -> Error {
         "it is not a clinfo report or a profile: expected what `clinfo`, `clinfo --raw`, \
          `clinfo --json` or `cl-info --json` prints"
     };
-    Error::new(ErrorKind::InvalidData, message)
+    Error::invalid_data(message)
 }
