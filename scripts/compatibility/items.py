@@ -84,7 +84,7 @@ class Library:
         for name, crate in self.crates.items():
             for item in crate["index"].values():
                 block = item["inner"].get("impl")
-                if block and not block["blanket_impl"] and not block["is_negative"]:
+                if block and not block["is_negative"]:
                     Scope(self, name, promises).add_impl(block)
         return promises
 
@@ -271,6 +271,11 @@ class Scope:
         scope = self.within(block["generics"])
         target, trait = scope.text(block["for"]), scope.text(block["trait"])
         if PRIVATE in target + trait or trait in UNSTABLE_TRAITS:
+            return
+        # Rustdoc shows the impls of a sealed trait only through a blanket impl, and without their bounds.
+        if trait.startswith(tuple(self.library.crates)) and "resolved_path" in block["for"]:
+            self.promise(f"{target.partition('<')[0]} implements {trait}")
+        if block["blanket_impl"] or any(PRIVATE in bound for bound in scope.bounds):
             return
         scope.parameters["Self"] = target
         if trait:

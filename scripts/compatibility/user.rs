@@ -3,7 +3,7 @@
 
 use cl_info::environment::{CacheSettings, Environment, Precision, Shape, Storage, Tensor};
 use cl_info::profile::{Import, Profile};
-use cl_info::{DeviceInfo, Grid, PlatformInfo, spec};
+use cl_info::{Buffer, DeviceInfo, Grid, Image, Memory, PlatformInfo, Sampler, spec};
 use std::fs;
 use std::path::Path;
 
@@ -95,4 +95,10 @@ fn _opaque_results(import: &Import, platform: &PlatformInfo, device: &DeviceInfo
     portable(device.readings());
     portable(device.extensions()?.iter());
     Ok(())
+}
+
+/// Nor does it show a sealed trait's impls for references and for other crates' types.
+fn _arguments(buffer: &Buffer<f32>, image: &Image, memory: &Memory, sampler: &Sampler) {
+    fn accepted(_: impl cl_info::kernel::Args) {}
+    accepted((buffer, image, memory, sampler, 1_u8, 1_usize, 1.0_f64, [1_i32; 4]));
 }
