@@ -21,6 +21,9 @@ fn a_build_error_shows_the_log_with_the_users_line() {
         log.contains("missing_name") && (log.contains(":37:") || log.contains("(37)")),
         "{log}"
     );
+    let alone = error.build_log().unwrap();
+    assert!(alone.contains("missing_name") && !alone.contains("did not build"), "{alone}");
+    assert_eq!(Program::from_source(&rig.context, "\0", "").unwrap_err().build_log(), None);
 }
 
 #[test]
@@ -157,9 +160,16 @@ fn odd_text_builds_or_is_an_error() -> Outcome {
 /// NVIDIA's driver crashes if asked for the names.
 #[test]
 fn a_program_may_have_no_kernels() -> Outcome {
-    let program = Program::from_source(&Rig::new().context, "int helper(void) { return 1; }", "")?;
+    let rig = Rig::new();
+    let program = Program::from_source(&rig.context, "int helper(void) { return 1; }", "")?;
     assert_eq!((program.num_kernels()?, program.kernel_names()?), (0, Vec::new()));
     refused(program.kernel("helper"), "it has none");
+    let sizes = program.binary_sizes()?;
+    assert_eq!(program.get(cl_info::spec::program::BINARY_SIZES)?, sizes);
+    match program.binary(&rig.device) {
+        Ok(binary) => assert_eq!(sizes, [binary.len()]),
+        refusal => fails(refusal, ErrorKind::Unsupported, "without kernels"),
+    }
     Ok(())
 }
 
@@ -171,4 +181,42 @@ fn a_kernel_may_have_no_parameters() -> Outcome {
     let program = Program::from_source(&rig.context, &source, "")?;
     assert_eq!(program.kernel("idle")?.num_args()?, 0);
     puts(&rig, &program)
+}
+
+#[test]
+fn an_option_with_a_separate_value_is_the_compilers_to_judge() -> Outcome {
+    let rig = Rig::new();
+    for options in [
+        "-cl-nv-maxrregcount 32",
+        "-cl-nv-opt-level 2 -w",
+        "-cl-intel-reqd-eu-thread-count 4",
+        "-s put.cl",
+        "-Xclang word",
+        "-target word",
+        "-iquote folder",
+        "-idirafter folder",
+        "-isystem folder",
+    ] {
+        match Program::from_source(&rig.context, PUT, options) {
+            Ok(program) => puts(&rig, &program)?,
+            refusal => fails(refusal, ErrorKind::Build, options),
+        }
+    }
+    if rig.device.supports("cl_nv_compiler_options") {
+        puts(&rig, &Program::from_source(&rig.context, PUT, "-cl-nv-maxrregcount 32")?)?;
+    }
+    for options in ["-cl-nv-maxrregcount 32 64", "-cl-nv-maxrregcount=32 64", "-cl-mad-enable 64"] {
+        refused(Program::from_source(&rig.context, PUT, options), "`64` in the build options");
+    }
+    Ok(())
+}
+
+/// Oclgrind builds it, and then denies that the kernel exists.
+#[test]
+fn a_call_to_an_undefined_function_is_a_build_error() {
+    let rig = Rig::new();
+    let source = "int absent(int x); kernel void k(global int* x) { *x = absent(*x); }";
+    let made = Program::from_source(&rig.context, source, "").and_then(|it| it.kernel("k"));
+    let is_oclgrind = rig.device.platform_info().name().unwrap() == "Oclgrind";
+    fails(made, ErrorKind::Build, if is_oclgrind { "declared and not defined" } else { "absent" });
 }

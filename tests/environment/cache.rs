@@ -150,7 +150,8 @@ fn a_folder_that_cannot_be_made_costs_only_speed() {
     let file = tempfile::NamedTempFile::new().unwrap();
     let env = on_disk(file.path());
     run_add(&env, 1);
-    fails(env.cache().flush(), ErrorKind::Io, &file.path().display().to_string());
+    let error = fails(env.cache().flush(), ErrorKind::Io, &file.path().display().to_string());
+    assert!(std::error::Error::source(&error).unwrap().is::<std::io::Error>());
     has_problem(&env, "programs");
 }
 
@@ -258,4 +259,33 @@ fn a_bad_export_gives_nothing_and_costs_only_speed() {
     assert_eq!(import(&env, &with_empty_binary(&blob)).unwrap(), 1);
     run_add(&env, 1);
     assert_eq!(counts(&env), [0, 0, 1, 1]);
+}
+
+#[test]
+fn a_program_without_kernels_is_stored_or_passed_over() {
+    let dir = tempdir().unwrap();
+    for _ in 0..2 {
+        let env = on_disk(dir.path());
+        for source in [" ", "int helper(void) { return 1; }"] {
+            assert_eq!(env.program(source, "").unwrap().num_kernels().unwrap(), 0);
+        }
+        env.cache().flush().unwrap();
+        import(&in_memory(), &env.cache().export().unwrap()).unwrap();
+        assert!(env.cache().last_problem().is_none(), "{:?}", env.cache().last_problem());
+    }
+}
+
+#[test]
+fn a_drop_that_does_not_flush_waits_for_no_binary() {
+    let dir = tempdir().unwrap();
+    let settings = CacheSettings::in_dir(dir.path()).flush_on_drop(false);
+    let env = with_cache(settings.clone());
+    run_add(&env, 1);
+    let at_once = usize::from(!is_pocl(env.device()));
+    drop(env);
+    assert_eq!(files(dir.path(), "bin").len(), at_once);
+    let env = with_cache(settings);
+    run_add(&env, 1);
+    env.cache().flush().unwrap();
+    assert_eq!(files(dir.path(), "bin").len(), 1);
 }

@@ -7,6 +7,7 @@ mod choices;
 mod processes;
 mod profiling;
 mod setup;
+mod staleness;
 mod tensors;
 
 use cl_info::environment::{CacheSettings, Environment};
@@ -33,6 +34,10 @@ fn device() -> Device {
 
 fn is_oclgrind(device: &Device) -> bool {
     device.platform_info().name().unwrap() == "Oclgrind"
+}
+
+fn is_pocl(device: &Device) -> bool {
+    device.platform_info().name().unwrap() == "Portable Computing Language"
 }
 
 fn with_cache(settings: CacheSettings) -> Environment {

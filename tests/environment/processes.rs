@@ -1,6 +1,7 @@
 //! The disk cache, shared by processes that come to grief. Each test runs itself again.
 
 use crate::*;
+use cl_info::environment::{ProfilingQueue, ProgramCache};
 use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use tempfile::tempdir;
@@ -98,4 +99,59 @@ fn the_default_folder_is_the_users() {
         passed(command.env("HOME", home.path()).output());
         assert_eq!(files(&home.path().join(place), "bin").len(), 1);
     }
+}
+
+/// Without its own cache, PoCL deletes what it unpacked from a binary, which other programs share.
+#[test]
+fn programs_of_one_binary_outlive_each_other() {
+    let name = "processes::programs_of_one_binary_outlive_each_other";
+    if role().is_some() {
+        let [first, second] = [(); 2].map(|()| on_disk(&shared_dir()));
+        // SAFETY: the export is this test's own.
+        unsafe { second.cache().import(&fs::read(shared_dir().join("export")).unwrap()) }.unwrap();
+        let kept = second.program(ADD, "-DSTEP=1").unwrap();
+        first.program(ADD, "-DSTEP=1").unwrap();
+        drop(first);
+        assert_eq!(step_of(&second, &kept), 1);
+        let loaded = u64::from(!is_pocl(second.device()));
+        return assert_eq!(counts(&second), [0, loaded, 1 - loaded, 0]);
+    }
+    let dir = tempdir().unwrap();
+    let env = on_disk(dir.path());
+    run_add(&env, 1);
+    fs::write(dir.path().join("export"), env.cache().export().unwrap()).unwrap();
+    drop(env);
+    let start = |off| {
+        let mut command = rerun(name, "loads");
+        command.env("CL_INFO_CACHE_DIR", dir.path()).env("POCL_KERNEL_CACHE", off).spawn().unwrap()
+    };
+    ["0", "0", "", "no"].map(start).into_iter().for_each(|child| passed(child.wait_with_output()));
+}
+
+/// PoCL is made to have two devices. Other drivers have what they have.
+#[test]
+fn each_device_of_a_context_stores_and_loads() -> Result<()> {
+    if role().is_none() {
+        let mut command = rerun("processes::each_device_of_a_context_stores_and_loads", "works");
+        passed(command.env("POCL_DEVICES", "pthread pthread").output());
+        return Ok(());
+    }
+    let devices = cl_info::platforms()?[0].devices()?;
+    assert!(devices.len() == 2 || !is_pocl(&devices[0]));
+    let context = cl_info::Context::with_properties(&devices, Default::default())?;
+    for (index, device) in devices.iter().enumerate() {
+        let dir = tempdir().unwrap();
+        for loaded in [0, 1] {
+            let cache = ProgramCache::new(&context, device, CacheSettings::in_dir(dir.path()))?;
+            let queue = || cl_info::Queue::builder(&context, device).profiling(true).build();
+            let env = Environment::from_parts(queue()?, ProfilingQueue::new(queue()?)?, cache)?;
+            let program = run_add(&env, 1);
+            env.cache().flush()?;
+            assert_eq!(counts(&env), [0, loaded, 1 - loaded, 0]);
+            let sizes = program.binary_sizes()?;
+            assert_eq!(sizes.len(), program.num_devices()? as usize);
+            assert_eq!(sizes[index.min(sizes.len() - 1)], program.binary(device)?.len());
+        }
+    }
+    Ok(())
 }

@@ -1,12 +1,21 @@
-//! Whether a build may read files, which no hash of its source and options then covers.
+//! Whether a build may read files or the clock, which no hash of its source and options then covers.
 
 pub(crate) fn reads_files(source: &str, options: &str) -> bool {
     source_reads_files(source) || options_read_files(options)
 }
 
+/// Whether source or options name a macro that gives the time of the build.
+pub(crate) fn reads_clock(text: &str) -> bool {
+    let names =
+        |text: &str| ["__TIME__", "__DATE__", "__TIMESTAMP__"].iter().any(|it| text.contains(it));
+    names(text) || (text.contains('\\') || text.contains("??/")) && names(&without_splices(text))
+}
+
 fn options_read_files(options: &str) -> bool {
     options.split_whitespace().map(|word| word.trim_start_matches(['"', '\''])).any(|word| {
-        let named = ["include", "imacros", "fmodule"].iter().any(|flag| word.contains(flag));
+        let named = ["include", "imacros", "fmodule", "mlink-", "vfsoverlay"]
+            .iter()
+            .any(|flag| word.contains(flag));
         word.starts_with('@') || named && word.starts_with('-') && !word.starts_with("-I")
     })
 }

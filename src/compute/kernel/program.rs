@@ -4,8 +4,8 @@ use super::stored::{self, Signatures};
 use super::typedefs::Typedefs;
 use crate::compute::handle::adopt;
 use crate::compute::memory::object::zeroed;
-use crate::loader::{Driver, Owned, call, identified_by_handle};
-use crate::query::{Adopt, Cache, Query, among, ask, typed};
+use crate::loader::{Driver, Owned, Quirk, call, identified_by_handle};
+use crate::query::{Adopt, Cache, Query, among, ask, bad_answer, typed};
 use crate::spec::{self, *};
 use crate::{Context, Device, Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
@@ -61,8 +61,12 @@ impl Query<spec::program::Family> for Program {
         if param == spec::program::KERNEL_NAMES.param() && self.num_kernels()? == 0 {
             return Ok(Value::List(Vec::new()));
         }
-        // SAFETY: the program is live.
-        unsafe { ask!(self.driver(), param, clGetProgramInfo(self.as_raw())) }
+        if param == spec::program::BINARY_SIZES.param() {
+            return Ok(Value::List(
+                self.sizes()?.into_iter().map(|size| Value::Integer(size as i128)).collect(),
+            ));
+        }
+        self.ask(param)
     }
 
     fn parent<O: Adopt>(&self) -> Option<O> {
@@ -119,13 +123,17 @@ impl Program {
     /// PoCL compiles every kernel to answer, which can take seconds.
     pub fn binary(&self, device: &Device) -> Result<Vec<u8>> {
         self.require_device(device)?;
-        let (devices, sizes) = (self.borrowed(spec::program::DEVICES)?, self.binary_sizes()?);
+        if self.lacks_binary() {
+            let driver = self.driver().name();
+            return Err(Error::unsupported(format!(
+                "{driver} gives no binary for a program without kernels"
+            )));
+        }
+        let (devices, sizes): (Vec<Handle>, Vec<usize>) =
+            self.answered_sizes()?.into_iter().unzip();
         let broken = |cause: String| {
             Error::new(ErrorKind::BadAnswer, format!("CL_PROGRAM_BINARIES: {cause}"))
         };
-        if sizes.len() != devices.len() {
-            return Err(broken(format!("expected {} sizes, got {}", devices.len(), sizes.len())));
-        }
         // Not every driver skips a null entry, so each gets room.
         let mut binaries = sizes.into_iter().map(zeroed::<u8>).collect::<Result<Vec<_>>>()?;
         let room = |binary: &mut Vec<u8>| {
@@ -153,16 +161,52 @@ impl Program {
         written.ok_or_else(|| broken("expected a binary for the device, got none".to_owned()))
     }
 
-    /// The binary for `device` and the kernels' signatures, for [`restore`](Self::restore).
-    /// It is as slow as [`binary`](Self::binary).
-    pub(crate) fn export(&self, device: &Device) -> Result<(Vec<u8>, Vec<u8>)> {
+    fn ask(&self, param: &'static Param) -> Result<Value> {
+        // SAFETY: the program is live.
+        unsafe { ask!(self.driver(), param, clGetProgramInfo(self.as_raw())) }
+    }
+
+    fn lacks_binary(&self) -> bool {
+        self.driver().has(Quirk::EmptyProgramIsNotBuilt) && matches!(self.num_kernels(), Ok(0))
+    }
+
+    /// The size of the binary for each of the program's devices, built for or not.
+    fn sizes(&self) -> Result<Vec<usize>> {
+        let answered = if self.lacks_binary() { Vec::new() } else { self.answered_sizes()? };
+        let size =
+            |device| answered.iter().find(|(of, _)| of == device).map_or(0, |(_, size)| *size);
+        Ok(self.borrowed(spec::program::DEVICES)?.iter().map(size).collect())
+    }
+
+    /// The devices that the driver has binaries for, in its order, and their sizes.
+    fn answered_sizes(&self) -> Result<Vec<(Handle, usize)>> {
+        let param = spec::program::BINARY_SIZES.param();
+        let sizes: Vec<usize> = typed(param, self.ask(param)?)?;
+        let mut devices = self.owned(spec::program::DEVICES)?;
+        // PoCL 3.1 leaves out those that the program was not built for.
+        if sizes.len() < devices.len() && sizes.len() == self.0.devices.len() {
+            devices = self.0.devices.iter().map(|it| Handle::from_raw(it.as_raw())).collect();
+        }
+        if sizes.len() != devices.len() {
+            let cause = format!("expected {} sizes, got {}", devices.len(), sizes.len());
+            return Err(bad_answer(param, &cause));
+        }
+        Ok(devices.into_iter().zip(sizes).collect())
+    }
+
+    /// The binary for `device` and the kernels' signatures, for [`restore`](Self::restore), unless
+    /// the driver has none to give. It is as slow as [`binary`](Self::binary).
+    pub(crate) fn export(&self, device: &Device) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
+        if self.lacks_binary() {
+            return Ok(None);
+        }
         let mut signatures = Signatures::new();
         for name in self.kernel_names()? {
             if let Some(parameters) = self.kernel(&name)?.parameters {
                 signatures.insert(name, parameters);
             }
         }
-        Ok((self.binary(device)?, stored::encode(&signatures)))
+        Ok(Some((self.binary(device)?, stored::encode(&signatures))))
     }
 
     /// The `cl_program`, valid while `self` lives.

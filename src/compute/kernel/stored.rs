@@ -94,7 +94,7 @@ mod tests {
         let source =
             "typedef uint word; kernel void put(global word* out, word value) { *out = value; }";
         let built = Program::from_source(&context, source, "")?;
-        let (binary, signatures) = built.export(&device)?;
+        let (binary, signatures) = built.export(&device)?.unwrap();
         // SAFETY: the binary is this driver's.
         let restore =
             |signatures| unsafe { Program::restore(&context, &device, &binary, signatures, "") };

@@ -1,15 +1,13 @@
 //! The cache's folder: one file an entry, replaced by renaming, with no lock.
 
 use super::key::Key;
+use super::room::{Room, is_stale, private_file};
 use crate::{Error, ErrorKind, Result};
 use std::fs::{self, File, Metadata};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
-
-/// How old an entry's date must be for a hit to renew it, and a part-written file to be abandoned.
-const STALE: Duration = Duration::from_secs(60 * 60);
+use std::time::SystemTime;
 
 /// `CL_INFO_CACHE_DIR`, or else `cl-info` in the user's cache folder, if the user has one.
 pub(super) fn default_dir() -> Option<PathBuf> {
@@ -42,14 +40,14 @@ impl Disk {
         let path = self.path(key);
         match self.read_file(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
-            outcome => outcome.map(Some).map_err(|error| failed("reading", &path, &error)),
+            outcome => outcome.map(Some).map_err(|error| failed("reading", &path, error)),
         }
     }
 
     /// Stores an entry whole or not at all, and makes room for it.
     pub fn write(&self, key: Key, bytes: &[u8]) -> Result<()> {
         let path = self.path(key);
-        self.write_file(&path, bytes).map_err(|error| failed("writing", &path, &error))
+        self.write_file(&path, bytes).map_err(|error| failed("writing", &path, error))
     }
 
     /// Makes the folder, and fails unless it is private.
@@ -59,7 +57,7 @@ impl Disk {
         std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
         let made = builder.recursive(true).create(&self.folder);
         made.and_then(|()| require_private(&fs::metadata(&self.folder)?))
-            .map_err(|error| failed("using", &self.folder, &error))
+            .map_err(|error| failed("using", &self.folder, error))
     }
 
     pub fn path(&self, key: Key) -> PathBuf {
@@ -93,16 +91,14 @@ impl Disk {
         // Process numbers repeat across containers that share a folder; this does not.
         let partial =
             path.with_extension(format!("{:016x}.tmp", RandomState::new().hash_one(path)));
-        let mut options = File::options();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        let room = Room::before_write(&self.folder, self.limit);
         // No sync: what a power cut leaves behind fails its checksum, and is rebuilt.
-        let written = options.write(true).create_new(true).open(&partial)?.write_all(bytes);
+        let written = private_file().write(true).create_new(true).open(&partial)?.write_all(bytes);
         let stored = written.and_then(|()| fs::rename(&partial, path));
         if stored.is_err() {
             let _ = fs::remove_file(&partial);
         }
-        stored.and(self.evict(path))
+        stored.and(room.make(path, bytes.len() as u64))
     }
 
     fn require_within_limit(&self, size: u64) -> io::Result<()> {
@@ -114,46 +110,10 @@ impl Disk {
             ))),
         }
     }
-
-    /// Removes abandoned files, then the least recently used until the rest fit. Other processes
-    /// may be removing the same ones.
-    fn evict(&self, newest: &Path) -> io::Result<()> {
-        let (mut files, mut total) = (std::collections::BTreeMap::new(), 0u64);
-        for entry in fs::read_dir(&self.folder)?.flatten() {
-            let (name, path) = (entry.file_name(), entry.path());
-            let (Some(name), Ok(metadata)) = (name.to_str(), entry.metadata()) else { continue };
-            let (key, ending) = name.split_once('.').unwrap_or_default();
-            let is_partial = ending.ends_with(".tmp");
-            let is_key = key.len() == 32 && key.bytes().all(|byte| byte.is_ascii_hexdigit());
-            if !is_key || !(is_partial || ending == "bin") {
-                continue;
-            }
-            if is_partial && is_stale(&metadata) && fs::remove_file(&path).is_ok() {
-                continue;
-            }
-            total = total.saturating_add(metadata.len());
-            if path != newest {
-                files.insert((metadata.modified().ok(), path), metadata.len());
-            }
-        }
-        for ((_, path), size) in files {
-            if total <= self.limit {
-                break;
-            }
-            if fs::remove_file(&path).is_ok() || !path.exists() {
-                total = total.saturating_sub(size);
-            }
-        }
-        Ok(())
-    }
 }
 
-fn is_stale(metadata: &Metadata) -> bool {
-    metadata.modified().is_ok_and(|date| date.elapsed().is_ok_and(|age| age > STALE))
-}
-
-fn failed(doing: &str, path: &Path, error: &io::Error) -> Error {
-    Error::new(ErrorKind::Io, format!("{doing} {}: {error}", path.display()))
+fn failed(doing: &str, path: &Path, error: io::Error) -> Error {
+    Error::new(ErrorKind::Io, format!("{doing} {}: {error}", path.display())).with_source(error)
 }
 
 /// A binary is code that this process will run, so nobody else may have written it.

@@ -1,18 +1,9 @@
 //! What tells one cached thing from another.
 
-use crate::compute::kernel::includes::reads_files;
+use super::variables::Variables;
+use crate::compute::kernel::includes::{reads_clock, reads_files};
 use crate::{DeviceInfo, Result};
 use xxhash_rust::xxh3::xxh3_128;
-
-/// Variables from which drivers take further compiler options.
-const OPTION_VARIABLES: [&str; 6] = [
-    "POCL_EXTRA_BUILD_FLAGS",
-    "OCLGRIND_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS_APPEND",
-    "CLOVER_EXTRA_BUILD_OPTIONS",
-    "CLOVER_EXTRA_COMPILE_OPTIONS",
-];
 
 /// A hash of everything that an entry depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,11 +21,9 @@ impl Key {
     }
 
     /// What a binary is good for. It fails where the device does not say what it is.
-    pub fn device(device: &DeviceInfo) -> Result<Self> {
+    pub(super) fn device(device: &DeviceInfo, variables: &Variables) -> Result<Self> {
         let platform = device.platform_info();
         let extensions = device.extensions()?.to_string();
-        let set = |name| Some(format!("{name}={}", std::env::var_os(name)?.display()));
-        let options = Vec::from_iter(OPTION_VARIABLES.into_iter().filter_map(set)).join("\n");
         let parts = [
             platform.name()?,
             platform.version()?.as_str(),
@@ -44,14 +33,15 @@ impl Key {
             device.driver_version()?,
             &extensions,
             &format!("{} {}", std::env::consts::OS, std::env::consts::ARCH),
-            &options,
+            &variables.spelling(),
         ];
         Ok(Self::of(&parts.map(str::as_bytes)))
     }
 
-    /// The key of a program for this device, unless files that only the compiler sees go into it.
+    /// The key of a program for this device, unless files or the time go into it.
     pub fn program(self, source: &str, options: &str) -> Option<Self> {
-        (!reads_files(source, options)).then(|| self.derive("program", options, source))
+        let varies = reads_files(source, options) || reads_clock(source) || reads_clock(options);
+        (!varies).then(|| self.derive("program", options, source))
     }
 
     /// The key of a tuning result for a kernel of this program.
@@ -115,7 +105,7 @@ mod tests {
         let keys = [0, 1, 2, 3, 4, 5, 6, 7].map(|changed| {
             let profile: crate::profile::Profile =
                 text.replace(&format!("<{changed}>"), "other").parse().unwrap();
-            Key::device(profile.devices().next().unwrap()).unwrap()
+            Key::device(profile.devices().next().unwrap(), &Variables::default()).unwrap()
         });
         assert_eq!(std::collections::BTreeSet::from(keys).len(), keys.len());
     }

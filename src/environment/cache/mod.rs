@@ -3,7 +3,9 @@
 mod blob;
 mod disk;
 mod key;
+mod room;
 mod settings;
+mod variables;
 
 pub use settings::{CacheSettings, CacheStats};
 
@@ -15,6 +17,11 @@ use key::Key;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use variables::Variables;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/program-cache.md")]
+struct Manual;
 
 /// Built programs for one device, in memory and on disk. Threads and processes can share it.
 ///
@@ -43,7 +50,11 @@ pub struct ProgramCache {
     device: Device,
     /// Without one, binaries could not be told from those of another driver.
     identity: Result<Key>,
+    variables: Variables,
     disk: Option<Disk>,
+    /// Whether a program from a binary would keep working. If not, programs stay in memory.
+    loads_binaries: bool,
+    flush_on_drop: bool,
     /// PoCL compiles each kernel again to give a binary, so that waits until `flush`.
     stores_late: bool,
     /// Never held during a driver call, nor while waiting for an entry.
@@ -81,13 +92,19 @@ impl ProgramCache {
         if !context.members().contains(device) {
             return Err(Error::invalid("the cache's device is not one of the context's"));
         }
-        let identity = Key::device(device)
+        let driver = device.driver();
+        let variables = Variables::read(&|quirk| driver.has(quirk));
+        let identity = Key::device(device, &variables)
             .map_err(|error| error.context("programs cannot be stored for an unknown device"));
         Ok(Self {
             context: context.clone(),
             device: device.clone(),
             disk: settings.disk().filter(|_| identity.is_ok()),
-            stores_late: device.driver().has(Quirk::BinaryTakesAnotherCompile),
+            variables,
+            loads_binaries: !(driver.has(Quirk::ProcessesShareUnpackedBinaries)
+                && variables::unpacked_binaries_are_deleted()),
+            flush_on_drop: settings.flush_on_drop,
+            stores_late: driver.has(Quirk::BinaryTakesAnotherCompile),
             state: Mutex::new(State { last_problem: identity.clone().err(), ..State::default() }),
             exporting: Mutex::default(),
             identity,
@@ -97,9 +114,10 @@ impl ProgramCache {
     /// The program for this source and these options: from memory, from a binary, or built as by
     /// [`Program::from_source`]. Threads that ask for the same one build it once.
     ///
-    /// A program that includes files is built each time, since they may have changed.
+    /// A program that includes files or uses `__TIME__` is built each time.
     pub fn program(&self, source: &str, options: &str) -> Result<Program> {
-        let Some(key) = self.identity.clone().unwrap_or(Key(0)).program(source, options) else {
+        let key = self.identity.clone().unwrap_or(Key(0)).program(source, options);
+        let Some(key) = key.filter(|_| self.variables.settle_the_build()) else {
             return self.build(source, options);
         };
         let shared = self.entry(key);
@@ -108,10 +126,12 @@ impl ProgramCache {
             lock(&self.state).stats.reused += 1;
             return Ok(program.clone());
         }
-        let imported = entry.payload.take().and_then(|it| Some((self.load(&it, options)?, it)));
+        let imported = entry.payload.take().filter(|_| self.loads_binaries);
+        let imported = imported.and_then(|it| Some((self.load(&it, options)?, it)));
         let (imported, payload) = imported.unzip();
-        let loaded = imported.or_else(|| self.read(key, |payload| self.load(payload, options))?);
-        let unsaved = loaded.is_none();
+        let stored = || self.read(key, |payload| self.load(payload, options))?;
+        let loaded = imported.or_else(|| self.loads_binaries.then(stored)?);
+        let unsaved = loaded.is_none() && self.loads_binaries;
         let program = loaded.map_or_else(|| self.build(source, options), Ok);
         let program = program.inspect_err(|_| self.forget(key, &shared))?;
         *entry = Entry { program: Some(program.clone()), payload, unsaved };
@@ -124,7 +144,8 @@ impl ProgramCache {
         Ok(program)
     }
 
-    /// Writes to disk the programs that are not there yet. Dropping the cache does the same.
+    /// Writes to disk the programs that are not there yet. Dropping the cache does the same, unless
+    /// [that is turned off](CacheSettings::flush_on_drop).
     ///
     /// Only on PoCL do programs wait for this, because it takes long to give their binaries. Call it
     /// there if the cache is never dropped: in a `static`, or before [`std::process::exit`].
@@ -292,7 +313,7 @@ impl ProgramCache {
         {
             return Ok(Some(stored));
         }
-        let (binary, signatures) = program.export(&self.device)?;
+        let Some((binary, signatures)) = program.export(&self.device)? else { return Ok(None) };
         let payload = blob::join_program(&binary, &signatures).into();
         Ok(Some(Arc::clone(lock(shared).payload.get_or_insert(payload))))
     }
@@ -320,7 +341,7 @@ impl ProgramCache {
 
 impl Drop for ProgramCache {
     fn drop(&mut self) {
-        if !std::thread::panicking() {
+        if self.flush_on_drop && !std::thread::panicking() {
             // There is no one left to tell, and only speed is lost.
             let _ = self.flush();
         }

@@ -6,16 +6,18 @@ use std::path::PathBuf;
 /// Where a [`ProgramCache`](super::ProgramCache) keeps programs between runs.
 ///
 /// The default is the folder in `CL_INFO_CACHE_DIR`, or else `cl-info` in the user's cache folder.
+/// `CL_INFO_CACHE_FLUSH_ON_DROP=0` turns off its [`flush_on_drop`](Self::flush_on_drop).
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct CacheSettings {
     dir: Option<PathBuf>,
     size_limit: u64,
+    pub(super) flush_on_drop: bool,
 }
 
 impl CacheSettings {
     fn at(dir: Option<PathBuf>) -> Self {
-        Self { dir, size_limit: 256 << 20 }
+        Self { dir, size_limit: 256 << 20, flush_on_drop: true }
     }
 
     /// Nowhere: no file is read or written.
@@ -36,6 +38,14 @@ impl CacheSettings {
         Self { size_limit: bytes, ..self }
     }
 
+    /// Whether dropping the cache [flushes](super::ProgramCache::flush) it, as it does unless set.
+    ///
+    /// That takes seconds on PoCL, after a large program's first build. Without it, programs reach
+    /// the disk there only when you flush. Other drivers' programs are written at once either way.
+    pub fn flush_on_drop(self, flush: bool) -> Self {
+        Self { flush_on_drop: flush, ..self }
+    }
+
     pub(super) fn disk(&self) -> Option<Disk> {
         self.dir.as_deref().map(|dir| Disk::new(dir, self.size_limit))
     }
@@ -43,7 +53,9 @@ impl CacheSettings {
 
 impl Default for CacheSettings {
     fn default() -> Self {
-        Self::at(disk::default_dir())
+        let flush =
+            std::env::var_os("CL_INFO_CACHE_FLUSH_ON_DROP").is_none_or(|value| value != "0");
+        Self::at(disk::default_dir()).flush_on_drop(flush)
     }
 }
 

@@ -1,0 +1,173 @@
+//! The environment variables that change what a driver compiles.
+
+use crate::compute::kernel::includes::{reads_clock, reads_files};
+use crate::loader::Quirk;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+/// Variables from which drivers take further compiler options. Every key has them, in this order.
+const OPTIONS: [&str; 6] = [
+    "POCL_EXTRA_BUILD_FLAGS",
+    "OCLGRIND_BUILD_OPTIONS",
+    "AMD_OCL_BUILD_OPTIONS",
+    "AMD_OCL_BUILD_OPTIONS_APPEND",
+    "CLOVER_EXTRA_BUILD_OPTIONS",
+    "CLOVER_EXTRA_COMPILE_OPTIONS",
+];
+
+/// How the names start of those that name a file or a program which goes into the build.
+const NAME_FILES: [&str; 2] = ["CL_CONFIG_REPLACE_IR_", "POCL_BITCODE_FINALIZER"];
+
+/// The variables of one driver, by how their names start.
+struct Family {
+    /// The drivers that read them. `None` stands for drivers that we cannot tell from others.
+    read_by: Option<Quirk>,
+    starts: &'static [&'static str],
+    /// Those that change only logs, dumps, threads, limits or where files are.
+    harmless: &'static str,
+}
+
+const FAMILIES: [Family; 4] = [
+    Family {
+        read_by: Some(Quirk::VariablesChangeTheBuild),
+        starts: &["CL_CONFIG_", "VOLCANO_", "OPENCL_PROGRAM_COMPILE_OPTIONS"],
+        harmless: "CPU_FORCE_GLOBAL_MEM_SIZE CPU_FORCE_MAX_MEM_ALLOC_SIZE CPU_TBB_ DUMP_ \
+            ENABLE_PARALLEL_COPY LOG_ USER_LOGGER USE_ITT_API USE_LOGGER",
+    },
+    Family {
+        read_by: Some(Quirk::VariablesChangeTheBuild),
+        starts: &["POCL_"],
+        harmless: "AFFINITY AQL_ CACHE_DIR CPU_LOCAL_MEM_SIZE CPU_MAX_CU_COUNT CUDA_DISABLE_QUEUE_ \
+            CUDA_DUMP_ CUDA_VERIFY_ DEBUG DEVICES DISCOVERY DUMP_ ENABLE_UNINIT KERNEL_CACHE LEAVE_ \
+            LLVM_VERIFY LOG MAX_COMPUTE_UNITS MAX_PTHREAD_COUNT MEMORY_LIMIT PTHREAD_MIN_THREADS \
+            REMOTE_ SIGFPE_ SIGUSR2_ STARTUP_DELAY TBB_ TRACING TRAFFIC_ VECTORIZER_REMARKS \
+            VULKAN_VALIDATE",
+    },
+    Family {
+        read_by: Some(Quirk::VariablesChangeTheBuild),
+        starts: &["OCLGRIND_DISABLE_PCH", "OCLGRIND_INTERACTIVE", "OCLGRIND_PCH_DIR"],
+        harmless: "",
+    },
+    Family {
+        read_by: None,
+        starts: &[
+            "AMD_COMGR_DRIVER_OPTIONS",
+            "AMD_OCL_LINK_OPTIONS",
+            "CLOVER_EXTRA_LINK_OPTIONS",
+            "CLVK_CLSPV_",
+            "IGC_",
+        ],
+        harmless: "Dump ShaderDump",
+    },
+];
+
+impl Family {
+    fn changes_the_build(&self, name: &str) -> bool {
+        let matters = |rest: &str| !self.harmless.split_whitespace().any(|it| rest.starts_with(it));
+        self.starts.iter().any(|start| name.strip_prefix(start).is_some_and(matters))
+    }
+}
+
+/// Those that are set, with their values.
+#[derive(Clone, Default, PartialEq)]
+pub(super) struct Variables {
+    options: Vec<(String, String)>,
+    others: BTreeMap<String, String>,
+    /// The process had other values earlier, and the driver may have kept those.
+    have_changed: bool,
+}
+
+impl Variables {
+    /// Those of this process, for a driver that `has` some faults.
+    pub fn read(has: &dyn Fn(Quirk) -> bool) -> Self {
+        static FIRST: OnceLock<Variables> = OnceLock::new();
+        let text = |text: std::ffi::OsString| text.display().to_string();
+        let all = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
+        let now = Self { options: options(), others: others(all, &|_| true), have_changed: false };
+        let have_changed = *FIRST.get_or_init(|| now.clone()) != now;
+        Self { options: now.options, others: others(now.others.into_iter(), has), have_changed }
+    }
+
+    /// What the device's key takes from them.
+    pub fn spelling(&self) -> String {
+        let options = self.options.iter().map(|(name, value)| format!("{name}={value}"));
+        let others = self.others.iter().map(|(name, value)| format!("{name}={value:?}"));
+        Vec::from_iter(options.chain(others)).join("\n")
+    }
+
+    /// Whether their values say all that they do to a build now. Some drivers read those that hold
+    /// options at every build, so a change since [`read`](Self::read) counts.
+    pub fn settle_the_build(&self) -> bool {
+        let names_file = |name: &String| NAME_FILES.iter().any(|start| name.starts_with(start));
+        let mut values = self.options.iter().map(|(_, value)| value).chain(self.others.values());
+        !self.have_changed
+            && self.options == options()
+            && !self.others.keys().any(names_file)
+            && !values.any(|value| reads_files("", value) || reads_clock(value))
+    }
+}
+
+fn options() -> Vec<(String, String)> {
+    let set = |name: &str| Some((name.to_owned(), std::env::var_os(name)?.display().to_string()));
+    OPTIONS.into_iter().filter_map(set).collect()
+}
+
+fn others(
+    all: impl Iterator<Item = (String, String)>,
+    has: &dyn Fn(Quirk) -> bool,
+) -> BTreeMap<String, String> {
+    let read = || FAMILIES.iter().filter(|family| family.read_by.is_none_or(has));
+    all.filter(|(name, _)| {
+        read().any(|family| family.changes_the_build(name)) && !OPTIONS.contains(&name.as_str())
+    })
+    .collect()
+}
+
+/// Whether PoCL unpacks a binary into a folder that is named in it, and deletes that folder with
+/// the first program to be released.
+pub(super) fn unpacked_binaries_are_deleted() -> bool {
+    let value = std::env::var_os("POCL_KERNEL_CACHE");
+    value.is_some_and(|value| !value.as_encoded_bytes().starts_with(b"1"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn is_in_key(name: &str, has_quirks: bool) -> bool {
+        !others([(name.to_owned(), "1".to_owned())].into_iter(), &|_| has_quirks).is_empty()
+    }
+
+    #[test]
+    fn only_what_can_change_a_build_is_in_the_key() {
+        for name in [
+            "CL_CONFIG_USE_FAST_RELAXED_MATH",
+            "CL_CONFIG_CPU_TARGET_ARCH",
+            "CL_CONFIG_OF_A_LATER_RELEASE",
+            "POCL_WORK_GROUP_METHOD",
+            "POCL_LLVM_CPU_NAME",
+            "OCLGRIND_INTERACTIVE",
+        ] {
+            assert!(is_in_key(name, true) && !is_in_key(name, false), "{name}");
+        }
+        assert!(is_in_key("AMD_OCL_LINK_OPTIONS_APPEND", false));
+        for name in [
+            "PATH",
+            "CL_CONFIG_DUMP_ASM",
+            "POCL_CACHE_DIR",
+            "POCL_DEBUG",
+            "POCL_DEVICES",
+            "POCL_EXTRA_BUILD_FLAGS",
+            "OCLGRIND_DATA_RACES",
+            "IGC_ShaderDumpEnable",
+        ] {
+            assert!(!is_in_key(name, true), "{name}");
+        }
+    }
+
+    #[test]
+    fn options_are_spelt_as_in_format_1() {
+        let options = [("A", "-x y"), ("B", "")].map(|(a, b)| (a.to_owned(), b.to_owned())).into();
+        assert_eq!(Variables { options, ..Variables::default() }.spelling(), "A=-x y\nB=");
+    }
+}
