@@ -12,6 +12,8 @@ use std::sync::Arc;
 pub struct Context(Arc<Inner>);
 
 struct Inner {
+    #[cfg(feature = "compute")]
+    _user: crate::in_flight::ContextUser,
     handle: Owned,
     devices: Vec<Device>,
     cache: Cache,
@@ -20,6 +22,16 @@ struct Inner {
 identified_by_handle!(Context);
 
 impl Context {
+    fn wrap(handle: Owned, devices: Vec<Device>) -> Self {
+        Self(Arc::new(Inner {
+            #[cfg(feature = "compute")]
+            _user: crate::in_flight::ContextUser::new(handle.raw()),
+            handle,
+            devices,
+            cache: Cache::default(),
+        }))
+    }
+
     /// A context for one device.
     pub fn new(device: &Device) -> Result<Self> {
         Self::with_properties(std::slice::from_ref(device), ContextProperties::new())
@@ -74,7 +86,7 @@ impl Context {
         let handle = unsafe {
             own!(driver, clCreateContext(list, count, members, None, no_data), clReleaseContext)
         }?;
-        Ok(Self(Arc::new(Inner { handle, devices: unique, cache: Cache::default() })))
+        Ok(Self::wrap(handle, unique))
     }
 
     /// The `cl_context`, valid while `self` lives.
@@ -99,7 +111,7 @@ impl Context {
         let driver = devices.first().ok_or_else(none)?.driver();
         // SAFETY: the caller vouches for the handle.
         let handle = unsafe { retain!(driver, clRetainContext(handle), clReleaseContext) }?;
-        Ok(Self(Arc::new(Inner { handle, devices, cache: Cache::default() })))
+        Ok(Self::wrap(handle, devices))
     }
 
     /// The devices, without asking the driver.

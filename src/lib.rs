@@ -54,6 +54,8 @@ pub mod driver;
 #[cfg(feature = "environment")]
 pub mod environment;
 mod error;
+#[cfg(feature = "compute")]
+mod in_flight;
 mod loader;
 mod platform;
 #[cfg(feature = "profile")]

@@ -9,6 +9,8 @@ mod turn;
 
 pub(crate) use driver::Driver;
 pub(crate) use quirks::{Identity, Quirk};
+#[cfg(feature = "compute")]
+pub(crate) use turn::Turn;
 
 use crate::spec::Status;
 use crate::{Error, ErrorKind, Result};

@@ -77,7 +77,7 @@ quirks! {
     CallbackHoldsLocks [RUSTICL]
         "Calling the driver inside an event's callback hangs it"
         => "Wakers run on a thread of ours, on every driver";
-    ExitCrashesPendingLaunches [POCL]
+    ExitCrashesPendingLaunches [POCL, RUSTICL]
         "A process that ends while a launch is being compiled crashes"
         => "The exit waits for pending launches, for at most 10 s";
     LaunchDoesNotRetainSamplers [POCL]
@@ -86,12 +86,24 @@ quirks! {
     SubBufferOffsetIsWrongInCopies [POCL.before(7), RUSTICL]
         "Rectangle and image copies crash on a sub-buffer, or use the wrong bytes"
         => "They are given the parent buffer, with the offset added";
+    NoImagesOverSubBuffers [POCL]
+        "No image can be made over a sub-buffer"
+        => "One that starts where its parent does is made over that, and others are refused";
+    KernelsTakeNoImageOverSubBuffer [RUSTICL]
+        "A launch fails on an image over a sub-buffer"
+        => "One that starts where its parent does is made over that, and others are refused as arguments";
+    DisjointCopiesAreSaidToOverlap [INTEL]
+        "Some copies between disjoint parts of one object are refused as overlapping"
+        => "They go through a temporary buffer, on every driver";
     BufferImageCommandsAreWrong [POCL, RUSTICL]
         "Commands on a 1D buffer image crash, or write the wrong pixels"
         => "They go to its buffer, on every driver";
     LocalMemoryIsNotChecked [POCL]
         "A launch with too much local memory aborts"
         => "It is refused, on every driver";
+    OwnLocalMemoryIsCountedTwice [RUSTICL]
+        "A kernel's own local memory is reported at twice its size"
+        => "Half of it counts towards the limit";
     RequiredGroupSizeIsNotApplied [POCL, OCLGRIND]
         "With no work-group size given, the one that a kernel requires is not used"
         => "It is passed, on every driver";

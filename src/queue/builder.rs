@@ -3,7 +3,6 @@
 use super::{Core, Inner, Queue, check_list, create};
 use crate::spec::{Info, Priority, Property, QueueFlags, QueueProperties, Throttle};
 use crate::{Context, Device, Error, Result};
-use std::sync::Arc;
 
 /// Marks a setting that may be dropped if the device lacks it or the driver refuses it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -188,7 +187,7 @@ impl<'a> QueueBuilder<'a> {
             Err(error) if supported == required => return Err(error),
             Err(_) => widest(required, supported, &mut dropped, |chosen| self.create(chosen))?,
         };
-        Ok(Queue(Arc::new(Inner { core, granted: self.list(&chosen), dropped })))
+        Ok(Queue::new(Inner { core, granted: self.list(&chosen), dropped }))
     }
 
     fn list(&self, chosen: &Chosen) -> QueueProperties {

@@ -4,20 +4,25 @@ mod builder;
 mod create;
 mod entry_point;
 mod on_device;
+#[cfg(feature = "compute")]
+mod retained;
 mod support;
 
 pub use builder::{Preferred, QueueBuilder, Setting};
 pub use on_device::{DeviceQueue, DeviceQueueBuilder};
+#[cfg(feature = "compute")]
+pub(crate) use retained::RetainedQueue;
 pub(crate) use support::{check_list, require_extension};
 
-use crate::loader::{self, Driver, Owned, call, identified_by_handle, retain};
+use crate::loader::{self, Driver, Owned, Quirk, call, identified_by_handle, retain};
 use crate::query::{Adopt, Cache, Query, among, ask, ask_stranger};
 use crate::spec::{self, *};
 use crate::{Context, Device, Error, Result};
 use std::ffi::c_void;
 use std::sync::Arc;
 
-/// A queue to which the host submits commands. Clones refer to the same queue.
+/// A queue to which the host submits commands. Clones refer to the same queue, and its
+/// commands run even if it is dropped.
 ///
 /// ```
 /// use cl_info::{Context, Preferred, Priority, Queue};
@@ -35,7 +40,11 @@ use std::sync::Arc;
 /// # Ok::<(), cl_info::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct Queue(Arc<Inner>);
+pub struct Queue {
+    #[cfg(feature = "compute")]
+    user: crate::in_flight::User,
+    inner: Arc<Inner>,
+}
 
 struct Inner {
     core: Core,
@@ -55,6 +64,14 @@ struct Core {
 identified_by_handle!(Queue);
 
 impl Queue {
+    fn new(inner: Inner) -> Self {
+        Self {
+            #[cfg(feature = "compute")]
+            user: inner.user(),
+            inner: Arc::new(inner),
+        }
+    }
+
     /// Starts an in-order queue with no profiling and no hints.
     pub fn builder<'a>(context: &'a Context, device: &'a Device) -> QueueBuilder<'a> {
         QueueBuilder::new(context, device)
@@ -62,49 +79,57 @@ impl Queue {
 
     /// The settings that the queue has, as the list that was sent. For an adopted queue, its flags.
     pub fn granted(&self) -> &QueueProperties {
-        &self.0.granted
+        &self.inner.granted
     }
 
     /// Why each [`Preferred`] setting that was not granted was dropped.
     pub fn dropped(&self) -> &[Error] {
-        &self.0.dropped
+        &self.inner.dropped
     }
 
     /// The OpenCL function that made the queue, unless it was adopted.
     pub fn created_by(&self) -> Option<&'static str> {
-        self.0.core.created_by
+        self.inner.core.created_by
     }
 
     /// Sends the commands enqueued so far to the device, without waiting for them.
     pub fn flush(&self) -> Result<()> {
+        #[cfg(feature = "compute")]
+        return self.in_flight().flush();
+        #[cfg(not(feature = "compute"))]
         // SAFETY: the queue is live.
-        unsafe { call!(self.driver(), clFlush(self.as_raw())) }
+        return unsafe { call!(self.driver(), clFlush(self.as_raw())) };
     }
 
     /// Waits until every command enqueued so far has finished.
     pub fn finish(&self) -> Result<()> {
-        // Rusticl's `clFinish` can return early, so a marker is waited for too, where there are any.
-        let mut marker = std::ptr::null_mut();
-        let marked = true
-            // SAFETY: the queue is live, and its driver has this function.
-            && unsafe { call!(self.driver(), clEnqueueMarkerWithWaitList(self.as_raw(), 0, std::ptr::null(), &mut marker)) }.is_ok();
-        let release = self.driver().clReleaseEvent()?;
-        // SAFETY: the event is new, and this is its one reference.
-        let marker = std::ptr::NonNull::new(marker)
-            .filter(|_| marked)
-            .map(|raw| unsafe { Owned::new(raw, self.driver(), release) });
-        // SAFETY: the queue is live.
-        unsafe { call!(self.driver(), clFinish(self.as_raw())) }?;
-        // SAFETY: the list has one live event.
-        marker.map_or(Ok(()), |marker| unsafe {
-            call!(self.driver(), clWaitForEvents(1, &marker.raw()))
-        })
+        #[cfg(feature = "compute")]
+        return (self.in_flight().finishing(|| self.finish_in_driver()))
+            .map(|()| self.in_flight().sweep());
+        #[cfg(not(feature = "compute"))]
+        return self.finish_in_driver();
+    }
+
+    fn finish_in_driver(&self) -> Result<()> {
+        let (driver, raw, mut marker) = (self.driver(), self.as_raw(), std::ptr::null_mut());
+        // SAFETY: the queue is live, and the marker is a new event that goes to `Owned`.
+        unsafe {
+            if driver.has(Quirk::FinishReturnsEarly)
+                && call!(driver, clEnqueueMarkerWithWaitList(raw, 0, std::ptr::null(), &mut marker))
+                    .is_ok()
+                && let Some(marker) = std::ptr::NonNull::new(marker)
+            {
+                let marker = Owned::new(marker, driver, driver.clReleaseEvent()?);
+                call!(driver, clWaitForEvents(1, &marker.raw()))?;
+            }
+            call!(driver, clFinish(raw))
+        }
     }
 
     /// The `cl_command_queue`, valid while `self` lives.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.0.core.handle.raw()
+        self.inner.core.handle.raw()
     }
 
     /// Adopts a host queue from other code. It takes a reference of its own.
@@ -116,24 +141,24 @@ impl Queue {
         let core = unsafe { Core::from_raw(raw, false) }?;
         let flags = core.copied(spec::queue::PROPERTIES)?;
         let granted = builder::with_flags(QueueProperties::new(), flags);
-        Ok(Self(Arc::new(Inner { core, granted, dropped: Vec::new() })))
+        Ok(Self::new(Inner { core, granted, dropped: Vec::new() }))
     }
 
     #[inline]
     pub(crate) fn driver(&self) -> &'static Driver {
-        self.0.core.handle.driver()
+        self.inner.core.handle.driver()
     }
 
     /// The context, without asking the driver.
     #[inline]
     pub(crate) fn own_context(&self) -> &Context {
-        &self.0.core.context
+        &self.inner.core.context
     }
 
     /// The device, without asking the driver.
     #[inline]
     pub(crate) fn own_device(&self) -> &Device {
-        &self.0.core.device
+        &self.inner.core.device
     }
 
     /// The answer to a key of [`spec::queue`].
@@ -189,15 +214,15 @@ impl Query<spec::queue::Family> for Core {
 impl Query<spec::queue::Family> for Queue {
     #[inline]
     fn cache(&self) -> &Cache {
-        &self.0.core.cache
+        &self.inner.core.cache
     }
 
     fn read(&self, param: &'static Param) -> Result<Value> {
-        self.0.core.read(param)
+        self.inner.core.read(param)
     }
 
     fn parent<O: Adopt>(&self) -> Option<O> {
-        self.0.core.parent()
+        self.inner.core.parent()
     }
 }
 

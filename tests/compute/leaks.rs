@@ -87,10 +87,31 @@ fn finished_commands_and_dropped_transfers_are_freed() -> Outcome {
 
     let gate = UserEvent::new(&rig.context)?;
     drop(buffer.read_async(rig.queue.after(&[&gate]), 0, vec![0; LEN])?);
-    assert!(HEAP.get().1 - before >= 4 * LEN as isize);
+    // What earlier tests left may have been freed meanwhile.
+    assert!(HEAP.get().1 - before > 3 * LEN as isize);
     gate.complete()?;
     rig.queue.marker()?.wait()?;
     buffer.write_async(&rig.queue, 0, vec![1])?.wait()?;
     assert!(HEAP.get().1 - before < 4096);
+    Ok(())
+}
+
+#[test]
+fn dropped_transfers_do_not_pile_up() -> Outcome {
+    const LEN: usize = 1 << 12;
+    let rig = Rig::new();
+    let (buffer, gate) = (rig.counting(LEN), UserEvent::new(&rig.context)?);
+    for queue in [rig.second_queue(), rig.unordered_queue()] {
+        // On an out-of-order queue, one command that does not end must not hide those that do.
+        if queue.properties()?.contains(cl_info::spec::QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+            drop(rig.counting(1).write_async(queue.after(&[&gate]), 0, vec![1])?);
+        }
+        let before = HEAP.get().1;
+        for _ in 0..1000 {
+            let written = buffer.write_async(&queue, 0, vec![1; LEN])?.event().clone();
+            written.wait()?;
+        }
+        assert!(HEAP.get().1 - before < 8 * 4 * LEN as isize);
+    }
     Ok(())
 }

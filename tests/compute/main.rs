@@ -2,15 +2,23 @@
 
 mod arguments;
 mod buffers;
+#[path = "../support/child.rs"]
+mod child;
+mod copies;
 mod drop_order;
 mod events;
 mod getters;
 mod images;
 mod leaks;
+mod lifetimes;
+mod limits;
 mod mappings;
+mod order;
 mod programs;
 mod raw;
 mod transfers;
+#[path = "../support/watchdog.rs"]
+mod watchdog;
 
 use cl_info::{Buffer, Context, Device, Error, ErrorKind, Kernel, Program, Queue};
 use std::fmt::Debug;
@@ -30,7 +38,8 @@ struct Rig {
     queue: Queue,
     context: Context,
     device: Device,
-    /// Oclgrind cannot be called from two threads at once.
+    _watch: watchdog::Watchdog,
+    /// One test's calls would free what another's left, and spoil its counts.
     _turn: MutexGuard<'static, ()>,
 }
 
@@ -41,11 +50,18 @@ impl Rig {
         let device = cl_info::platforms().unwrap()[0].devices().unwrap().remove(0);
         let context = Context::new(&device).unwrap();
         let queue = Queue::builder(&context, &device).profiling(true).build().unwrap();
-        Self { queue, context, device, _turn }
+        let _watch = watchdog::Watchdog::new(format!("{:?}", std::thread::current().name()));
+        Self { queue, context, device, _watch, _turn }
     }
 
     fn second_queue(&self) -> Queue {
         Queue::builder(&self.context, &self.device).build().unwrap()
+    }
+
+    /// Out of order, on a device that has such queues.
+    fn unordered_queue(&self) -> Queue {
+        let builder = Queue::builder(&self.context, &self.device);
+        builder.out_of_order(cl_info::Preferred(true)).build().unwrap()
     }
 
     fn foreign_queue(&self) -> (Context, Queue) {

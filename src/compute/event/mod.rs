@@ -2,11 +2,10 @@
 
 mod future;
 pub(super) mod object;
-mod orphans;
 pub(super) mod submit;
 mod user;
+mod wakers;
 
 pub use future::EventFuture;
-pub(super) use orphans::sweep;
 pub use submit::Submit;
 pub use user::UserEvent;

@@ -1,11 +1,12 @@
 //! Events.
 
 use crate::compute::handle::{adopt, answers};
-use crate::error::describe;
-use crate::loader::{Driver, Owned, call, identified_by_handle};
-use crate::query::{Cache, Query, ask, typed};
+use crate::in_flight::{Command, InFlight};
+use crate::loader::{Owned, identified_by_handle};
+use crate::query::{Cache, Query, among, ask, typed};
+use crate::queue::RetainedQueue;
 use crate::spec::{self, *};
-use crate::{Context, Error, ErrorKind, Queue, Result};
+use crate::{Context, Queue, Result};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -27,61 +28,56 @@ use std::sync::Arc;
 pub struct Event(Arc<Inner>);
 
 struct Inner {
-    handle: Owned,
+    command: Arc<Command>,
     /// A user event has none.
-    queue: Option<Queue>,
+    queue: Option<RetainedQueue>,
     context: Context,
     cache: Cache,
     profiling: Cache,
 }
 
 identified_by_handle!(Event);
-answers!(Event, event, |this| this.driver(), this.0.cache, clGetEventInfo(this.as_raw()));
+answers!(
+    Event,
+    event,
+    |this| this.command().driver(),
+    this.0.cache,
+    clGetEventInfo(this.as_raw()),
+    parent: among(&[&this.0.context]).or_else(|| among(&[&this.0.queue.as_ref()?.to_queue()]))
+);
 answers!(
     Event,
     profiling,
-    |this| this.driver(),
+    |this| this.command().driver(),
     this.0.profiling,
     clGetEventProfilingInfo(this.as_raw())
 );
 
 impl Event {
-    pub(super) fn new(handle: Owned, context: &Context, queue: Option<Queue>) -> Self {
+    pub(super) fn new(handle: Owned, context: &Context, queue: Option<&Queue>) -> Self {
+        let (command, queue) = (Command::new(handle, queue.is_none()), queue.map(Queue::retained));
         let (cache, profiling) = Default::default();
-        Self(Arc::new(Inner { handle, queue, context: context.clone(), cache, profiling }))
+        Self(Arc::new(Inner { command, queue, context: context.clone(), cache, profiling }))
     }
 
     /// Blocks until the command has finished. If it failed, so does this.
     pub fn wait(&self) -> Result<()> {
-        // SAFETY: the list is one live event.
-        let waited = unsafe { call!(self.driver(), clWaitForEvents(1, &self.as_raw())) };
-        // Some drivers report success for a failed command, and none says why it failed.
-        match self.command_execution_status() {
-            Ok(status) if status.raw() < 0 => {
-                let status = Status::from_raw(status.raw());
-                let message = format!("the command failed with {}", describe(status));
-                Err(Error::new(ErrorKind::Driver, message).with_status(status))
-            }
-            _ => waited,
-        }
+        self.command().wait()
     }
 
-    /// Whether the command is known to have completed or failed.
-    pub(in crate::compute) fn has_ended(&self) -> bool {
-        self.command_execution_status().is_ok_and(|status| status.raw() <= 0)
+    #[inline]
+    pub(in crate::compute) fn command(&self) -> &Arc<Command> {
+        &self.0.command
+    }
+
+    /// The record of its queue.
+    pub(in crate::compute) fn in_flight(&self) -> Option<&Arc<InFlight>> {
+        self.0.queue.as_ref().map(RetainedQueue::in_flight)
     }
 
     /// Sends the command to the device, so that it will end without anyone blocking on it.
-    pub(in crate::compute) fn flush(&self) -> Result<()> {
-        self.0.queue.as_ref().map_or(Ok(()), Queue::flush)
-    }
-
-    pub(super) fn driver(&self) -> &'static Driver {
-        self.0.handle.driver()
-    }
-
-    pub(super) fn own_queue(&self) -> Option<&Queue> {
-        self.0.queue.as_ref()
+    pub(super) fn flush(&self) -> Result<()> {
+        self.in_flight().map_or(Ok(()), |record| record.flush())
     }
 
     pub(super) fn own_context(&self) -> &Context {
@@ -91,7 +87,7 @@ impl Event {
     /// The `cl_event`, valid while `self` lives.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.0.handle.raw()
+        self.command().raw()
     }
 
     /// Adopts an event from other code. It takes a reference of its own, so the same handle can be
@@ -108,7 +104,7 @@ impl Event {
             let queue: Option<Handle> =
                 typed(param, ask!(handle.driver(), param, clGetEventInfo(raw))?)?;
             let queue = queue.map(|queue| Queue::from_raw(queue.as_raw())).transpose()?;
-            Ok(Self::new(handle, &context, queue))
+            Ok(Self::new(handle, &context, queue.as_ref()))
         }
     }
 

@@ -1,11 +1,12 @@
 //! What every command has in common: a queue, a wait list and an event.
 
 use crate::compute::same_context;
+use crate::in_flight::{Command, Fence};
 use crate::loader::{self, Owned};
-use crate::spec::QueueFlags;
-use crate::{Error, Event, Queue, Result};
+use crate::{Error, ErrorKind, Event, Queue, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 
 /// Where a command goes, and which events it waits for.
 ///
@@ -24,7 +25,10 @@ type Enqueue<'a> =
 /// Needs an `unsafe` block.
 macro_rules! enqueue {
     ($on:expr, $function:ident($($argument:expr),* $(,)?)) => {
-        $on.command(&mut |queue, count, list, event| {
+        enqueue!($on, $crate::in_flight::Fence::NONE, $function($($argument),*))
+    };
+    ($on:expr, $fence:expr, $function:ident($($argument:expr),* $(,)?)) => {
+        $on.command($fence, &mut |queue, count, list, event| {
             $crate::loader::call!($on.queue.driver(), $function(queue, $($argument,)* count, list, event))
         })
     };
@@ -39,7 +43,12 @@ impl<'a> From<&'a Queue> for Submit<'a> {
     }
 }
 
-impl Submit<'_> {
+impl<'a> Submit<'a> {
+    /// The commands that it waits for.
+    pub(in crate::compute) fn awaited(self) -> impl Iterator<Item = &'a Arc<Command>> {
+        self.after.iter().map(|event| event.command())
+    }
+
     /// Calls `call` with the wait list. One of ordinary length takes no allocation.
     pub(in crate::compute) fn with_wait_list(
         self,
@@ -58,7 +67,7 @@ impl Submit<'_> {
         for (raw, event) in list.iter_mut().zip(self.after) {
             same_context(self.queue.own_context(), event.own_context(), "an event to wait for")?;
             // Waiting on this queue flushes no other, and an unflushed command may never start.
-            if event.own_queue() != Some(self.queue) {
+            if event.in_flight().is_some_and(|other| !Arc::ptr_eq(other, self.queue.in_flight())) {
                 event.flush()?;
             }
             *raw = event.as_raw();
@@ -68,41 +77,60 @@ impl Submit<'_> {
 
     /// # Safety
     /// When `enqueue` succeeds, it has left a new event or null in the place that it was given.
-    pub(in crate::compute) unsafe fn command(self, enqueue: Enqueue<'_>) -> Result<Event> {
-        let (release, mut raw) = (self.queue.driver().clReleaseEvent()?, null_mut());
-        self.with_wait_list(&mut |count, list| {
-            enqueue(self.queue.as_raw(), count, list, &mut raw)
-        })?;
+    pub(in crate::compute) unsafe fn command(
+        self,
+        fence: Fence,
+        enqueue: Enqueue<'_>,
+    ) -> Result<Event> {
+        let (queue, driver) = (self.queue, self.queue.driver());
+        let (_turn, release, mut raw) = (driver.turn(), driver.clReleaseEvent()?, null_mut());
+        self.with_wait_list(&mut |count, list| enqueue(queue.as_raw(), count, list, &mut raw))?;
         // SAFETY: the caller vouches that this is a new event.
-        let handle = unsafe {
-            Owned::new(
-                loader::created("the command's event", raw, 0)?,
-                self.queue.driver(),
-                release,
-            )
+        let handle =
+            unsafe { Owned::new(loader::created("the command's event", raw, 0)?, driver, release) };
+        let event = Event::new(handle, queue.own_context(), Some(queue));
+        queue.in_flight().enqueued(Some(event.command()), &mut self.awaited(), fence);
+        Ok(event)
+    }
+
+    /// Runs `enqueue`, whose command uses borrowed host memory, and waits for the command.
+    /// `enqueue` is told whether its call may block.
+    pub(in crate::compute) fn to_the_end(
+        self,
+        enqueue: &mut dyn FnMut(bool) -> Result<Event>,
+    ) -> Result<Event> {
+        let record = self.queue.in_flight();
+        if record.is_plain() {
+            // The event is waited for too, in case the call came back early.
+            return record
+                .finishing(|| enqueue(true).and_then(|event| event.wait().map(|()| event)));
+        }
+        let (error, may_be_running) = match enqueue(false) {
+            Ok(event) => match event.wait() {
+                Ok(()) => return Ok(event),
+                Err(error) => (error, !event.command().has_ended()),
+            },
+            Err(error) => (error.clone(), error.kind() == ErrorKind::BadAnswer),
         };
-        Ok(Event::new(handle, self.queue.own_context(), Some(self.queue.clone())))
+        if may_be_running {
+            self.queue.finish()?;
+        }
+        Err(error)
     }
 
     /// An event that completes with the events waited for, or with every earlier command of the
     /// queue if there are none.
     pub fn marker(self) -> Result<Event> {
+        let fence = Fence { follows_all: self.after.is_empty(), leads_all: false };
         // SAFETY: the queue and the events are live.
-        self.in_order(unsafe { enqueue!(self, clEnqueueMarkerWithWaitList()) }?)
+        unsafe { enqueue!(self, fence, clEnqueueMarkerWithWaitList()) }
     }
 
     /// A [`marker`](Self::marker) that also holds back every later command of the queue.
     pub fn barrier(self) -> Result<Event> {
+        let fence = Fence { follows_all: self.after.is_empty(), leads_all: true };
         // SAFETY: the queue and the events are live.
-        self.in_order(unsafe { enqueue!(self, clEnqueueBarrierWithWaitList()) }?)
-    }
-
-    /// On an out-of-order queue, Oclgrind lets commands pass a marker or barrier that was not flushed.
-    fn in_order(self, event: Event) -> Result<Event> {
-        if self.queue.properties()?.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE) {
-            self.queue.flush()?;
-        }
-        Ok(event)
+        unsafe { enqueue!(self, fence, clEnqueueBarrierWithWaitList()) }
     }
 }
 

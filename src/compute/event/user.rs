@@ -2,7 +2,7 @@
 
 use crate::loader::{call, own};
 use crate::spec::ExecutionStatus;
-use crate::{Context, Event, Result};
+use crate::{Context, Event, Result, in_flight};
 
 /// A gate that holds back the commands that wait for it, until the host opens it.
 ///
@@ -32,13 +32,12 @@ impl UserEvent {
         if std::mem::replace(&mut self.open, true) {
             return Ok(());
         }
+        let (driver, complete) = (self.command().driver(), ExecutionStatus::COMPLETE.raw());
+        let _turn = driver.turn();
         // SAFETY: this is a live user event.
-        unsafe {
-            call!(
-                self.driver(),
-                clSetUserEventStatus(self.as_raw(), ExecutionStatus::COMPLETE.raw())
-            )
-        }
+        let opened = unsafe { call!(driver, clSetUserEventStatus(self.as_raw(), complete)) };
+        in_flight::run_what_is_free(driver);
+        opened
     }
 }
 

@@ -1,10 +1,9 @@
 //! What can be passed to a kernel.
 
-use super::bind::Binder;
 use super::element::Element;
-use crate::{Buffer, Image, Memory, Result, Sampler};
+use crate::{Buffer, Image, Memory, Sampler};
 use bytemuck::Pod;
-use sealed::{Bind, Describe, Given};
+use sealed::{Describe, Given};
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
@@ -36,14 +35,6 @@ pub trait Arg: Describe {}
 
 impl<A: Describe> Arg for A {}
 
-/// All the arguments of a launch: a tuple of up to 16 [`Arg`]s, a slice of `&dyn Arg`, or a
-/// reference to either.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a list of kernel arguments",
-    note = "pass a tuple, with a comma after a lone argument: `(&buffer,)`"
-)]
-pub trait Args: Bind {}
-
 pub(super) mod sealed {
     use super::*;
 
@@ -52,23 +43,17 @@ pub(super) mod sealed {
         /// Of the whole argument, without any reference.
         pub(in super::super) id: TypeId,
         pub(in super::super) name: fn() -> &'static str,
-        pub(in super::super) what: What<'a>,
+        pub(in super::super) kind: ArgKind<'a>,
     }
 
     pub trait Describe {
         fn describe(&self) -> Given<'_>;
     }
-
-    pub trait Bind {
-        fn count(&self) -> usize;
-
-        fn bind(&self, binder: &mut Binder<'_>) -> Result<()>;
-    }
 }
 
 /// Element types are behind functions, since only a first launch needs them.
 #[derive(Clone, Copy)]
-pub(super) enum What<'a> {
+pub(super) enum ArgKind<'a> {
     Value(&'a [u8]),
     Buffer(&'a Memory, fn() -> Element),
     Image(&'a Image),
@@ -81,8 +66,8 @@ pub(super) enum What<'a> {
 
 impl<'a> Given<'a> {
     #[inline]
-    fn new<A: 'static>(what: What<'a>) -> Self {
-        Self { id: TypeId::of::<A>(), name: type_name::<A>, what }
+    fn new<A: 'static>(kind: ArgKind<'a>) -> Self {
+        Self { id: TypeId::of::<A>(), name: type_name::<A>, kind }
     }
 }
 
@@ -107,32 +92,35 @@ pub struct Null;
 impl<T: Pod> Describe for T {
     #[inline]
     fn describe(&self) -> Given<'_> {
-        Given::new::<T>(What::Value(bytemuck::bytes_of(self)))
+        Given::new::<T>(ArgKind::Value(bytemuck::bytes_of(self)))
     }
 }
 
 impl<T: Pod> Describe for Local<T> {
     #[inline]
     fn describe(&self) -> Given<'_> {
-        Given::new::<Self>(What::Local(self.len.saturating_mul(size_of::<T>()), Element::of::<T>))
+        Given::new::<Self>(ArgKind::Local(
+            self.len.saturating_mul(size_of::<T>()),
+            Element::of::<T>,
+        ))
     }
 }
 
 impl Describe for Null {
     #[inline]
     fn describe(&self) -> Given<'_> {
-        Given::new::<Self>(What::Null)
+        Given::new::<Self>(ArgKind::Null)
     }
 }
 
 /// An object is an argument by reference, and by value so that `&object` is a `&dyn Arg`.
 macro_rules! objects {
-    ($($type:ty $(where $element:ident)?: |$this:ident| $what:expr;)*) => {$(
+    ($($type:ty $(where $element:ident)?: |$this:ident| $kind:expr;)*) => {$(
         impl$(<$element: Pod>)? Describe for $type {
             #[inline]
             fn describe(&self) -> Given<'_> {
                 let $this = self;
-                Given::new::<Self>($what)
+                Given::new::<Self>($kind)
             }
         }
 
@@ -146,80 +134,12 @@ macro_rules! objects {
 }
 
 objects! {
-    Buffer<T> where T: |buffer| What::Buffer(buffer, Element::of::<T>);
-    Image: |image| What::Image(image);
-    Memory: |memory| What::Memory(memory);
-    Sampler: |sampler| What::Sampler(sampler);
+    Buffer<T> where T: |buffer| ArgKind::Buffer(buffer, Element::of::<T>);
+    Image: |image| ArgKind::Image(image);
+    Memory: |memory| ArgKind::Memory(memory);
+    Sampler: |sampler| ArgKind::Sampler(sampler);
 }
-
-macro_rules! tuples {
-    ($($name:ident)*) => {
-        impl<$($name: Arg),*> Args for ($($name,)*) {}
-
-        impl<$($name: Arg),*> Bind for ($($name,)*) {
-            #[inline]
-            fn count(&self) -> usize {
-                <[&str]>::len(&[$(stringify!($name)),*])
-            }
-
-            #[inline]
-            #[allow(non_snake_case, unused_variables)]
-            fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-                let ($($name,)*) = self;
-                $(binder.next($name)?;)*
-                Ok(())
-            }
-        }
-
-        tuples!(@shorter $($name)*);
-    };
-    (@shorter) => {};
-    (@shorter $first:ident $($rest:ident)*) => { tuples!($($rest)*); };
-}
-
-tuples!(A B C D E F G H I J K L M N O P);
 
 /// The arguments of `A`, then those of `B`: how generated code passes more than a tuple holds.
 #[allow(dead_code)]
 pub struct Chain<A, B>(pub A, pub B);
-
-impl<A: Args, B: Args> Args for Chain<A, B> {}
-
-impl<A: Args, B: Args> Bind for Chain<A, B> {
-    #[inline]
-    fn count(&self) -> usize {
-        self.0.count() + self.1.count()
-    }
-
-    #[inline]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        self.0.bind(binder)?;
-        self.1.bind(binder)
-    }
-}
-
-impl Args for [&dyn Arg] {}
-
-impl Bind for [&dyn Arg] {
-    fn count(&self) -> usize {
-        self.len()
-    }
-
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        self.iter().try_for_each(|arg| binder.next(*arg))
-    }
-}
-
-impl<A: Args + ?Sized> Args for &A {}
-
-impl<A: Args + ?Sized> Bind for &A {
-    #[inline]
-    fn count(&self) -> usize {
-        A::count(self)
-    }
-
-    #[inline]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        A::bind(self, binder)
-    }
-}

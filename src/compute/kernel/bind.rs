@@ -3,12 +3,12 @@
 //! In an optimised build the path of a repeated launch is inlined for each argument, where its kind
 //! is known. That leaves a few integer compares beside each driver call.
 
-use super::arg::What;
+use super::arg::ArgKind;
 use super::arg::sealed::Describe;
-use super::kept::KeptSamplers;
+use super::limits::Limits;
 use crate::compute::same_context;
 use crate::loader;
-use crate::{Context, Device, Error, Kernel, Queue, Result, sys};
+use crate::{Context, Error, Kernel, Result, sys};
 use std::any::TypeId;
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -16,20 +16,19 @@ use std::ptr::{null, null_mut};
 
 /// What one parameter was last given.
 #[derive(Default)]
-pub(super) struct Slot {
+pub(super) struct LastGiven {
     /// The Rust type that passed the check.
     checked: Cell<Option<TypeId>>,
     /// The size that a value of that type is padded to.
     size: Cell<usize>,
     /// Tells the argument that the driver holds from every other of its type.
     held: Cell<Option<u64>>,
-    samplers: KeptSamplers,
 }
 
 /// Takes the arguments of one launch, in order.
 pub struct Binder<'a> {
     kernel: &'a Kernel,
-    queue: &'a Queue,
+    limits: &'a Limits,
     set_arg: sys::clSetKernelArg,
     index: usize,
     local_bytes: usize,
@@ -38,12 +37,13 @@ pub struct Binder<'a> {
 impl<'a> Binder<'a> {
     /// # Safety
     /// Each argument that it is given has its parameter's layout, where that cannot be checked.
+    /// The caller has the driver's turn.
     #[inline]
-    pub(super) unsafe fn new(kernel: &'a Kernel, queue: &'a Queue) -> Result<Self> {
+    pub(super) unsafe fn new(kernel: &'a Kernel, limits: &'a Limits) -> Result<Self> {
         Ok(Self {
             kernel,
-            queue,
-            set_arg: queue.driver().clSetKernelArg()?,
+            limits,
+            set_arg: kernel.handle.driver().clSetKernelArg()?,
             index: 0,
             local_bytes: 0,
         })
@@ -60,54 +60,52 @@ impl<'a> Binder<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn update(&mut self, arg: &dyn Describe) -> Result<()> {
         let given = arg.describe();
-        let slot = self
+        let last = self
             .kernel
-            .slots
+            .last_given
             .get(self.index)
             .ok_or_else(|| Error::invalid("it is one too many"))?;
-        let identity = match given.what {
-            What::Value(bytes) => small_value(bytes),
-            What::Buffer(memory, _) | What::Memory(memory) => Some(memory.unmapped_serial()?),
-            What::Image(image) => Some(image.unmapped_serial()?),
-            What::Sampler(sampler) => {
-                slot.samplers.keep(sampler, self.queue);
-                Some(sampler.serial())
-            }
-            What::Local(bytes, _) => {
+        let identity = match given.kind {
+            ArgKind::Value(bytes) => small_value(bytes),
+            ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => Some(memory.unmapped_serial()?),
+            ArgKind::Image(image) => Some(image.unmapped_serial()?),
+            ArgKind::Sampler(sampler) => Some(sampler.serial()),
+            ArgKind::Local(0, _) => return Err(Error::invalid("local memory cannot be empty")),
+            ArgKind::Local(bytes, _) => {
                 self.local_bytes = self.local_bytes.saturating_add(bytes);
-                check_local(bytes, self.local_bytes, self.queue.own_device())?;
+                self.limits.check_local(self.local_bytes)?;
                 Some(bytes as u64)
             }
-            What::Null => Some(0),
+            ArgKind::Null => Some(0),
         };
-        let same_type = slot.checked.get() == Some(given.id);
+        let same_type = last.checked.get() == Some(given.id);
         if same_type
             && identity.is_some()
-            && slot.held.get() == identity
+            && last.held.get() == identity
             && !self.kernel.shared.get()
         {
             return Ok(());
         }
-        slot.held.set(None);
+        last.held.set(None);
         // All images have one Rust type, whatever their kind.
-        if !same_type || matches!(given.what, What::Image(_)) {
-            check(self.kernel, self.index, slot, arg)?;
+        if !same_type || matches!(given.kind, ArgKind::Image(_)) {
+            check(self.kernel, self.index, last, arg)?;
         }
-        match given.what {
-            What::Value(bytes) if bytes.len() < slot.size.get() => {
-                self.set_padded(bytes, slot.size.get())
+        match given.kind {
+            ArgKind::Value(bytes) if bytes.len() < last.size.get() => {
+                self.set_padded(bytes, last.size.get())
             }
-            What::Value(bytes) => self.set_value(bytes),
-            What::Buffer(memory, _) | What::Memory(memory) => {
+            ArgKind::Value(bytes) => self.set_value(bytes),
+            ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
                 self.set_object(memory.own_context(), memory.as_raw())
             }
-            What::Image(image) => self.set_object(image.own_context(), image.as_raw()),
-            What::Sampler(sampler) => self.set_object(sampler.own_context(), sampler.as_raw()),
+            ArgKind::Image(image) => self.set_object(image.own_context(), image.as_raw()),
+            ArgKind::Sampler(sampler) => self.set_object(sampler.own_context(), sampler.as_raw()),
             // SAFETY: null with a size asks for local memory.
-            What::Local(bytes, _) => unsafe { self.set(bytes, null()) },
-            What::Null => self.set_object(self.kernel.program.own_context(), null_mut()),
+            ArgKind::Local(bytes, _) => unsafe { self.set(bytes, null()) },
+            ArgKind::Null => self.set_object(self.kernel.program.own_context(), null_mut()),
         }?;
-        slot.held.set(identity);
+        last.held.set(identity);
         Ok(())
     }
 
@@ -143,17 +141,20 @@ impl<'a> Binder<'a> {
 }
 
 #[cold]
-fn check(kernel: &Kernel, index: usize, slot: &Slot, arg: &dyn Describe) -> Result<()> {
+fn check(kernel: &Kernel, index: usize, last: &LastGiven, arg: &dyn Describe) -> Result<()> {
     let given = arg.describe();
     let parameter = kernel.parameters.as_ref().and_then(|all| all.get(index));
     if let Some(parameter) = parameter.filter(|parameter| !parameter.accepts(&given)) {
         return Err(Error::invalid(parameter.mismatch(&given)));
     }
-    if matches!(given.what, What::Value([])) {
+    if let ArgKind::Image(image) = given.kind {
+        image.require_fit_for_kernels()?;
+    }
+    if matches!(given.kind, ArgKind::Value([])) {
         return Err(Error::invalid("a value cannot have a size of zero"));
     }
-    slot.size.set(parameter.and_then(|parameter| parameter.value_size()).unwrap_or(0));
-    slot.checked.set(Some(given.id));
+    last.size.set(parameter.and_then(|parameter| parameter.value_size()).unwrap_or(0));
+    last.checked.set(Some(given.id));
     Ok(())
 }
 
@@ -163,15 +164,4 @@ fn small_value(bytes: &[u8]) -> Option<u64> {
     let mut bits = [0; 8];
     bits.get_mut(..bytes.len())?.copy_from_slice(bytes);
     Some(u64::from_ne_bytes(bits))
-}
-
-/// Some drivers abort when local memory runs out.
-fn check_local(bytes: usize, total: usize, device: &Device) -> Result<()> {
-    match device.local_mem_size()? {
-        _ if bytes == 0 => Err(Error::invalid("local memory cannot be empty")),
-        most if total as u64 > most => {
-            Err(Error::invalid(format!("{total} bytes of local memory exceed the device's {most}")))
-        }
-        _ => Ok(()),
-    }
 }

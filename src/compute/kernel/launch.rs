@@ -1,9 +1,12 @@
 //! Launching.
 
 use super::Args;
+use super::arg::ArgKind;
 use super::bind::Binder;
+use super::limits::Limits;
 use crate::compute::event::Submit;
 use crate::compute::same_context;
+use crate::in_flight::Fence;
 use crate::loader::call;
 use crate::spec::Status;
 use crate::{Device, Error, Event, Grid, Kernel, Result};
@@ -16,7 +19,9 @@ impl Kernel {
     /// The number of arguments, and each one's [type](crate::kernel::Arg), address space and
     /// context, are checked first. Every launch names every argument, so none can have been
     /// dropped, and they may be dropped as soon as it returns. An empty grid runs nothing.
-    /// On PoCL, a new sampler or a new queue for one can cost an event and an allocation.
+    ///
+    /// A grid without a work-group size gets the one that the kernel requires, if any. On an
+    /// out-of-order queue a launch does make an event, for later reads and mappings to wait for.
     ///
     /// ```
     /// # use cl_info::*;
@@ -43,8 +48,7 @@ impl Kernel {
     ///   undefined behaviour. On many devices it runs in the address space of this process.
     /// - An argument for a struct or a typedef has that type's layout. So does every argument, if
     ///   [`checks_arguments`](Self::checks_arguments) is false.
-    /// - The kernel has finished before its memory is mapped. Mapping on the same in-order queue
-    ///   sees to that.
+    /// - The kernel has finished before its memory is mapped. Mapping on the same queue sees to that.
     #[inline]
     pub unsafe fn launch<'a>(
         &self,
@@ -52,14 +56,15 @@ impl Kernel {
         grid: impl Into<Grid>,
         args: impl Args,
     ) -> Result<()> {
-        let (on, grid) = (queue.into(), grid.into());
+        let (on, mut grid) = (queue.into(), grid.into());
+        let _turn = self.handle.driver().turn();
         // SAFETY: passed on from the caller.
         unsafe {
-            self.prepare(on, &grid, &args)?;
-            if on.after.is_empty() && !grid.is_empty() {
+            self.prepare(on, &mut grid, &args)?;
+            if on.after.is_empty() && on.queue.in_flight().is_plain() && !grid.is_empty() {
                 return self.enqueue(on, &grid, 0, null(), null_mut());
             }
-            self.enqueue_in_general(on, &grid)
+            self.enqueue_in_general(on, &grid, &args)
         }
     }
 
@@ -73,32 +78,60 @@ impl Kernel {
         grid: impl Into<Grid>,
         args: impl Args,
     ) -> Result<Event> {
-        let (on, grid) = (queue.into(), grid.into());
+        let (on, mut grid) = (queue.into(), grid.into());
+        let _turn = self.handle.driver().turn();
         // SAFETY: passed on from the caller.
         unsafe {
-            self.prepare(on, &grid, &args)?;
-            self.enqueue_with_event(on, &grid)
+            self.prepare(on, &mut grid, &args)?;
+            self.enqueue_with_event(on, &grid, &args)
         }
     }
 
-    unsafe fn enqueue_in_general(&self, on: Submit<'_>, grid: &Grid) -> Result<()> {
-        if grid.is_empty() {
-            return on.marker().map(drop);
+    unsafe fn enqueue_in_general(
+        &self,
+        on: Submit<'_>,
+        grid: &Grid,
+        args: &dyn Args,
+    ) -> Result<()> {
+        let record = on.queue.in_flight();
+        if grid.is_empty() || record.launch_needs_event(&mut on.awaited()) {
+            // SAFETY: passed on from the caller.
+            return unsafe { self.enqueue_with_event(on, grid, args) }.map(drop);
         }
         // SAFETY: the caller has set the arguments and vouches for the kernel.
         on.with_wait_list(&mut |count, list| unsafe {
             self.enqueue(on, grid, count, list, null_mut())
-        })
+        })?;
+        record.enqueued(None, &mut on.awaited(), Fence::NONE);
+        Ok(())
     }
 
-    unsafe fn enqueue_with_event(&self, on: Submit<'_>, grid: &Grid) -> Result<Event> {
+    unsafe fn enqueue_with_event(
+        &self,
+        on: Submit<'_>,
+        grid: &Grid,
+        args: &dyn Args,
+    ) -> Result<Event> {
         if grid.is_empty() {
             return on.marker();
         }
         // SAFETY: the caller has set the arguments and vouches for the kernel.
-        unsafe {
-            on.command(&mut |_, count, list, event| self.enqueue(on, grid, count, list, event))
+        let event = unsafe {
+            on.command(Fence::NONE, &mut |_, count, list, event| {
+                self.enqueue(on, grid, count, list, event)
+            })
+        }?;
+        let record = on.queue.in_flight();
+        if record.is_out_of_order() {
+            args.visit(&mut |arg| match arg.describe().kind {
+                ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
+                    record.record(event.command(), memory.whole())
+                }
+                ArgKind::Image(image) => record.record(event.command(), image.whole()),
+                _ => {}
+            });
         }
+        Ok(event)
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
@@ -123,28 +156,33 @@ impl Kernel {
                 )
             )
         }
-        .map_err(|error| self.explain(error, on.queue.own_device(), *grid))
+        .map_err(|error| self.explain(error, on.queue.own_device(), *grid))?;
+        on.queue.in_flight().launched();
+        Ok(())
     }
 
     /// Checks the launch, and sets the arguments that have changed.
     #[inline]
-    unsafe fn prepare(&self, on: Submit<'_>, grid: &Grid, args: &impl Args) -> Result<()> {
-        self.check_launch(on, grid, args.count()).map_err(|error| self.blame(error, None))?;
+    unsafe fn prepare(&self, on: Submit<'_>, grid: &mut Grid, args: &impl Args) -> Result<()> {
+        let limits =
+            self.check_launch(on, grid, args.count()).map_err(|error| self.blame(error, None))?;
         // SAFETY: the caller vouches for what cannot be checked.
-        args.bind(&mut unsafe { Binder::new(self, on.queue) }?)
+        args.bind(&mut unsafe { Binder::new(self, limits) }?)
     }
 
     #[inline]
-    fn check_launch(&self, on: Submit<'_>, grid: &Grid, given: usize) -> Result<()> {
+    fn check_launch(&self, on: Submit<'_>, grid: &mut Grid, given: usize) -> Result<&Limits> {
         same_context(self.program.own_context(), on.queue.own_context(), "the queue")?;
-        self.program.require_device(on.queue.own_device())?;
-        if given != self.slots.len() {
+        let limits = self.limits(on.queue.own_device())?;
+        if given != self.last_given.len() {
             return Err(Error::invalid(format!(
                 "expected {} arguments, got {given}",
-                self.slots.len()
+                self.last_given.len()
             )));
         }
-        grid.check()
+        limits.check_local(0)?;
+        limits.apply_required_group(grid)?;
+        grid.check().map(|()| limits)
     }
 
     #[cold]
@@ -172,8 +210,7 @@ impl Kernel {
         let (most, required) = (info.work_group_size()?, info.compile_work_group_size()?);
         let local = grid.local_size().unwrap_or_default();
         let per_axis = device.max_work_item_sizes()?;
-        let fault = if !required.contains(&0) && (local.is_empty() || !required.starts_with(local))
-        {
+        let fault = if !required.contains(&0) && !required.starts_with(local) {
             format!("is not the {required:?} that the source requires")
         } else if local.iter().fold(1_usize, |items, size| items.saturating_mul(*size)) > most {
             format!("exceeds the kernel's limit of {most} work-items")

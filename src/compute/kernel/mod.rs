@@ -2,14 +2,15 @@
 //! answers for one device or one parameter.
 
 pub(crate) mod arg;
+mod args;
 mod bind;
 mod build;
 mod element;
 pub(super) mod grid;
 pub(crate) mod includes;
 mod info;
-mod kept;
 mod launch;
+mod limits;
 pub(super) mod object;
 mod options;
 pub(super) mod program;
@@ -17,5 +18,6 @@ mod signature;
 mod stored;
 mod typedefs;
 
-pub use arg::{Arg, Args, Null};
+pub use arg::{Arg, Null};
+pub use args::Args;
 pub use info::{ArgInfo, BuildInfo, WorkGroupInfo};

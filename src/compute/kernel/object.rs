@@ -1,6 +1,7 @@
 //! Kernels.
 
-use super::bind::Slot;
+use super::bind::LastGiven;
+use super::limits::Limits;
 use super::program::Origin;
 use super::signature::Parameter;
 use crate::compute::handle::answers;
@@ -8,7 +9,7 @@ use crate::loader::{self, Owned, own, retain};
 use crate::query::{Cache, Query, among, ask_stranger, bad_answer};
 use crate::spec::{self, *};
 use crate::{Context, Error, ErrorKind, Program, Result};
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 use std::ffi::{CString, c_void};
 use std::fmt;
 
@@ -35,10 +36,11 @@ pub struct Kernel {
     pub(super) handle: Owned,
     pub(super) program: Program,
     pub(super) name: String,
-    /// One for each slot, if the driver described them.
+    /// If the driver described them.
     pub(super) parameters: Option<Vec<Parameter>>,
-    pub(super) slots: Box<[Slot]>,
-    /// Other code has the handle, so the slots may not be what the driver holds.
+    pub(super) last_given: Box<[LastGiven]>,
+    pub(super) limits: OnceCell<Box<[Limits]>>,
+    /// Other code has the handle, so `last_given` may not be what the driver holds.
     pub(super) shared: Cell<bool>,
     cache: Cache,
 }
@@ -88,19 +90,20 @@ impl Program {
 
 impl Kernel {
     fn new(handle: Owned, program: Program, name: String) -> Result<Self> {
-        let (slots, shared, cache) = Default::default();
-        let mut kernel = Self { handle, program, name, parameters: None, slots, shared, cache };
+        let (last_given, limits, shared, cache) = Default::default();
+        let mut kernel =
+            Self { handle, program, name, parameters: None, last_given, limits, shared, cache };
         let count = kernel.num_args()?;
         if count > MOST_PARAMETERS {
             let cause = format!("expected at most {MOST_PARAMETERS}, got {count}");
             return Err(bad_answer(spec::kernel::NUM_ARGS.param(), &cause));
         }
-        kernel.slots = (0..count).map(|_| Slot::default()).collect();
+        kernel.last_given = (0..count).map(|_| LastGiven::default()).collect();
         kernel.parameters = match kernel.program.origin() {
             Origin::Stored(stored) => stored.get(&kernel.name).cloned(),
             _ => (0..count).map(|index| kernel.parameter(index).ok()).collect(),
         };
-        if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.slots.len()) {
+        if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.last_given.len()) {
             let message =
                 format!("the stored signature of kernel `{}` is not the binary's", kernel.name);
             return Err(Error::new(ErrorKind::InvalidData, message));

@@ -1,7 +1,7 @@
 //! A kernel's parameters, and whether an argument fits one.
 
 use super::ArgInfo;
-use super::arg::What;
+use super::arg::ArgKind;
 use super::arg::sealed::Given;
 use super::element::{Builtin, Element};
 use crate::compute::memory::Access;
@@ -75,18 +75,18 @@ impl Parameter {
         let is_buffer = space(&[AddressSpace::GLOBAL, AddressSpace::CONSTANT]);
         let (is_value, builtin) =
             (space(&[AddressSpace::PRIVATE]), Builtin::parse(&self.type_name));
-        match given.what {
-            What::Value(bytes) => {
+        match given.kind {
+            ArgKind::Value(bytes) => {
                 let value = Element { id: given.id, size: bytes.len() };
                 is_value && builtin.is_none_or(|builtin| builtin.takes_value(value))
             }
-            What::Buffer(_, element) => is_buffer && holds(element),
-            What::Null => is_buffer,
-            What::Memory(_) => is_buffer || is_image,
-            What::Local(_, element) => space(&[AddressSpace::LOCAL]) && holds(element),
-            What::Image(image) => is_image && self.accepts_image(image),
+            ArgKind::Buffer(_, element) => is_buffer && holds(element),
+            ArgKind::Null => is_buffer,
+            ArgKind::Memory(_) => is_buffer || is_image,
+            ArgKind::Local(_, element) => space(&[AddressSpace::LOCAL]) && holds(element),
+            ArgKind::Image(image) => is_image && self.accepts_image(image),
             // A typedef can hide a sampler.
-            What::Sampler(_) => is_sampler || (is_value && builtin.is_none()),
+            ArgKind::Sampler(_) => is_sampler || (is_value && builtin.is_none()),
         }
     }
 
@@ -119,8 +119,8 @@ impl Parameter {
         };
         let declared = [qualifier, &self.type_name, &self.name];
         let declared: Vec<&str> = declared.into_iter().filter(|part| !part.is_empty()).collect();
-        let got = match given.what {
-            What::Image(image) => {
+        let got = match given.kind {
+            ArgKind::Image(image) => {
                 let (kind, access) = image.kind_and_access();
                 format!("a {access:?} {kind}")
             }

@@ -1,6 +1,6 @@
 //! Typed buffers.
 
-use super::object::{allocation_size, zeroed};
+use super::object::{HostBytes, Until, allocation_size, zeroed};
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
 use crate::loader::own;
@@ -127,12 +127,14 @@ impl<T: Pod> Buffer<T> {
         offset: usize,
         data: &mut [T],
     ) -> Result<()> {
-        self.raw.read(queue.into(), offset, bytemuck::cast_slice_mut(data))
+        // SAFETY: the command is over before the borrow is.
+        unsafe { self.raw.transfer_now(queue.into(), offset, HostBytes::target(data)) }
     }
 
     /// Copies `data` to the elements from `offset` on, and blocks until that is done.
     pub fn write<'a>(&self, queue: impl Into<Submit<'a>>, offset: usize, data: &[T]) -> Result<()> {
-        self.raw.write(queue.into(), offset, bytemuck::cast_slice(data))
+        // SAFETY: the command is over before the borrow is.
+        unsafe { self.raw.transfer_now(queue.into(), offset, HostBytes::source(data)) }
     }
 
     /// Enqueues setting `range` to `value`.
@@ -260,76 +262,69 @@ impl Untyped {
         let handle = unsafe {
             own!(root.driver(), clCreateSubBuffer(root.as_raw(), 0, kind, info), clReleaseMemObject)
         }?;
-        let memory = self.memory.view(handle, range.start);
+        let memory = root.view(handle, (region.origin..region.origin + region.size).into());
         Ok(Self { memory, len: range.len() / self.element, element: self.element })
     }
 
-    fn read(&self, on: Submit<'_>, offset: usize, data: &mut [u8]) -> Result<()> {
-        // SAFETY: the command is over before the borrow is.
-        self.memory.complete(on, &mut || unsafe { self.enqueue_read(on, true, offset, data) })
-    }
-
-    fn write(&self, on: Submit<'_>, offset: usize, data: &[u8]) -> Result<()> {
-        // SAFETY: the command is over before the borrow is.
-        self.memory.complete(on, &mut || unsafe { self.enqueue_write(on, true, offset, data) })
-    }
-
     /// # Safety
-    /// Nothing else uses or frees `data` until the command is over.
-    pub(super) unsafe fn enqueue_read(
+    /// `host` is borrowed until this returns.
+    unsafe fn transfer_now(&self, on: Submit<'_>, offset: usize, host: HostBytes) -> Result<()> {
+        if host.len() == 0 && on.queue.in_flight().is_out_of_order() {
+            // The marker that stands for an empty transfer would wait for the whole queue.
+            self.span(offset, 0).and_then(|_| self.memory.require_context_of(on))?;
+            return on.after.iter().try_for_each(|event| event.wait());
+        }
+        // SAFETY: the command is over before the borrow is.
+        unsafe { self.transfer(on, offset, host, Until::Ended) }.map(drop)
+    }
+
+    /// Moves `host` to or from the elements from `offset` on.
+    ///
+    /// # Safety
+    /// Until the command is over, `host` stays valid, and nothing else writes it or reads a target.
+    pub(super) unsafe fn transfer(
         &self,
         on: Submit<'_>,
-        block: bool,
         offset: usize,
-        data: *mut [u8],
+        host: HostBytes,
+        until: Until,
     ) -> Result<Event> {
-        let (raw, range) = (self.memory.as_raw(), self.span(offset, data.len())?);
-        if range.is_empty() {
-            return on.marker();
-        }
-        let (block, start, size) = (block.into(), range.start, range.len());
-        // SAFETY: the range is inside the buffer and as long as `data`.
-        unsafe { enqueue!(on, clEnqueueReadBuffer(raw, block, start, size, data.cast())) }
-    }
-
-    /// # Safety
-    /// Nothing changes or frees `data` until the command is over.
-    pub(super) unsafe fn enqueue_write(
-        &self,
-        on: Submit<'_>,
-        block: bool,
-        offset: usize,
-        data: *const [u8],
-    ) -> Result<Event> {
-        let (raw, range) = (self.memory.as_raw(), self.span(offset, data.len())?);
-        if range.is_empty() {
-            return on.marker();
-        }
-        let (block, start, size) = (block.into(), range.start, range.len());
-        // SAFETY: the range is inside the buffer and as long as `data`.
-        unsafe { enqueue!(on, clEnqueueWriteBuffer(raw, block, start, size, data.cast())) }
+        let (raw, range) = (self.memory.as_raw(), self.span(offset, host.len())?);
+        let (start, size) = (range.start, range.len());
+        // SAFETY: the range is inside the buffer and as long as `host`.
+        self.memory.transfer(on, range.into(), until, &mut |block| unsafe {
+            match host {
+                _ if size == 0 => on.marker(),
+                HostBytes::Target(to) => {
+                    enqueue!(on, clEnqueueReadBuffer(raw, block.into(), start, size, to.cast()))
+                }
+                HostBytes::Source(from) => {
+                    enqueue!(on, clEnqueueWriteBuffer(raw, block.into(), start, size, from.cast()))
+                }
+            }
+        })
     }
 
     pub(super) fn fill(&self, on: Submit<'_>, range: Bounds, pattern: &[u8]) -> Result<Event> {
         let (raw, range) = (self.memory.as_raw(), self.range(range)?);
         let (start, size, width) = (range.start, range.len(), pattern.len());
-        self.memory.start(on, &mut || {
-            if size == 0 {
-                return on.marker();
-            }
-            let can_fill = on.queue.driver().clEnqueueFillBuffer().is_ok();
-            if can_fill && width.is_power_of_two() && width <= 128 {
-                let pattern = pattern.as_ptr().cast();
-                // SAFETY: the range is inside the buffer, and the driver copies the pattern at once.
-                return unsafe {
-                    enqueue!(on, clEnqueueFillBuffer(raw, pattern, width, start, size))
-                };
-            }
+        let can_fill = width.is_power_of_two()
+            && width <= 128
+            && on.queue.driver().clEnqueueFillBuffer().is_ok();
+        if !can_fill && size > 0 {
             let mut data = zeroed::<u8>(size)?;
             data.chunks_exact_mut(width).for_each(|element| element.copy_from_slice(pattern));
             // SAFETY: the command is over before `data` is dropped.
-            let event = unsafe { self.enqueue_write(on, true, start / width, data.as_slice()) }?;
-            event.wait().map(|()| event)
+            return unsafe {
+                self.transfer(on, start / self.element, HostBytes::source(&data), Until::Ended)
+            };
+        }
+        self.memory.start(on, range.into(), &mut || match size {
+            0 => on.marker(),
+            // SAFETY: the range is inside the buffer, and the driver copies the pattern at once.
+            _ => unsafe {
+                enqueue!(on, clEnqueueFillBuffer(raw, pattern.as_ptr().cast(), width, start, size))
+            },
         })
     }
 
@@ -341,17 +336,21 @@ impl Untyped {
         offset: usize,
     ) -> Result<Event> {
         let from = self.range(range)?;
-        let to = target.span(offset, from.len())?;
-        self.memory.require_apart(from.clone(), &target.memory, to.clone())?;
-        let (source, sink, size) = (self.memory.as_raw(), target.memory.as_raw(), from.len());
-        self.memory.start(on, &mut || {
-            target.memory.start(on, &mut || match size {
-                0 => on.marker(),
-                // SAFETY: each range is inside its buffer.
-                _ => unsafe {
-                    enqueue!(on, clEnqueueCopyBuffer(source, sink, from.start, to.start, size))
-                },
-            })
+        let (to, size) = (target.span(offset, from.len())?, from.len());
+        // A copy between a buffer and its sub-buffer is undefined, and one within the root is not.
+        let [(source, source_start), (sink, sink_start)] = match self.memory.aliases(&target.memory)
+        {
+            true => [self.memory.root(), target.memory.root()],
+            false => [(&self.memory, 0), (&target.memory, 0)],
+        };
+        let (source, sink) = (source.as_raw(), sink.as_raw());
+        let (source_start, sink_start) = (source_start + from.start, sink_start + to.start);
+        self.memory.start_copy(on, from.into(), (&target.memory, to.into()), &mut || match size {
+            0 => on.marker(),
+            // SAFETY: each range is inside its buffer.
+            _ => unsafe {
+                enqueue!(on, clEnqueueCopyBuffer(source, sink, source_start, sink_start, size))
+            },
         })
     }
 }

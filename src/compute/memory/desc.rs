@@ -2,8 +2,9 @@
 
 use super::buffer::Untyped;
 use super::format::pixel_size;
-use super::region::product;
-use crate::loader::{Owned, call, own};
+use super::region::{Region, product};
+use crate::in_flight::Footprint;
+use crate::loader::{Owned, Quirk, call, own};
 use crate::spec::{ChannelOrder, ChannelType, ImageFormat, MemFlags, MemObjectType, Version};
 use crate::{Context, DeviceInfo, Error, Result, sys};
 use std::ffi::c_void;
@@ -79,6 +80,12 @@ impl ImageDesc {
     #[must_use]
     pub fn row_pitch(self, pixels: usize) -> Self {
         Self { row_pitch: Some(pixels), ..self }
+    }
+
+    /// The bytes of a region that is inside the image, as they would lie in a buffer.
+    pub(super) fn footprint(&self, region: Region, pixel: usize) -> Footprint {
+        let row = self.row_pitch.unwrap_or(self.extent[0]) * pixel;
+        region.footprint(pixel, row, row * self.extent[1])
     }
 
     /// The bytes that it takes, if `context` can make it.
@@ -170,8 +177,20 @@ impl ImageDesc {
             }
             kind => return Err(Error::invalid(format!("{kind} cannot be made over a buffer"))),
         };
+        let driver = context.driver();
+        let faults = [Quirk::NoImagesOverSubBuffers, Quirk::KernelsTakeNoImageOverSubBuffer];
+        let named = match buffer.memory.root() {
+            (root, 0) if faults.into_iter().any(|fault| driver.has(fault)) => root,
+            (_, start) if driver.has(Quirk::NoImagesOverSubBuffers) => {
+                return Err(Error::unsupported(format!(
+                    "{} makes no image over a sub-buffer that starts at byte {start} of its parent",
+                    driver.name()
+                )));
+            }
+            _ => &buffer.memory,
+        };
         // SAFETY: the buffer is live and holds every row.
-        unsafe { self.create(context, row, buffer.memory.as_raw(), null_mut()) }
+        unsafe { self.create(context, row, named.as_raw(), null_mut()) }
     }
 
     fn check_2d_over(&self, device: &DeviceInfo, start: usize) -> Result<()> {

@@ -2,14 +2,15 @@
 
 use super::buffer::{Untyped, bounds};
 use super::format::pixel_size;
-use super::object::{allocation_size, zeroed};
+use super::object::{HostBytes, Until, allocation_size, zeroed};
 use super::{Access, Color, ImageDesc, Region};
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
 use crate::compute::handle::answers;
 use crate::compute::three_axes;
-use crate::loader::identified_by_handle;
-use crate::query::{Cache, Query, bad_answer};
+use crate::in_flight::Footprint;
+use crate::loader::{Quirk, identified_by_handle};
+use crate::query::{Cache, Query, among, bad_answer};
 use crate::spec::{self, *};
 use crate::{Buffer, Context, Error, Event, Memory, Result};
 use bytemuck::Pod;
@@ -40,17 +41,13 @@ struct Inner {
     memory: Memory,
     desc: ImageDesc,
     pixel: usize,
-    /// A 1D buffer image's bytes. Commands go to them, since on such images PoCL crashes and
-    /// rusticl writes the wrong pixels.
+    /// A 1D buffer image's bytes. Commands go to them, since drivers get such images wrong.
     linear: Option<Untyped>,
     cache: Cache,
 }
 
 identified_by_handle!(Image);
-answers!(Image, image, |this| this.driver(), this.0.cache, clGetImageInfo(this.as_raw()));
-
-/// Every byte of an image's storage, for want of knowing which ones a region takes.
-const ALL: Range<usize> = 0..usize::MAX;
+answers!(Image, image, |this| this.driver(), this.0.cache, clGetImageInfo(this.as_raw()), parent: among(&[this.parent_memory()?]));
 
 impl Image {
     /// An image whose bytes are all zero.
@@ -71,7 +68,7 @@ impl Image {
 
     fn from_bytes(context: &Context, desc: ImageDesc, data: &[u8]) -> Result<Self> {
         if desc.kind != MemObjectType::IMAGE1D_BUFFER {
-            return Self::wrap(Memory::new(desc.create_from(context, data)?, context), desc, None);
+            return Self::wrap(Memory::new(desc.create_from(context, data)?, context), desc);
         }
         desc.require_packed(context, data.len())?;
         Self::over_buffer(&Buffer::from_slice(context, data)?, desc)
@@ -80,13 +77,15 @@ impl Image {
     fn over(buffer: &Untyped, desc: ImageDesc) -> Result<Self> {
         // A driver may read the buffer as it makes the image.
         let _using = buffer.memory.storage().begin_use()?;
-        Self::wrap(buffer.memory.view(desc.create_over(buffer)?, 0), desc, Some(buffer))
+        let handle = desc.create_over(buffer)?;
+        let bytes = desc.footprint(Region::new([0; 3], desc.extent), pixel_size(desc.format)?);
+        Self::wrap(buffer.memory.view(handle, bytes), desc)
     }
 
-    fn wrap(memory: Memory, desc: ImageDesc, buffer: Option<&Untyped>) -> Result<Self> {
+    fn wrap(memory: Memory, desc: ImageDesc) -> Result<Self> {
         let pixel = pixel_size(desc.format)?;
-        let linear =
-            buffer.filter(|_| desc.kind == MemObjectType::IMAGE1D_BUFFER).map(Untyped::as_bytes);
+        let buffer = memory.parent_memory().filter(|_| desc.kind == MemObjectType::IMAGE1D_BUFFER);
+        let linear = buffer.map(|buffer| Untyped::adopt(buffer.clone(), 1)).transpose()?;
         let image = Self(Arc::new(Inner { memory, desc, pixel, linear, cache: Cache::default() }));
         match image.element_size() {
             // Such a driver would run past the end of host memory.
@@ -126,17 +125,27 @@ impl Image {
         } else if flags.contains(MemFlags::WRITE_ONLY) {
             desc = desc.access(Access::WriteOnly);
         }
-        let buffer = memory
-            .associated_memobject()
-            .ok()
-            .flatten()
-            .or_else(|| image.optional_object(spec::image::BUFFER).ok().flatten());
-        let buffer = buffer.and_then(|buffer| Untyped::adopt(buffer, 1).ok());
-        Self::wrap(memory, desc, buffer.as_ref())
+        if kind == MemObjectType::IMAGE2D && memory.parent_memory().is_some() {
+            desc = desc
+                .row_pitch((size(spec::image::ROW_PITCH)? / pixel_size(desc.format)?).max(width));
+        }
+        Self::wrap(memory, desc)
     }
 
     pub(in crate::compute) fn kind_and_access(&self) -> (MemObjectType, Access) {
         (self.0.desc.kind, self.0.desc.access)
+    }
+
+    pub(in crate::compute) fn require_fit_for_kernels(&self) -> Result<()> {
+        match self.root() {
+            (_, start @ 1..) if self.driver().has(Quirk::KernelsTakeNoImageOverSubBuffer) => {
+                Err(Error::unsupported(format!(
+                    "{} gives kernels no image over a sub-buffer that starts at byte {start} of its parent",
+                    self.driver().name()
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The whole image.
@@ -146,6 +155,10 @@ impl Image {
 
     fn bytes(&self, region: Region) -> Result<usize> {
         region.bytes_within(self.0.desc.extent, self.0.pixel)
+    }
+
+    fn footprint(&self, checked: Region) -> Footprint {
+        self.0.desc.footprint(checked, self.0.pixel)
     }
 
     /// Where a checked region lies in `linear`, if the image has that.
@@ -168,9 +181,9 @@ impl Image {
         region: Region,
         data: &mut [T],
     ) -> Result<()> {
-        let (on, data) = (queue.into(), bytemuck::cast_slice_mut::<T, u8>(data));
         // SAFETY: the command is over before the borrow is.
-        self.complete(on, &mut || unsafe { self.enqueue_read(on, true, region, data) })
+        unsafe { self.transfer_region(queue.into(), region, HostBytes::target(data), Until::Ended) }
+            .map(drop)
     }
 
     /// Writes `region` from `data`, which has exactly its size. Blocks until that is done.
@@ -180,51 +193,39 @@ impl Image {
         region: Region,
         data: &[T],
     ) -> Result<()> {
-        let (on, data) = (queue.into(), bytemuck::cast_slice::<T, u8>(data));
         // SAFETY: the command is over before the borrow is.
-        self.complete(on, &mut || unsafe { self.enqueue_write(on, true, region, data) })
+        unsafe { self.transfer_region(queue.into(), region, HostBytes::source(data), Until::Ended) }
+            .map(drop)
     }
 
     /// # Safety
-    /// Nothing else uses or frees `data` until the command is over.
-    pub(super) unsafe fn enqueue_read(
+    /// As for [`Untyped::transfer`].
+    pub(super) unsafe fn transfer_region(
         &self,
         on: Submit<'_>,
-        block: bool,
         region: Region,
-        data: *mut [u8],
+        host: HostBytes,
+        until: Until,
     ) -> Result<Event> {
-        region.match_host(self.0.desc.extent, self.0.pixel, data.len())?;
+        region.match_host(self.0.desc.extent, self.0.pixel, host.len())?;
         if let Some((bytes, range)) = self.linear(region) {
             // SAFETY: passed on from the caller.
-            return unsafe { bytes.enqueue_read(on, block, range.start, data) };
+            return unsafe { bytes.transfer(on, range.start, host, until) };
         }
         let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
-        // SAFETY: the region is inside the image, and packed it is as long as `data`.
-        unsafe {
-            enqueue!(on, clEnqueueReadImage(raw, block.into(), origin, size, 0, 0, data.cast()))
-        }
-    }
-
-    /// # Safety
-    /// Nothing changes or frees `data` until the command is over.
-    pub(super) unsafe fn enqueue_write(
-        &self,
-        on: Submit<'_>,
-        block: bool,
-        region: Region,
-        data: *const [u8],
-    ) -> Result<Event> {
-        region.match_host(self.0.desc.extent, self.0.pixel, data.len())?;
-        if let Some((bytes, range)) = self.linear(region) {
-            // SAFETY: passed on from the caller.
-            return unsafe { bytes.enqueue_write(on, block, range.start, data) };
-        }
-        let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
-        // SAFETY: the region is inside the image, and packed it is as long as `data`.
-        unsafe {
-            enqueue!(on, clEnqueueWriteImage(raw, block.into(), origin, size, 0, 0, data.cast()))
-        }
+        // SAFETY: the region is inside the image, and packed it is as long as `host`.
+        self.transfer(on, self.footprint(region), until, &mut |block| unsafe {
+            match host {
+                HostBytes::Target(to) => enqueue!(
+                    on,
+                    clEnqueueReadImage(raw, block.into(), origin, size, 0, 0, to.cast())
+                ),
+                HostBytes::Source(from) => enqueue!(
+                    on,
+                    clEnqueueWriteImage(raw, block.into(), origin, size, 0, 0, from.cast())
+                ),
+            }
+        })
     }
 
     /// Enqueues setting `region` to `color`.
@@ -245,7 +246,7 @@ impl Image {
         let color = color.bits_for(self.0.desc.format.channel_type)?;
         let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and the driver copies the colour at once.
-        self.start(on, &mut || unsafe {
+        self.start(on, self.footprint(region), &mut || unsafe {
             enqueue!(on, clEnqueueFillImage(raw, color.as_ptr().cast(), origin, size))
         })
     }
@@ -272,14 +273,22 @@ impl Image {
         if let Some((bytes, range)) = self.linear(from) {
             return target.exchange(on, to, bytes, range.start, false);
         }
-        if self != target || from.overlaps(&to) {
-            self.require_apart(ALL, target, ALL)?;
-        }
+        let (from_bytes, to_bytes) = (self.footprint(from), target.footprint(to));
         let (source, sink) = (self.as_raw(), target.as_raw());
-        let (from, to, size) = (from.origin.as_ptr(), to.origin.as_ptr(), from.size.as_ptr());
+        let (start, end, size) = (from.origin.as_ptr(), to.origin.as_ptr(), from.size.as_ptr());
         // SAFETY: each region is inside its image.
-        let mut copy = || unsafe { enqueue!(on, clEnqueueCopyImage(source, sink, from, to, size)) };
-        self.start(on, &mut || target.start(on, &mut copy))
+        let mut copy =
+            || unsafe { enqueue!(on, clEnqueueCopyImage(source, sink, start, end, size)) };
+        match self.start_copy(on, from_bytes, (target, to_bytes), &mut copy) {
+            Err(error) if error.status() == Some(Status::MEM_COPY_OVERLAP) => {
+                // SAFETY: the host never sees the buffer.
+                let between =
+                    unsafe { Buffer::<u8>::uninit(self.own_context(), self.bytes(from)?) }?;
+                let half_way = self.copy_to_buffer(on, from, &between, 0)?;
+                target.copy_from_buffer(on.queue.after(&[&half_way]), to, &between, 0)
+            }
+            outcome => outcome,
+        }
     }
 
     /// Enqueues copying `region`, packed, to the elements of `target` from `offset` on.
@@ -319,8 +328,8 @@ impl Image {
                 false => buffer.as_bytes().copy_to(on, bounds(span), bytes, range.start),
             };
         }
-        self.require_apart(ALL, &buffer.memory, span.clone())?;
-        let (image, raw, start) = (self.as_raw(), buffer.memory.as_raw(), span.start);
+        let (named, offset) = buffer.memory.for_shaped_copies();
+        let (image, raw, start) = (self.as_raw(), named.as_raw(), offset + span.start);
         let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and packed it is inside the buffer.
         let mut copy = || unsafe {
@@ -329,7 +338,7 @@ impl Image {
                 false => enqueue!(on, clEnqueueCopyBufferToImage(raw, image, start, origin, size)),
             }
         };
-        self.start(on, &mut || buffer.memory.start(on, &mut copy))
+        self.start_copy(on, self.footprint(region), (&buffer.memory, span.into()), &mut copy)
     }
 
     /// The answer to a key of [`spec::image`].

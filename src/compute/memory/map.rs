@@ -4,8 +4,10 @@ use super::buffer::{Untyped, bounds};
 use super::storage::Exclusive;
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
+use crate::in_flight::Fence;
 use crate::loader::create;
-use crate::{Buffer, Error, Event, Memory, Queue, Result, sys};
+use crate::queue::RetainedQueue;
+use crate::{Buffer, Error, Event, Memory, Result, sys};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::fmt;
@@ -20,7 +22,7 @@ pub(super) const READ_WRITE: u64 = READ | sys::CL_MAP_WRITE as u64;
 pub(super) struct Window {
     pub(super) start: NonNull<c_void>,
     pub(super) memory: Memory,
-    pub(super) queue: Queue,
+    pub(super) queue: RetainedQueue,
 }
 
 // SAFETY: the memory belongs to no thread, and its owners hand it out by Rust's borrowing rules.
@@ -40,23 +42,33 @@ impl Window {
         let (raw, offset, size) = (memory.as_raw(), range.start, range.len());
         let mut start = NonNull::dangling();
         // SAFETY: the caller vouches for the range, and the call gives an event.
-        let event = unsafe {
-            on.command(&mut |queue, count, list, event| {
+        on.to_the_end(&mut |block| unsafe {
+            on.command(Fence::NONE, &mut |queue, count, list, event| {
                 create!(
                     memory.driver(),
-                    clEnqueueMapBuffer(queue, raw, 1, flags, offset, size, count, list, event)
+                    clEnqueueMapBuffer(
+                        queue,
+                        raw,
+                        block.into(),
+                        flags,
+                        offset,
+                        size,
+                        count,
+                        list,
+                        event
+                    )
                 )
                 .map(|mapped| start = mapped)
             })
-        }?;
-        event.wait()?;
-        Ok(Self { start, memory: memory.clone(), queue: on.queue.clone() })
+        })?;
+        Ok(Self { start, memory: memory.clone(), queue: on.queue.retained() })
     }
 
     /// # Safety
     /// It is called once, and the memory is not used afterwards.
     pub(super) unsafe fn close(&self) -> Result<Event> {
-        let (on, raw) = (Submit::from(&self.queue), self.memory.as_raw());
+        let queue = self.queue.to_queue();
+        let (on, raw) = (Submit::from(&queue), self.memory.as_raw());
         // SAFETY: the pointer came from mapping this buffer.
         unsafe { enqueue!(on, clEnqueueUnmapMemObject(raw, self.start.as_ptr())) }
     }
@@ -83,6 +95,7 @@ impl Guard {
         buffer.memory.require_context_of(on)?;
         let (exclusive, len) =
             (buffer.memory.storage().begin_mapping()?, range.len() / buffer.element);
+        buffer.memory.wait_for_commands_on(range.clone().into())?;
         // SAFETY: the range and the context have been checked.
         let window = unsafe { Window::open(on, &buffer.memory, flags, range) }?;
         let guard = Self { window, exclusive: Some(exclusive), len };
@@ -134,8 +147,9 @@ pub struct MappedMut<T>(Guard, PhantomData<T>);
 impl<T: Pod> Buffer<T> {
     /// Shows `range` as a slice, without a copy where the device shares the host's memory.
     ///
-    /// It first waits for this memory's transfers, fills and copies on every queue. Until the
-    /// mapping is dropped, any other use of the memory is an error, through whichever clone,
+    /// It first waits for the transfers, fills and copies that touch `range`, on every queue, and for
+    /// such launches on out-of-order queues. Until the mapping
+    /// is dropped, any other use of the memory is an error, through whichever clone,
     /// sub-buffer, parent or image. A forgotten mapping leaves it so for good.
     pub fn map<'a>(
         &self,

@@ -4,12 +4,12 @@ use super::storage::Storage;
 use crate::compute::event::Submit;
 use crate::compute::handle::{adopt, answers, serial};
 use crate::compute::same_context;
-use crate::loader::{Driver, Owned, identified_by_handle};
-use crate::query::{Adopt, Cache, Query};
+use crate::in_flight::{self, Footprint, Touch};
+use crate::loader::{Driver, Owned, Quirk, identified_by_handle};
+use crate::query::{Adopt, Cache, Query, among, ask, typed};
 use crate::spec::{self, *};
 use crate::{Context, Error, ErrorKind, Event, Result};
 use std::ffi::c_void;
-use std::ops::Range;
 use std::sync::Arc;
 
 /// A memory object of any kind. [`Buffer`](crate::Buffer) and [`Image`](crate::Image) deref to it
@@ -28,38 +28,80 @@ pub struct Memory(Arc<Inner>);
 
 struct Inner {
     handle: Owned,
-    /// The buffer that owns the storage, and where in it this starts.
-    root: Option<(Memory, usize)>,
-    context: Context,
+    /// What it was made over.
+    parent: Option<Memory>,
+    /// Its bytes within the root.
+    extent: Footprint,
     storage: Arc<Storage>,
+    context: Context,
     serial: u64,
     cache: Cache,
 }
 
+/// The longest chain of parents: an image of an image of a sub-buffer of a buffer.
+const MOST_ANCESTORS: usize = 3;
+
 identified_by_handle!(Memory);
-answers!(Memory, mem, |this| this.driver(), this.0.cache, clGetMemObjectInfo(this.as_raw()));
+answers!(
+    Memory,
+    mem,
+    |this| this.driver(),
+    this.0.cache,
+    clGetMemObjectInfo(this.as_raw()),
+    parent: among(&[&this.0.context]).or_else(|| among(&[this.parent_memory()?]))
+);
 
 impl Memory {
+    /// An object with storage of its own.
     pub(super) fn new(handle: Owned, context: &Context) -> Self {
-        let (context, storage, cache) = (context.clone(), Arc::default(), Cache::default());
-        Self(Arc::new(Inner { handle, root: None, context, storage, serial: serial(), cache }))
+        let (extent, context) = (Footprint::from(0..isize::MAX as usize), context.clone());
+        let (parent, storage, cache) = Default::default();
+        Self(Arc::new(Inner { handle, parent, extent, storage, context, serial: serial(), cache }))
     }
 
-    /// An object over this one's storage, from `offset` on.
-    pub(super) fn view(&self, handle: Owned, offset: usize) -> Self {
-        let (root, start) = self.root();
+    /// An object that was made over these `bytes` of this one.
+    pub(super) fn view(&self, handle: Owned, bytes: Footprint) -> Self {
         Self(Arc::new(Inner {
             handle,
-            root: Some((root.clone(), start + offset)),
-            context: self.0.context.clone(),
+            parent: Some(self.clone()),
+            extent: bytes.shifted(self.0.extent.start),
             storage: self.0.storage.clone(),
+            context: self.0.context.clone(),
             serial: serial(),
             cache: Cache::default(),
         }))
     }
 
+    pub(super) fn parent_memory(&self) -> Option<&Self> {
+        self.0.parent.as_ref()
+    }
+
+    /// The object that owns the storage, and where in it this one starts.
     pub(super) fn root(&self) -> (&Self, usize) {
-        self.0.root.as_ref().map_or((self, 0), |(root, start)| (root, *start))
+        (self.parent_memory().map_or(self, |parent| parent.root().0), self.0.extent.start)
+    }
+
+    /// The buffer to name in a rectangle or image copy, and the offset to add.
+    pub(super) fn for_shaped_copies(&self) -> (&Self, usize) {
+        if self.driver().has(Quirk::SubBufferOffsetIsWrongInCopies) {
+            self.root()
+        } else {
+            (self, 0)
+        }
+    }
+
+    /// Whether the two objects have bytes in common, whichever a command uses.
+    pub(super) fn aliases(&self, other: &Self) -> bool {
+        self.whole().overlaps(&other.whole())
+    }
+
+    /// These `bytes` of it, as part of its root.
+    pub(super) fn touch(&self, bytes: Footprint) -> Touch {
+        Touch { bytes: bytes.shifted(self.0.extent.start), ..self.whole() }
+    }
+
+    pub(in crate::compute) fn whole(&self) -> Touch {
+        Touch { allocation: self.root().0.as_raw().addr(), bytes: self.0.extent }
     }
 
     pub(super) fn driver(&self) -> &'static Driver {
@@ -85,42 +127,53 @@ impl Memory {
         same_context(on.queue.own_context(), &self.0.context, "the memory object")
     }
 
-    /// Runs `enqueue`, whose command uses this object, unless the object is foreign or mapped.
+    /// Runs `enqueue`, whose command uses these `bytes`, unless the object is foreign or mapped.
     pub(super) fn start(
         &self,
         on: Submit<'_>,
+        bytes: Footprint,
         enqueue: &mut dyn FnMut() -> Result<Event>,
     ) -> Result<Event> {
         self.require_context_of(on)?;
-        let using = self.0.storage.begin_use()?;
-        enqueue().inspect(|event| using.record(event))
+        let _using = self.0.storage.begin_use()?;
+        enqueue().inspect(|event| on.queue.in_flight().record(event.command(), self.touch(bytes)))
     }
 
-    /// As `start`, for a blocking command. Its event is waited for too, in case the call came back early.
-    pub(super) fn complete(
+    /// As `start`, for a command that uses host memory. `enqueue` is told whether its call may block.
+    pub(super) fn transfer(
         &self,
         on: Submit<'_>,
-        enqueue: &mut dyn FnMut() -> Result<Event>,
-    ) -> Result<()> {
+        bytes: Footprint,
+        until: Until,
+        enqueue: &mut dyn FnMut(bool) -> Result<Event>,
+    ) -> Result<Event> {
+        if let Until::Enqueued = until {
+            return self.start(on, bytes, &mut || enqueue(false));
+        }
         self.require_context_of(on)?;
         let _using = self.0.storage.begin_use()?;
-        enqueue()?.wait()
+        if on.queue.in_flight().is_out_of_order() {
+            self.wait_for_commands_on(bytes)?;
+        }
+        on.to_the_end(enqueue)
     }
 
-    /// Refuses a copy between byte ranges that are the same memory, which drivers see only in part.
-    pub(super) fn require_apart(
+    pub(super) fn wait_for_commands_on(&self, bytes: Footprint) -> Result<()> {
+        in_flight::wait_for(self.0.context.as_raw(), &self.touch(bytes))
+    }
+
+    /// As `start`, for a copy of these `bytes` to those of `target`. Drivers see overlap only in part.
+    pub(super) fn start_copy(
         &self,
-        ours: Range<usize>,
-        other: &Self,
-        theirs: Range<usize>,
-    ) -> Result<()> {
-        let ((root, start), (other_root, other_start)) = (self.root(), other.root());
-        let first = (start + ours.start).max(other_start + theirs.start);
-        let end = start.saturating_add(ours.end).min(other_start.saturating_add(theirs.end));
-        if root == other_root && first < end {
+        on: Submit<'_>,
+        bytes: Footprint,
+        (target, target_bytes): (&Self, Footprint),
+        enqueue: &mut dyn FnMut() -> Result<Event>,
+    ) -> Result<Event> {
+        if self.touch(bytes).overlaps(&target.touch(target_bytes)) {
             return Err(Error::invalid("the source and the target of the copy overlap"));
         }
-        Ok(())
+        self.start(on, bytes, &mut || target.start(on, target_bytes, enqueue))
     }
 
     /// The `cl_mem`, valid while `self` lives.
@@ -134,6 +187,13 @@ impl Memory {
     /// # Safety
     /// `raw` is null or a valid `cl_mem`.
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        // SAFETY: passed on from the caller.
+        unsafe { Self::with_ancestors(raw, MOST_ANCESTORS) }
+    }
+
+    /// # Safety
+    /// `raw` is null or a valid `cl_mem`.
+    unsafe fn with_ancestors(raw: *mut c_void, most: usize) -> Result<Self> {
         // SAFETY: the caller vouches for the handle, which keeps its context valid.
         let (handle, context) = unsafe {
             adopt!(
@@ -145,7 +205,11 @@ impl Memory {
                 clReleaseMemObject
             )
         }?;
-        Ok(Self::new(handle, &context))
+        let Some((parent, bytes)) = place_in_parent(&handle).filter(|_| most > 0) else {
+            return Ok(Self::new(handle, &context));
+        };
+        // SAFETY: a live object keeps the one that it was made over valid.
+        Ok(unsafe { Self::with_ancestors(parent.as_raw(), most - 1) }?.view(handle, bytes))
     }
 
     /// The answer to a key of [`spec::mem`].
@@ -155,6 +219,58 @@ impl Memory {
 
     mem_getters!();
     mem_object_getters!();
+}
+
+/// When a transfer's call returns.
+#[derive(Clone, Copy)]
+pub(super) enum Until {
+    Enqueued,
+    Ended,
+}
+
+/// The host's side of a transfer.
+#[derive(Clone, Copy)]
+pub(super) enum HostBytes {
+    Target(*mut [u8]),
+    Source(*const [u8]),
+}
+
+impl HostBytes {
+    pub(super) fn target<T: bytemuck::Pod>(data: &mut [T]) -> Self {
+        Self::Target(bytemuck::cast_slice_mut::<T, u8>(data))
+    }
+
+    pub(super) fn source<T: bytemuck::Pod>(data: &[T]) -> Self {
+        Self::Source(bytemuck::cast_slice::<T, u8>(data))
+    }
+
+    pub(super) fn len(self) -> usize {
+        match self {
+            Self::Target(bytes) => bytes.len(),
+            Self::Source(bytes) => bytes.len(),
+        }
+    }
+}
+
+/// What the driver says that `object` was made over, and which bytes of that it takes.
+fn place_in_parent(object: &Owned) -> Option<(Handle, Footprint)> {
+    fn answer<F, T: Info>(object: &Owned, key: Key<F, T>) -> Option<T> {
+        let (driver, raw, param) = (object.driver(), object.raw(), key.param());
+        // SAFETY: the object is live, and only an image is asked an image's parameter.
+        let value = match param.family() {
+            "image" => unsafe { ask!(driver, param, clGetImageInfo(raw)) },
+            // SAFETY: as above.
+            _ => unsafe { ask!(driver, param, clGetMemObjectInfo(raw)) },
+        };
+        typed(param, value.ok()?).ok()
+    }
+    let kind = answer(object, spec::mem::MEM_TYPE)?;
+    let is_buffer_image = kind == MemObjectType::IMAGE1D_BUFFER;
+    let buffer = is_buffer_image.then(|| answer(object, spec::image::BUFFER)).flatten().flatten();
+    let parent = buffer.or_else(|| answer(object, spec::mem::ASSOCIATED_MEMOBJECT)?)?;
+    let start = if kind == MemObjectType::BUFFER { answer(object, spec::mem::OFFSET)? } else { 0 };
+    let end = start.checked_add(answer(object, spec::mem::SIZE)?)?;
+    (parent.as_raw() != object.raw() && end < usize::MAX / 2).then(|| (parent, (start..end).into()))
 }
 
 impl Adopt for Memory {

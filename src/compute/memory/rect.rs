@@ -2,13 +2,15 @@
 
 use super::Region;
 use super::buffer::Untyped;
+use super::object::{HostBytes, Until};
 use super::region::product;
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
 use crate::compute::three_axes;
-use crate::{Buffer, Error, Event, Result};
+use crate::in_flight::Footprint;
+use crate::spec::{MemFlags, Status};
+use crate::{Buffer, Error, Event, Memory, Result};
 use bytemuck::Pod;
-use std::ops::Range;
 
 /// A [`Region`] of a buffer that holds a matrix or a volume, row after row.
 ///
@@ -36,16 +38,10 @@ impl Region {
     }
 }
 
-/// A checked [`Rect`], in the units that OpenCL takes.
-struct Layout {
-    origin: [usize; 3],
-    size: [usize; 3],
-    row: usize,
-    slice: usize,
-}
-
-impl Layout {
-    fn new(buffer: &Untyped, Rect { region, extent }: Rect) -> Result<Self> {
+impl Rect {
+    /// Its bytes, if `buffer` has them.
+    fn footprint(self, buffer: &Untyped) -> Result<Footprint> {
+        let Self { region, extent } = self;
         if product(extent, 1).is_none_or(|len| len > buffer.len) {
             return Err(Error::invalid(format!(
                 "{extent:?} elements are outside a buffer of {}",
@@ -53,21 +49,8 @@ impl Layout {
             )));
         }
         region.bytes_within(extent, buffer.element)?;
-        let in_bytes = |[x, y, z]: [usize; 3]| [x * buffer.element, y, z];
         let row = extent[0] * buffer.element;
-        Ok(Self {
-            origin: in_bytes(region.origin),
-            size: in_bytes(region.size),
-            row,
-            slice: row * extent[1],
-        })
-    }
-
-    /// From its first byte to its last.
-    fn span(&self) -> Range<usize> {
-        let at = |[x, y, z]: [usize; 3]| x + y * self.row + z * self.slice;
-        let [width, height, depth] = self.size;
-        at(self.origin)..at(self.origin) + at([width, height - 1, depth - 1])
+        Ok(region.footprint(buffer.element, row, row * extent[1]))
     }
 }
 
@@ -79,7 +62,8 @@ impl<T: Pod> Buffer<T> {
         rect: Rect,
         data: &mut [T],
     ) -> Result<()> {
-        self.raw.read_rect(queue.into(), rect, bytemuck::cast_slice_mut(data))
+        // SAFETY: the borrow lasts for the call.
+        unsafe { self.raw.transfer_rect(queue.into(), rect, HostBytes::target(data)) }
     }
 
     /// Writes `rect` from `data`, which has exactly its size. Blocks until that is done.
@@ -89,11 +73,12 @@ impl<T: Pod> Buffer<T> {
         rect: Rect,
         data: &[T],
     ) -> Result<()> {
-        self.raw.write_rect(queue.into(), rect, bytemuck::cast_slice(data))
+        // SAFETY: the borrow lasts for the call.
+        unsafe { self.raw.transfer_rect(queue.into(), rect, HostBytes::source(data)) }
     }
 
-    /// Enqueues copying `from` to `to` in `target`. The two have one size, and within one
-    /// allocation one must end before the other begins.
+    /// Enqueues copying `from` to `to` in `target`. The two have one size and share no element.
+    /// Within one buffer, OpenCL also wants their matrices equally wide.
     pub fn copy_rect_to<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -105,28 +90,53 @@ impl<T: Pod> Buffer<T> {
     }
 }
 
-/// A blocking transfer between a rectangle and packed host memory.
-macro_rules! transfer_rect {
-    ($buffer:expr, $on:expr, $rect:expr, $function:ident, $host:expr, $bytes:expr) => {{
-        let Layout { origin, size, row, slice } = Layout::new($buffer, $rect)?;
-        $rect.region.match_host($rect.extent, $buffer.element, $bytes)?;
-        let (raw, zero, host) = ($buffer.memory.as_raw(), [0; 3], $host.cast());
-        let (host_row, host_slice) = (size[0], size[0] * size[1]);
-        // SAFETY: the box is inside the buffer and fills the host memory, whose borrow outlasts the command.
-        $buffer.memory.complete($on, &mut || unsafe {
-            let (origin, zero, size) = (origin.as_ptr(), zero.as_ptr(), size.as_ptr());
-            enqueue!($on, $function(raw, 1, origin, zero, size, row, slice, host_row, host_slice, host))
-        })
-    }};
-}
-
 impl Untyped {
-    fn read_rect(&self, on: Submit<'_>, rect: Rect, data: &mut [u8]) -> Result<()> {
-        transfer_rect!(self, on, rect, clEnqueueReadBufferRect, data.as_mut_ptr(), data.len())
-    }
-
-    fn write_rect(&self, on: Submit<'_>, rect: Rect, data: &[u8]) -> Result<()> {
-        transfer_rect!(self, on, rect, clEnqueueWriteBufferRect, data.as_ptr(), data.len())
+    /// # Safety
+    /// `host` is borrowed until this returns.
+    unsafe fn transfer_rect(&self, on: Submit<'_>, rect: Rect, host: HostBytes) -> Result<()> {
+        let bytes = rect.footprint(self)?;
+        rect.region.match_host(rect.extent, self.element, host.len())?;
+        let (buffer, offset) = self.memory.for_shaped_copies();
+        let (raw, origin, zero) = (buffer.as_raw(), bytes.shifted(offset).origin(), [0; 3]);
+        let Footprint { size, row_pitch: row, slice_pitch: slice, .. } = bytes;
+        let (host_row, host_slice) = (size[0], size[0] * size[1]);
+        let (origin, zero, size) = (origin.as_ptr(), zero.as_ptr(), size.as_ptr());
+        // SAFETY: the box is inside the buffer, and packed it fills the host memory.
+        let mut transfer = |block: bool| unsafe {
+            match host {
+                HostBytes::Target(to) => enqueue!(
+                    on,
+                    clEnqueueReadBufferRect(
+                        raw,
+                        block.into(),
+                        origin,
+                        zero,
+                        size,
+                        row,
+                        slice,
+                        host_row,
+                        host_slice,
+                        to.cast()
+                    )
+                ),
+                HostBytes::Source(from) => enqueue!(
+                    on,
+                    clEnqueueWriteBufferRect(
+                        raw,
+                        block.into(),
+                        origin,
+                        zero,
+                        size,
+                        row,
+                        slice,
+                        host_row,
+                        host_slice,
+                        from.cast()
+                    )
+                ),
+            }
+        };
+        self.memory.transfer(on, bytes, Until::Ended, &mut transfer).map(drop)
     }
 
     fn copy_rect_to(&self, on: Submit<'_>, from: Rect, target: &Self, to: Rect) -> Result<Event> {
@@ -136,25 +146,81 @@ impl Untyped {
                 "a region of {from:?} cannot be copied to one of {to:?}"
             )));
         }
-        let (from, to) = (Layout::new(self, from)?, Layout::new(target, to)?);
-        self.memory.require_apart(from.span(), &target.memory, to.span())?;
+        let (from, to) = (from.footprint(self)?, to.footprint(target)?);
+        let (source, sink) = (&self.memory, &target.memory);
+        source.start_copy(on, from, (sink, to), &mut || {
+            if source == sink && from.size[1] > 1 && from.row_pitch != to.row_pitch {
+                return Err(Error::invalid(format!(
+                    "within one buffer, OpenCL copies only between rows of one pitch, not {} and {} bytes: \
+                     copy through another buffer",
+                    from.row_pitch, to.row_pitch
+                )));
+            }
+            // A copy between a buffer and its sub-buffer is undefined, and one within the root is not.
+            let [from, to] = [(source, from), (sink, to)].map(|(memory, bytes)| {
+                let (buffer, offset) = if source.aliases(sink) { memory.root() } else { memory.for_shaped_copies() };
+                Side { buffer, bytes: bytes.shifted(offset) }
+            });
+            from.copy_to(on, to)
+        })
+    }
+}
+
+/// One end of a copy, whose box is inside its buffer.
+#[derive(Clone, Copy)]
+struct Side<'a> {
+    buffer: &'a Memory,
+    bytes: Footprint,
+}
+
+impl Side<'_> {
+    /// The two have one size and share no byte.
+    fn copy_to(self, on: Submit<'_>, target: Self) -> Result<Event> {
+        let pitches = |side: Self| (side.bytes.row_pitch, side.bytes.slice_pitch);
+        if self.buffer == target.buffer && pitches(self) != pitches(target) {
+            return self.copy_through_another(on, target);
+        }
+        match self.enqueue_copy(on, target) {
+            Err(error) if error.status() == Some(Status::MEM_COPY_OVERLAP) => {
+                self.copy_through_another(on, target)
+            }
+            outcome => outcome,
+        }
+    }
+
+    fn copy_through_another(self, on: Submit<'_>, target: Self) -> Result<Event> {
+        let size @ [width, rows, slices] = self.bytes.size;
+        let (context, len) = (self.buffer.own_context(), width * rows * slices);
+        // SAFETY: no host memory is named, and the first copy fills the buffer.
+        let packed = unsafe { Untyped::new(context, len, 1, MemFlags::empty(), std::ptr::null()) }?;
+        let bytes = Footprint { start: 0, size, row_pitch: width, slice_pitch: width * rows };
+        let between = Side { buffer: &packed.memory, bytes };
+        let half_way = self.enqueue_copy(on, between)?;
+        // Should the second copy be refused, the first must still hold off mappings.
+        on.queue.in_flight().record(half_way.command(), self.buffer.touch(self.bytes));
+        between.enqueue_copy(on.queue.after(&[&half_way]), target)
+    }
+
+    fn enqueue_copy(self, on: Submit<'_>, target: Side<'_>) -> Result<Event> {
+        let (source, sink, from, to) =
+            (self.buffer.as_raw(), target.buffer.as_raw(), self.bytes, target.bytes);
+        let origins = [from.origin(), to.origin()];
         // SAFETY: each box is inside its buffer.
-        let mut copy = || unsafe {
+        unsafe {
             enqueue!(
                 on,
                 clEnqueueCopyBufferRect(
-                    self.memory.as_raw(),
-                    target.memory.as_raw(),
-                    from.origin.as_ptr(),
-                    to.origin.as_ptr(),
+                    source,
+                    sink,
+                    origins[0].as_ptr(),
+                    origins[1].as_ptr(),
                     from.size.as_ptr(),
-                    from.row,
-                    from.slice,
-                    to.row,
-                    to.slice,
+                    from.row_pitch,
+                    from.slice_pitch,
+                    to.row_pitch,
+                    to.slice_pitch,
                 )
             )
-        };
-        self.memory.start(on, &mut || target.memory.start(on, &mut copy))
+        }
     }
 }

@@ -1,6 +1,7 @@
 //! Boxes of pixels or elements.
 
 use crate::compute::three_axes;
+use crate::in_flight::Footprint;
 use crate::{Error, Result};
 
 /// A box in one, two or three dimensions. In a 2D image array, the third is the layer.
@@ -41,11 +42,16 @@ impl Region {
         }
     }
 
-    pub(super) fn overlaps(&self, other: &Self) -> bool {
-        let before_end = |a: &Self, b: &Self, axis: usize| {
-            a.origin[axis] < b.origin[axis].saturating_add(b.size[axis])
-        };
-        (0..3).all(|axis| before_end(self, other, axis) && before_end(other, self, axis))
+    /// Its bytes in memory that has these pitches, if it has been checked against that.
+    pub(super) fn footprint(
+        &self,
+        element: usize,
+        row_pitch: usize,
+        slice_pitch: usize,
+    ) -> Footprint {
+        let ([x, y, z], [width, rows, slices]) = (self.origin, self.size);
+        let start = x * element + y * row_pitch + z * slice_pitch;
+        Footprint { start, size: [width * element, rows, slices], row_pitch, slice_pitch }
     }
 }
 

@@ -1,10 +1,10 @@
 //! Samplers.
 
 use crate::compute::handle::{adopt, answers, serial};
-use crate::loader::{Owned, identified_by_handle, own};
+use crate::loader::{Owned, Quirk, identified_by_handle, own};
 use crate::query::{Cache, Query, among};
 use crate::spec::{self, *};
-use crate::{Context, Error, Result};
+use crate::{Context, Error, Result, in_flight};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -13,10 +13,20 @@ use std::sync::Arc;
 pub struct Sampler(Arc<Inner>);
 
 struct Inner {
-    handle: Owned,
+    handle: Arc<Owned>,
     context: Context,
     serial: u64,
     cache: Cache,
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        if self.handle.driver().has(Quirk::LaunchDoesNotRetainSamplers) {
+            for record in in_flight::of_context(self.context.as_raw()) {
+                record.keep_for_all(Box::new(self.handle.clone()));
+            }
+        }
+    }
 }
 
 identified_by_handle!(Sampler);
@@ -63,7 +73,12 @@ impl Sampler {
     }
 
     fn wrap(handle: Owned, context: Context) -> Self {
-        Self(Arc::new(Inner { handle, context, serial: serial(), cache: Cache::default() }))
+        Self(Arc::new(Inner {
+            handle: Arc::new(handle),
+            context,
+            serial: serial(),
+            cache: Cache::default(),
+        }))
     }
 
     pub(in crate::compute) fn own_context(&self) -> &Context {

@@ -1,8 +1,9 @@
 //! Reads and writes that do not block.
 
-use crate::compute::event::{EventFuture, Submit, sweep};
+use super::object::{HostBytes, Until};
+use crate::compute::event::{EventFuture, Submit};
 use crate::compute::memory::Region;
-use crate::{Buffer, Error, ErrorKind, Event, Image, Memory, Pinned, Result};
+use crate::{Buffer, Error, ErrorKind, Event, Image, Pinned, Result, in_flight};
 use bytemuck::Pod;
 use std::fmt;
 use std::ops::DerefMut;
@@ -33,8 +34,8 @@ impl<T: Pod + Send> Host<T> for Pinned<T> {}
 /// A read or write in progress. It owns the host memory, and gives it back on
 /// [`wait`](Self::wait) or `.await`.
 ///
-/// Dropping it neither blocks nor cancels. If the command is still running, the memory is set aside
-/// and freed along with a later transfer.
+/// Dropping it neither blocks nor cancels. The command is sent on its way, and if it is still
+/// running, the memory is set aside and freed along with a later command.
 ///
 /// ```
 /// # use cl_info::*;
@@ -87,8 +88,8 @@ impl<T: Pod> Buffer<T> {
     ) -> Started<H> {
         let on = queue.into();
         // SAFETY: the transfer keeps the memory to itself until the command is over.
-        Transfer::start(self, on, data, &|data| unsafe {
-            self.raw.enqueue_read(on, false, offset, data)
+        Transfer::start(data, &|data| unsafe {
+            self.raw.transfer(on, offset, HostBytes::Target(data), Until::Enqueued)
         })
     }
 
@@ -101,8 +102,8 @@ impl<T: Pod> Buffer<T> {
     ) -> Started<H> {
         let on = queue.into();
         // SAFETY: the transfer keeps the memory to itself until the command is over.
-        Transfer::start(self, on, data, &|data| unsafe {
-            self.raw.enqueue_write(on, false, offset, data)
+        Transfer::start(data, &|data| unsafe {
+            self.raw.transfer(on, offset, HostBytes::Source(data), Until::Enqueued)
         })
     }
 }
@@ -117,8 +118,8 @@ impl Image {
     ) -> Started<H> {
         let on = queue.into();
         // SAFETY: the transfer keeps the memory to itself until the command is over.
-        Transfer::start(self, on, data, &|data| unsafe {
-            self.enqueue_read(on, false, region, data)
+        Transfer::start(data, &|data| unsafe {
+            self.transfer_region(on, region, HostBytes::Target(data), Until::Enqueued)
         })
     }
 
@@ -131,25 +132,20 @@ impl Image {
     ) -> Started<H> {
         let on = queue.into();
         // SAFETY: the transfer keeps the memory to itself until the command is over.
-        Transfer::start(self, on, data, &|data| unsafe {
-            self.enqueue_write(on, false, region, data)
+        Transfer::start(data, &|data| unsafe {
+            self.transfer_region(on, region, HostBytes::Source(data), Until::Enqueued)
         })
     }
 }
 
 impl<H: Send + 'static> Transfer<H> {
-    fn start<T: Pod>(
-        memory: &Memory,
-        on: Submit<'_>,
-        mut host: H,
-        enqueue: &dyn Fn(*mut [u8]) -> Result<Event>,
-    ) -> Started<H>
+    fn start<T: Pod>(mut host: H, enqueue: &dyn Fn(*mut [u8]) -> Result<Event>) -> Started<H>
     where
         H: Host<T>,
     {
-        sweep(None);
+        in_flight::sweep_lingering();
         let data: *mut [u8] = bytemuck::cast_slice_mut::<T, u8>(&mut host);
-        match memory.start(on, &mut || enqueue(data)) {
+        match enqueue(data) {
             Ok(event) => Ok(Self { event, host: Some(host) }),
             // The driver took the command and gave no event, so its end can never be known.
             Err(error) if error.kind() == ErrorKind::BadAnswer => {
@@ -172,7 +168,7 @@ impl<H: Send + 'static> Transfer<H> {
     }
 
     fn finish(&mut self, outcome: Result<()>) -> Result<H, TransferError<H>> {
-        let host = self.host.take_if(|_| outcome.is_ok() || self.event.has_ended());
+        let host = self.host.take_if(|_| outcome.is_ok() || self.event.command().has_ended());
         match (outcome, host) {
             (Ok(()), Some(host)) => Ok(host),
             (Err(error), host) => Err(TransferError { error, host }),
@@ -186,8 +182,8 @@ impl<H: Send + 'static> Transfer<H> {
 
 impl<H: Send + 'static> Drop for Transfer<H> {
     fn drop(&mut self) {
-        if let Some(host) = self.host.take() {
-            sweep(Some((self.event.clone(), Box::new(host))));
+        if let (Some(host), Some(record)) = (self.host.take(), self.event.in_flight()) {
+            record.keep(self.event.command(), Box::new(host));
         }
     }
 }

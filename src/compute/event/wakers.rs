@@ -1,0 +1,115 @@
+//! Waking tasks on threads of our own.
+//!
+//! A waker may drop objects, poll its task or block, and a driver's callback can bear none of that.
+//! So the callback only moves the waker to a list. Threads take it from there, and always leave one
+//! of their number free. They end soon after the last task stops waiting.
+
+use crate::{Error, ErrorKind, Result};
+use std::collections::{BTreeMap, VecDeque};
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::task::Waker;
+use std::time::Duration;
+
+const IDLE_LIFE: Duration = Duration::from_millis(200);
+
+struct Wakers {
+    /// The driver is given a ticket and no pointer, so a callback that comes late, twice or never
+    /// can neither touch freed memory nor leak any.
+    waiting: BTreeMap<usize, Waker>,
+    due: VecDeque<Waker>,
+    last_ticket: usize,
+    /// The threads that are not running a waker.
+    free_threads: usize,
+}
+
+/// A waker's own code, its drop included, never runs while this is locked.
+static WAKERS: Mutex<Wakers> = Mutex::new(Wakers {
+    waiting: BTreeMap::new(),
+    due: VecDeque::new(),
+    last_ticket: 0,
+    free_threads: 0,
+});
+static ONE_IS_DUE: Condvar = Condvar::new();
+
+fn wakers() -> MutexGuard<'static, Wakers> {
+    WAKERS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A task's place among the waiting ones.
+#[derive(Debug)]
+pub(super) struct Ticket(usize);
+
+impl Ticket {
+    pub(super) fn new(waker: Waker) -> Result<Self> {
+        let mut wakers = wakers();
+        wakers.keep_a_thread_free().map_err(|error| {
+            let message = format!("no thread could be started to wake the task: {error}");
+            Error::new(ErrorKind::Io, message).with_source(error)
+        })?;
+        wakers.last_ticket = wakers.last_ticket.wrapping_add(1);
+        let ticket = wakers.last_ticket;
+        wakers.waiting.insert(ticket, waker);
+        Ok(Self(ticket))
+    }
+
+    /// What to pass to [`on_event`].
+    pub(super) fn as_user_data(&self) -> *mut c_void {
+        std::ptr::without_provenance_mut(self.0)
+    }
+
+    /// Puts `waker` in the place of the earlier one. False if the driver has called back.
+    pub(super) fn renew(&self, mut waker: Waker) -> bool {
+        wakers().waiting.get_mut(&self.0).map(|kept| std::mem::swap(kept, &mut waker)).is_some()
+    }
+}
+
+impl Drop for Ticket {
+    fn drop(&mut self) {
+        let waker = wakers().waiting.remove(&self.0);
+        drop(waker);
+    }
+}
+
+pub(super) extern "system" fn on_event(_event: *mut c_void, _status: i32, ticket: *mut c_void) {
+    let mut wakers = wakers();
+    let waker = wakers.waiting.remove(&ticket.addr());
+    wakers.due.extend(waker);
+    ONE_IS_DUE.notify_one();
+}
+
+impl Wakers {
+    fn keep_a_thread_free(&mut self) -> std::io::Result<()> {
+        if self.free_threads == 0 {
+            std::thread::Builder::new().name("cl-info waker".to_owned()).spawn(wake_tasks)?;
+            self.free_threads += 1;
+        }
+        Ok(())
+    }
+}
+
+fn wake_tasks() {
+    let mut locked = wakers();
+    loop {
+        locked = (ONE_IS_DUE.wait_timeout_while(locked, IDLE_LIFE, |it| it.due.is_empty()))
+            .unwrap_or_else(PoisonError::into_inner)
+            .0;
+        let waker = locked.due.pop_front();
+        let others_wait = !locked.waiting.is_empty() || !locked.due.is_empty();
+        if waker.is_none() && others_wait && locked.free_threads == 1 {
+            continue;
+        }
+        locked.free_threads -= 1;
+        let Some(waker) = waker else { return };
+        if others_wait {
+            // Without another thread, they wait for this one.
+            let _ = locked.keep_a_thread_free();
+        }
+        drop(locked);
+        // Dropping a panic's payload could raise another.
+        std::mem::forget(catch_unwind(AssertUnwindSafe(|| waker.wake())));
+        locked = wakers();
+        locked.free_threads += 1;
+    }
+}

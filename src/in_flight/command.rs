@@ -1,0 +1,79 @@
+//! One enqueued command, by its event.
+
+use super::gated;
+use crate::error::describe;
+use crate::loader::{Driver, Owned, Quirk, call};
+use crate::query::{ask, typed};
+use crate::spec::{self, ExecutionStatus, Status};
+use crate::{Error, ErrorKind, Result};
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+/// An event's handle. It holds no queue, so a queue's record can hold it.
+pub(crate) struct Command {
+    event: Owned,
+    is_user_event: bool,
+    has_ended: AtomicBool,
+    /// It is in [`gated`]'s list.
+    pub(super) is_held: AtomicBool,
+}
+
+impl Command {
+    pub(crate) fn new(event: Owned, is_user_event: bool) -> Arc<Self> {
+        let (has_ended, is_held) = Default::default();
+        Arc::new(Self { event, is_user_event, has_ended, is_held })
+    }
+
+    #[inline]
+    pub(crate) fn raw(&self) -> *mut c_void {
+        self.event.raw()
+    }
+
+    pub(crate) fn driver(&self) -> &'static Driver {
+        self.event.driver()
+    }
+
+    fn status(&self) -> Result<i32> {
+        let param = spec::event::COMMAND_EXECUTION_STATUS.param();
+        // SAFETY: the event is live.
+        let answer = unsafe { ask!(self.driver(), param, clGetEventInfo(self.raw())) }?;
+        let status = typed::<ExecutionStatus>(param, answer)?.raw();
+        if status <= 0 {
+            self.has_ended.store(true, Ordering::Release);
+        }
+        Ok(status)
+    }
+
+    /// Whether it is known to have completed or failed.
+    pub(crate) fn has_ended(&self) -> bool {
+        self.has_ended.load(Ordering::Acquire) || self.status().is_ok_and(|status| status <= 0)
+    }
+
+    /// Whether it is a closed user event, or is held behind one.
+    pub(super) fn is_gated(&self) -> bool {
+        if self.is_user_event { !self.has_ended() } else { self.is_held.load(Ordering::Relaxed) }
+    }
+
+    /// Blocks until it has ended. If it failed, so does this.
+    pub(crate) fn wait(&self) -> Result<()> {
+        if self.driver().has(Quirk::RunsCommandsOnlyWhenWaitedFor) {
+            gated::turn_when(self.driver(), &|| !self.is_gated());
+        }
+        let waited = self.wait_in_driver();
+        // Some drivers report success for a failed command, and none says why it failed.
+        match self.status() {
+            Ok(status @ ..0) => {
+                let status = Status::from_raw(status);
+                let message = format!("the command failed with {}", describe(status));
+                Err(Error::new(ErrorKind::Driver, message).with_status(status))
+            }
+            _ => waited,
+        }
+    }
+
+    pub(super) fn wait_in_driver(&self) -> Result<()> {
+        // SAFETY: the list is one live event.
+        unsafe { call!(self.driver(), clWaitForEvents(1, &self.raw())) }
+    }
+}

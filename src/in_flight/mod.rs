@@ -1,0 +1,236 @@
+//! The record of unfinished commands: which bytes each touches, and what must outlive it.
+//!
+//! Each queue has an [`InFlight`]. Entries are dropped as later calls find them ended, at a constant
+//! cost for each, and never in a driver's callback or under a lock of ours.
+
+mod command;
+mod exit;
+mod footprint;
+mod gated;
+mod queues;
+mod user;
+
+pub(crate) use command::Command;
+pub(crate) use exit::wait_at_exit;
+pub(crate) use footprint::Footprint;
+pub(crate) use gated::{Fence, run_what_is_free};
+pub(crate) use queues::{of_context, sweep_lingering, wait_for};
+pub(crate) use user::{ContextUser, User};
+
+use crate::Result;
+use crate::loader::{self, Driver, Owned, Quirk, call};
+use std::collections::VecDeque;
+use std::ptr::{null, null_mut};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+/// The unfinished commands of one queue. It can outlive every [`Queue`](crate::Queue) for that.
+pub(crate) struct InFlight {
+    queue: Arc<Owned>,
+    key: queues::Key,
+    out_of_order: bool,
+    /// How many [`User`]s there are.
+    users: AtomicUsize,
+    /// Launches may be pending that have no entry.
+    has_unrecorded: AtomicBool,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// Oldest first.
+    entries: VecDeque<Entry>,
+    /// The length at which every entry is looked at, and not only the oldest.
+    full_sweep_at: usize,
+    lingers: bool,
+}
+
+struct Entry {
+    command: Arc<Command>,
+    need: Need,
+}
+
+enum Need {
+    Touches(Touch),
+    Keeps { _until_it_ends: Box<dyn Send> },
+}
+
+/// Some bytes of one allocation.
+#[derive(Clone, Copy)]
+pub(crate) struct Touch {
+    /// The handle that owns the storage.
+    pub allocation: usize,
+    pub bytes: Footprint,
+}
+
+impl Touch {
+    pub(crate) fn overlaps(&self, other: &Self) -> bool {
+        self.allocation == other.allocation && self.bytes.overlaps(&other.bytes)
+    }
+}
+
+/// Nothing in this module is left half changed by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl InFlight {
+    #[inline]
+    fn driver(&self) -> &'static Driver {
+        self.queue.driver()
+    }
+
+    #[inline]
+    pub(crate) fn is_out_of_order(&self) -> bool {
+        self.out_of_order
+    }
+
+    #[inline]
+    fn runs_only_when_waited_for(&self) -> bool {
+        self.driver().has(Quirk::RunsCommandsOnlyWhenWaitedFor)
+    }
+
+    /// Whether the driver alone orders and runs the commands. Then a launch needs no event, and a
+    /// transfer may block inside the driver.
+    #[inline]
+    pub(crate) fn is_plain(&self) -> bool {
+        !self.out_of_order && !self.runs_only_when_waited_for()
+    }
+
+    /// Whether a launch behind the commands `after` must have an event.
+    pub(crate) fn launch_needs_event(
+        &self,
+        after: &mut dyn Iterator<Item = &Arc<Command>>,
+    ) -> bool {
+        self.out_of_order || self.runs_only_when_waited_for() && gated::would_hold(self, after)
+    }
+
+    /// Follows each launch.
+    #[inline]
+    pub(crate) fn launched(&self) {
+        self.has_unrecorded.store(true, Relaxed);
+    }
+
+    /// Follows each command, within the same turn of the driver. A launch may have no event.
+    pub(crate) fn enqueued(
+        self: &Arc<Self>,
+        command: Option<&Arc<Command>>,
+        after: &mut dyn Iterator<Item = &Arc<Command>>,
+        fence: Fence,
+    ) {
+        match command {
+            _ if !self.runs_only_when_waited_for() => {}
+            Some(command) => gated::run_or_hold(self, command, after, fence),
+            // A failure shows in whatever waits next.
+            None => drop(self.flush()),
+        }
+    }
+
+    /// Makes mappings of these bytes wait for `command`, and blocking transfers too.
+    pub(crate) fn record(self: &Arc<Self>, command: &Arc<Command>, touch: Touch) {
+        self.update(Some(Entry { command: command.clone(), need: Need::Touches(touch) }));
+    }
+
+    /// Drops `kept` once `command` has ended, which it sees to by a flush.
+    pub(crate) fn keep(self: &Arc<Self>, command: &Arc<Command>, kept: Box<dyn Send>) {
+        // If this fails, the command fails or waits for another flush.
+        let _ = self.flush();
+        if !command.has_ended() {
+            let need = Need::Keeps { _until_it_ends: kept };
+            self.update(Some(Entry { command: command.clone(), need }));
+        }
+    }
+
+    /// Drops `kept` once every command so far has ended.
+    pub(crate) fn keep_for_all(self: &Arc<Self>, kept: Box<dyn Send>) {
+        match self.marker() {
+            Ok(marker) => self.keep(&marker, kept),
+            // Their end can never be known.
+            Err(_) => std::mem::forget(kept),
+        }
+    }
+
+    fn marker(self: &Arc<Self>) -> Result<Arc<Command>> {
+        let (driver, queue, mut raw) = (self.driver(), self.queue.raw(), null_mut());
+        let (_turn, release) = (driver.turn(), driver.clReleaseEvent()?);
+        // SAFETY: the queue is live, and the event is new.
+        let event = unsafe {
+            call!(driver, clEnqueueMarkerWithWaitList(queue, 0, null(), &mut raw))?;
+            Owned::new(loader::created("the marker's event", raw, 0)?, driver, release)
+        };
+        let marker = Command::new(event, false);
+        self.enqueued(Some(&marker), &mut std::iter::empty(), Fence::MARKER);
+        Ok(marker)
+    }
+
+    fn wait_for(self: &Arc<Self>, wanted: &Touch) -> Result<()> {
+        self.sweep();
+        let touching = |entry: &Entry| match &entry.need {
+            Need::Touches(touch) if touch.overlaps(wanted) => Some(entry.command.clone()),
+            _ => None,
+        };
+        let commands = Vec::from_iter(lock(&self.state).entries.iter().filter_map(touching));
+        // A command that failed is its own event's news.
+        let waited = |command: &Arc<Command>| {
+            command.wait().or_else(|error| if command.has_ended() { Ok(()) } else { Err(error) })
+        };
+        commands.iter().try_for_each(waited)
+    }
+
+    pub(crate) fn flush(&self) -> Result<()> {
+        let _turn = self.driver().turn();
+        // All that can run has run then, and a flush would never return.
+        if self.runs_only_when_waited_for() && gated::holds_any(self) {
+            return Ok(());
+        }
+        // SAFETY: the queue is live.
+        unsafe { call!(self.driver(), clFlush(self.queue.raw())) }
+    }
+
+    /// Calls `finish`, which waits for every earlier command, at a time when that can return.
+    pub(crate) fn finishing<T>(&self, finish: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _turn = (self.runs_only_when_waited_for())
+            .then(|| gated::turn_when(self.driver(), &|| !gated::holds_any(self)));
+        self.has_unrecorded.store(false, Relaxed);
+        finish().inspect_err(|_| self.launched())
+    }
+
+    fn forget_touches(&self) {
+        let _turn = self.driver().turn();
+        lock(&self.state).entries.retain(|entry| matches!(entry.need, Need::Keeps { .. }));
+    }
+
+    /// Drops the entries that are over.
+    pub(crate) fn sweep(self: &Arc<Self>) {
+        self.update(None);
+    }
+
+    fn update(self: &Arc<Self>, new: Option<Entry>) {
+        // Dropping what was kept can enqueue commands, so these outlive the lock and the turn.
+        let mut over = Vec::new();
+        let _turn = self.driver().turn();
+        let mut state = lock(&self.state);
+        while state.entries.front().is_some_and(|entry| entry.command.has_ended()) {
+            over.extend(state.entries.pop_front());
+        }
+        // A slow command hides the later ones. Looking at all only as the list doubles keeps the cost constant.
+        if self.out_of_order && state.entries.len() > state.full_sweep_at {
+            for entry in std::mem::take(&mut state.entries) {
+                if entry.command.has_ended() {
+                    over.push(entry)
+                } else {
+                    state.entries.push_back(entry)
+                }
+            }
+            state.full_sweep_at = usize::MAX;
+        }
+        state.full_sweep_at = state.full_sweep_at.min(2 * state.entries.len());
+        let keeps = matches!(new, Some(Entry { need: Need::Keeps { .. }, .. }));
+        state.entries.extend(new);
+        let lingers =
+            !state.entries.is_empty() && (state.lingers || keeps || self.users.load(Relaxed) == 0);
+        if std::mem::replace(&mut state.lingers, lingers) != lingers {
+            queues::set_lingering(self, lingers);
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Knowing when the program has let go of a queue or a context.
+
+use super::{InFlight, lock, queues};
+use crate::loader::{Owned, Quirk};
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
+use std::sync::{Arc, Mutex};
+
+/// The right to enqueue. When the last one goes, the queue's commands are sent on their way.
+/// Events hold a queue too, and they flush nothing.
+pub(crate) struct User(Arc<InFlight>);
+
+impl User {
+    pub(crate) fn new(context: *mut c_void, queue: &Arc<Owned>, out_of_order: bool) -> Self {
+        Self::of(&queues::of_queue(context, queue, out_of_order))
+    }
+
+    pub(crate) fn of(record: &Arc<InFlight>) -> Self {
+        record.users.fetch_add(1, Relaxed);
+        Self(record.clone())
+    }
+
+    #[inline]
+    pub(crate) fn record(&self) -> &Arc<InFlight> {
+        &self.0
+    }
+}
+
+impl Clone for User {
+    fn clone(&self) -> Self {
+        Self::of(&self.0)
+    }
+}
+
+impl Drop for User {
+    fn drop(&mut self) {
+        let (record, driver) = (&self.0, self.0.driver());
+        if record.users.fetch_sub(1, AcqRel) > 1 {
+            return;
+        }
+        let must_find_launches = driver.has(Quirk::ExitCrashesPendingLaunches)
+            || driver.has(Quirk::LaunchDoesNotRetainSamplers);
+        if must_find_launches && record.has_unrecorded.swap(false, Relaxed) {
+            record.keep_for_all(Box::new(()));
+        } else if !record.runs_only_when_waited_for() {
+            // There is no one left to tell of a failure.
+            let _ = record.flush();
+        }
+        record.sweep();
+        queues::sweep_lingering();
+    }
+}
+
+/// One wrapper of a context's handle. When the last one goes, no memory is left to ask about, and
+/// dropped queues need not keep the context for the sake of their records.
+pub(crate) struct ContextUser(usize);
+
+static CONTEXT_USERS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+
+impl ContextUser {
+    pub(crate) fn new(context: *mut c_void) -> Self {
+        *lock(&CONTEXT_USERS).entry(context.addr()).or_default() += 1;
+        Self(context.addr())
+    }
+}
+
+impl Drop for ContextUser {
+    fn drop(&mut self) {
+        let mut users = lock(&CONTEXT_USERS);
+        if let Some(count @ 2..) = users.remove(&self.0) {
+            users.insert(self.0, count - 1);
+            return;
+        }
+        drop(users);
+        for record in queues::of_context(std::ptr::without_provenance_mut(self.0)) {
+            record.forget_touches();
+            record.sweep();
+        }
+    }
+}

@@ -1,0 +1,164 @@
+//! Work that outlives its queue, its task or its process.
+
+use crate::*;
+use cl_info::event::UserEvent;
+use cl_info::spec::ExecutionStatus;
+use cl_info::{Event, Pinned};
+use std::sync::{Arc, mpsc};
+use std::task::{Wake, Waker};
+use std::time::Duration;
+
+/// Asking for the status starts nothing, as waiting would.
+fn ends_unaided(event: &Event) {
+    while event.command_execution_status().unwrap() != ExecutionStatus::COMPLETE {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+}
+
+#[test]
+fn work_runs_when_its_queue_is_dropped() -> Outcome {
+    let rig = Rig::new();
+    let (buffer, queue) = (rig.counting(1), rig.second_queue());
+    let (_pinned, filled) = (Pinned::<u8>::zeros(&queue, 1)?, buffer.fill(&queue, .., 7)?);
+    drop(queue);
+    ends_unaided(&filled);
+    assert_eq!(buffer.to_vec(&rig.queue)?, [7]);
+    Ok(())
+}
+
+#[test]
+fn a_dropped_transfer_runs() -> Outcome {
+    let rig = Rig::new();
+    let buffer = rig.counting(1);
+    let written = buffer.write_async(&rig.queue, 0, vec![7])?.event().clone();
+    ends_unaided(&written);
+    assert_eq!(buffer.to_vec(&rig.second_queue())?, [7]);
+    Ok(())
+}
+
+#[test]
+fn a_queue_a_gate_and_their_work_can_go_in_any_order() -> Outcome {
+    let rig = Rig::new();
+    let set = rig.kernel("kernel void set(global uint* x) { x[1] = 8; }", "set");
+    for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
+        let (buffer, queue, gate) =
+            (rig.counting(3), rig.second_queue(), UserEvent::new(&rig.context)?);
+        let writing = buffer.write_async(queue.after(&[&gate]), 0, vec![7])?;
+        // SAFETY: the buffer has that element.
+        unsafe { set.launch(&queue, 1, (&buffer,)) }?;
+        buffer.fill(&queue, 2.., 9)?;
+        let mut objects: [Option<Box<dyn Send>>; 3] =
+            [Some(Box::new(queue)), Some(Box::new(gate)), Some(Box::new(writing))];
+        order.into_iter().for_each(|index| objects[index] = None);
+        assert_eq!(*buffer.map(&rig.queue, ..)?, [7, 8, 9]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_long_backlog_runs_when_its_gate_opens() -> Outcome {
+    let rig = Rig::new();
+    let (buffer, gate) = (rig.counting(1), UserEvent::new(&rig.context)?);
+    rig.queue.after(&[&gate]).marker()?;
+    for value in 1..=500 {
+        drop(buffer.write_async(&rig.queue, 0, vec![value])?);
+    }
+    gate.complete()?;
+    assert_eq!(buffer.to_vec(&rig.queue)?, [500]);
+    Ok(())
+}
+
+struct RunOnWake(Mutex<Option<Box<dyn FnOnce() + Send>>>);
+
+impl Wake for RunOnWake {
+    fn wake(self: Arc<Self>) {
+        self.0.lock().unwrap().take().unwrap()();
+    }
+}
+
+#[test]
+fn a_waker_may_drop_its_task_use_the_driver_and_await() -> Outcome {
+    let rig = Rig::new();
+    let (gate, (report, reported)) = (UserEvent::new(&rig.context)?, mpsc::channel());
+    let (context, queue, buffer) = (rig.context.clone(), rig.second_queue(), rig.counting(1));
+    let task =
+        Arc::new(Mutex::new(buffer.read_async(queue.after(&[&gate]), 0, vec![1])?.into_future()));
+    let owned_task = task.clone();
+    let wake = move || {
+        drop(owned_task);
+        let inner_gate = UserEvent::new(&context).unwrap();
+        let filled = buffer.fill(queue.after(&[&inner_gate]), .., 7).unwrap();
+        std::thread::spawn(|| (std::thread::sleep(Duration::from_millis(20)), drop(inner_gate)));
+        pollster::block_on(filled.into_future()).unwrap();
+        report.send(buffer.to_vec(&queue).unwrap()).unwrap();
+    };
+    let waker = Waker::from(Arc::new(RunOnWake(Mutex::new(Some(Box::new(wake))))));
+    let polled = std::pin::Pin::new(&mut *task.lock().unwrap())
+        .poll(&mut std::task::Context::from_waker(&waker));
+    assert!(polled.is_pending());
+    drop((task, waker));
+    gate.complete()?;
+    assert_eq!(reported.recv().unwrap(), [7]);
+    Ok(())
+}
+
+/// The source differs each time, so that a driver that compiles at the launch is busy at the exit.
+#[test]
+fn a_process_may_end_with_a_launch_pending() -> Outcome {
+    if !child::is_child() {
+        for (pause, drops) in ["0", "5", "20", "60"].into_iter().zip(["", "1"].into_iter().cycle())
+        {
+            child::rerun(None, &[("PAUSE", pause.as_ref()), ("DROPS", drops.as_ref())]);
+        }
+        return Ok(());
+    }
+    let rig = Rig::new();
+    let unique = std::time::UNIX_EPOCH.elapsed().unwrap().subsec_nanos();
+    let kernel = rig.kernel(&format!("kernel void k(global uint* x) {{ x[0] = {unique}; }}"), "k");
+    // SAFETY: the buffer has that element.
+    unsafe { kernel.launch(&rig.queue, 1, (&rig.counting(1),)) }?;
+    rig.queue.flush()?;
+    if std::env::var("DROPS").unwrap().is_empty() {
+        std::mem::forget(rig.queue.clone());
+    }
+    std::thread::sleep(Duration::from_millis(std::env::var("PAUSE").unwrap().parse().unwrap()));
+    Ok(())
+}
+
+#[test]
+fn threads_may_each_have_a_context() {
+    let device = Rig::new().device;
+    let work = |thread: u32| {
+        for round in 0..30 {
+            let context = Context::new(&device).unwrap();
+            let queue = Queue::builder(&context, &device).build().unwrap();
+            let buffer = Buffer::from_slice(&context, &[0; 64]).unwrap();
+            buffer.fill(&queue, .., thread + round).unwrap();
+            assert_eq!(buffer.to_vec(&queue).unwrap(), [thread + round; 64]);
+        }
+    };
+    std::thread::scope(|scope| (0..4).for_each(|thread| drop(scope.spawn(move || work(thread)))));
+}
+
+#[test]
+fn a_getter_gives_the_parent_that_the_object_holds() -> Outcome {
+    let rig = Rig::new();
+    let whole = rig.counting(2 * rig.step());
+    let (part, filled) = (whole.sub_buffer(rig.step()..)?, whole.fill(&rig.queue, .., 1)?);
+    let (queue, parent) = (filled.command_queue()?.unwrap(), part.associated_memobject()?.unwrap());
+    assert_eq!(
+        (queue.created_by(), queue.granted()),
+        (rig.queue.created_by(), rig.queue.granted())
+    );
+    assert!(queue.created_by().is_some());
+    // A new wrapper would have answers of its own, and know of no mapping.
+    let answers =
+        |context: Context| context.properties().map(|list| std::ptr::from_ref(list).addr());
+    for context in [queue.context()?, filled.context()?, part.context()?] {
+        assert_eq!(answers(context)?, answers(rig.context.clone())?);
+    }
+    let (kernel, _mapped) =
+        (rig.kernel("kernel void k(global uint* x) {}", "k"), part.map(&queue, ..)?);
+    refused(rig.run(&kernel, 1, (&parent,)), "is mapped");
+    Ok(())
+}
