@@ -5,6 +5,7 @@ mod diff;
 mod env;
 mod get;
 mod import;
+mod kernels;
 mod machine;
 mod output;
 mod params;
@@ -51,6 +52,8 @@ enum Command {
     Diff(diff::Args),
     /// Show where a device departs from the OpenCL specification
     Check(check::Args),
+    /// List the kernels of an OpenCL C file and their structs' layouts, with no driver
+    Kernels(kernels::Args),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -75,6 +78,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Outcome {
         Command::Import(args) => import::run(&args, source, out),
         Command::Diff(args) => diff::run(&args, source, out),
         Command::Check(args) => check::run(&args, source, out),
+        Command::Kernels(args) => kernels::run(&args, source, out),
         Command::Completions { shell } => {
             // The generator panics if a write fails, so it writes to memory.
             let mut script = Vec::new();

@@ -1,0 +1,301 @@
+//! One text that stands for a source and its headers, so that a driver needs no files.
+//!
+//! Each `#include` gives way to its header, and all else stays, so a driver still takes the branches
+//! that its own macros choose. Headers in branches that we skipped are put in too.
+
+use crate::files::{candidates, tidy};
+use crate::outline::{Directive, Role};
+use crate::source::{MAIN_FILE, OPTIONS_FILE};
+use crate::{File, Files, Options, Source, limits};
+use std::collections::HashMap;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+/// One time that the preprocessor came to a file.
+#[derive(Debug)]
+pub(crate) struct Inclusion {
+    file: usize,
+    /// False if a guard or `#pragma once` made that needless.
+    was_entered: bool,
+    /// The offset of each `#include` that was carried out, and its inclusion.
+    pub(crate) children: Vec<(usize, usize)>,
+}
+
+impl Inclusion {
+    pub(crate) fn new(file: usize, was_entered: bool) -> Self {
+        Self { file, was_entered, children: Vec::new() }
+    }
+}
+
+/// A source with its headers inside.
+#[derive(Debug, Default)]
+pub struct Flat {
+    /// UTF-8, with `#line` wherever the file changes. It ends with a blank line.
+    pub text: String,
+    /// The name that `#line` gives each file, and its path.
+    pub files: Vec<(String, PathBuf)>,
+    /// For drivers that ignore `#line`, in order.
+    pub stretches: Vec<Stretch>,
+}
+
+/// Lines of a [`Flat`] that follow one another in one file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stretch {
+    /// Its first line in the text, counted from 1.
+    pub start: u32,
+    /// An index into [`Flat::files`].
+    pub file: usize,
+    /// The same line in that file.
+    pub line: u32,
+}
+
+struct Flattener<'a> {
+    source: &'a Source,
+    options: &'a Options,
+    files: &'a mut dyn Files,
+    root: &'a Path,
+    flat: Flat,
+    lines: u32,
+    loaded: HashMap<PathBuf, Option<Arc<File>>>,
+    /// By identity, as are the next two.
+    numbers: HashMap<PathBuf, usize>,
+    open_files: Vec<PathBuf>,
+    /// For a header that is read once: how many branches were open when it was put in, and the innermost.
+    present: HashMap<PathBuf, (usize, usize)>,
+    /// A number for each open branch, leaving out include guards.
+    branches: Vec<usize>,
+    branch_count: usize,
+    /// How many directives set each macro.
+    settings: HashMap<&'a [u8], usize>,
+}
+
+impl Source {
+    /// The source with `options`' definitions and all headers inside. A definition yields to one
+    /// that the driver is given. Files are named relative to `root`.
+    pub fn flatten(
+        &self,
+        options: &Options,
+        root: &Path,
+        files: &mut dyn Files,
+    ) -> Result<Flat, String> {
+        let mut settings = HashMap::new();
+        let distinct: HashMap<&Path, &Arc<File>> =
+            self.files.iter().map(|file| (file.identity.as_path(), file)).collect();
+        for directive in distinct.values().flat_map(|file| &file.text.outline().directives) {
+            if let Role::Sets(name) = &directive.role {
+                *settings.entry(name.as_slice()).or_default() += 1;
+            }
+        }
+        let mut flattener = Flattener {
+            source: self,
+            options,
+            files,
+            root,
+            flat: Flat::default(),
+            lines: 0,
+            loaded: self.files.iter().map(|file| (file.path.clone(), Some(file.clone()))).collect(),
+            numbers: HashMap::new(),
+            open_files: Vec::new(),
+            present: HashMap::new(),
+            branches: Vec::new(),
+            branch_count: 0,
+            settings,
+        };
+        flattener.preamble()?;
+        flattener.file(&self.files[MAIN_FILE], self.inclusions.first())?;
+        flattener.push("\n");
+        Ok(flattener.flat)
+    }
+}
+
+impl<'a> Flattener<'a> {
+    fn preamble(&mut self) -> Result<(), String> {
+        let definitions = &self.options.definitions;
+        for (index, definition) in definitions.iter().enumerate() {
+            let (name, directive) = (definition.macro_name(), definition.directive());
+            if definitions[index + 1..].iter().any(|later| later.macro_name() == name) {
+                continue;
+            }
+            self.push(&match definition.value {
+                Some(_) => format!("#ifndef {name}\n{directive}\n#endif\n"),
+                None => format!("{directive}\n"),
+            });
+        }
+        let inclusions = &self.source.inclusions;
+        let forced = inclusions.iter().find(|inclusion| inclusion.file == OPTIONS_FILE);
+        for (_, child) in forced.into_iter().flat_map(|forced| &forced.children) {
+            self.file(&self.source.files[inclusions[*child].file], Some(&inclusions[*child]))?;
+        }
+        Ok(())
+    }
+
+    fn push(&mut self, text: &str) {
+        self.lines += text.bytes().filter(|byte| *byte == b'\n').count() as u32;
+        self.flat.text += text;
+    }
+
+    /// Ends the present line, even one that ends in a backslash.
+    fn end_line(&mut self) {
+        self.push(if self.flat.text.trim_end_matches([' ', '\t']).ends_with('\\') {
+            "\n\n"
+        } else {
+            "\n"
+        });
+    }
+
+    fn number(&mut self, file: &File) -> usize {
+        *self.numbers.entry(file.identity.clone()).or_insert_with(|| {
+            let path = tidy(&file.path);
+            let name = path.strip_prefix(self.root).unwrap_or(&path).to_string_lossy();
+            let name =
+                name.replace('\\', "/").replace(|c: char| "\"?".contains(c) || c.is_control(), "_");
+            self.flat.files.push((name, file.path.clone()));
+            self.flat.files.len() - 1
+        })
+    }
+
+    /// Says that the next line is the one of `file` that has `offset`.
+    fn mark(&mut self, file: &File, offset: usize) {
+        // Lines that hold only a backslash come before the offset, but are put in after this.
+        let line = if offset == 0 { 1 } else { file.text.line(offset - 1) + 1 };
+        let number = self.number(file);
+        self.push(&format!("#line {line} \"{}\"\n", self.flat.files[number].0));
+        self.flat.stretches.push(Stretch { start: self.lines + 1, file: number, line });
+    }
+
+    /// Bytes that are not UTF-8 keep their value in a literal, and do not matter in a comment.
+    fn copy(&mut self, file: &File, range: Range<usize>) {
+        for chunk in file.text.unjoined(range).utf8_chunks() {
+            self.push(&chunk.valid().replace('\0', " "));
+            chunk.invalid().iter().for_each(|byte| self.push(&format!("\\{byte:o}")));
+        }
+    }
+
+    fn file(&mut self, file: &Arc<File>, inclusion: Option<&'a Inclusion>) -> Result<(), String> {
+        if self.flat.text.len() > limits::SOURCE_BYTES
+            || self.open_files.len() > limits::INCLUDE_DEPTH
+        {
+            return Err(format!(
+                "{}: with every branch's headers inside, the source exceeds the limits",
+                file.path.display()
+            ));
+        }
+        let (outline, len) = (file.text.outline(), file.text.bytes.len());
+        let sets = |name: &[u8]| self.settings.get(name).copied().unwrap_or(1);
+        let is_guarded = outline.guard.as_ref().is_some_and(|guard| {
+            let defines =
+                |second: &Directive| matches!(&second.role, Role::Sets(name) if name == guard);
+            sets(guard) == 1 && outline.directives.get(1).is_some_and(defines)
+        });
+        let is_once = outline.directives.iter().any(|directive| directive.role == Role::Once);
+        let was_entered = inclusion.is_some_and(|inclusion| inclusion.was_entered);
+        let is_open = self.open_files.contains(&file.identity);
+        if is_guarded || is_once {
+            if !was_entered && self.is_settled(file) {
+                return Ok(());
+            }
+            let innermost = self.branches.last().copied().unwrap_or(0);
+            self.present.insert(file.identity.clone(), (self.branches.len(), innermost));
+        } else if is_open && !was_entered {
+            self.push("#error this header includes itself deeper than when it was embedded\n");
+            return Ok(());
+        }
+        let flag = format!("CL_INFO_ONCE_{}", self.number(file));
+        if is_once {
+            self.push(&format!("#ifndef {flag}\n"));
+        }
+        self.open_files.push(file.identity.clone());
+        self.mark(file, 0);
+        // `shifted` counts the open conditions, outermost first, that have had lines put into them.
+        let (mut from, mut depth, mut shifted) = (0, 0_usize, 0);
+        let outer = self.branches.len();
+        for Directive { range, role } in &outline.directives {
+            let next_line = len.min(range.end + 1);
+            match role {
+                Role::If => depth += 1,
+                // A `#line` in a skipped branch is skipped too, so it is said again.
+                Role::Else | Role::EndIf if depth > 0 && shifted >= depth => {
+                    self.copy(file, from..range.end);
+                    self.end_line();
+                    self.mark(file, next_line);
+                    from = next_line;
+                }
+                Role::Include(_) | Role::Once => {
+                    self.copy(file, from..range.start);
+                    if let Role::Include(name) = role {
+                        self.include(file, inclusion, range.start, name.as_ref())?;
+                    } else {
+                        self.push(&format!("#define {flag}\n"));
+                    }
+                    self.mark(file, next_line);
+                    (from, shifted) = (next_line, depth);
+                }
+                _ => {}
+            }
+            if matches!(role, Role::If | Role::Else | Role::EndIf) {
+                depth = depth.saturating_sub(usize::from(*role == Role::EndIf));
+                shifted = shifted.min(depth);
+                let wanted = outer + depth.saturating_sub(usize::from(is_guarded));
+                self.branch_count += 1;
+                self.branches.truncate(wanted - usize::from(*role == Role::Else && wanted > outer));
+                self.branches.resize(wanted, self.branch_count);
+            }
+        }
+        self.branches.truncate(outer);
+        self.copy(file, from..len);
+        self.end_line();
+        self.push(if is_once { "#endif\n" } else { "" });
+        self.open_files.pop();
+        Ok(())
+    }
+
+    fn include(
+        &mut self,
+        from: &File,
+        parent: Option<&'a Inclusion>,
+        offset: usize,
+        name: Option<&(String, bool)>,
+    ) -> Result<(), String> {
+        let source = self.source;
+        let child = parent.and_then(|parent| {
+            let at = parent.children.binary_search_by_key(&offset, |(offset, _)| *offset).ok()?;
+            source.inclusions.get(parent.children[at].1)
+        });
+        if let Some(child) = child {
+            // A header that was not entered here has the includes of the time that it was.
+            let entered = |it: &&Inclusion| it.was_entered && it.file == child.file;
+            let file = &source.files[child.file];
+            return match child.was_entered || self.is_settled(file) {
+                true => self.file(file, Some(child)),
+                false => self.file(file, source.inclusions.iter().find(entered).or(Some(child))),
+            };
+        }
+        let paths = name.map_or(Vec::new(), |(name, is_quoted)| {
+            candidates(name, is_quoted.then_some(&from.path), &self.options.include_folders)
+        });
+        if let Some(file) = paths.into_iter().find_map(|path| self.load(path)) {
+            return self.file(&file, None);
+        }
+        self.push(
+            "#error this header was not embedded: it was missing, or a macro gives its name\n",
+        );
+        Ok(())
+    }
+
+    /// Whether a header that is read once is in the text already, in no branch that has ended.
+    fn is_settled(&self, file: &File) -> bool {
+        self.open_files.contains(&file.identity)
+            || self.present.get(&file.identity).is_some_and(|(depth, branch)| {
+                *depth == 0 || self.branches.get(depth - 1) == Some(branch)
+            })
+    }
+
+    fn load(&mut self, path: PathBuf) -> Option<Arc<File>> {
+        let file = self.loaded.entry(path).or_insert_with_key(|path| {
+            let bytes = self.files.read(path).ok()??;
+            Some(Arc::new(File::new(path.clone(), self.files.identity(path), bytes)))
+        });
+        file.clone()
+    }
+}

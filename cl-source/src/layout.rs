@@ -1,0 +1,86 @@
+//! Sizes, alignments and offsets.
+
+use crate::{Kind, Scalar, Source, Type};
+
+/// Clang refuses a larger type.
+const LARGEST: u64 = 1 << 61;
+
+/// The room that a type takes, in bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// As `sizeof` gives it.
+    pub size: u64,
+    /// As `__alignof__` gives it.
+    pub align: u64,
+}
+
+impl Source {
+    /// `None` for what has no size, such as `void` or an image, and for what is not known.
+    pub fn layout(&self, ty: &Type) -> Option<Layout> {
+        let natural = |size| Layout { size, align: size };
+        let layout = match &ty.kind {
+            Kind::Scalar(scalar) | Kind::Atomic(scalar) => natural(scalar.size()),
+            Kind::Vector(scalar, lanes) => natural(scalar.size() * lanes.next_power_of_two()),
+            Kind::Pointer(_) => natural(self.pointer_bytes),
+            Kind::Array(element, len) => {
+                let Layout { size, align } = self.layout(element)?;
+                let size = size.checked_mul(len.unwrap_or(0)).filter(|size| *size < LARGEST)?;
+                Layout { size: size.next_multiple_of(align), align }
+            }
+            Kind::Record(index) => self.records[*index].layout?,
+            Kind::Enum(index) => {
+                let found = Some(&self.enums[*index]).filter(|found| found.problem.is_none())?;
+                let size = found.scalar.size();
+                Layout { size, align: found.align.unwrap_or(size) }
+            }
+            _ => return None,
+        };
+        Some(Layout { align: ty.align.map_or(layout.align, u64::from), ..layout })
+    }
+}
+
+/// Places the fields of one struct or union.
+pub(crate) struct Placer {
+    is_union: bool,
+    /// From `#pragma pack`.
+    most_align: u64,
+    so_far: Layout,
+    pub(crate) has_packed: bool,
+}
+
+impl Placer {
+    pub(crate) fn new(is_union: bool, pack: u8) -> Self {
+        let most_align = if pack == 0 { u64::MAX } else { pack.into() };
+        Self { is_union, most_align, so_far: Layout { size: 0, align: 1 }, has_packed: false }
+    }
+
+    /// The next field's offset, unless the whole grows too large.
+    pub(crate) fn place(
+        &mut self,
+        field: Layout,
+        packed: bool,
+        aligned: Option<u64>,
+    ) -> Option<u64> {
+        let own = if packed { 1 } else { field.align };
+        let align = own.max(aligned.unwrap_or(1)).min(self.most_align);
+        self.has_packed |= align < field.align;
+        let offset = if self.is_union { 0 } else { self.so_far.size.next_multiple_of(align) };
+        self.so_far.size = self.so_far.size.max(offset + field.size);
+        self.so_far.align = self.so_far.align.max(align);
+        (self.so_far.size < LARGEST).then_some(offset)
+    }
+
+    pub(crate) fn finish(&self, aligned: Option<u64>) -> Layout {
+        let align = self.so_far.align.max(aligned.unwrap_or(1));
+        Layout { size: self.so_far.size.next_multiple_of(align), align }
+    }
+}
+
+/// The integer that holds an enum whose values lie between `least` and `most`.
+pub(crate) fn enum_scalar(least: i128, most: i128, packed: bool) -> Scalar {
+    use Scalar::*;
+    let signed = [SignedChar, Short, Int, Long, LongLong];
+    let sizes = if least < 0 { signed } else { [UChar, UShort, UInt, ULong, ULongLong] };
+    let mut allowed = sizes.into_iter().skip(if packed { 0 } else { 2 });
+    allowed.find(|scalar| scalar.holds(least) && scalar.holds(most)).unwrap_or(LongLong)
+}
