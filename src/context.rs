@@ -44,7 +44,7 @@ impl Context {
     pub fn with_properties(devices: &[Device], properties: ContextProperties) -> Result<Self> {
         let is_plain = |key: u64| {
             let row = ContextProperties::ROWS.iter().find(|row| row.number == key);
-            key == ContextProperties::PLATFORM.row.number
+            key == ContextProperties::PLATFORM.row().number
                 || row.is_some_and(|row| !row.shape.holds_addresses())
         };
         if let Some((key, _)) = properties.0.pairs().find(|pair| !is_plain(pair.0)) {

@@ -2,7 +2,7 @@
 
 use crate::loader::{self, Driver, Identity, Owned, identified_by_handle, retain};
 use crate::query::{self, Adopt, Cache, Query, Source};
-use crate::spec::{self, *};
+use crate::spec::{self, Codec, *};
 use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
@@ -165,7 +165,7 @@ impl DeviceInfo {
     /// The answer to a key of [`spec::device`]. Keys of handles are refused: [`Device`] has getters for those.
     pub fn get<T: Info>(&self, key: Key<spec::device::Family, T>) -> Result<T> {
         if key.param().shape.holds_addresses() && key.param().shape != cl_core::Shape::Strings {
-            let Param { name, getter, .. } = key.param();
+            let (name, getter) = (key.param().name, key.param().getter);
             let message = format!("{name} is an object: call `Device::{getter}`");
             return Err(Error::invalid(message).with_param(key.param()));
         }

@@ -14,6 +14,7 @@
 
 // The syntax of this file is described in docs/spec-file.md.
 
+pub(crate) use cl_core::private::Codec;
 pub use cl_core::properties::Property;
 pub use cl_core::{
     Extensions, Family, Handle, Info, Key, Luid, NameVersion, Object, Pairs, Param,

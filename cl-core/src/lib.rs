@@ -18,6 +18,8 @@ mod extensions;
 mod ids;
 mod lists;
 mod param;
+#[doc(hidden)]
+pub mod private;
 pub mod properties;
 pub mod protocol;
 mod shape;
@@ -33,7 +35,7 @@ pub use ids::{Handle, Luid, Uuid, from_hex, to_hex};
 pub use lists::{Pairs, Partition};
 pub use param::{Family, Key, Param, Unit};
 pub use shape::{Field, Layout, Names, Shape, Width};
-pub use typed::{Info, field, represents, require};
+pub use typed::Info;
 pub use value::{Object, Symbol, Value};
 pub use version::{NameVersion, ParseVersionError, Version, VersionText};
 pub use words::escape;

@@ -1,5 +1,6 @@
 //! Zero-terminated property lists, built without the heap.
 
+use crate::private::Codec;
 use crate::{Handle, Info, Shape, Symbol, Value};
 use std::fmt;
 use std::marker::PhantomData;
@@ -33,16 +34,8 @@ impl Row {
 
 /// A key that takes a `T` in the property list `L`.
 pub struct Property<L, T> {
-    #[doc(hidden)]
-    pub row: &'static Row,
-    types: PhantomData<fn() -> (L, T)>,
-}
-
-impl<L, T> Property<L, T> {
-    #[doc(hidden)]
-    pub const fn new(row: &'static Row) -> Self {
-        Self { row, types: PhantomData }
-    }
+    pub(crate) row: &'static Row,
+    pub(crate) types: PhantomData<fn() -> (L, T)>,
 }
 
 impl<L, T> Clone for Property<L, T> {

@@ -1,62 +1,19 @@
 //! Between [`Value`] and Rust types.
 
+use crate::private::{Codec, field};
 use crate::{
     Extensions, Field, Handle, Layout, Luid, NameVersion, Object, Pairs, Partition, Shape, Uuid,
     Value, Version, VersionText, Width,
 };
 
 /// A Rust type that an info parameter can have. Only `cl-info` implements it.
-pub trait Info: Clone + Send + Sync + 'static {
-    #[doc(hidden)]
-    const SHAPE: Shape;
-    /// The C types that this stands for; for an array, those of its elements.
-    #[doc(hidden)]
-    const C_TYPES: &'static [&'static str];
-    #[doc(hidden)]
-    fn from_value(value: Value) -> Option<Self>;
-    #[doc(hidden)]
-    fn to_value(&self) -> Value;
-}
-
-/// Whether a Rust type with these `c_types` and this `shape` stands for the C type `name`.
-///
-/// Names are compared, not aliases: to the compiler `cl_bool` is `cl_uint`, and all bitfields are one.
-pub const fn represents(c_types: &[&str], shape: &Shape, name: &str, is_array: bool) -> bool {
-    let mut index = 0;
-    while index < c_types.len() {
-        if same(c_types[index].as_bytes(), name.as_bytes()) {
-            return shape.is_array() == is_array;
-        }
-        index += 1;
-    }
-    false
-}
-
-const fn same(left: &[u8], right: &[u8]) -> bool {
-    if left.len() != right.len() {
-        return false;
-    }
-    let mut index = 0;
-    while index < left.len() && left[index] == right[index] {
-        index += 1;
-    }
-    index == left.len()
-}
-
-/// Fails the build with `message`, at the caller's span. Called only in constants.
-#[track_caller]
-pub const fn require(condition: bool, message: &str) {
-    assert!(condition, "{}", message);
-}
-
-/// The next field of a struct.
-pub fn field<T: Info>(fields: &mut std::vec::IntoIter<(&'static str, Value)>) -> Option<T> {
-    T::from_value(fields.next()?.1)
-}
+pub trait Info: Codec + Clone + Send + Sync + 'static {}
 
 macro_rules! info {
     ($type:ty: $shape:expr, $c_types:expr, $pattern:pat => $from:expr, $this:ident => $to:expr) => {
-        impl Info for $type {
+        impl Info for $type {}
+
+        impl Codec for $type {
             const SHAPE: Shape = $shape;
             const C_TYPES: &'static [&'static str] = &$c_types;
 
@@ -122,7 +79,9 @@ info!(NameVersion: Shape::Record(&[
 
 const _: () = assert!(NameVersion::SHAPE.size(Layout::HOST) == 68);
 
-impl<T: Info> Info for Option<T> {
+impl<T: Info> Info for Option<T> {}
+
+impl<T: Info> Codec for Option<T> {
     const SHAPE: Shape = T::SHAPE;
     const C_TYPES: &'static [&'static str] = T::C_TYPES;
 
@@ -138,7 +97,9 @@ impl<T: Info> Info for Option<T> {
     }
 }
 
-impl<T: Info> Info for Vec<T> {
+impl<T: Info> Info for Vec<T> {}
+
+impl<T: Info> Codec for Vec<T> {
     const SHAPE: Shape = match T::SHAPE {
         Shape::Text => Shape::Strings,
         Shape::Integer(Width::U8) => Shape::Bytes,
@@ -165,7 +126,9 @@ impl<T: Info> Info for Vec<T> {
     }
 }
 
-impl<K: Info> Info for Pairs<K> {
+impl<K: Info> Info for Pairs<K> {}
+
+impl<K: Info> Codec for Pairs<K> {
     const SHAPE: Shape = Shape::Pairs(&K::SHAPE);
     const C_TYPES: &'static [&'static str] = K::C_TYPES;
 
@@ -187,7 +150,9 @@ impl<K: Info> Info for Pairs<K> {
     }
 }
 
-impl<S: Info> Info for Partition<S> {
+impl<S: Info> Info for Partition<S> {}
+
+impl<S: Info> Codec for Partition<S> {
     const SHAPE: Shape = Shape::Partition(&S::SHAPE);
     const C_TYPES: &'static [&'static str] = S::C_TYPES;
 

@@ -43,6 +43,7 @@ pub enum Object {
     Device(usize),
     /// Anything else.
     Other,
+    // A variant can only be hidden where it stands.
     #[doc(hidden)]
     Address(usize),
 }
@@ -50,14 +51,13 @@ pub enum Object {
 /// A number whose bits or values have C names.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Symbol {
-    #[doc(hidden)]
-    pub number: i128,
-    #[doc(hidden)]
-    pub names: &'static Names,
+    pub(crate) number: i128,
+    pub(crate) names: &'static Names,
 }
 
 impl Symbol {
     /// The number itself.
+    #[inline]
     pub fn number(&self) -> i128 {
         self.number
     }

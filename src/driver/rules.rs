@@ -4,7 +4,7 @@
 use super::given::Given;
 use super::prepared::PreparedAnswer;
 use crate::spec::{
-    Extensions, Info, Key, NameVersion, Param, Status, Value, Version, device, platform,
+    Codec, Extensions, Key, NameVersion, Param, Status, Value, Version, device, platform,
 };
 use std::sync::Arc;
 

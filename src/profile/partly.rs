@@ -25,7 +25,7 @@ impl PartlyShown {
     /// The bits that the report left out, if the answer is made of flags.
     pub(super) fn hidden_flags(&self) -> Option<i128> {
         match from_json(&self.param.shape, self.hidden_json()) {
-            Ok(Value::Flags(flags)) => Some(flags.number),
+            Ok(Value::Flags(flags)) => Some(flags.number()),
             _ => None,
         }
     }

@@ -56,7 +56,7 @@ fn recorded<F: Family>(
 /// An object that is not in the recording is left out of a list, and null elsewhere.
 fn with_addresses(value: &Value, handle_of: &dyn Fn(Object) -> Option<Handle>) -> Option<Value> {
     match value {
-        Value::Object(object) => handle_of(*object).as_ref().map(crate::spec::Info::to_value),
+        Value::Object(object) => handle_of(*object).as_ref().map(crate::spec::Codec::to_value),
         Value::List(items) => Some(Value::List(
             items.iter().filter_map(|item| with_addresses(item, handle_of)).collect(),
         )),

@@ -37,14 +37,14 @@ pub(super) fn from_json(shape: &Shape, json: Json) -> Result<Value, String> {
             Value::Version(text.parse().map_err(|_| mismatch())?)
         }
         (Shape::Enum(names), Json::String(name)) => {
-            Value::Enum(Symbol { number: number(names, &name)?, names })
+            Value::Enum(Symbol::new(number(names, &name)?, names))
         }
         (Shape::Flags(names), Json::Array(items)) => {
             let bits = each(items, |item| match item {
                 Json::String(name) => number(names, &name),
                 other => Err(format!(": expected a flag's name, got {}", other.brief())),
             })?;
-            Value::Flags(Symbol { number: bits.into_iter().fold(0, |all, bit| all | bit), names })
+            Value::Flags(Symbol::new(bits.into_iter().fold(0, |all, bit| all | bit), names))
         }
         (Shape::Uuid, Json::String(text)) => {
             let bytes = from_hex(&text.replace('-', "")).and_then(|bytes| bytes.try_into().ok());

@@ -2,7 +2,7 @@
 
 use super::refusal::{self, bad_answer};
 use crate::Result;
-use crate::spec::{Handle, Info, Param, Status, Value};
+use crate::spec::{Codec, Handle, Param, Status, Value};
 use cl_core::protocol::{self, Failure, Limits};
 use cl_core::{Layout, Shape};
 use std::ffi::{CStr, c_void};

@@ -380,7 +380,9 @@ fn a_summary_shows_every_line_whatever_fails() {
 fn a_forged_key_never_reaches_the_driver() {
     let driver = mock::device().bytes(GLOBAL_MEM_SIZE, 8_u64.to_ne_bytes());
     let device = driver.open();
-    let as_pointers = spec::Param { shape: cl_core::Shape::Strings, ..*GLOBAL_MEM_SIZE.param() };
+    let as_pointers =
+        cl_core::private::ParamRow { shape: cl_core::Shape::Strings, ..**GLOBAL_MEM_SIZE.param() }
+            .into_param();
     let programs = <spec::program::Family as spec::Family>::PARAMS;
     let writes_through_pointers =
         programs.iter().position(|param| param.name() == "CL_PROGRAM_BINARIES").unwrap();

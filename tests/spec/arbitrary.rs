@@ -46,12 +46,12 @@ pub fn value(shape: &Shape, layout: Layout) -> BoxedStrategy<Value> {
             any::<u32>().prop_map(|packed| Value::Version(Version::from_packed(packed))).boxed()
         }
         Shape::Flags(names) => number(names.width, layout)
-            .prop_map(move |number| Value::Flags(Symbol { number, names }))
+            .prop_map(move |number| Value::Flags(Symbol::new(number, names)))
             .boxed(),
         Shape::Enum(names) => {
             let named: Vec<i128> = names.entries.iter().map(|entry| entry.1).chain([1]).collect();
             prop_oneof![proptest::sample::select(named), number(names.width, layout)]
-                .prop_map(move |number| Value::Enum(Symbol { number, names }))
+                .prop_map(move |number| Value::Enum(Symbol::new(number, names)))
                 .boxed()
         }
         Shape::Handle => (1..u32::MAX)

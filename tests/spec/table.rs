@@ -45,7 +45,7 @@ fn numbered() -> Vec<(&'static str, i128)> {
     };
     let mut all: Vec<_> = spec::params()
         .flat_map(names)
-        .chain(values(&<spec::Status as spec::Info>::SHAPE))
+        .chain(values(&<spec::Status as cl_core::private::Codec>::SHAPE))
         .collect();
     all.sort_unstable();
     all.dedup();

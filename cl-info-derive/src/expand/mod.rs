@@ -29,7 +29,7 @@ fn type_checks(entry: &Entry, ty: &TokenStream, shape: &TokenStream) -> TokenStr
         format!("`{element}` no longer has the width that {} is read with", entry.cl.constant.name);
     quote_spanned! {span=>
         let shape = &#shape;
-        require(represents(<#ty as Info>::C_TYPES, shape, #element, #is_array), #mismatch);
+        require(represents(<#ty as Codec>::C_TYPES, shape, #element, #is_array), #mismatch);
         require(shape.element_size(Layout::HOST) == size_of::<#sized>(), #resized);
     }
 }

@@ -31,7 +31,8 @@ pub fn params(arguments: TokenStream, item: Item) -> Result<TokenStream> {
         #[doc = #doc]
         pub mod #module {
             use super::*;
-            use ::cl_core::{Info, Key, Layout, Param, represents, require};
+            use ::cl_core::private::{Codec, ParamRow, represents, require};
+            use ::cl_core::{Key, Layout, Param};
 
             /// Marks the keys of this family.
             #[derive(Debug)]
@@ -78,12 +79,12 @@ fn shape(entry: &Entry) -> TokenStream {
     match (&entry.cl.split, &entry.ty.inner) {
         (Some(separator), _) => quote!(::cl_core::Shape::Words(#separator)),
         (_, Some(element)) if entry.cl.terminated => {
-            quote!(::cl_core::Shape::Terminated(&<#element as Info>::SHAPE))
+            quote!(::cl_core::Shape::Terminated(&<#element as Codec>::SHAPE))
         }
         _ if entry.cl.verbatim => quote!(::cl_core::Shape::Verbatim),
         _ => {
             let ty = key_type(entry);
-            quote!(<#ty as Info>::SHAPE)
+            quote!(<#ty as Codec>::SHAPE)
         }
     }
 }
@@ -105,16 +106,21 @@ fn row(family: &str, index: usize, entry: &Entry) -> TokenStream {
         let ((major, minor), full) = (cl.start_of(minimum), &minimum.full);
         let embedded = minimum.embedded.as_ref().unwrap_or(full);
         let given = minimum.given.as_ref().map_or(quote!(None), |name| quote!(Some(c::#name)));
-        quote!(Param::minimum(#major, #minor, #full, #embedded, #given))
+        quote! {
+            ::cl_core::private::Minimum {
+                since: ::cl_core::Version::new(#major, #minor, 0),
+                full: #full, embedded: #embedded, given: #given,
+            }
+        }
     });
     let minimums = (!cl.minimums.is_empty()).then(|| quote!(minimums: &[#(#minimums),*],));
     quote! {
-        Param {
+        ParamRow {
             family: #family, name: #name, aliases: &[#(#aliases),*], number: #number, index: #index,
             getter: #getter, c_type: #c_type, rust_type: #rust_type, shape: #shape, doc: #doc,
             group: #group, extensions: &[#(#needs),*], #since #unit #minimums #(#switches: true,)*
-            ..Param::BLANK
-        }
+            ..ParamRow::BLANK
+        }.into_param()
     }
 }
 

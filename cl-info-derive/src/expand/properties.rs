@@ -39,7 +39,7 @@ fn list(header: &Header, variant: &Member, entries: &[Entry]) -> Result<TokenStr
     let rows = entries.iter().map(|entry| {
         let (ty, needs) = (&entry.ty, &entry.cl.needs);
         let (name, number) = (entry.cl.constant.name.to_string(), entry.cl.constant.value());
-        quote!(Row { name: #name, number: #number as u64, shape: <#ty as Info>::SHAPE, extensions: &[#(#needs),*] })
+        quote!(Row { name: #name, number: #number as u64, shape: <#ty as Codec>::SHAPE, extensions: &[#(#needs),*] })
     });
     let keys = entries.iter().enumerate().map(|(index, entry)| {
         let (ty, doc) = (&entry.ty, availability(entry));
@@ -48,7 +48,7 @@ fn list(header: &Header, variant: &Member, entries: &[Entry]) -> Result<TokenStr
     });
     let checks = entries.iter().enumerate().map(|(index, entry)| {
         let (ty, name) = (&entry.ty, &entry.cl.constant.name);
-        let types = type_checks(entry, &ty.to_token_stream(), &quote!(<#ty as Info>::SHAPE));
+        let types = type_checks(entry, &ty.to_token_stream(), &quote!(<#ty as Codec>::SHAPE));
         let repeated = format!("{name} has the number of an earlier entry");
         let earlier = 0..index;
         let rest = quote_spanned! {name.span()=>
@@ -66,7 +66,8 @@ fn list(header: &Header, variant: &Member, entries: &[Entry]) -> Result<TokenStr
         #[allow(clippy::unnecessary_cast)]
         const _: () = {
             use ::cl_core::properties::{Array, Property, Row, to_word};
-            use ::cl_core::{Info, Layout, represents, require};
+            use ::cl_core::private::{Codec, represents, require};
+            use ::cl_core::{Info, Layout};
 
             require(size_of::<c::#c_word>() == size_of::<#word>(), "the list's C type changed width");
             #(#checks)*
@@ -83,13 +84,13 @@ fn list(header: &Header, variant: &Member, entries: &[Entry]) -> Result<TokenStr
                 /// The list with `key` set to `value`, in place of any earlier value.
                 #[must_use]
                 pub fn with<T: Info>(mut self, key: Property<Self, T>, value: T) -> Self {
-                    self.0.set(key.row.number, to_word(&value));
+                    self.0.set(key.row().number, to_word(&value));
                     self
                 }
 
                 /// The value of `key`, if it is set.
                 pub fn get<T: Info>(&self, key: Property<Self, T>) -> Option<T> {
-                    self.0.get(key.row)
+                    self.0.get(key.row())
                 }
 
                 /// The list as C takes it: keys and values in turn, then a zero.

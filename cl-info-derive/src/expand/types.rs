@@ -34,13 +34,14 @@ impl Declared {
         let (c_names, c_type) = (c_types.iter().map(Ident::to_string), &c_types[0]);
         let resized = format!("`{c_type}` no longer has the width that {name} is read with");
         let check = quote_spanned! {c_type.span()=>
-            const _: () = ::cl_core::require(
-                <#name as ::cl_core::Info>::SHAPE.size(::cl_core::Layout::HOST) == size_of::<c::#c_type>(),
+            const _: () = ::cl_core::private::require(
+                <#name as ::cl_core::private::Codec>::SHAPE.size(::cl_core::Layout::HOST) == size_of::<c::#c_type>(),
                 #resized,
             );
         };
         quote! {
-            impl ::cl_core::Info for #name {
+            impl ::cl_core::Info for #name {}
+            impl ::cl_core::private::Codec for #name {
                 const SHAPE: ::cl_core::Shape = #shape;
                 const C_TYPES: &'static [&'static str] = &[#(#c_names),*];
                 #[inline]
@@ -70,10 +71,11 @@ impl Declared {
         let info = self.info(
             quote!(::cl_core::Shape::#kind(Self::NAMES)),
             quote! {
-                let ::cl_core::Value::#kind(::cl_core::Symbol { number, .. }) = value else { return None };
+                let ::cl_core::Value::#kind(symbol) = value else { return None };
+                let number = symbol.number();
                 #from
             },
-            quote!(::cl_core::Value::#kind(::cl_core::Symbol { number: #to as i128, names: Self::NAMES })),
+            quote!(::cl_core::Value::#kind(::cl_core::Symbol::new(#to as i128, Self::NAMES))),
         );
         quote! {
             impl #name {
@@ -86,7 +88,7 @@ impl Declared {
             impl ::std::fmt::Display for #name {
                 #[inline]
                 fn fmt(&self, f: &mut ::std::fmt::Formatter<'_>) -> ::std::fmt::Result {
-                    ::std::fmt::Display::fmt(&::cl_core::Info::to_value(self), f)
+                    ::std::fmt::Display::fmt(&::cl_core::private::Codec::to_value(self), f)
                 }
             }
         }
@@ -227,7 +229,7 @@ pub fn record(arguments: TokenStream, item: Item) -> Result<TokenStream> {
             copy = None;
             quote!(::cl_core::Shape::Name)
         } else {
-            quote!(<#ty as ::cl_core::Info>::SHAPE)
+            quote!(<#ty as ::cl_core::private::Codec>::SHAPE)
         };
         members.push(quote!(#[doc = #doc] pub #name: #ty));
         layout.push(quote!(::cl_core::Field { name: #text, shape: #shape, gap: #gap }));
@@ -239,10 +241,10 @@ pub fn record(arguments: TokenStream, item: Item) -> Result<TokenStream> {
         quote! {
             let ::cl_core::Value::Record(fields) = value else { return None };
             let fields = &mut fields.into_iter();
-            Some(Self { #(#names: ::cl_core::field(fields)?),* })
+            Some(Self { #(#names: ::cl_core::private::field(fields)?),* })
         },
         quote!(::cl_core::Value::Record(
-            vec![#((#texts, ::cl_core::Info::to_value(&self.#names))),*]
+            vec![#((#texts, ::cl_core::private::Codec::to_value(&self.#names))),*]
         )),
     );
     let (name, docs) = (&declared.name, &declared.docs);

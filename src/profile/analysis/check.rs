@@ -5,7 +5,7 @@ use super::view::{View, as_number};
 use super::{Subject, agreement, subjects};
 use crate::ErrorKind;
 use crate::profile::Profile;
-use crate::spec::{FpConfig, Info, Param, Status, Symbol, Value, device};
+use crate::spec::{Codec, FpConfig, Param, Status, Value, device};
 use cl_core::{Layout, Shape};
 
 impl Profile {
@@ -124,7 +124,7 @@ impl Inspection<'_> {
         }
         let least = match value {
             Value::Flags(flags) if number & minimum != minimum => {
-                Value::Flags(Symbol { number: minimum, ..flags })
+                Value::Flags(flags.with_number(minimum))
             }
             Value::Bool(false) if minimum > 0 => Value::Bool(true),
             Value::Integer(_) | Value::List(_) if number < minimum => Value::Integer(minimum),

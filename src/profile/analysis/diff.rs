@@ -4,7 +4,7 @@ use super::{Place, Subject, subjects};
 use crate::profile::Profile;
 use crate::profile::json::Json;
 use crate::profile::values::to_json;
-use crate::spec::{Param, Symbol, Value, device};
+use crate::spec::{Param, Value, device};
 use crate::{ErrorKind, Reading, Result};
 use cl_core::Shape;
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -216,7 +216,7 @@ fn answers(param: &'static Param, pair: [&Subject<'_>; 2]) -> [Result<Value>; 2]
     let [a, b] = shown;
     [(a, pair[0]), (b, pair[1])].map(|(shown, side)| {
         Ok(match shown.map_or_else(|| (side.value)(param), |shown| Ok(shown.0))? {
-            Value::Flags(flags) => Value::Flags(Symbol { number: flags.number & !hidden, ..flags }),
+            Value::Flags(flags) => Value::Flags(flags.with_number(flags.number() & !hidden)),
             value => value,
         })
     })

@@ -122,7 +122,7 @@ pub(super) fn as_number(value: &Value) -> Option<i128> {
     match value {
         Value::Bool(flag) => Some((*flag).into()),
         Value::Integer(number) => Some(*number),
-        Value::Flags(flags) => Some(flags.number),
+        Value::Flags(flags) => Some(flags.number()),
         Value::List(items) => items.iter().filter_map(as_number).min(),
         _ => None,
     }

@@ -6,7 +6,7 @@ use crate::error::describe;
 use crate::profile::document::WIDEST;
 use crate::query::Fault;
 use crate::spec::{
-    FpConfig, Info, NameVersion, Param, PciAddress, QueueCapabilitiesIntel, QueueFamilyIntel,
+    Codec, FpConfig, NameVersion, Param, PciAddress, QueueCapabilitiesIntel, QueueFamilyIntel,
     QueueFlags, Status, Symbol, TopologyAmd, TopologyTypeAmd, Unit, Uuid, Value, Version, device,
 };
 use cl_core::{Names, Shape, from_hex};
@@ -49,7 +49,7 @@ pub(super) fn parse(param: &Param, text: &str, style: Style) -> Option<Reported>
     let hides_rounding = style == Style::Raw
         && [device::HALF_FP_CONFIG.param(), device::DOUBLE_FP_CONFIG.param()].contains(&param);
     Some(match value {
-        Value::Flags(flags) if hides_rounding => some_flags(flags, rounding & !flags.number),
+        Value::Flags(flags) if hides_rounding => some_flags(flags, rounding & !flags.number()),
         // clinfo prints each family's properties again in place of its capabilities.
         _ if param == device::QUEUE_FAMILY_PROPERTIES_INTEL.param() => {
             Reported::Partly(value, vec!["capabilities".to_owned()])
@@ -62,7 +62,7 @@ pub(super) fn parse(param: &Param, text: &str, style: Style) -> Option<Reported>
 pub(super) fn some_flags(flags: Symbol, hidden: i128) -> Reported {
     match hidden {
         0 => Reported::Value(Value::Flags(flags)),
-        number => Reported::Partly(Value::Flags(flags), Symbol { number, ..flags }.flag_names()),
+        number => Reported::Partly(Value::Flags(flags), flags.with_number(number).flag_names()),
     }
 }
 
@@ -115,7 +115,7 @@ fn value(param: &Param, text: &str) -> Option<Value> {
             list(words.map(|word| (!word.contains(stray)).then(|| Value::Text(word.to_owned()))))?
         }
         Shape::Enum(names) => constant(names, text)?,
-        Shape::Flags(names) => Value::Flags(Symbol { number: bits(names, text)?, names }),
+        Shape::Flags(names) => Value::Flags(Symbol::new(bits(names, text)?, names)),
         Shape::Uuid => {
             Value::Uuid(Uuid::from_bytes(from_hex(&text.replace('-', ""))?.try_into().ok()?))
         }
@@ -148,7 +148,7 @@ fn items(text: &str) -> impl Iterator<Item = &str> {
 }
 
 fn constant(names: &'static Names, word: &str) -> Option<Value> {
-    Some(Value::Enum(Symbol { number: words::number(names, word)?, names }))
+    Some(Value::Enum(Symbol::new(words::number(names, word)?, names)))
 }
 
 fn bits(names: &Names, text: &str) -> Option<i128> {

@@ -150,7 +150,7 @@ impl Filler<'_> {
             let value = match (self.view.minimum(param), param.shape) {
                 (Some((0, false)), Shape::Integer(_)) => Some(Value::Integer(0)),
                 (Some((number, _)), Shape::Flags(names)) => {
-                    Some(Value::Flags(Symbol { number, names }))
+                    Some(Value::Flags(Symbol::new(number, names)))
                 }
                 (Some((1, _)), Shape::Bool) => Some(Value::Bool(true)),
                 _ if param.image_limit && self.view.get(IMAGE_SUPPORT) == Some(false) => {

@@ -141,6 +141,7 @@ impl Reader {
         body: &str,
         labelled: Option<Labelled<'_>>,
     ) -> bool {
+        const UNITS: &[&str] = &[")", "Hz", "hz", "bytes", "pixels", "images", "Endian"];
         let ends = |ends: &[&str]| ends.iter().any(|end| body.ends_with(end));
         let cut = |outcome| format!("the text ends inside line {number}, {outcome}");
         match labelled.map(|found| (found.label, found.style)) {
@@ -153,11 +154,12 @@ impl Reader {
                 true
             }
             Some((Label::One(param), _)) if param.shape == Shape::Bool => true,
-            Some((Label::One(Param { shape: Shape::Integer(_), .. }) | Label::Several(..), _))
-                if ends(&[")", "Hz", "hz", "bytes", "pixels", "images", "Endian"]) =>
+            Some((Label::One(param), _))
+                if matches!(param.shape, Shape::Integer(_)) && ends(UNITS) =>
             {
                 true
             }
+            Some((Label::Several(..), _)) if ends(UNITS) => true,
             Some(_) => {
                 self.draft.warn(cut("so it is left out; if it is whole, add a line break"));
                 false

@@ -3,7 +3,7 @@
 use super::answer::{self, Reported, Style};
 use super::labels::{Label, Labelled};
 use super::paste::marks_a_gap;
-use crate::spec::{FpAtomicCapabilities, FpConfig, Info, Param, QueueFlags, Symbol, device};
+use crate::spec::{Codec, FpAtomicCapabilities, FpConfig, Param, QueueFlags, Symbol, device};
 use cl_core::{Names, Shape};
 
 /// An answer whose first line has been read, and which may go on.
@@ -111,7 +111,7 @@ impl MultilineAnswer {
                 let (printed, optional) = rows(self.param.shape, names);
                 let missing = printed & !seen;
                 (missing & !optional == 0)
-                    .then(|| answer::some_flags(Symbol { number: set, names }, missing))
+                    .then(|| answer::some_flags(Symbol::new(set, names), missing))
             }
             Kind::Sizes(count) if count < 3 => None,
             _ => answer::parse(self.param, &self.text, self.style),

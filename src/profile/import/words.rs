@@ -134,7 +134,9 @@ pub(super) fn number(names: &Names, word: &str) -> Option<i128> {
 
 /// The context property that `word` stands for in a list of interops.
 pub(super) fn interop(word: &str) -> Option<i128> {
-    let cl_core::Shape::Enum(names) = <ContextKey as cl_core::Info>::SHAPE else { return None };
+    let cl_core::Shape::Enum(names) = <ContextKey as crate::spec::Codec>::SHAPE else {
+        return None;
+    };
     number(names, word)
 }
 
