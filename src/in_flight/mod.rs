@@ -14,7 +14,7 @@ pub(crate) use command::Command;
 pub(crate) use exit::wait_at_exit;
 pub(crate) use footprint::Footprint;
 pub(crate) use gated::{Fence, run_what_is_free};
-pub(crate) use queues::{of_context, sweep_lingering, wait_for};
+pub(crate) use queues::{keep_for_launches, sweep_lingering, wait_for};
 pub(crate) use user::{ContextUser, User};
 
 use crate::Result;
@@ -90,11 +90,16 @@ impl InFlight {
         self.driver().has(Quirk::RunsCommandsOnlyWhenWaitedFor)
     }
 
-    /// Whether the driver alone orders and runs the commands. Then a launch needs no event, and a
-    /// transfer may block inside the driver.
+    /// Whether the driver alone orders and runs the commands. Then a launch needs no event.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
         !self.out_of_order && !self.runs_only_when_waited_for()
+    }
+
+    /// Whether a transfer may block inside the call that enqueues it.
+    pub(crate) fn may_block_in_driver(&self) -> bool {
+        let faults = [Quirk::BlockingCallsLockTheQueue, Quirk::SubBufferListIsUnguarded];
+        self.is_plain() && !faults.into_iter().any(|fault| self.driver().has(fault))
     }
 
     /// Whether a launch behind the commands `after` must have an event.
@@ -191,13 +196,22 @@ impl InFlight {
     pub(crate) fn finishing<T>(&self, finish: impl FnOnce() -> Result<T>) -> Result<T> {
         let _turn = (self.runs_only_when_waited_for())
             .then(|| gated::turn_when(self.driver(), &|| !gated::holds_any(self)));
-        self.has_unrecorded.store(false, Relaxed);
-        finish().inspect_err(|_| self.launched())
+        self.ending_launches(finish)
     }
 
     fn forget_touches(&self) {
         let _turn = self.driver().turn();
         lock(&self.state).entries.retain(|entry| matches!(entry.need, Need::Keeps { .. }));
+    }
+
+    /// Calls `complete`, which enqueues a command and waits for it. In order, that ends earlier launches too.
+    pub(crate) fn settling<T>(&self, complete: impl FnOnce() -> Result<T>) -> Result<T> {
+        if self.out_of_order { complete() } else { self.ending_launches(complete) }
+    }
+
+    fn ending_launches<T>(&self, wait: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.has_unrecorded.store(false, Relaxed);
+        wait().inspect_err(|_| self.launched())
     }
 
     /// Drops the entries that are over.

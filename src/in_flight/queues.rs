@@ -2,7 +2,7 @@
 
 use super::{InFlight, Touch, lock};
 use crate::Result;
-use crate::loader::Owned;
+use crate::loader::{Owned, Quirk};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ops::Bound::{Excluded, Unbounded};
@@ -39,7 +39,7 @@ pub(super) fn of_queue(
 }
 
 /// The records of a context's queues, dropped ones too while they have work.
-pub(crate) fn of_context(context: *mut c_void) -> Vec<Arc<InFlight>> {
+pub(super) fn of_context(context: *mut c_void) -> Vec<Arc<InFlight>> {
     let keys = (context.addr(), 0)..=(context.addr(), usize::MAX);
     lock(&QUEUES).all.range(keys).filter_map(|(_, record)| record.upgrade()).collect()
 }
@@ -47,6 +47,15 @@ pub(crate) fn of_context(context: *mut c_void) -> Vec<Arc<InFlight>> {
 /// Waits for the recorded commands that touch any of these bytes, on every queue, and for no others.
 pub(crate) fn wait_for(context: *mut c_void, wanted: &Touch) -> Result<()> {
     of_context(context).iter().try_for_each(|record| record.wait_for(wanted))
+}
+
+/// Keeps a sampler or a buffer image for the launches so far, if the driver does not.
+pub(crate) fn keep_for_launches(context: *mut c_void, argument: &Arc<Owned>) {
+    if argument.driver().has(Quirk::LaunchDoesNotRetainAllArguments) {
+        of_context(context)
+            .iter()
+            .for_each(|record| record.keep_for_all(Box::new(argument.clone())));
+    }
 }
 
 pub(super) fn all() -> Vec<Arc<InFlight>> {

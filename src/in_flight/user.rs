@@ -40,7 +40,7 @@ impl Drop for User {
             return;
         }
         let must_find_launches = driver.has(Quirk::ExitCrashesPendingLaunches)
-            || driver.has(Quirk::LaunchDoesNotRetainSamplers);
+            || driver.has(Quirk::LaunchDoesNotRetainAllArguments);
         if must_find_launches && record.has_unrecorded.swap(false, Relaxed) {
             record.keep_for_all(Box::new(()));
         } else if !record.runs_only_when_waited_for() {

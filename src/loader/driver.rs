@@ -7,6 +7,7 @@ use super::turn::Turn;
 use crate::spec::{Handle, Version};
 use crate::{Error, Result};
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The functions and the faults of one platform. It lasts as long as the process, and every object
 /// reaches it through its handle.
@@ -17,6 +18,7 @@ pub(crate) struct Driver {
     pub(super) version: Version,
     quirks: Quirks,
     identity: Identity,
+    serializes_commands: AtomicBool,
 }
 
 impl Driver {
@@ -27,13 +29,15 @@ impl Driver {
         version: Version,
         identity: Identity,
     ) -> Result<Self> {
+        let quirks = Quirks::of(&identity);
         Ok(Self {
             functions: Functions::new(Library::get()?, version),
             extensions: OnceLock::new(),
             platform,
             version,
-            quirks: Quirks::of(&identity),
+            quirks,
             identity,
+            serializes_commands: quirks.contains(Quirk::IsNotThreadSafe).into(),
         })
     }
 
@@ -61,5 +65,17 @@ impl Driver {
     #[inline]
     pub(crate) fn turn(&self) -> Option<Turn> {
         self.has(Quirk::IsNotThreadSafe).then(Turn::take)
+    }
+
+    /// The turn to hold while enqueueing, which some drivers need for that alone.
+    #[inline]
+    pub(crate) fn command_turn(&self) -> Option<Turn> {
+        self.serializes_commands.load(Relaxed).then(Turn::take)
+    }
+
+    /// Takes the [`command_turn`](Self::command_turn), and makes every later command take it.
+    pub(crate) fn serialize_commands(&self) -> Turn {
+        self.serializes_commands.store(true, Relaxed);
+        Turn::take()
     }
 }

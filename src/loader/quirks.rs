@@ -15,6 +15,8 @@ pub(crate) struct Identity {
 #[derive(Clone, Copy)]
 struct Drivers {
     platform: &'static str,
+    /// The first major release that may have the fault.
+    since: u32,
     /// The first major release that is known not to have the fault.
     mended_in: Option<u32>,
 }
@@ -27,7 +29,11 @@ const RUSTICL: Drivers = Drivers::named("rusticl");
 
 impl Drivers {
     const fn named(platform: &'static str) -> Self {
-        Self { platform, mended_in: None }
+        Self { platform, since: 0, mended_in: None }
+    }
+
+    const fn since(self, major: u32) -> Self {
+        Self { since: major, ..self }
     }
 
     const fn before(self, major: u32) -> Self {
@@ -38,7 +44,9 @@ impl Drivers {
     fn include(self, driver: &Identity) -> bool {
         let major = driver.release.split('.').next().and_then(|major| major.parse::<u32>().ok());
         self.platform == driver.platform
-            && self.mended_in.zip(major).is_none_or(|(mended, major)| major < mended)
+            && major.is_none_or(|major| {
+                (self.since..self.mended_in.unwrap_or(u32::MAX)).contains(&major)
+            })
     }
 }
 
@@ -67,7 +75,10 @@ quirks! {
         => "Each command is run as it is enqueued, or when the last `UserEvent` ahead of it opens";
     FinishReturnsEarly [RUSTICL]
         "`clFinish` can return before the commands have ended"
-        => "A marker is waited for too";
+        => "A marker is waited for instead";
+    BlockingCallsLockTheQueue [RUSTICL]
+        "While one thread blocks on a queue, no other can enqueue, so a `UserEvent` may never be opened"
+        => "Blocking calls are enqueued without blocking, and their events waited for";
     ReleaseDoesNotFlush [RUSTICL]
         "Releasing a queue does not start its commands"
         => "Dropping the last `Queue` flushes it, on every driver";
@@ -80,12 +91,15 @@ quirks! {
     ExitCrashesPendingLaunches [POCL, RUSTICL]
         "A process that ends while a launch is being compiled crashes"
         => "The exit waits for pending launches, for at most 10 s";
-    LaunchDoesNotRetainSamplers [POCL]
-        "A waiting launch does not retain its samplers"
-        => "A dropped sampler is kept until its context's earlier launches have run";
+    LaunchDoesNotRetainAllArguments [POCL]
+        "A waiting launch does not retain its samplers and 1D buffer images"
+        => "A dropped one is kept until its context's earlier launches have run";
     SubBufferOffsetIsWrongInCopies [POCL.before(7), RUSTICL]
         "Rectangle and image copies crash on a sub-buffer, or use the wrong bytes"
         => "They are given the parent buffer, with the offset added";
+    SubBufferListIsUnguarded [POCL.since(6)]
+        "A command on a buffer crashes if one of its sub-buffers is being freed"
+        => "Sub-buffers are freed between commands, which are enqueued one at a time once there are any";
     NoImagesOverSubBuffers [POCL]
         "No image can be made over a sub-buffer"
         => "One that starts where its parent does is made over that, and others are refused";
@@ -185,7 +199,12 @@ mod tests {
 
     fn short_name(drivers: &Drivers) -> String {
         let name = drivers.platform.split(['(', ' ']).next().unwrap().replace("Portable", "PoCL");
-        drivers.mended_in.map_or(name.clone(), |major| format!("{name} before {major}"))
+        match (drivers.since, drivers.mended_in) {
+            (0, None) => name,
+            (0, Some(mended)) => format!("{name} before {mended}"),
+            (since, None) => format!("{name} from {since}"),
+            (since, Some(mended)) => format!("{name} from {since}, before {mended}"),
+        }
     }
 
     /// `CL_INFO_BLESS=1` writes the table.

@@ -120,7 +120,7 @@ impl Queue {
                 && let Some(marker) = std::ptr::NonNull::new(marker)
             {
                 let marker = Owned::new(marker, driver, driver.clReleaseEvent()?);
-                call!(driver, clWaitForEvents(1, &marker.raw()))?;
+                return call!(driver, clWaitForEvents(1, &marker.raw()));
             }
             call!(driver, clFinish(raw))
         }

@@ -15,8 +15,8 @@ fn rectangles_and_images_find_a_sub_buffer_in_both_directions() -> Outcome {
     for is_adopted in [false, true] {
         let (whole, other) = (rig.counting(3 * step), rig.counting(4));
         let part = whole.sub_buffer(step..step + 4)?;
-        // SAFETY: the handle is live, and nothing is mapped.
         let part =
+            // SAFETY: the handle is live, and nothing is mapped.
             if is_adopted { unsafe { Buffer::<u32>::from_raw(part.as_raw()) }? } else { part };
         let own = Vec::from_iter(step as u32..step as u32 + 4);
         let image = Image::zeros(context, ImageDesc::new_2d(BYTES, 2, 2))?;

@@ -83,7 +83,8 @@ impl<'a> Submit<'a> {
         enqueue: Enqueue<'_>,
     ) -> Result<Event> {
         let (queue, driver) = (self.queue, self.queue.driver());
-        let (_turn, release, mut raw) = (driver.turn(), driver.clReleaseEvent()?, null_mut());
+        let (_turn, release, mut raw) =
+            (driver.command_turn(), driver.clReleaseEvent()?, null_mut());
         self.with_wait_list(&mut |count, list| enqueue(queue.as_raw(), count, list, &mut raw))?;
         // SAFETY: the caller vouches that this is a new event.
         let handle =
@@ -100,22 +101,21 @@ impl<'a> Submit<'a> {
         enqueue: &mut dyn FnMut(bool) -> Result<Event>,
     ) -> Result<Event> {
         let record = self.queue.in_flight();
-        if record.is_plain() {
-            // The event is waited for too, in case the call came back early.
-            return record
-                .finishing(|| enqueue(true).and_then(|event| event.wait().map(|()| event)));
-        }
-        let (error, may_be_running) = match enqueue(false) {
-            Ok(event) => match event.wait() {
-                Ok(()) => return Ok(event),
-                Err(error) => (error, !event.command().has_ended()),
-            },
-            Err(error) => (error.clone(), error.kind() == ErrorKind::BadAnswer),
-        };
-        if may_be_running {
-            self.queue.finish()?;
-        }
-        Err(error)
+        let blocks = record.may_block_in_driver();
+        record.settling(|| {
+            // The event is waited for in either case, since a call can come back early.
+            let (error, may_be_running) = match enqueue(blocks) {
+                Ok(event) => match event.wait() {
+                    Ok(()) => return Ok(event),
+                    Err(error) => (error, !event.command().has_ended()),
+                },
+                Err(error) => (error.clone(), error.kind() == ErrorKind::BadAnswer),
+            };
+            if may_be_running && !blocks {
+                self.queue.finish()?;
+            }
+            Err(error)
+        })
     }
 
     /// An event that completes with the events waited for, or with every earlier command of the

@@ -57,7 +57,7 @@ impl Kernel {
         args: impl Args,
     ) -> Result<()> {
         let (on, mut grid) = (queue.into(), grid.into());
-        let _turn = self.handle.driver().turn();
+        let _turn = self.handle.driver().command_turn();
         // SAFETY: passed on from the caller.
         unsafe {
             self.prepare(on, &mut grid, &args)?;
@@ -79,7 +79,7 @@ impl Kernel {
         args: impl Args,
     ) -> Result<Event> {
         let (on, mut grid) = (queue.into(), grid.into());
-        let _turn = self.handle.driver().turn();
+        let _turn = self.handle.driver().command_turn();
         // SAFETY: passed on from the caller.
         unsafe {
             self.prepare(on, &mut grid, &args)?;

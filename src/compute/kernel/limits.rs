@@ -37,7 +37,7 @@ impl Kernel {
                 own_local: info.as_ref().and_then(|info| info.local_mem_size().ok()).unwrap_or(0)
                     / times_counted,
                 device_local: device.local_mem_size().unwrap_or(u64::MAX),
-                required_group: match required.as_deref() {
+                required_group: match required {
                     Some(&[x @ (1..), y @ (1..), z @ (1..)]) => Some([x, y, z]),
                     _ => None,
                 },

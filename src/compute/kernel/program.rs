@@ -3,7 +3,7 @@
 use super::stored::{self, Signatures};
 use super::typedefs::Typedefs;
 use crate::compute::handle::adopt;
-use crate::compute::memory::object::zeroed;
+use crate::compute::memory::host::zeroed;
 use crate::loader::{Driver, Owned, Quirk, call, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, bad_answer, typed};
 use crate::spec::{self, *};

@@ -1,11 +1,11 @@
 //! Typed buffers.
 
-use super::object::{HostBytes, Until, allocation_size, zeroed};
+use super::host::{HostBytes, Until, allocation_size, zeroed};
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
 use crate::loader::own;
 use crate::spec::{MemFlags, MemObjectType};
-use crate::{Context, Error, Event, Memory, Result, sys};
+use crate::{Context, Error, Event, Memory, Result};
 use bytemuck::Pod;
 use std::ffi::c_void;
 use std::fmt;
@@ -247,22 +247,16 @@ impl Untyped {
         }
         // OpenCL does not nest sub-buffers, so this one is cut from the root.
         let (root, start) = self.memory.root();
-        let region = sys::cl_buffer_region { origin: start + range.start, size: range.len() };
+        let origin = start + range.start;
         for device in root.own_context().members() {
             let alignment = (device.mem_base_addr_align()? as usize / 8).max(1);
-            if !region.origin.is_multiple_of(alignment) {
+            if !origin.is_multiple_of(alignment) {
                 return Err(Error::invalid(format!(
-                    "a sub-buffer must start at a multiple of {alignment} bytes, not at byte {}",
-                    region.origin
+                    "a sub-buffer must start at a multiple of {alignment} bytes, not at byte {origin}"
                 )));
             }
         }
-        let (kind, info) = (sys::CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
-        // SAFETY: the buffer is live, and `info` is what `kind` calls for.
-        let handle = unsafe {
-            own!(root.driver(), clCreateSubBuffer(root.as_raw(), 0, kind, info), clReleaseMemObject)
-        }?;
-        let memory = root.view(handle, (region.origin..region.origin + region.size).into());
+        let memory = root.cut(origin..origin + range.len())?;
         Ok(Self { memory, len: range.len() / self.element, element: self.element })
     }
 

@@ -2,7 +2,7 @@
 
 use super::buffer::{Untyped, bounds};
 use super::format::pixel_size;
-use super::object::{HostBytes, Until, allocation_size, zeroed};
+use super::host::{HostBytes, Until, allocation_size, zeroed};
 use super::{Access, Color, ImageDesc, Region};
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;

@@ -5,6 +5,7 @@ pub(super) mod buffer;
 mod desc;
 mod format;
 pub(super) mod half;
+pub(super) mod host;
 pub(super) mod image;
 mod map;
 pub(super) mod object;
@@ -13,6 +14,7 @@ mod rect;
 mod region;
 pub(super) mod sampler;
 mod storage;
+mod sub_buffers;
 mod transfer;
 
 pub use desc::{Access, ImageDesc};

@@ -1,6 +1,8 @@
 //! What buffers and images have in common.
 
+use super::host::Until;
 use super::storage::Storage;
+use super::sub_buffers::SubBuffers;
 use crate::compute::event::Submit;
 use crate::compute::handle::{adopt, answers, serial};
 use crate::compute::same_context;
@@ -8,8 +10,9 @@ use crate::in_flight::{self, Footprint, Touch};
 use crate::loader::{Driver, Owned, Quirk, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, typed};
 use crate::spec::{self, *};
-use crate::{Context, Error, ErrorKind, Event, Result};
+use crate::{Context, Error, Event, Result};
 use std::ffi::c_void;
+use std::ops::Range;
 use std::sync::Arc;
 
 /// A memory object of any kind. [`Buffer`](crate::Buffer) and [`Image`](crate::Image) deref to it
@@ -27,7 +30,9 @@ use std::sync::Arc;
 pub struct Memory(Arc<Inner>);
 
 struct Inner {
-    handle: Owned,
+    /// It goes before the handle, which the driver may then give to another buffer.
+    sub_buffers: SubBuffers,
+    handle: Arc<Owned>,
     /// What it was made over.
     parent: Option<Memory>,
     /// Its bytes within the root.
@@ -36,6 +41,16 @@ struct Inner {
     context: Context,
     serial: u64,
     cache: Cache,
+}
+
+impl Drop for Inner {
+    fn drop(&mut self) {
+        if self.parent.is_some()
+            && answer(&self.handle, spec::mem::MEM_TYPE) != Some(MemObjectType::BUFFER)
+        {
+            in_flight::keep_for_launches(self.context.as_raw(), &self.handle);
+        }
+    }
 }
 
 /// The longest chain of parents: an image of an image of a sub-buffer of a buffer.
@@ -56,13 +71,24 @@ impl Memory {
     pub(super) fn new(handle: Owned, context: &Context) -> Self {
         let (extent, context) = (Footprint::from(0..isize::MAX as usize), context.clone());
         let (parent, storage, cache) = Default::default();
-        Self(Arc::new(Inner { handle, parent, extent, storage, context, serial: serial(), cache }))
+        let (sub_buffers, handle) = (SubBuffers::of(&handle), Arc::new(handle));
+        Self(Arc::new(Inner {
+            handle,
+            parent,
+            extent,
+            storage,
+            sub_buffers,
+            context,
+            serial: serial(),
+            cache,
+        }))
     }
 
     /// An object that was made over these `bytes` of this one.
-    pub(super) fn view(&self, handle: Owned, bytes: Footprint) -> Self {
+    pub(super) fn view(&self, handle: impl Into<Arc<Owned>>, bytes: Footprint) -> Self {
         Self(Arc::new(Inner {
-            handle,
+            handle: handle.into(),
+            sub_buffers: SubBuffers::default(),
             parent: Some(self.clone()),
             extent: bytes.shifted(self.0.extent.start),
             storage: self.0.storage.clone(),
@@ -70,6 +96,11 @@ impl Memory {
             serial: serial(),
             cache: Cache::default(),
         }))
+    }
+
+    /// A sub-buffer of these `bytes` of a buffer that has no parent.
+    pub(super) fn cut(&self, bytes: Range<usize>) -> Result<Self> {
+        Ok(self.view(self.0.sub_buffers.make(&self.0.handle, bytes.clone())?, bytes.into()))
     }
 
     pub(super) fn parent_memory(&self) -> Option<&Self> {
@@ -221,49 +252,21 @@ impl Memory {
     mem_object_getters!();
 }
 
-/// When a transfer's call returns.
-#[derive(Clone, Copy)]
-pub(super) enum Until {
-    Enqueued,
-    Ended,
-}
-
-/// The host's side of a transfer.
-#[derive(Clone, Copy)]
-pub(super) enum HostBytes {
-    Target(*mut [u8]),
-    Source(*const [u8]),
-}
-
-impl HostBytes {
-    pub(super) fn target<T: bytemuck::Pod>(data: &mut [T]) -> Self {
-        Self::Target(bytemuck::cast_slice_mut::<T, u8>(data))
-    }
-
-    pub(super) fn source<T: bytemuck::Pod>(data: &[T]) -> Self {
-        Self::Source(bytemuck::cast_slice::<T, u8>(data))
-    }
-
-    pub(super) fn len(self) -> usize {
-        match self {
-            Self::Target(bytes) => bytes.len(),
-            Self::Source(bytes) => bytes.len(),
+/// What a memory object answers, if anything. Only an image may be asked an image's parameter.
+fn answer<F, T: Info>(object: &Owned, key: Key<F, T>) -> Option<T> {
+    let (driver, raw, param) = (object.driver(), object.raw(), key.param());
+    // SAFETY: the object is live, and of the kind that the function takes.
+    let value = unsafe {
+        match param.family() {
+            "image" => ask!(driver, param, clGetImageInfo(raw)),
+            _ => ask!(driver, param, clGetMemObjectInfo(raw)),
         }
-    }
+    };
+    typed(param, value.ok()?).ok()
 }
 
 /// What the driver says that `object` was made over, and which bytes of that it takes.
 fn place_in_parent(object: &Owned) -> Option<(Handle, Footprint)> {
-    fn answer<F, T: Info>(object: &Owned, key: Key<F, T>) -> Option<T> {
-        let (driver, raw, param) = (object.driver(), object.raw(), key.param());
-        // SAFETY: the object is live, and only an image is asked an image's parameter.
-        let value = match param.family() {
-            "image" => unsafe { ask!(driver, param, clGetImageInfo(raw)) },
-            // SAFETY: as above.
-            _ => unsafe { ask!(driver, param, clGetMemObjectInfo(raw)) },
-        };
-        typed(param, value.ok()?).ok()
-    }
     let kind = answer(object, spec::mem::MEM_TYPE)?;
     let is_buffer_image = kind == MemObjectType::IMAGE1D_BUFFER;
     let buffer = is_buffer_image.then(|| answer(object, spec::image::BUFFER)).flatten().flatten();
@@ -278,43 +281,4 @@ impl Adopt for Memory {
         // SAFETY: a live object keeps the one that it was made over valid.
         unsafe { Self::from_raw(raw) }
     }
-}
-
-/// The size of an allocation of `len` elements, if a device of `context` allows it.
-pub(super) fn allocation_size(context: &Context, len: usize, element: usize) -> Result<usize> {
-    let bytes = len.checked_mul(element).filter(|bytes| isize::try_from(*bytes).is_ok());
-    let bytes = bytes.ok_or_else(|| {
-        Error::invalid(format!("{len} elements of {element} bytes exceed the address space"))
-    })?;
-    if bytes == 0 {
-        return Err(Error::invalid("OpenCL has no empty memory objects"));
-    }
-    // NVIDIA's driver allocates more than its stated limit, so only the whole memory is a sure bound.
-    let sizes = context.members().iter().map(|device| device.global_mem_size().unwrap_or(u64::MAX));
-    match sizes.max() {
-        Some(most) if bytes as u64 > most => Err(Error::unsupported(format!(
-            "{bytes} bytes exceed the device's memory of {most} bytes"
-        ))),
-        _ => Ok(bytes),
-    }
-}
-
-/// `len` zeroed elements, or an error where `vec!` would abort.
-pub(in crate::compute) fn zeroed<T: bytemuck::Pod>(len: usize) -> Result<Vec<T>> {
-    let layout = std::alloc::Layout::array::<T>(len).map_err(|_| out_of_memory())?;
-    if layout.size() == 0 {
-        return Ok(Vec::new());
-    }
-    // SAFETY: the size is not zero.
-    let start = unsafe { std::alloc::alloc_zeroed(layout) }.cast::<T>();
-    if start.is_null() {
-        return Err(out_of_memory());
-    }
-    // SAFETY: the global allocator gave room for `len` elements, and zeros are a valid `Pod`.
-    Ok(unsafe { Vec::from_raw_parts(start, len, len) })
-}
-
-fn out_of_memory() -> Error {
-    Error::new(ErrorKind::Driver, "the host is out of memory")
-        .with_status(Status::OUT_OF_HOST_MEMORY)
 }

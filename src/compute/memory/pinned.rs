@@ -1,8 +1,8 @@
 //! Host memory that a device reaches directly.
 
 use super::buffer::Untyped;
+use super::host::allocation_size;
 use super::map::{READ_WRITE, Window};
-use super::object::allocation_size;
 use crate::spec::MemFlags;
 use crate::{Queue, Result};
 use bytemuck::Pod;

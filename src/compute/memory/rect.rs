@@ -2,7 +2,7 @@
 
 use super::Region;
 use super::buffer::Untyped;
-use super::object::{HostBytes, Until};
+use super::host::{HostBytes, Until};
 use super::region::product;
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;

@@ -1,7 +1,7 @@
 //! Samplers.
 
 use crate::compute::handle::{adopt, answers, serial};
-use crate::loader::{Owned, Quirk, identified_by_handle, own};
+use crate::loader::{Owned, identified_by_handle, own};
 use crate::query::{Cache, Query, among};
 use crate::spec::{self, *};
 use crate::{Context, Error, Result, in_flight};
@@ -21,11 +21,7 @@ struct Inner {
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        if self.handle.driver().has(Quirk::LaunchDoesNotRetainSamplers) {
-            for record in in_flight::of_context(self.context.as_raw()) {
-                record.keep_for_all(Box::new(self.handle.clone()));
-            }
-        }
+        in_flight::keep_for_launches(self.context.as_raw(), &self.handle);
     }
 }
 

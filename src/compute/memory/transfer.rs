@@ -1,6 +1,6 @@
 //! Reads and writes that do not block.
 
-use super::object::{HostBytes, Until};
+use super::host::{HostBytes, Until};
 use crate::compute::event::{EventFuture, Submit};
 use crate::compute::memory::Region;
 use crate::{Buffer, Error, ErrorKind, Event, Image, Pinned, Result, in_flight};

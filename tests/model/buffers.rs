@@ -1,0 +1,172 @@
+//! Commands on buffers.
+
+use crate::random::Random;
+use crate::world::{Block, Call, ModelBuffer, Place, World};
+use bytemuck::Pod;
+use cl_info::memory::Rect;
+use cl_info::{Pinned, Result};
+use std::ops::Range;
+
+fn part(world: &mut World) -> (ModelBuffer, Range<usize>, Place) {
+    let buffer = world.buffer();
+    let range = world.random.range(buffer.real.len());
+    world.note(format!("  {range:?}"));
+    let place = buffer.place(range.clone());
+    (buffer, range, place)
+}
+
+pub fn read(world: &mut World) -> Result<bool> {
+    let (buffer, range, place) = part(world);
+    if range.is_empty() || !world.random.one_in(5) {
+        return world.read(&place, |on, to| buffer.real.read(on, range.start, to));
+    }
+    world.gates.clear();
+    let mut pinned = Pinned::zeros(world.random.pick(&world.queues).unwrap(), range.len())?;
+    world.read(&place, |on, to| {
+        buffer.real.read(on, range.start, &mut pinned).map(|()| to.copy_from_slice(&pinned))
+    })
+}
+
+pub fn write(world: &mut World) -> Result<bool> {
+    let (buffer, range, place) = part(world);
+    world.write(&place, |on, data| buffer.real.write(on, range.start, data))
+}
+
+pub fn fill(world: &mut World) -> Result<bool> {
+    let kinds = [fill_with::<u8>, fill_with::<u32>, fill_with::<[u32; 4]>, fill_with::<[u8; 3]>];
+    world.random.pick(&kinds).unwrap()(world)
+}
+
+fn fill_with<T: Pod>(world: &mut World) -> Result<bool> {
+    let (buffer, width) = (world.buffer(), size_of::<T>());
+    let Ok(typed) = buffer.real.cast::<T>() else { return Ok(false) };
+    let (range, pattern) = (world.random.range(typed.len()), world.random.bytes(width));
+    world.note(format!("  {range:?} × {width}"));
+    let place = buffer.place(range.start * width..range.end * width);
+    let call =
+        if width.is_power_of_two() || range.is_empty() { Call::Command } else { Call::Blocking };
+    let value = bytemuck::pod_read_unaligned(&pattern);
+    world.submit(call, &[&place], |_, on| typed.fill(on, range, value).map(Some))?;
+    place.set(&pattern);
+    Ok(true)
+}
+
+pub fn copy(world: &mut World) -> Result<bool> {
+    let source = world.buffer();
+    let target = world.buffer_near(&source.of);
+    let size = world.random.range(source.real.len().min(target.real.len()).div_ceil(2)).len();
+    let [from, to] = [&source, &target].map(|it| world.random.start(size, it.real.len()));
+    world.note(format!("  {size} from {from} to {to}"));
+    let (from, to) = (from..from + size, to..to + size);
+    world.copy(&source.place(from.clone()), &target.place(to.clone()), |on| {
+        source.real.copy_to(on, from, &target.real, to.start)
+    })
+}
+
+/// The width, height and depth of a volume that fits in `len` bytes.
+fn extent(random: &mut Random, len: usize) -> [usize; 3] {
+    let width = random.size(len.min(96));
+    let height = random.size((len / width).min(24));
+    [width, height, random.size((len / width / height).min(4))]
+}
+
+fn rect(
+    world: &mut World,
+    buffer: &ModelBuffer,
+    size: [usize; 3],
+    extent: [usize; 3],
+) -> (Rect, Place) {
+    let block = Block::random(&mut world.random, size, extent);
+    world.note(format!("  {block:?} within {extent:?}"));
+    (block.region().within(extent), buffer.block(block, extent))
+}
+
+fn any_rect(world: &mut World) -> (ModelBuffer, (Rect, Place)) {
+    let buffer = world.buffer();
+    let extent = extent(&mut world.random, buffer.real.len());
+    let size = extent.map(|most| world.random.size(most));
+    let rect = rect(world, &buffer, size, extent);
+    (buffer, rect)
+}
+
+pub fn read_rect(world: &mut World) -> Result<bool> {
+    let (buffer, (rect, place)) = any_rect(world);
+    world.read(&place, |on, to| buffer.real.read_rect(on, rect, to))
+}
+
+pub fn write_rect(world: &mut World) -> Result<bool> {
+    let (buffer, (rect, place)) = any_rect(world);
+    world.write(&place, |on, data| buffer.real.write_rect(on, rect, data))
+}
+
+pub fn copy_rect(world: &mut World) -> Result<bool> {
+    let source = world.buffer();
+    let target = world.buffer_near(&source.of);
+    let [mut first, mut second] =
+        [&source, &target].map(|it| extent(&mut world.random, it.real.len()));
+    if world.random.one_in(2) {
+        first = extent(&mut world.random, source.real.len().min(target.real.len()));
+        second = first;
+    }
+    let size = [0, 1, 2].map(|axis| world.random.size(first[axis].min(second[axis]).div_ceil(2)));
+    let ((from, read), (to, written)) =
+        (rect(world, &source, size, first), rect(world, &target, size, second));
+    let outcome =
+        world.copy(&read, &written, |on| source.real.copy_rect_to(on, from, &target.real, to));
+    let is_forbidden = *source.real == *target.real && first[0] != second[0] && size[1] > 1;
+    outcome.or_else(|error| {
+        if is_forbidden && error.to_string().contains("pitch") { Ok(true) } else { Err(error) }
+    })
+}
+
+pub fn map(world: &mut World) -> Result<bool> {
+    let (buffer, range, place) = part(world);
+    if range.is_empty() || buffer.of.is_common {
+        return Ok(false);
+    }
+    let (data, changes) = (world.random.bytes(range.len()), world.random.one_in(2));
+    world.submit(Call::Mapping, &[&place], |_, on| {
+        if !changes {
+            place.check(&buffer.real.map(on, range)?);
+            return Ok(None);
+        }
+        let mut mapped = buffer.real.map_mut(on, range)?;
+        place.check(&mapped);
+        assert!(buffer.real.fill(on, .., 0).unwrap_err().to_string().contains("is mapped"));
+        mapped.copy_from_slice(&data);
+        place.set(&data);
+        mapped.unmap().map(|()| None)
+    })?;
+    Ok(true)
+}
+
+pub fn start_transfer(world: &mut World) -> Result<bool> {
+    let (buffer, range, place) = part(world);
+    let (data, writes, mut started) =
+        (world.random.bytes(range.len()), world.random.one_in(2), None);
+    if writes {
+        place.set(&data);
+    }
+    world.submit(Call::Command, &[&place], |_, on| {
+        let transfer = match writes {
+            true => buffer.real.write_async(on, range.start, data),
+            false => buffer.real.read_async(on, range.start, data),
+        };
+        Ok(Some(started.insert(transfer?).event().clone()))
+    })?;
+    world.transfers.extend(started.map(|transfer| (transfer, place.get())));
+    Ok(true)
+}
+
+pub fn end_transfer(world: &mut World) -> Result<bool> {
+    let Some((transfer, expected)) = world.random.take(&mut world.transfers) else {
+        return Ok(false);
+    };
+    world.gates.clear();
+    let seen = match world.random.one_in(2) {
+        true => transfer.wait(),
+        false => pollster::block_on(transfer.into_future()),
+    };
+    assert!(seen? == expected, "the transfer gave other bytes");
+    Ok(true)
+}

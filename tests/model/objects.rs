@@ -1,0 +1,148 @@
+//! Making and dropping objects.
+
+use crate::world::{Allocation, ModelBuffer, ModelImage, World};
+use cl_info::event::UserEvent;
+use cl_info::memory::{Access, ImageDesc};
+use cl_info::spec::{ChannelOrder, ChannelType, ImageFormat, MemObjectType as Kind};
+use cl_info::{Buffer, Image, Preferred, Queue, Result};
+
+/// Each with the bytes of a pixel, which tell them apart.
+const FORMATS: [(ChannelOrder, ChannelType, usize); 4] = [
+    (ChannelOrder::RGBA, ChannelType::UNSIGNED_INT8, 4),
+    (ChannelOrder::RGBA, ChannelType::UNSIGNED_INT8, 4),
+    (ChannelOrder::RGBA, ChannelType::UNSIGNED_INT32, 16),
+    (ChannelOrder::R, ChannelType::UNSIGNED_INT8, 1),
+];
+
+pub fn new_buffer(world: &mut World) -> Result<bool> {
+    let (len, context) = (world.random.size(500) * 12, &world.stage.context);
+    let (real, bytes) = match world.random.bytes(len) {
+        _ if world.random.one_in(3) => (Buffer::zeros(context, len)?, vec![0; len]),
+        bytes => (Buffer::from_slice(context, &bytes)?, bytes),
+    };
+    world.buffers.push(ModelBuffer { real, of: Allocation::new(bytes, false), start: 0 });
+    Ok(true)
+}
+
+pub fn new_sub_buffer(world: &mut World) -> Result<bool> {
+    let (parent, step) = (world.buffer(), world.stage.device.mem_base_addr_align()? as usize / 8);
+    let offset = world.random.below(parent.real.len()) / step * step;
+    let real =
+        parent.real.sub_buffer(offset..offset + world.random.size(parent.real.len() - offset))?;
+    world.buffers.push(ModelBuffer { real, of: parent.of, start: parent.start + offset });
+    Ok(true)
+}
+
+fn format(world: &mut World, kind: Kind) -> Result<Option<(ImageFormat, usize)>> {
+    let &(order, channel_type, pixel) = world.random.pick(&FORMATS).unwrap();
+    let (format, all) = (
+        ImageFormat { order, channel_type },
+        world.stage.context.image_formats(kind, Access::ReadWrite)?,
+    );
+    Ok(all.contains(&format).then_some((format, pixel)))
+}
+
+pub fn new_image(world: &mut World) -> Result<bool> {
+    let kinds = [Kind::IMAGE1D_BUFFER, Kind::IMAGE2D, Kind::IMAGE2D_ARRAY, Kind::IMAGE3D];
+    let kind = *world.random.pick(&kinds).unwrap();
+    let Some((format, pixel)) = format(world, kind)? else { return Ok(false) };
+    let [x, y, z] = [17, 9, 4].map(|most| world.random.size(most));
+    let (desc, extent) = match kind {
+        Kind::IMAGE1D_BUFFER => (ImageDesc::new_1d_buffer(format, x), [x, 1, 1]),
+        Kind::IMAGE2D => (ImageDesc::new_2d(format, x, y), [x, y, 1]),
+        Kind::IMAGE2D_ARRAY => (ImageDesc::new_2d_array(format, x, y, z), [x, y, z]),
+        _ => (ImageDesc::new_3d(format, x, y, z), [x, y, z]),
+    };
+    world.note(format!("  {desc:?}"));
+    let (len, context) = (extent.iter().product::<usize>() * pixel, &world.stage.context);
+    let (real, bytes) = match world.random.bytes(len) {
+        _ if world.random.one_in(3) => (Image::zeros(context, desc)?, vec![0; len]),
+        bytes => (Image::from_slice(context, desc, &bytes)?, bytes),
+    };
+    let of = Allocation::new(bytes, false);
+    world.images.push(ModelImage { real, of, start: 0, kind, extent, pixel, pitch: x });
+    Ok(true)
+}
+
+pub fn new_image_over_buffer(world: &mut World) -> Result<bool> {
+    let (ModelBuffer { real: buffer, of, start }, device) = (world.buffer(), &world.stage.device);
+    let is_2d = device.supports("cl_khr_image2d_from_buffer") && world.random.one_in(2);
+    let kind = if is_2d { Kind::IMAGE2D } else { Kind::IMAGE1D_BUFFER };
+    let Some((format, pixel)) = format(world, kind)? else { return Ok(false) };
+    let pixels = buffer.len() / pixel;
+    let pitch = if is_2d { device.image_pitch_alignment()?.max(4) as usize } else { pixels };
+    if pixels == 0 || pixels < pitch {
+        return Ok(false);
+    }
+    let extent @ [x, y, _] = [world.random.size(pitch), world.random.size(pixels / pitch), 1];
+    let desc = match is_2d {
+        true => ImageDesc::new_2d(format, x, y).row_pitch(pitch),
+        false => ImageDesc::new_1d_buffer(format, x),
+    };
+    world.note(format!("  {desc:?}"));
+    match Image::over_buffer(&buffer, desc) {
+        Ok(real) => world.images.push(ModelImage { real, of, start, kind, extent, pixel, pitch }),
+        // Whatever a device cannot do with a sub-buffer is said in our words.
+        Err(error) => {
+            assert!(error.status().is_none() && error.to_string().contains("start"), "{error}")
+        }
+    }
+    Ok(true)
+}
+
+/// Swaps an object for another wrapper of its handle.
+pub fn adopt(world: &mut World) -> Result<bool> {
+    let (queue, image) = (world.random.below(world.queues.len()), world.random.below(8));
+    // SAFETY: the handles are live, and nothing else is used while a mapping lasts.
+    unsafe {
+        world.queues[queue] = Queue::from_raw(world.queues[queue].as_raw())?;
+        if let Some(image) = world.images.get_mut(image) {
+            image.real = Image::from_raw(image.real.as_raw())?;
+        }
+        let buffer = world.buffer();
+        world.buffers.push(ModelBuffer { real: Buffer::from_raw(buffer.real.as_raw())?, ..buffer });
+    }
+    Ok(true)
+}
+
+pub fn replace_queue(world: &mut World) -> Result<bool> {
+    if world.queues.len() > 3 {
+        world.random.take(&mut world.queues);
+    }
+    let builder = Queue::builder(&world.stage.context, &world.stage.device);
+    world.queues.push(builder.out_of_order(Preferred(world.random.one_in(2))).build()?);
+    Ok(true)
+}
+
+pub fn drop_something(world: &mut World) -> Result<bool> {
+    let World { random, buffers, images, transfers, gates, .. } = world;
+    Ok(match random.below(5) {
+        // The first is the thread's share of the common buffer, which the end waits for.
+        0 | 1 if buffers.len() > 3 => {
+            buffers.swap_remove(random.size(buffers.len() - 1));
+            true
+        }
+        2 => random.take(images).is_some(),
+        3 => random.take(transfers).is_some(),
+        _ => random.take(gates).is_some(),
+    })
+}
+
+pub fn close_gate(world: &mut World) -> Result<bool> {
+    world.gates.push(UserEvent::new(&world.stage.context)?);
+    Ok(true)
+}
+
+pub fn fence(world: &mut World) -> Result<bool> {
+    let queue = world.random.pick(&world.queues).unwrap();
+    match world.random.below(4) {
+        0 => queue.flush(),
+        1 => queue.marker().map(drop),
+        2 => queue.barrier().map(drop),
+        _ => {
+            world.gates.clear();
+            queue.finish()
+        }
+    }
+    .map(|()| true)
+}
