@@ -1,5 +1,6 @@
 """From rustdoc's JSON to what each public item promises."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +13,13 @@ Id = tuple[str, int]
 
 # Stands for any type or trait that users cannot name, so that those are free to move or be renamed.
 PRIVATE = "<private>"
-UNSTABLE_TRAITS = ("core::marker::Freeze", "core::marker::UnsafeUnpin", "core::marker::StructuralPartialEq")
+# Stable code cannot name the first three, and no code should ask for `Drop` in a bound.
+IGNORED_TRAITS = (
+    "core::marker::Freeze",
+    "core::marker::UnsafeUnpin",
+    "core::marker::StructuralPartialEq",
+    "core::ops::drop::Drop",
+)
 
 
 class Library:
@@ -99,12 +106,12 @@ class Scope:
     parameters: dict[str, str] = field(default_factory=dict)
     bounds: frozenset[str] = frozenset()
 
-    def within(self, generics: Json) -> "Scope":
+    def within(self, generics: Json, owner: str = "") -> "Scope":
         """The scope inside an item that has these generics."""
         inner = Scope(self.library, self.crate, self.promises, dict(self.parameters))
-        for parameter in generics["params"]:
+        for place, parameter in enumerate(generics["params"]):
             if "lifetime" in parameter["kind"]:
-                inner.parameters[parameter["name"]] = "'" + str(sum(n[0] == "'" for n in inner.parameters))
+                inner.parameters[parameter["name"]] = f"'{owner}{place}"
             else:
                 count = sum(name[0] != "'" and name != "Self" for name in inner.parameters)
                 inner.parameters[parameter["name"]] = f"T{count}"
@@ -268,9 +275,11 @@ class Scope:
             self.promise(f"implementing {path}", *supertraits, *required, *["unsafe"] * trait["is_unsafe"])
 
     def add_impl(self, block: Json) -> None:
-        scope = self.within(block["generics"])
-        target, trait = scope.text(block["for"]), scope.text(block["trait"])
-        if PRIVATE in target + trait or trait in UNSTABLE_TRAITS:
+        scope = self.within(block["generics"], "impl")
+        trait = scope.text(block["trait"])
+        # `impl<'a> Type<'a>` and `impl Type<'_>` are for the same type.
+        target = re.sub(r"<'impl\d+(, 'impl\d+)*>|'impl\d+,? ", "", scope.text(block["for"]))
+        if PRIVATE in target + trait or trait in IGNORED_TRAITS:
             return
         # Rustdoc shows the impls of a sealed trait only through a blanket impl, and without their bounds.
         if trait.startswith(tuple(self.library.crates)) and "resolved_path" in block["for"]:
