@@ -4,13 +4,7 @@ use cl_info::Environment;
 use cl_info::{Buffer, Grid};
 use std::error::Error;
 
-const SOURCE: &str = "
-kernel void matmul(global const float* a, global const float* b, global float* c) {
-    size_t column = get_global_id(0), row = get_global_id(1);
-    float sum = 0;
-    for (size_t k = 0; k < N; k++) sum += a[row * N + k] * b[k * N + column];
-    c[row * N + column] = sum;
-}";
+cl_info::kernels!(mod product = "examples/matmul.cl");
 
 /// CPU drivers compile anew for each work-group size.
 const MOST_CANDIDATES_ON_A_CPU: usize = 4;
@@ -31,16 +25,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     let (left, right) = (matrix(7), matrix(11));
     let (a, b) = (env.buffer(&left)?, env.buffer(&right)?);
     let c = Buffer::<f32>::zeros(env.context(), n * n)?;
-    let matmul = env.program(SOURCE, &format!("-DN={n}"))?.kernel("matmul")?;
+    let product = product::Kernels::with_options(&env, &format!("-DN={n}"))?;
+    let (matmul, matrices) = product.matmul_bound(&a, &b, &c)?;
 
     let timer = env.profiling_queue();
-    let mut candidates = timer.work_groups(&matmul, [n, n])?;
+    let mut candidates = timer.work_groups(matmul, [n, n])?;
     if !is_gpu {
         let step = candidates.len().div_ceil(MOST_CANDIDATES_ON_A_CPU);
         candidates = candidates.into_iter().step_by(step).collect();
     }
     // SAFETY: the grid and the matrices are all n by n, and the kernel suits any work-group.
-    let tuned = unsafe { env.tune(&matmul, &candidates, (&a, &b, &c)) }?;
+    let tuned = unsafe { env.tune(matmul, &candidates, &matrices) }?;
     for (grid, time) in &tuned.times {
         println!("{time:>12.3?} with work-groups of {:?}", grid.local_size().unwrap_or_default());
     }
@@ -49,10 +44,10 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     for (label, grid) in [("driver's work-groups", Grid::new([n, n])), ("tuned", tuned.best)] {
         // SAFETY: as above. The first launch of a size may compile, so it is not timed.
-        unsafe { matmul.launch(timer.queue(), grid, (&a, &b, &c)) }?;
+        unsafe { product.matmul(timer.queue(), grid, &a, &b, &c) }?;
         timer.record("clear", &c.fill(timer.queue(), .., f32::NAN)?)?;
         // SAFETY: as above.
-        unsafe { timer.repeat(label, 4, &matmul, grid, (&a, &b, &c)) }?;
+        unsafe { timer.repeat(label, 4, matmul, grid, &matrices) }?;
     }
     let report = timer.report()?;
     println!("{report}");

@@ -27,7 +27,7 @@
 //!    # Ok::<(), cl_info::Error>(())
 //!    ```
 //!
-//! 3. Run kernels with `Environment`, or with `Buffer`, `Program` and `Kernel` alone.
+//! 3. Run kernels with `kernels!` and `Environment`, or with `Buffer`, `Program` and `Kernel` alone.
 //!
 //! [`spec`] has every parameter, flag and status code. The OpenCL library is opened at run time, so
 //! a program starts on machines without one. `CL_INFO_LIBRARY` names another file to open.
@@ -36,6 +36,7 @@
 //! |---|---|---|
 //! | `compute` | on | Buffers, images, programs, kernels and events |
 //! | `environment` | on | `Environment`: device choice, a program cache, profiling. Brings `compute` |
+//! | `kernels` | on | `kernels!`: Rust types from a `.cl` file. Brings `environment` |
 //! | `profile` | on | The `profile` module: recorded devices, import, diff, check. Brings `driver` |
 //! | `driver` | on | The `driver` module: the driver's side of `clGet*Info` |
 //! | `bindgen` | on | Bindings from the system's headers, if there are any. The API is the same without |
@@ -66,6 +67,8 @@ mod reading;
 mod selector;
 pub mod spec;
 mod sys;
+#[cfg(feature = "kernels")]
+pub mod typed;
 
 #[cfg(feature = "compute")]
 pub use compute::*;
@@ -81,8 +84,9 @@ pub use selector::Selector;
 pub use spec::{DeviceType, Priority, Status, Throttle, Version};
 
 /// The manual's whole programs run as tests.
-#[cfg(all(doctest, feature = "environment"))]
+#[cfg(all(doctest, feature = "kernels"))]
 #[doc = include_str!("../README.md")]
+#[doc = include_str!("../docs/kernels.md")]
 #[doc = include_str!("../docs/objects.md")]
 #[doc = include_str!("../docs/migrating.md")]
 struct Manual;

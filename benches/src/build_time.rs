@@ -5,6 +5,8 @@ use crate::measure::{Sample, compare};
 use std::path::Path;
 use std::process::Command;
 
+const README: &str = include_str!("../../README.md");
+const SAXPY: &str = include_str!("../../examples/saxpy.cl");
 const OURS: &str = r#"fn main() { println!("{}", cl_info::platforms().unwrap()[0].devices().unwrap()[0].name().unwrap()); }"#;
 const OPENCL3: &str = r#"use opencl3::device::*;
     fn main() { println!("{}", Device::new(get_all_devices(CL_DEVICE_TYPE_ALL).unwrap()[0]).name().unwrap()); }"#;
@@ -23,13 +25,25 @@ fn children_cpu_seconds() -> f64 {
         .sum()
 }
 
-fn build(dependency: &str, main: &str) -> Sample {
+pub fn ours(features: &str) -> String {
+    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
+    format!("cl-info = {{ path = {checkout:?}, {features} }}")
+}
+
+pub fn project(dependency: &str, main: &str) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
     let manifest =
         format!("[package]\nname = \"hello\"\nedition = \"2024\"\n[dependencies]\n{dependency}\n");
     std::fs::create_dir(folder.path().join("src")).unwrap();
     std::fs::write(folder.path().join("Cargo.toml"), manifest).unwrap();
     std::fs::write(folder.path().join("src/main.rs"), main).unwrap();
+    folder
+}
+
+fn build(dependency: &str, main: &str) -> Sample {
+    let folder = project(dependency, main);
+    std::fs::create_dir(folder.path().join("examples")).unwrap();
+    std::fs::write(folder.path().join("examples/saxpy.cl"), SAXPY).unwrap();
     let cargo = |action| {
         let mut command = Command::new("cargo");
         // Cargo builds a path dependency incrementally, but no dependency from a registry or git.
@@ -47,8 +61,8 @@ fn build(dependency: &str, main: &str) -> Sample {
 }
 
 pub fn run(_: &cl_info::Device) -> Result {
-    let checkout = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let ours = |features: &str| format!("cl-info = {{ path = {checkout:?}, {features} }}");
+    let example = README.split_once("```rust\n").and_then(|(_, rest)| rest.split_once("```"));
+    let (example, _) = example.ok_or("the README has no example")?;
     compare(
         "Clean debug build of a hello-world, CPU time",
         3,
@@ -62,6 +76,9 @@ pub fn run(_: &cl_info::Device) -> Result {
             }),
             ("cl-info, with environment", &mut || {
                 build(&ours(r#"default-features = false, features = ["environment"]"#), OURS)
+            }),
+            ("cl-info, the README's example", &mut || {
+                build(&ours(r#"default-features = false, features = ["kernels"]"#), example)
             }),
             ("cl-info, default features", &mut || build(&ours("default-features = true"), OURS)),
             ("ocl", &mut || build("ocl = \"0.19\"", OCL)),

@@ -3,21 +3,19 @@
 use crate::Result;
 use crate::measure::{Sample, batch, compare};
 use crate::peers::Shared;
-use cl_info::{Buffer, Device, Program};
+use cl_info::{Buffer, Device};
 use ocl::ffi;
 use std::ptr::{null, null_mut};
 
-const SOURCE: &str =
-    "kernel void add(float a, global const float* x, global const float* y, global float* z) {
-    size_t i = get_global_id(0);
-    z[i] = a * x[i] + y[i];
-}";
+cl_info::kernels!(mod typed = "cl/add.cl");
+
 const ITEMS: usize = 64;
 const COUNT: usize = 100;
 
 pub fn run(device: &Device) -> Result {
     let shared = Shared::new(device)?;
-    let program = Program::from_source(&shared.context, SOURCE, "")?;
+    let typed = typed::Kernels::new(&shared.context)?;
+    let program = typed.program();
     let new_buffer = |_| {
         ocl::Buffer::<f32>::builder()
             .queue(shared.ocl_queue.clone())
@@ -121,6 +119,14 @@ pub fn run(device: &Device) -> Result {
                             )
                         }
                         .unwrap();
+                    }))
+                }),
+                ("cl-info, typed", &mut || {
+                    finished(batch(COUNT, |index| {
+                        let (a, first) = arguments(index);
+                        let (x, y, z) = (&buffers[first], &buffers[first + 1], &buffers[first + 2]);
+                        // SAFETY: the kernel stays inside its buffers.
+                        unsafe { typed.add(&shared.queue, ITEMS, a, x, y, z) }.unwrap();
                     }))
                 }),
                 ("opencl3", &mut || {

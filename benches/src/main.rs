@@ -12,7 +12,9 @@ mod peers;
 mod programs;
 mod queries;
 mod report;
+mod sources;
 mod transfer;
+mod typed;
 
 use cl_info::Device;
 use cl_info::Environment;
@@ -20,11 +22,13 @@ use cl_info::Environment;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Section = fn(&Device) -> Result;
 
-const SECTIONS: [(&str, Section); 7] = [
+const SECTIONS: [(&str, Section); 9] = [
     ("queries", queries::run),
     ("launch", launch::run),
     ("transfer", transfer::run),
     ("programs", programs::run),
+    ("typed", typed::run),
+    ("sources", sources::run),
     ("report", report::run),
     ("driver", driver_side::run),
     ("build", build_time::run),

@@ -6,7 +6,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
-fn timed(program: &Path, arguments: &[&str]) -> Sample {
+pub fn timed(program: &Path, arguments: &[&str]) -> Sample {
     let start = Instant::now();
     let status =
         Command::new(program).args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).status();

@@ -7,7 +7,7 @@ use crate::files::{candidates, tidy};
 use crate::outline::{Directive, Role};
 use crate::source::{MAIN_FILE, OPTIONS_FILE};
 use crate::{File, Files, Options, Source, limits};
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -37,6 +37,8 @@ pub struct Flat {
     pub files: Vec<(String, PathBuf)>,
     /// For drivers that ignore `#line`, in order.
     pub stretches: Vec<Stretch>,
+    /// The names that it defines or undefines, in any branch.
+    pub macros: BTreeSet<String>,
 }
 
 /// Lines of a [`Flat`] that follow one another in one file.
@@ -117,6 +119,7 @@ impl<'a> Flattener<'a> {
             if definitions[index + 1..].iter().any(|later| later.macro_name() == name) {
                 continue;
             }
+            self.flat.macros.insert(name.into());
             self.push(&match definition.value {
                 Some(_) => format!("#ifndef {name}\n{directive}\n#endif\n"),
                 None => format!("{directive}\n"),
@@ -150,6 +153,8 @@ impl<'a> Flattener<'a> {
             let name = path.strip_prefix(self.root).unwrap_or(&path).to_string_lossy();
             let name =
                 name.replace('\\', "/").replace(|c: char| "\"?".contains(c) || c.is_control(), "_");
+            // With a folder, it cannot be taken for a driver's own name for the text.
+            let name = if name.contains('/') { name } else { format!("./{name}") };
             self.flat.files.push((name, file.path.clone()));
             self.flat.files.len() - 1
         })
@@ -221,6 +226,13 @@ impl<'a> Flattener<'a> {
                     self.mark(file, next_line);
                     from = next_line;
                 }
+                Role::Probe(name, is_quoted) => {
+                    self.copy(file, from..range.start);
+                    let exists = self.search(file, name, *is_quoted).is_some();
+                    self.push(if exists { " 1 " } else { " 0 " });
+                    from = range.end;
+                }
+                Role::Sets(name) => self.flat.macros.extend([String::from_utf8_lossy(name).into()]),
                 Role::Include(_) | Role::Once => {
                     self.copy(file, from..range.start);
                     if let Role::Include(name) = role {
@@ -271,10 +283,7 @@ impl<'a> Flattener<'a> {
                 false => self.file(file, source.inclusions.iter().find(entered).or(Some(child))),
             };
         }
-        let paths = name.map_or(Vec::new(), |(name, is_quoted)| {
-            candidates(name, is_quoted.then_some(&from.path), &self.options.include_folders)
-        });
-        if let Some(file) = paths.into_iter().find_map(|path| self.load(path)) {
+        if let Some(file) = name.and_then(|(name, is_quoted)| self.search(from, name, *is_quoted)) {
             return self.file(&file, None);
         }
         self.push(
@@ -289,6 +298,12 @@ impl<'a> Flattener<'a> {
             || self.present.get(&file.identity).is_some_and(|(depth, branch)| {
                 *depth == 0 || self.branches.get(depth - 1) == Some(branch)
             })
+    }
+
+    fn search(&mut self, from: &File, name: &str, is_quoted: bool) -> Option<Arc<File>> {
+        let paths =
+            candidates(name, is_quoted.then_some(&from.path), &self.options.include_folders);
+        paths.into_iter().find_map(|path| self.load(path))
     }
 
     fn load(&mut self, path: PathBuf) -> Option<Arc<File>> {

@@ -74,6 +74,8 @@ impl Definition {
 pub struct Options {
     /// Every word as it was written. Quotes keep a word together, and stay in it.
     pub words: Vec<String>,
+    /// The words that neither define macros nor name headers or their folders.
+    pub other_words: Vec<String>,
     /// `-D` and `-U`, in order.
     pub definitions: Vec<Definition>,
     /// `-I`, then `-isystem` and `-idirafter`.
@@ -93,7 +95,7 @@ impl Options {
         let (mut options, mut late_folders) = (Self::default(), Vec::new());
         let mut rest = words.iter();
         while let Some(&word) = rest.next() {
-            let bare = unquoted(word);
+            let (bare, at) = (unquoted(word), words.len() - rest.len() - 1);
             let (flag, value, was_quoted) = if TAKE_A_VALUE.contains(&bare.as_str()) {
                 let value =
                     rest.next().ok_or_else(|| format!("the build option {word} needs a value"))?;
@@ -109,6 +111,10 @@ impl Options {
                 });
                 joined.unwrap_or((&bare, String::new(), false))
             };
+            if !["-D", "-U", "-I", "-isystem", "-idirafter", "-include"].contains(&flag) {
+                let own = &words[at..words.len() - rest.len()];
+                options.other_words.extend(own.iter().map(|word| (*word).to_owned()));
+            }
             match flag {
                 "-D" => {
                     options.definitions.push(Definition { was_quoted, ..Definition::new(&value) })

@@ -11,6 +11,8 @@ pub(crate) enum Role {
     /// The name, unless it is computed, and whether it is in quotes.
     Include(Option<(String, bool)>),
     Once,
+    /// `__has_include` in the directive that follows, with the name and whether it is in quotes.
+    Probe(String, bool),
     /// `#define` or `#undef` of this name.
     Sets(Vec<u8>),
 }
@@ -61,7 +63,7 @@ impl Outline {
 
     /// The words of a directive, and where it ends.
     fn words<'a>(&mut self, lexer: &mut Lexer, bytes: &'a [u8]) -> (Vec<&'a [u8]>, usize) {
-        let mut words: Vec<&[u8]> = Vec::new();
+        let (mut words, mut probe): (Vec<&[u8]>, _) = (Vec::new(), 0);
         loop {
             let lexeme = lexer.next_or_comment(bytes);
             if lexeme.ends_line() {
@@ -71,11 +73,21 @@ impl Outline {
                 continue;
             }
             words.push(lexeme.text(bytes));
-            if let [b"include" | b"import"] = words[..]
-                && let Some(name) = lexer.angled(bytes)
-            {
-                words.extend([b"<", name]);
-            }
+            let found = match words[..] {
+                [.., b"__has_include"] => {
+                    probe = lexeme.start;
+                    continue;
+                }
+                [b"include" | b"import"] | [.., b"__has_include", b"("] => {
+                    words.extend(lexer.angled(bytes).into_iter().flat_map(|name| [b"<", name]));
+                    continue;
+                }
+                [.., b"__has_include", b"(", b"<", name, b")"] => (name, false),
+                [.., b"__has_include", b"(", [b'"', name @ .., b'"'], b")"] => (name, true),
+                _ => continue,
+            };
+            let role = Role::Probe(String::from_utf8_lossy(found.0).into_owned(), found.1);
+            self.directives.push(Directive { range: probe..lexeme.end, role });
         }
     }
 }

@@ -137,6 +137,11 @@ impl Source {
         self.files.iter().skip(MAIN_FILE + 1).map(Arc::as_ref)
     }
 
+    /// Every typedef, in no order.
+    pub fn typedefs(&self) -> impl Iterator<Item = (&str, &Type)> {
+        self.typedefs.iter().map(|(name, named)| (name.as_str(), &named.ty))
+    }
+
     /// The type that a driver calls `name`: a typedef, `struct tag`, `union tag` or `enum tag`.
     pub fn lookup(&self, name: &str) -> Option<Named> {
         let named = match name.split_once(' ') {

@@ -137,13 +137,22 @@ pub struct Type {
     pub is_const: bool,
     /// `volatile`.
     pub is_volatile: bool,
+    /// It is `size_t` or its like, so [`kind`](Self::kind) holds only for this width of pointers.
+    pub is_pointer_sized: bool,
     /// What a typedef's `aligned` puts in place of its own alignment.
     pub(crate) align: Option<u32>,
 }
 
 impl Type {
     pub(crate) fn new(kind: Kind) -> Self {
-        Self { kind, space: None, is_const: false, is_volatile: false, align: None }
+        Self {
+            kind,
+            space: None,
+            is_const: false,
+            is_volatile: false,
+            is_pointer_sized: false,
+            align: None,
+        }
     }
 
     pub(crate) fn scalar(scalar: Scalar) -> Self {

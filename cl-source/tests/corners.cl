@@ -172,4 +172,7 @@ kernel void images(image2d_t a, output b, __read_only image3d_t c, const sampler
 kernel void structs(global macros* a, global conditions* b, global expressions* c, struct before d,
                     struct behind e, struct ignored f, also_ignored g, grown h, not_grown i, struct both j,
                     struct fields k, struct lowered l, struct capped m, struct tight n, struct by_operator o,
-                    global struct node* p, either q, global struct nothing* r, global struct opaque* s) {}
+                    global struct node* p, either q, global struct nothing* r) {}
+#ifndef ALL_DEFINED
+kernel void undefined(global struct opaque* s) {}
+#endif

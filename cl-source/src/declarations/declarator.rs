@@ -153,6 +153,10 @@ impl Parser<'_> {
             (None, kind) => kind,
         };
         let name = found.name.map(|name| self.text(name)).unwrap_or_default();
-        Ok(Parameter { name, ty: Type::new(kind), place })
+        Ok(Parameter {
+            name,
+            ty: Type { is_pointer_sized: found.ty.is_pointer_sized, ..Type::new(kind) },
+            place,
+        })
     }
 }

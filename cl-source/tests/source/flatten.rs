@@ -31,7 +31,7 @@ fn any_later_options_give_the_same_kernels() {
         kernel void main(int a[1][__LINE__]) {}\n/* a\nb */ #include \\\n\"once.h\"
         #define NAME first\n#include \"template.h\"\n#define NAME second\n#define FILE \"template.h\"\n#include FILE
         #define NAME third\n#include \"again.h\"\n#undef AGAIN\n#define NAME fourth\n#include \"again.h\"
-        #include \"self.h\"\nkernel void last(int a[1][__LINE__]) {}";
+        #if __has_include(\"self.h\") && !__has_include(<no/such.h>)\n#include \"self.h\"\n#endif\nkernel void last(int a[1][__LINE__]) {}";
     let flat = flat(text, "-DREAL=float", &headers);
     for later in ["", "-DEARLY", "-DOTHER", "-DREAL=int"] {
         let expected = listed(&read_with(text, &format!("-DREAL=float {later}"), &headers));

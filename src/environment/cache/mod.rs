@@ -219,7 +219,7 @@ impl ProgramCache {
         lock(&self.state).last_problem.clone()
     }
 
-    pub(super) fn place(&self) -> (&Context, &Device) {
+    pub(crate) fn place(&self) -> (&Context, &Device) {
         (&self.context, &self.device)
     }
 

@@ -1,0 +1,222 @@
+//! OpenCL C that follows the source, and builds only if the driver sees the types that we saw.
+//!
+//! Each check is one line. It ends in a comment that says what is wrong if the line fails, which is
+//! what the library then reports.
+
+use crate::model::{Model, by_value};
+use cl_source::{Kernel, Kind, Record, Scalar, Type};
+use std::collections::BTreeSet;
+
+/// A macro could hide a type of another name behind one of these.
+const BUILT_IN: [&str; 14] = [
+    "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double",
+    "signed", "unsigned", "bool",
+];
+
+struct Guard<'a> {
+    model: &'a Model<'a>,
+    /// Code, and what its failure means.
+    lines: Vec<(String, String)>,
+    waiting: Vec<Kind>,
+    seen: BTreeSet<(bool, usize)>,
+}
+
+/// Where a struct's fields are: behind `path` in `root`, which is `offset` bytes in.
+struct Within<'a> {
+    root: &'a str,
+    /// Empty, or with a dot at its end.
+    path: &'a str,
+    offset: u64,
+}
+
+/// `macros` are those that the source sets. They are removed, but the driver's own stay, since PoCL
+/// renames a field or a kernel that has a built-in function's name.
+pub(crate) fn text(model: &Model<'_>, macros: &BTreeSet<String>) -> String {
+    let mut guard = Guard { model, lines: Vec::new(), waiting: Vec::new(), seen: BTreeSet::new() };
+    model.source.kernels.iter().for_each(|kernel| guard.kernel(kernel));
+    let mut next = 0;
+    while let Some(kind) = guard.waiting.get(next).cloned() {
+        match kind {
+            Kind::Record(index) => guard.named_record(index),
+            Kind::Enum(index) => guard.enumeration(index),
+            _ => {}
+        }
+        next += 1;
+    }
+    let is_break = |letter: char| {
+        letter.is_ascii() && !letter.is_ascii_alphanumeric() && !"_$".contains(letter)
+    };
+    let words = BTreeSet::from_iter(guard.lines.iter().flat_map(|(code, _)| code.split(is_break)));
+    let is_built_in = |word: &str| {
+        BUILT_IN.contains(&word.trim_end_matches(|last: char| last.is_ascii_digit()))
+            || word.ends_with("_t")
+                && ["image", "sampler"].iter().any(|start| word.starts_with(start))
+    };
+    let removed = words.into_iter().filter(|word| is_built_in(word) || macros.contains(*word));
+    let removals = removed.map(|word| format!("#undef {word}\n"));
+    removals.chain(guard.lines.iter().map(|(code, fault)| format!("{code} // {fault}\n"))).collect()
+}
+
+impl Guard<'_> {
+    /// One typedef for each check, since compilers warn about `&&` between constants.
+    fn check(&mut self, condition: String, fault: String) {
+        let code =
+            format!("typedef char cl_info_check_{}[{condition} ? 1 : -1];", self.lines.len());
+        self.lines.push((code, fault));
+    }
+
+    fn reach(&mut self, ty: &Type) {
+        let key = match ty.innermost().kind {
+            Kind::Record(index) => (true, index),
+            Kind::Enum(index) => (false, index),
+            _ => return,
+        };
+        if self.seen.insert(key) {
+            self.waiting.push(ty.innermost().kind.clone());
+        }
+    }
+
+    /// With no typedef but that of a struct or an enum, whose insides have checks of their own.
+    fn name(&self, kind: &Kind) -> String {
+        let source = self.model.source;
+        let named = |keyword: &str, tag: &Option<String>, typedef: &Option<String>| {
+            tag.as_ref().map(|tag| format!("{keyword} {tag}")).or_else(|| typedef.clone())
+        };
+        match *kind {
+            Kind::Record(index) => {
+                let Record { is_union, tag, typedef, .. } = &source.records[index];
+                named(if *is_union { "union" } else { "struct" }, tag, typedef).unwrap_or_default()
+            }
+            Kind::Enum(index) => {
+                let found = &source.enums[index];
+                named("enum", &found.tag, &found.typedef)
+                    .unwrap_or_else(|| self.name(&Kind::Scalar(found.scalar)))
+            }
+            Kind::Scalar(Scalar::SignedChar) => "signed char".into(),
+            _ => source.plain_name(kind),
+        }
+    }
+
+    fn kernel(&mut self, kernel: &Kernel) {
+        let source = self.model.source;
+        let (mut spelt, mut shown) = (Vec::new(), Vec::new());
+        for parameter in &kernel.parameters {
+            spelt.push(source.spell_with(&parameter.ty, "__", &|kind| self.name(kind)));
+            shown.push(format!("{} {}", source.spell(&parameter.ty), parameter.name));
+            self.reach(&parameter.ty);
+        }
+        let spelt = if spelt.is_empty() { "void".into() } else { spelt.join(", ") };
+        let fault = format!("the parameters of `{}` are not `({})`", kernel.name, shown.join(", "));
+        self.lines.push((format!("__kernel void {}({spelt});", kernel.name), fault));
+    }
+
+    fn enumeration(&mut self, index: usize) {
+        let found = &self.model.source.enums[index];
+        let (own, scalar) = (self.name(&Kind::Enum(index)), self.name(&Kind::Scalar(found.scalar)));
+        let fault =
+            format!("the enum `{}` is not held in a `{scalar}`", found.name().unwrap_or_default());
+        self.check(format!("__builtin_types_compatible_p({own}, {scalar})"), fault);
+        for enumerator in &found.enumerators {
+            let (name, value) = (&enumerator.name, enumerator.value);
+            self.check(
+                format!("(ulong){name} == {}UL", value as u64),
+                format!("`{name}` is not {value}"),
+            );
+        }
+    }
+
+    fn named_record(&mut self, index: usize) {
+        let (record, root) = (&self.model.source.records[index], self.name(&Kind::Record(index)));
+        let (Some(layout), name) = (record.layout, &record.name) else { return };
+        self.check(
+            format!("sizeof({root}) == {}", layout.size),
+            format!("the size of `{name}` is not {} bytes", layout.size),
+        );
+        let align = record.typedef_align.filter(|_| record.tag.is_none()).unwrap_or(layout.align);
+        self.check(
+            format!("__alignof__({root}) == {align}"),
+            format!("`{name}` is not aligned to {align} bytes"),
+        );
+        self.fields(record, name, &Within { root: &root, path: "", offset: 0 });
+        self.no_more_fields(record, &root);
+    }
+
+    fn fields(&mut self, record: &Record, name: &str, within: &Within<'_>) {
+        let (source, root) = (self.model.source, within.root);
+        for field in &record.fields {
+            let (offset, element) = (within.offset + field.offset, by_value(&field.ty));
+            let mut path = format!("{}{}", within.path, field.name);
+            let wrong_type = format!("`{path}` in `{name}` is not a `{}`", source.spell(&field.ty));
+            if !field.name.is_empty() {
+                let fault = format!("`{path}` in `{name}` is not at byte {offset}");
+                self.check(format!("__builtin_offsetof({root}, {path}) == {offset}"), fault);
+            }
+            let mut ty = &field.ty;
+            loop {
+                let is_flexible = matches!(ty.kind, Kind::Array(_, None));
+                let is_number = matches!(ty.kind, Kind::Scalar(_) | Kind::Vector(..));
+                if let Some(layout) = source
+                    .layout(ty)
+                    .filter(|_| !is_flexible && !is_number && !field.name.is_empty())
+                {
+                    self.check(
+                        format!("sizeof((({root}*)0)->{path}) == {}", layout.size),
+                        wrong_type.clone(),
+                    );
+                }
+                let Kind::Array(inner, _) = &ty.kind else { break };
+                (ty, path) = (inner, path + "[0]");
+            }
+            match (&element.kind, self.name(&element.kind)) {
+                (Kind::Pointer(_), _) => {}
+                (Kind::Record(inner), own) if own.is_empty() => {
+                    path += if field.name.is_empty() { "" } else { "." };
+                    self.fields(
+                        &source.records[*inner],
+                        name,
+                        &Within { root, path: &path, offset },
+                    );
+                }
+                (_, own) => {
+                    let actual = format!("__typeof__((({root}*)0)->{path})");
+                    self.check(
+                        format!("__builtin_types_compatible_p({actual}, {own})"),
+                        wrong_type,
+                    );
+                    self.reach(element);
+                }
+            }
+        }
+    }
+
+    /// One more field can hide in padding, and change no size or offset. Then one value more than
+    /// our fields still fits in the first element of an array, and does not start a second.
+    fn no_more_fields(&mut self, record: &Record, root: &str) -> Option<()> {
+        let sizes =
+            record.fields.iter().map(|field| Some(self.model.source.layout(&field.ty)?.size));
+        let first = record.fields.first().filter(|first| !first.name.is_empty())?;
+        if record.is_union || sizes.sum::<Option<u64>>()? == record.layout?.size {
+            return None;
+        }
+        let zeros =
+            record.fields.iter().map(|field| self.zero(&field.ty)).collect::<Option<Vec<_>>>()?;
+        let values = format!("[0].{} = {}, {{{}}}", first.name, zeros.join(", "), zeros[0]);
+        let fault = format!("`{}` has more than {} fields", record.name, zeros.len());
+        self.check(format!("sizeof(({root}[]){{{values}}}) > sizeof({root})"), fault);
+        Some(())
+    }
+
+    /// An initializer that draws no warning.
+    fn zero(&self, ty: &Type) -> Option<String> {
+        match &ty.kind {
+            Kind::Scalar(_) | Kind::Enum(_) | Kind::Pointer(_) => Some("0".into()),
+            Kind::Vector(..) => Some(format!("({})(0)", self.name(&ty.kind))),
+            Kind::Array(element, Some(1..)) => Some(format!("{{{}}}", self.zero(element)?)),
+            Kind::Record(index) => Some(format!(
+                "{{{}}}",
+                self.zero(&self.model.source.records[*index].fields.first()?.ty)?
+            )),
+            _ => None,
+        }
+    }
+}

@@ -1,0 +1,120 @@
+//! A compiler's log, with the user's own files and lines. Some drivers ignore `#line`.
+
+use super::module::Embedded;
+
+/// What `#line` calls the guard.
+const GUARD: &str = "cl-info/guard";
+
+/// A line of a log, cut around its `file:line:column`.
+struct Message<'a> {
+    before: &'a str,
+    file: &'a str,
+    line: u32,
+    /// From the colon before the column on.
+    after: &'a str,
+}
+
+impl<'a> Message<'a> {
+    fn parse(text: &'a str) -> Option<Self> {
+        // PoCL puts the level first. Lines that quote the source are indented, or have no level.
+        let levels = ["error: ", "warning: ", "note: "];
+        let start = levels.iter().find(|level| text.starts_with(**level)).map(|level| level.len());
+        if start.is_none() && !levels.iter().any(|level| text.contains(&format!(" {level}"))) {
+            return None;
+        }
+        let (before, rest) = text.split_at(start.unwrap_or(0));
+        rest.match_indices(':').find_map(|(colon, _)| {
+            let (line, column) = rest[colon + 1..].split_once(':')?;
+            let line =
+                line.parse().ok().filter(|_| column.starts_with(|it: char| it.is_ascii_digit()))?;
+            Some(Self {
+                before,
+                file: &rest[..colon],
+                line,
+                after: &rest[rest.len() - column.len() - 1..],
+            })
+        })
+    }
+
+    fn is_error(&self) -> bool {
+        self.before == "error: " || self.after.contains(" error: ")
+    }
+}
+
+impl Embedded {
+    /// The user's file and line, or the guard's.
+    fn origin<'a>(&self, message: &Message<'a>) -> (&'a str, u32) {
+        let (file, line) = (message.file, message.line);
+        // Any other header is the driver's own.
+        if file == GUARD || self.files.contains(&file) || file.ends_with(".h") {
+            return (file, line);
+        } else if line >= self.guard_line {
+            return (GUARD, line - self.guard_line + 1);
+        }
+        let stretch = self.stretches.iter().rfind(|(start, ..)| *start <= line);
+        stretch.map_or((file, line), |(start, file, first)| {
+            (self.files[*file], first + (line - start))
+        })
+    }
+
+    /// `log` with every position as the user's editor has it.
+    pub(super) fn relocated(&self, log: &str) -> String {
+        let lines = log.split_inclusive('\n').map(|text| match Message::parse(text) {
+            Some(message) => {
+                let (file, line) = self.origin(&message);
+                format!("{}{file}:{line}{}", message.before, message.after)
+            }
+            None => text.to_owned(),
+        });
+        lines.collect()
+    }
+
+    /// What the guard found, in its own words. Nothing, if the source itself has an error.
+    pub(super) fn differences(&self, log: &str) -> Vec<&'static str> {
+        let guard: Vec<&str> = self.text[self.guard_start..].lines().collect();
+        let mut found = Vec::new();
+        for error in log.lines().filter_map(Message::parse).filter(Message::is_error) {
+            let (GUARD, line) = self.origin(&error) else { return Vec::new() };
+            let words = guard.get(line as usize).and_then(|check| check.split_once(" // "));
+            found.extend(words.map(|(_, words)| words).filter(|words| !found.contains(words)));
+        }
+        found
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const FILE: Embedded = Embedded {
+        path: "src/a.cl",
+        text: "#line 1 \"cl-info/guard\"\n#undef int\ncheck; // it differs\n",
+        guard_start: 0,
+        guard_line: 30,
+        options: "",
+        files: &["src/a.cl", "src/b.h"],
+        stretches: &[(2, 0, 1), (5, 1, 1), (20, 0, 4)],
+        header_macros: &[],
+        kernels: &[],
+    };
+
+    #[test]
+    fn positions_become_the_users() {
+        for (logged, expected) in [
+            ("<kernel>:7:3: error: no\n  a ? b :1:2;", "src/b.h:3:3: error: no\n  a ? b :1:2;"),
+            ("C:\\Temp\\1.cl:21:9: warning: so", "src/a.cl:5:9: warning: so"),
+            ("error: src/b.h:7:3: no", "error: src/b.h:7:3: no"),
+            ("cl_kernel.h:7:3: note: here", "cl_kernel.h:7:3: note: here"),
+        ] {
+            assert_eq!(FILE.relocated(logged), expected);
+        }
+    }
+
+    #[test]
+    fn the_guard_speaks_only_if_the_source_is_sound() {
+        let guard = "<kernel>:31:1: error: conflict\n<kernel>:3:1: note: previous\n";
+        assert_eq!(FILE.differences(guard), ["it differs"]);
+        assert_eq!(FILE.differences("error: cl-info/guard:2:1: conflict"), ["it differs"]);
+        assert!(FILE.differences(&format!("<kernel>:3:1: error: no\n{guard}")).is_empty());
+    }
+}

@@ -1,0 +1,154 @@
+//! Building an embedded file, and making its kernels.
+
+use super::explain;
+use crate::environment::ProgramCache;
+use crate::loader::Quirk;
+use crate::{Context, Environment, Error, Kernel, Program, Result};
+use cl_source::Options;
+use sealed::Build;
+use std::fmt;
+
+/// What builds a module's kernels: an [`Environment`] or a [`ProgramCache`], which keep the program
+/// for the next time, or a [`Context`], which builds for all its devices.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot build kernels",
+    note = "pass `&Environment`, `&ProgramCache` or `&Context`"
+)]
+pub trait Compiler: Build {}
+
+mod sealed {
+    use super::*;
+
+    pub trait Build {
+        fn build(&self, source: &str, options: &str) -> Result<Program>;
+
+        fn own_context(&self) -> &Context;
+    }
+}
+
+macro_rules! compilers {
+    ($($type:ty: $build:path, $context:expr;)*) => {$(
+        impl Compiler for $type {}
+
+        impl Build for $type {
+            fn build(&self, source: &str, options: &str) -> Result<Program> {
+                $build(self, source, options)
+            }
+
+            fn own_context(&self) -> &Context {
+                let context: fn(&Self) -> &Context = $context;
+                context(self)
+            }
+        }
+    )*};
+}
+
+compilers! {
+    Environment: Environment::program, Environment::context;
+    ProgramCache: ProgramCache::program, |cache| cache.place().0;
+    Context: Program::from_source, |context| context;
+}
+
+/// What the macro keeps of a file.
+pub struct Embedded {
+    /// As the macro was given it.
+    pub path: &'static str,
+    /// The source with its headers inside, and then the guard.
+    pub text: &'static str,
+    /// The offset of the `#line` before the guard.
+    pub guard_start: usize,
+    /// The line of the text at which the guard starts.
+    pub guard_line: u32,
+    /// Those that the macro was given and did not carry out.
+    pub options: &'static str,
+    /// The names that `#line` gives.
+    pub files: &'static [&'static str],
+    /// A line of the text, and the file and the line that it and those after it come from.
+    pub stretches: &'static [(u32, usize, u32)],
+    /// The macros that chose which headers were embedded.
+    pub header_macros: &'static [&'static str],
+    /// In the order of the methods.
+    pub kernels: &'static [Signature],
+}
+
+/// A kernel as the macro saw it.
+pub struct Signature {
+    /// Its name.
+    pub name: &'static str,
+    /// The name and the type of each.
+    pub parameters: &'static [(&'static str, &'static str)],
+    /// The first parameter that is a packed struct.
+    pub packed: Option<usize>,
+    /// No macro of a device's own can change its parameters.
+    pub is_sure: bool,
+}
+
+/// The inside of a generated `Kernels`.
+pub struct Module {
+    file: &'static Embedded,
+    program: Program,
+    /// A kernel that this driver would run wrongly does not keep the others from running.
+    kernels: Box<[Result<Kernel>]>,
+}
+
+impl Module {
+    /// Builds `file`, and fails unless the driver sees in it what the macro saw.
+    pub fn new(compiler: &dyn Compiler, file: &'static Embedded, options: &str) -> Result<Self> {
+        let options = format!("{} {options}", file.options);
+        let (options, context) = (options.trim(), compiler.own_context());
+        let parsed = Options::parse(options).map_err(Error::invalid)?;
+        let mut defined = parsed.definitions.iter().map(|definition| definition.macro_name());
+        if let Some(name) = defined.find(|name| file.header_macros.contains(name)) {
+            let path = file.path;
+            return Err(Error::invalid(format!(
+                "`{name}` chose which headers of {path} were embedded: give it to `kernels!` instead"
+            )));
+        }
+        let build = explain::Build { file, options, parsed: &parsed, context };
+        let program = compiler.build(file.text, options).map_err(|error| build.failure(error))?;
+        let mut kernels = Vec::with_capacity(file.kernels.len());
+        for signature in file.kernels {
+            let kernel = (program.kernel(signature.name))
+                .or_else(|error| {
+                    program.kernel(&format!("{RENAMED}{}", signature.name)).map_err(|_| error)
+                })
+                .map_err(|error| build.missing(signature, error))?;
+            build.check_order(signature, &kernel)?;
+            kernels.push(signature.refusal(context).map_or(Ok(kernel), Err));
+        }
+        Ok(Self { file, program, kernels: kernels.into() })
+    }
+
+    /// The program.
+    pub fn program(&self) -> &Program {
+        &self.program
+    }
+
+    /// The kernel with this index among the signatures.
+    #[inline]
+    pub fn kernel(&self, index: usize) -> Result<&Kernel> {
+        self.kernels[index].as_ref().map_err(Error::clone)
+    }
+}
+
+/// What PoCL puts before a name that a built-in function has too.
+pub(super) const RENAMED: &str = "_cl_";
+
+impl Signature {
+    fn refusal(&self, context: &Context) -> Option<Error> {
+        let (name, ty) = self.parameters.get(self.packed?)?;
+        context.driver().has(Quirk::PackedStructByValueIsMisread).then(|| {
+            Error::unsupported(format!(
+                "kernel `{}`: this driver misreads the packed struct `{ty}` when it is passed by \
+                 value, as `{name}` is: pass it in a buffer",
+                self.name
+            ))
+        })
+    }
+}
+
+impl fmt::Debug for Module {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.file.path)
+    }
+}

@@ -1,0 +1,3 @@
+#pragma once
+
+int helper(void) { return IN_HEADER; }

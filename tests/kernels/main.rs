@@ -1,0 +1,18 @@
+//! The `kernels!` macro, on the device that `CL_INFO_DEVICE` picks.
+
+#![deny(warnings)]
+
+mod arguments;
+mod compiling;
+mod guard;
+mod layouts;
+
+use cl_info::Environment;
+use cl_info::environment::CacheSettings;
+
+/// What a test returns.
+type Outcome = cl_info::Result<()>;
+
+fn environment() -> Environment {
+    Environment::builder().cache(CacheSettings::in_memory()).build().unwrap()
+}
