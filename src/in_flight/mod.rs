@@ -14,11 +14,12 @@ pub(crate) use command::Command;
 pub(crate) use exit::wait_at_exit;
 pub(crate) use footprint::Footprint;
 pub(crate) use gated::{Fence, run_what_is_free};
-pub(crate) use queues::{keep_for_launches, sweep_lingering, wait_for};
-pub(crate) use user::{ContextUser, User};
+pub(crate) use queues::{keep_for_commands, sweep_lingering, wait_for};
+pub(crate) use user::{ContextUser, Reference, User};
 
 use crate::Result;
 use crate::loader::{self, Driver, Owned, Quirk, call};
+use crate::spec::Handle;
 use std::collections::VecDeque;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -26,7 +27,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// The unfinished commands of one queue. It can outlive every [`Queue`](crate::Queue) for that.
 pub(crate) struct InFlight {
-    queue: Arc<Owned>,
+    queue: Handle,
+    driver: &'static Driver,
+    /// Those of the queue's wrappers, and never none: see [`Reference`].
+    references: Mutex<Vec<Arc<Owned>>>,
     key: queues::Key,
     out_of_order: bool,
     /// How many [`User`]s there are.
@@ -42,6 +46,7 @@ struct State {
     entries: VecDeque<Entry>,
     /// The length at which every entry is looked at, and not only the oldest.
     full_sweep_at: usize,
+    latest_barrier: Option<Arc<Command>>,
     lingers: bool,
 }
 
@@ -77,7 +82,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl InFlight {
     #[inline]
     fn driver(&self) -> &'static Driver {
-        self.queue.driver()
+        self.driver
     }
 
     #[inline]
@@ -99,7 +104,7 @@ impl InFlight {
     /// Whether a transfer may block inside the call that enqueues it.
     pub(crate) fn may_block_in_driver(&self) -> bool {
         let faults = [Quirk::BlockingCallsLockTheQueue, Quirk::SubBufferListIsUnguarded];
-        self.is_plain() && !faults.into_iter().any(|fault| self.driver().has(fault))
+        self.is_plain() && !self.driver().has_any(faults)
     }
 
     /// Whether a launch behind the commands `after` must have an event.
@@ -123,12 +128,19 @@ impl InFlight {
         after: &mut dyn Iterator<Item = &Arc<Command>>,
         fence: Fence,
     ) {
+        if fence.leads_all && self.out_of_order {
+            lock(&self.state).latest_barrier = command.cloned();
+        }
         match command {
             _ if !self.runs_only_when_waited_for() => {}
             Some(command) => gated::run_or_hold(self, command, after, fence),
             // A failure shows in whatever waits next.
             None => drop(self.flush()),
         }
+    }
+
+    pub(crate) fn latest_barrier(&self) -> Option<Arc<Command>> {
+        lock(&self.state).latest_barrier.clone()
     }
 
     /// Makes mappings of these bytes wait for `command`, and blocking transfers too.
@@ -156,7 +168,7 @@ impl InFlight {
     }
 
     fn marker(self: &Arc<Self>) -> Result<Arc<Command>> {
-        let (driver, queue, mut raw) = (self.driver(), self.queue.raw(), null_mut());
+        let (driver, queue, mut raw) = (self.driver(), self.queue.as_raw(), null_mut());
         let (_turn, release) = (driver.turn(), driver.clReleaseEvent()?);
         // SAFETY: the queue is live, and the event is new.
         let event = unsafe {
@@ -189,7 +201,7 @@ impl InFlight {
             return Ok(());
         }
         // SAFETY: the queue is live.
-        unsafe { call!(self.driver(), clFlush(self.queue.raw())) }
+        unsafe { call!(self.driver(), clFlush(self.queue.as_raw())) }
     }
 
     /// Calls `finish`, which waits for every earlier command, at a time when that can return.

@@ -2,7 +2,8 @@
 
 use super::{InFlight, Touch, lock};
 use crate::Result;
-use crate::loader::{Owned, Quirk};
+use crate::loader::Owned;
+use crate::spec::Handle;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ops::Bound::{Excluded, Unbounded};
@@ -22,7 +23,7 @@ struct Queues {
 static QUEUES: Mutex<Queues> =
     Mutex::new(Queues { all: BTreeMap::new(), lingering: BTreeMap::new(), last_swept: (0, 0) });
 
-/// The one record of this queue.
+/// The one record of this queue. The caller adds its reference.
 pub(super) fn of_queue(
     context: *mut c_void,
     queue: &Arc<Owned>,
@@ -31,8 +32,18 @@ pub(super) fn of_queue(
     let key = (context.addr(), queue.raw().addr());
     let mut queues = lock(&QUEUES);
     queues.all.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
-        let (queue, (users, has_unrecorded, state)) = (queue.clone(), Default::default());
-        let new = Arc::new(InFlight { queue, key, out_of_order, users, has_unrecorded, state });
+        let (queue, driver) = (Handle::from_raw(queue.raw()), queue.driver());
+        let (references, users, has_unrecorded, state) = Default::default();
+        let new = Arc::new(InFlight {
+            queue,
+            driver,
+            references,
+            key,
+            out_of_order,
+            users,
+            has_unrecorded,
+            state,
+        });
         queues.all.insert(key, Arc::downgrade(&new));
         new
     })
@@ -49,13 +60,9 @@ pub(crate) fn wait_for(context: *mut c_void, wanted: &Touch) -> Result<()> {
     of_context(context).iter().try_for_each(|record| record.wait_for(wanted))
 }
 
-/// Keeps a sampler or a buffer image for the launches so far, if the driver does not.
-pub(crate) fn keep_for_launches(context: *mut c_void, argument: &Arc<Owned>) {
-    if argument.driver().has(Quirk::LaunchDoesNotRetainAllArguments) {
-        of_context(context)
-            .iter()
-            .for_each(|record| record.keep_for_all(Box::new(argument.clone())));
-    }
+/// Keeps what the driver does not, until all the commands so far on a context's queues have ended.
+pub(crate) fn keep_for_commands(context: *mut c_void, kept: impl Clone + Send + 'static) {
+    of_context(context).iter().for_each(|record| record.keep_for_all(Box::new(kept.clone())));
 }
 
 pub(super) fn all() -> Vec<Arc<InFlight>> {

@@ -7,15 +7,43 @@ use std::ffi::c_void;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::sync::{Arc, Mutex};
 
+/// Lends one wrapper's reference to the queue's record, which keeps the last of them.
+pub(crate) struct Reference {
+    record: Arc<InFlight>,
+    queue: Arc<Owned>,
+}
+
+impl Reference {
+    pub(crate) fn new(context: *mut c_void, queue: &Arc<Owned>, out_of_order: bool) -> Self {
+        let (record, queue) = (queues::of_queue(context, queue, out_of_order), queue.clone());
+        let _turn = record.driver().turn();
+        let mut references = lock(&record.references);
+        references.retain(|earlier| Arc::strong_count(earlier) > 1);
+        references.push(queue.clone());
+        drop(references);
+        Self { record, queue }
+    }
+
+    pub(crate) fn record(&self) -> &Arc<InFlight> {
+        &self.record
+    }
+}
+
+impl Drop for Reference {
+    fn drop(&mut self) {
+        let _turn = self.record.driver().turn();
+        let mut references = lock(&self.record.references);
+        if references.len() > 1 {
+            references.retain(|other| !Arc::ptr_eq(other, &self.queue));
+        }
+    }
+}
+
 /// The right to enqueue. When the last one goes, the queue's commands are sent on their way.
 /// Events hold a queue too, and they flush nothing.
 pub(crate) struct User(Arc<InFlight>);
 
 impl User {
-    pub(crate) fn new(context: *mut c_void, queue: &Arc<Owned>, out_of_order: bool) -> Self {
-        Self::of(&queues::of_queue(context, queue, out_of_order))
-    }
-
     pub(crate) fn of(record: &Arc<InFlight>) -> Self {
         record.users.fetch_add(1, Relaxed);
         Self(record.clone())
@@ -39,8 +67,11 @@ impl Drop for User {
         if record.users.fetch_sub(1, AcqRel) > 1 {
             return;
         }
-        let must_find_launches = driver.has(Quirk::ExitCrashesPendingLaunches)
-            || driver.has(Quirk::LaunchDoesNotRetainAllArguments);
+        let must_find_launches = driver.has_any([
+            Quirk::ExitCrashesPendingLaunches,
+            Quirk::LaunchDoesNotRetainAllArguments,
+            Quirk::SubBuffersMustGoNewestFirst,
+        ]);
         if must_find_launches && record.has_unrecorded.swap(false, Relaxed) {
             record.keep_for_all(Box::new(()));
         } else if !record.runs_only_when_waited_for() {

@@ -56,6 +56,10 @@ impl Driver {
         self.quirks.contains(quirk)
     }
 
+    pub(crate) fn has_any<const N: usize>(&self, quirks: [Quirk; N]) -> bool {
+        quirks.into_iter().any(|quirk| self.has(quirk))
+    }
+
     /// The platform's name, for messages. Decisions go by [`has`](Self::has).
     pub(crate) fn name(&self) -> &str {
         &self.identity.platform

@@ -85,6 +85,9 @@ quirks! {
     BlockingTransferWaitsForWholeQueue [POCL, OCLGRIND]
         "A blocking transfer waits for every command of an out-of-order queue"
         => "On such a queue the transfer's own event is waited for, on every driver";
+    OutOfOrderQueueKeepsOrder [NVIDIA]
+        "On an out-of-order queue, no command passes one that is waiting"
+        => "Blocking transfers and mappings go to a spare queue, after the commands that they depend on";
     CallbackHoldsLocks [RUSTICL]
         "Calling the driver inside an event's callback hangs it"
         => "Wakers run on a thread of ours, on every driver";
@@ -100,6 +103,9 @@ quirks! {
     SubBufferListIsUnguarded [POCL.since(6)]
         "A command on a buffer crashes if one of its sub-buffers is being freed"
         => "Sub-buffers are freed between commands, which are enqueued one at a time once there are any";
+    SubBuffersMustGoNewestFirst [NVIDIA]
+        "Releasing a sub-buffer crashes while a later one that overlaps it is alive"
+        => "Such sub-buffers are released newest first, once their commands have ended";
     NoImagesOverSubBuffers [POCL]
         "No image can be made over a sub-buffer"
         => "One that starts where its parent does is made over that, and others are refused";
@@ -109,6 +115,9 @@ quirks! {
     DisjointCopiesAreSaidToOverlap [INTEL]
         "Some copies between disjoint parts of one object are refused as overlapping"
         => "They go through a temporary buffer, on every driver";
+    ImageCopiesMistakeLayers [NVIDIA]
+        "A copy between images uses the wrong layers of an array"
+        => "It goes through a temporary buffer";
     BufferImageCommandsAreWrong [POCL, RUSTICL]
         "Commands on a 1D buffer image crash, or write the wrong pixels"
         => "They go to its buffer, on every driver";

@@ -1,6 +1,6 @@
 //! From required and preferred settings to a host queue.
 
-use super::{Core, Inner, Queue, check_list, create};
+use super::{Core, Queue, check_list, create};
 use crate::spec::{Info, Priority, Property, QueueFlags, QueueProperties, Throttle};
 use crate::{Context, Device, Error, Result};
 
@@ -187,7 +187,7 @@ impl<'a> QueueBuilder<'a> {
             Err(error) if supported == required => return Err(error),
             Err(_) => widest(required, supported, &mut dropped, |chosen| self.create(chosen))?,
         };
-        Ok(Queue::new(Inner { core, granted: self.list(&chosen), dropped }))
+        Ok(Queue::new(core, self.list(&chosen), dropped))
     }
 
     fn list(&self, chosen: &Chosen) -> QueueProperties {

@@ -19,7 +19,7 @@ use crate::query::{Adopt, Cache, Query, among, ask, ask_stranger};
 use crate::spec::{self, *};
 use crate::{Context, Device, Error, Result};
 use std::ffi::c_void;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A queue to which the host submits commands. Clones refer to the same queue, and its
 /// commands run even if it is dropped.
@@ -47,9 +47,12 @@ pub struct Queue {
 }
 
 struct Inner {
+    #[cfg(feature = "compute")]
+    reference: crate::in_flight::Reference,
     core: Core,
     granted: QueueProperties,
     dropped: Vec<Error>,
+    spare: OnceLock<Option<Queue>>,
 }
 
 /// What host and on-device queues have in common.
@@ -64,10 +67,18 @@ struct Core {
 identified_by_handle!(Queue);
 
 impl Queue {
-    fn new(inner: Inner) -> Self {
+    fn new(core: Core, granted: QueueProperties, dropped: Vec<Error>) -> Self {
+        let inner = Inner {
+            #[cfg(feature = "compute")]
+            reference: core.reference(&granted),
+            core,
+            granted,
+            dropped,
+            spare: OnceLock::new(),
+        };
         Self {
             #[cfg(feature = "compute")]
-            user: inner.user(),
+            user: crate::in_flight::User::of(inner.reference.record()),
             inner: Arc::new(inner),
         }
     }
@@ -141,7 +152,7 @@ impl Queue {
         let core = unsafe { Core::from_raw(raw, false) }?;
         let flags = core.copied(spec::queue::PROPERTIES)?;
         let granted = builder::with_flags(QueueProperties::new(), flags);
-        Ok(Self::new(Inner { core, granted, dropped: Vec::new() }))
+        Ok(Self::new(core, granted, Vec::new()))
     }
 
     #[inline]

@@ -93,3 +93,13 @@ fn images_over_one_buffer_overlap_only_if_they_share_a_byte() -> Outcome {
     assert_eq!([&seen[1024..1028], &seen[4..8]], [[0, 1, 2, 3]; 2]);
     Ok(())
 }
+
+#[test]
+fn a_copy_between_layers_uses_those_layers() -> Outcome {
+    let rig = Rig::new();
+    let desc = ImageDesc::new_2d_array(BYTES, 2, 1, 3);
+    let image = Image::from_slice(&rig.context, desc, &[0_u32, 1, 2, 3, 4, 5])?;
+    image.copy_to(&rig.queue, Region::new([1, 0, 1], [1, 1, 1]), &image, [0, 0, 2])?;
+    assert_eq!(image.to_vec::<u32>(&rig.queue)?, [0, 1, 2, 3, 3, 5]);
+    Ok(())
+}

@@ -103,7 +103,10 @@ fn dropped_transfers_do_not_pile_up() -> Outcome {
     let (buffer, gate) = (rig.counting(LEN), UserEvent::new(&rig.context)?);
     for queue in [rig.second_queue(), rig.unordered_queue()] {
         // On an out-of-order queue, one command that does not end must not hide those that do.
-        if queue.properties()?.contains(cl_info::spec::QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE) {
+        // NVIDIA's driver lets none pass it.
+        if queue.properties()?.contains(cl_info::spec::QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE)
+            && !rig.device.vendor()?.contains("NVIDIA")
+        {
             drop(rig.counting(1).write_async(queue.after(&[&gate]), 0, vec![1])?);
         }
         let before = HEAP.get().1;

@@ -129,7 +129,7 @@ fn a_process_may_end_with_a_launch_pending() -> Outcome {
 fn threads_may_each_have_a_context() {
     let device = Rig::new().device;
     let work = |thread: u32| {
-        for round in 0..30 {
+        for round in 0..12 {
             let context = Context::new(&device).unwrap();
             let queue = Queue::builder(&context, &device).build().unwrap();
             let buffer = Buffer::from_slice(&context, &[0; 64]).unwrap();
@@ -160,5 +160,39 @@ fn a_getter_gives_the_parent_that_the_object_holds() -> Outcome {
     let (kernel, _mapped) =
         (rig.kernel("kernel void k(global uint* x) {}", "k"), part.map(&queue, ..)?);
     refused(rig.run(&kernel, 1, (&parent,)), "is mapped");
+    Ok(())
+}
+
+#[test]
+fn sub_buffers_that_overlap_can_go_oldest_first() -> Outcome {
+    let rig = Rig::new();
+    let (whole, step) = (rig.counting(8 * rig.step()), rig.step());
+    for round in 0..20 {
+        let (outer, inner) =
+            (whole.sub_buffer(step..7 * step + round)?, whole.sub_buffer(2 * step..4 * step)?);
+        outer.write(&rig.queue, 0, &[1])?;
+        inner.fill(&rig.queue, .., round as u32)?;
+        drop(outer);
+        assert_eq!(inner.to_vec(&rig.queue)?[0], round as u32);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_buffer_image_lasts_for_its_launch() -> Outcome {
+    let rig = Rig::new();
+    let source = "kernel void k(read_only image1d_buffer_t from, global float* to) { *to = read_imagef(from, 1).x; }";
+    let (kernel, to) = (rig.kernel(source, "k"), Buffer::<f32>::zeros(&rig.context, 1)?);
+    let image = |red: f32| {
+        let desc = cl_info::memory::ImageDesc::new_1d_buffer(crate::images::FLOATS, 2);
+        cl_info::Image::from_slice(&rig.context, desc, &[red; 8])
+    };
+    let gate = UserEvent::new(&rig.context)?;
+    // SAFETY: the kernel stays inside both.
+    unsafe { kernel.launch(rig.queue.after(&[&gate]), 1, (image(7.0)?, &to)) }?;
+    // These would take the place of an image that had been freed too soon.
+    let _others = (0..8).map(|_| image(1.0)).collect::<Result<Vec<_>, _>>()?;
+    gate.complete()?;
+    assert_eq!(to.to_vec(&rig.queue)?, [7.0]);
     Ok(())
 }

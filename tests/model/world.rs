@@ -169,7 +169,7 @@ impl ModelImage {
 
     pub fn describe(&self) -> String {
         let Self { kind, of, start, extent, pixel, pitch, .. } = self;
-        format!("{kind} {of:p}+{start} of {extent:?} × {pixel}, pitch {pitch}")
+        format!("{kind} {:p}+{start} of {extent:?} × {pixel}, pitch {pitch}", *of)
     }
 }
 

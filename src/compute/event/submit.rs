@@ -21,6 +21,9 @@ pub struct Submit<'a> {
 type Enqueue<'a> =
     &'a mut dyn FnMut(*mut c_void, u32, *const *mut c_void, *mut *mut c_void) -> Result<()>;
 
+/// Enqueues a command that uses host memory, given where and whether the call may block.
+pub(in crate::compute) type HostCommand<'a> = &'a mut dyn FnMut(Submit<'_>, bool) -> Result<Event>;
+
 /// Enqueues a command, as a `Result<Event>`. It supplies the first argument and the last three.
 /// Needs an `unsafe` block.
 macro_rules! enqueue {
@@ -95,16 +98,18 @@ impl<'a> Submit<'a> {
     }
 
     /// Runs `enqueue`, whose command uses borrowed host memory, and waits for the command.
-    /// `enqueue` is told whether its call may block.
-    pub(in crate::compute) fn to_the_end(
-        self,
-        enqueue: &mut dyn FnMut(bool) -> Result<Event>,
-    ) -> Result<Event> {
+    pub(in crate::compute) fn to_the_end(self, enqueue: HostCommand<'_>) -> Result<Event> {
         let record = self.queue.in_flight();
+        if let Some(spare) = self.queue.spare() {
+            // Waiting here keeps the spare queue free for other threads.
+            self.with_wait_list(&mut |_, _| self.after.iter().try_for_each(|event| event.wait()))?;
+            record.latest_barrier().map_or(Ok(()), |barrier| barrier.wait())?;
+            return Submit::from(spare).to_the_end(enqueue);
+        }
         let blocks = record.may_block_in_driver();
         record.settling(|| {
             // The event is waited for in either case, since a call can come back early.
-            let (error, may_be_running) = match enqueue(blocks) {
+            let (error, may_be_running) = match enqueue(self, blocks) {
                 Ok(event) => match event.wait() {
                     Ok(()) => return Ok(event),
                     Err(error) => (error, !event.command().has_ended()),

@@ -286,7 +286,7 @@ impl Untyped {
         let (raw, range) = (self.memory.as_raw(), self.span(offset, host.len())?);
         let (start, size) = (range.start, range.len());
         // SAFETY: the range is inside the buffer and as long as `host`.
-        self.memory.transfer(on, range.into(), until, &mut |block| unsafe {
+        self.memory.transfer(on, range.into(), until, &mut |on, block| unsafe {
             match host {
                 _ if size == 0 => on.marker(),
                 HostBytes::Target(to) => {

@@ -82,6 +82,10 @@ impl ImageDesc {
         Self { row_pitch: Some(pixels), ..self }
     }
 
+    pub(super) fn has_layers(&self) -> bool {
+        [MemObjectType::IMAGE1D_ARRAY, MemObjectType::IMAGE2D_ARRAY].contains(&self.kind)
+    }
+
     /// The bytes of a region that is inside the image, as they would lie in a buffer.
     pub(super) fn footprint(&self, region: Region, pixel: usize) -> Footprint {
         let row = self.row_pitch.unwrap_or(self.extent[0]) * pixel;
@@ -180,7 +184,7 @@ impl ImageDesc {
         let driver = context.driver();
         let faults = [Quirk::NoImagesOverSubBuffers, Quirk::KernelsTakeNoImageOverSubBuffer];
         let named = match buffer.memory.root() {
-            (root, 0) if faults.into_iter().any(|fault| driver.has(fault)) => root,
+            (root, 0) if driver.has_any(faults) => root,
             (_, start) if driver.has(Quirk::NoImagesOverSubBuffers) => {
                 return Err(Error::unsupported(format!(
                     "{} makes no image over a sub-buffer that starts at byte {start} of its parent",

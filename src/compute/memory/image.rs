@@ -214,7 +214,7 @@ impl Image {
         }
         let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and packed it is as long as `host`.
-        self.transfer(on, self.footprint(region), until, &mut |block| unsafe {
+        self.transfer(on, self.footprint(region), until, &mut |on, block| unsafe {
             match host {
                 HostBytes::Target(to) => enqueue!(
                     on,
@@ -277,18 +277,20 @@ impl Image {
         let (source, sink) = (self.as_raw(), target.as_raw());
         let (start, end, size) = (from.origin.as_ptr(), to.origin.as_ptr(), from.size.as_ptr());
         // SAFETY: each region is inside its image.
-        let mut copy =
-            || unsafe { enqueue!(on, clEnqueueCopyImage(source, sink, start, end, size)) };
-        match self.start_copy(on, from_bytes, (target, to_bytes), &mut copy) {
-            Err(error) if error.status() == Some(Status::MEM_COPY_OVERLAP) => {
-                // SAFETY: the host never sees the buffer.
-                let between =
-                    unsafe { Buffer::<u8>::uninit(self.own_context(), self.bytes(from)?) }?;
-                let half_way = self.copy_to_buffer(on, from, &between, 0)?;
-                target.copy_from_buffer(on.queue.after(&[&half_way]), to, &between, 0)
+        let copy = || unsafe { enqueue!(on, clEnqueueCopyImage(source, sink, start, end, size)) };
+        let has_layers = [self, target].iter().any(|image| image.0.desc.has_layers());
+        let mistakes_layers = has_layers && self.driver().has(Quirk::ImageCopiesMistakeLayers);
+        self.start_copy(on, from_bytes, (target, to_bytes), &mut || {
+            match (!mistakes_layers).then(copy) {
+                Some(Err(error)) if error.status() == Some(Status::MEM_COPY_OVERLAP) => {}
+                Some(outcome) => return outcome,
+                None => {}
             }
-            outcome => outcome,
-        }
+            // SAFETY: the host never sees the buffer.
+            let between = unsafe { Buffer::<u8>::uninit(self.own_context(), self.bytes(from)?) }?;
+            let half_way = self.copy_to_buffer(on, from, &between, 0)?;
+            target.copy_from_buffer(on.queue.after(&[&half_way]), to, &between, 0)
+        })
     }
 
     /// Enqueues copying `region`, packed, to the elements of `target` from `offset` on.

@@ -40,9 +40,10 @@ impl Window {
         range: Range<usize>,
     ) -> Result<Self> {
         let (raw, offset, size) = (memory.as_raw(), range.start, range.len());
-        let mut start = NonNull::dangling();
+        let (mut start, mut queue) = (NonNull::dangling(), on.queue.retained());
         // SAFETY: the caller vouches for the range, and the call gives an event.
-        on.to_the_end(&mut |block| unsafe {
+        on.to_the_end(&mut |on, block| unsafe {
+            queue = on.queue.retained();
             on.command(Fence::NONE, &mut |queue, count, list, event| {
                 create!(
                     memory.driver(),
@@ -61,7 +62,7 @@ impl Window {
                 .map(|mapped| start = mapped)
             })
         })?;
-        Ok(Self { start, memory: memory.clone(), queue: on.queue.retained() })
+        Ok(Self { start, memory: memory.clone(), queue })
     }
 
     /// # Safety

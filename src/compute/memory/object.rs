@@ -4,6 +4,7 @@ use super::host::Until;
 use super::storage::Storage;
 use super::sub_buffers::SubBuffers;
 use crate::compute::event::Submit;
+use crate::compute::event::submit::HostCommand;
 use crate::compute::handle::{adopt, answers, serial};
 use crate::compute::same_context;
 use crate::in_flight::{self, Footprint, Touch};
@@ -45,10 +46,12 @@ struct Inner {
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        if self.parent.is_some()
+        let (Some(parent), context) = (&self.parent, self.context.as_raw()) else { return };
+        parent.root().0.0.sub_buffers.note_dropped(context, &self.handle);
+        if self.handle.driver().has(Quirk::LaunchDoesNotRetainAllArguments)
             && answer(&self.handle, spec::mem::MEM_TYPE) != Some(MemObjectType::BUFFER)
         {
-            in_flight::keep_for_launches(self.context.as_raw(), &self.handle);
+            in_flight::keep_for_commands(context, self.handle.clone());
         }
     }
 }
@@ -170,16 +173,16 @@ impl Memory {
         enqueue().inspect(|event| on.queue.in_flight().record(event.command(), self.touch(bytes)))
     }
 
-    /// As `start`, for a command that uses host memory. `enqueue` is told whether its call may block.
+    /// As `start`, for a command that uses host memory.
     pub(super) fn transfer(
         &self,
         on: Submit<'_>,
         bytes: Footprint,
         until: Until,
-        enqueue: &mut dyn FnMut(bool) -> Result<Event>,
+        enqueue: HostCommand<'_>,
     ) -> Result<Event> {
         if let Until::Enqueued = until {
-            return self.start(on, bytes, &mut || enqueue(false));
+            return self.start(on, bytes, &mut || enqueue(on, false));
         }
         self.require_context_of(on)?;
         let _using = self.0.storage.begin_use()?;

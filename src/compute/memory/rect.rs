@@ -102,7 +102,7 @@ impl Untyped {
         let (host_row, host_slice) = (size[0], size[0] * size[1]);
         let (origin, zero, size) = (origin.as_ptr(), zero.as_ptr(), size.as_ptr());
         // SAFETY: the box is inside the buffer, and packed it fills the host memory.
-        let mut transfer = |block: bool| unsafe {
+        let mut transfer = |on: Submit<'_>, block: bool| unsafe {
             match host {
                 HostBytes::Target(to) => enqueue!(
                     on,
@@ -156,9 +156,8 @@ impl Untyped {
                     from.row_pitch, to.row_pitch
                 )));
             }
-            // A copy between a buffer and its sub-buffer is undefined, and one within the root is not.
             let [from, to] = [(source, from), (sink, to)].map(|(memory, bytes)| {
-                let (buffer, offset) = if source.aliases(sink) { memory.root() } else { memory.for_shaped_copies() };
+                let (buffer, offset) = memory.for_shaped_copies();
                 Side { buffer, bytes: bytes.shifted(offset) }
             });
             from.copy_to(on, to)
@@ -177,7 +176,11 @@ impl Side<'_> {
     /// The two have one size and share no byte.
     fn copy_to(self, on: Submit<'_>, target: Self) -> Result<Event> {
         let pitches = |side: Self| (side.bytes.row_pitch, side.bytes.slice_pitch);
-        if self.buffer == target.buffer && pitches(self) != pitches(target) {
+        let is_undefined = match self.buffer == target.buffer {
+            true => pitches(self) != pitches(target),
+            false => self.buffer.aliases(target.buffer),
+        };
+        if is_undefined {
             return self.copy_through_another(on, target);
         }
         match self.enqueue_copy(on, target) {

@@ -1,12 +1,13 @@
 //! Samplers.
 
 use crate::compute::handle::{adopt, answers, serial};
-use crate::loader::{Owned, identified_by_handle, own};
+use crate::loader::{Owned, Quirk, identified_by_handle, own};
 use crate::query::{Cache, Query, among};
 use crate::spec::{self, *};
 use crate::{Context, Error, Result, in_flight};
 use std::ffi::c_void;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// How a kernel reads an image: a `sampler_t` argument. Clones refer to the same sampler.
 #[derive(Clone)]
@@ -16,12 +17,17 @@ struct Inner {
     handle: Arc<Owned>,
     context: Context,
     serial: u64,
+    was_an_argument: AtomicBool,
     cache: Cache,
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        in_flight::keep_for_launches(self.context.as_raw(), &self.handle);
+        if *self.was_an_argument.get_mut()
+            && self.handle.driver().has(Quirk::LaunchDoesNotRetainAllArguments)
+        {
+            in_flight::keep_for_commands(self.context.as_raw(), self.handle.clone());
+        }
     }
 }
 
@@ -73,6 +79,7 @@ impl Sampler {
             handle: Arc::new(handle),
             context,
             serial: serial(),
+            was_an_argument: false.into(),
             cache: Cache::default(),
         }))
     }
@@ -81,8 +88,12 @@ impl Sampler {
         &self.0.context
     }
 
+    /// The number that tells it from every other object, which a launch asks for.
     #[inline]
     pub(in crate::compute) fn serial(&self) -> u64 {
+        if !self.0.was_an_argument.load(Relaxed) {
+            self.0.was_an_argument.store(true, Relaxed);
+        }
         self.0.serial
     }
 

@@ -1,23 +1,33 @@
 //! Making and releasing the sub-buffers of one buffer.
 //!
 //! One driver walks them, unlocked, at every command on their parent, while the end of another
-//! command may be freeing one. There, we keep a reference to each, and give it up only when it is
-//! the last and no command is being enqueued.
+//! command may be freeing one. Another crashes if one is freed before a later one that overlaps it.
+//! There we keep a reference to each, and give it up only when that is safe.
 
 use crate::loader::{Owned, Quirk, own};
 use crate::query::{ask, typed};
-use crate::{Result, spec, sys};
-use std::collections::BTreeMap;
+use crate::{Result, in_flight, spec, sys};
+use std::collections::{BTreeMap, VecDeque};
+use std::ffi::c_void;
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-/// Without that fault it is empty.
+/// On other drivers it is empty.
 #[derive(Default)]
 pub(super) struct SubBuffers(Option<Arc<Kept>>);
 
 struct Kept {
     parent: usize,
-    handles: Mutex<Vec<(Range<usize>, Arc<Owned>)>>,
+    /// Newest first, which is the order in which they are dropped.
+    parts: Mutex<VecDeque<Part>>,
+    /// Some overlap, on a driver that minds.
+    order_matters: AtomicBool,
+}
+
+struct Part {
+    bytes: Range<usize>,
+    handle: Arc<Owned>,
 }
 
 /// By their parent's handle, since that can be adopted again.
@@ -34,11 +44,13 @@ impl Drop for Kept {
 
 impl SubBuffers {
     pub(super) fn of(parent: &Owned) -> Self {
-        Self(parent.driver().has(Quirk::SubBufferListIsUnguarded).then(|| {
-            let (parent, mut all) =
-                (parent.raw().addr(), KEPT.lock().unwrap_or_else(PoisonError::into_inner));
+        let faults = [Quirk::SubBufferListIsUnguarded, Quirk::SubBuffersMustGoNewestFirst];
+        Self(parent.driver().has_any(faults).then(|| {
+            let mut all = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+            let parent = parent.raw().addr();
             all.get(&parent).and_then(Weak::upgrade).unwrap_or_else(|| {
-                let kept = Arc::new(Kept { parent, handles: Mutex::default() });
+                let kept =
+                    Arc::new(Kept { parent, parts: Mutex::default(), order_matters: false.into() });
                 all.insert(parent, Arc::downgrade(&kept));
                 kept
             })
@@ -55,22 +67,53 @@ impl SubBuffers {
             own!(driver, clCreateSubBuffer(parent.raw(), 0, kind, info), clReleaseMemObject)
         };
         let Some(kept) = &self.0 else { return create().map(Arc::new) };
-        let _turn = driver.serialize_commands();
-        let mut kept = kept.handles.lock().unwrap_or_else(PoisonError::into_inner);
-        // Commands on the parent hold them all, so a loop that makes the same ones would pile them up.
-        let is_spare = |handle: &Arc<Owned>| Arc::strong_count(handle) == 1;
-        if let Some((_, spare)) =
-            kept.iter().find(|(range, handle)| *range == bytes && is_spare(handle))
-        {
-            return Ok(spare.clone());
+        let _turn =
+            driver.has(Quirk::SubBufferListIsUnguarded).then(|| driver.serialize_commands());
+        let mut parts = kept.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        // Without reuse, a loop that makes the same ones could pile them up.
+        if let Some(spare) = parts.iter().find(|part| part.bytes == bytes && part.is_spare()) {
+            return Ok(spare.handle.clone());
         }
-        kept.retain(|(_, handle)| !is_spare(handle) || references(handle).ok() != Some(1));
-        create().map(Arc::new).inspect(|handle| kept.push((bytes, handle.clone())))
+        let order_matters = kept.order_matters.load(Relaxed);
+        for part in std::mem::take(&mut *parts) {
+            let is_needed = !part.is_spare()
+                || order_matters && parts.iter().rev().any(|newer| newer.overlaps(&part.bytes))
+                || part.references().ok() != Some(1);
+            parts.extend(is_needed.then_some(part));
+        }
+        if driver.has(Quirk::SubBuffersMustGoNewestFirst)
+            && parts.iter().any(|part| part.overlaps(&bytes))
+        {
+            kept.order_matters.store(true, Relaxed);
+        }
+        create()
+            .map(Arc::new)
+            .inspect(|handle| parts.push_front(Part { bytes, handle: handle.clone() }))
+    }
+
+    /// To be told when the program drops an object made over the buffer. Commands may still hold it,
+    /// and no reference count shows that.
+    pub(super) fn note_dropped(&self, context: *mut c_void, handle: &Arc<Owned>) {
+        if let Some(kept) = self.0.as_ref().filter(|kept| kept.order_matters.load(Relaxed)) {
+            in_flight::keep_for_commands(context, (handle.clone(), kept.clone()));
+        }
     }
 }
 
-fn references(memory: &Owned) -> Result<u32> {
-    let param = spec::mem::REFERENCE_COUNT.param();
-    // SAFETY: the object is live.
-    typed(param, unsafe { ask!(memory.driver(), param, clGetMemObjectInfo(memory.raw())) }?)
+impl Part {
+    fn is_spare(&self) -> bool {
+        Arc::strong_count(&self.handle) == 1
+    }
+
+    fn overlaps(&self, bytes: &Range<usize>) -> bool {
+        self.bytes.start < bytes.end && bytes.start < self.bytes.end
+    }
+
+    fn references(&self) -> Result<u32> {
+        let param = spec::mem::REFERENCE_COUNT.param();
+        // SAFETY: the object is live.
+        typed(param, unsafe {
+            ask!(self.handle.driver(), param, clGetMemObjectInfo(self.handle.raw()))
+        }?)
+    }
 }
