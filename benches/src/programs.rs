@@ -13,10 +13,15 @@ use std::time::Instant;
 
 pub const CHILD: &str = "--load-programs";
 
-fn sources() -> impl Iterator<Item = String> {
-    (0..20).map(|index| {
+/// The start of the sources that have includes. The first header includes the second.
+const INCLUDE: &str = "#include \"common.h\"\n";
+
+/// With `INCLUDE`, the types come from headers.
+fn sources(start: &str) -> impl Iterator<Item = String> {
+    let real = if start.is_empty() { "float" } else { "real" };
+    (0..20).map(move |index| {
         format!(
-            "kernel void work(global float* x, int rounds) {{
+            "{start}kernel void work(global {real}* x, int rounds) {{
                 float value = x[get_global_id(0)];
                 for (int round = 0; round < rounds; round++) value = sin(value) * {index}.5f + 1.0f;
                 x[get_global_id(0)] = value;
@@ -25,18 +30,46 @@ fn sources() -> impl Iterator<Item = String> {
     })
 }
 
+/// Writes two headers, of 8 KB together.
+fn write_headers(folder: &Path) -> Result {
+    let constants: String =
+        (0..400).map(|index| format!("#define VALUE_{index} {index}\n")).collect();
+    std::fs::write(folder.join("common.h"), format!("#include \"real.h\"\n{constants}"))?;
+    Ok(std::fs::write(folder.join("real.h"), "#pragma once\ntypedef float real;\n")?)
+}
+
+fn options(folder: &Path) -> String {
+    format!("-I{}", folder.display())
+}
+
+/// The list of drivers that this process started with. CUDA's loader puts a NUL in place of each
+/// colon, so a child would inherit only the first. The rest is still there, as nameless entries.
+fn drivers() -> Option<String> {
+    let environment = std::fs::read("/proc/self/environ").ok()?;
+    let environment = String::from_utf8_lossy(&environment);
+    let mut entries = environment.split_terminator('\0');
+    let first = entries.find_map(|entry| entry.strip_prefix("OCL_ICD_FILENAMES="))?;
+    let rest = entries.take_while(|entry| !entry.contains('='));
+    Some(Vec::from_iter([first].into_iter().chain(rest)).join(":"))
+}
+
 pub fn run(device: &Device) -> Result {
     let folder = tempfile::tempdir()?;
     let context = cl_info::Context::new(device)?;
-    for (index, source) in sources().enumerate() {
-        std::fs::write(
-            folder.path().join(index.to_string()),
-            Program::from_source(&context, &source, "")?.binary(device)?,
-        )?;
+    write_headers(folder.path())?;
+    for (way, start, options) in
+        [("binaries", "", String::new()), ("included-binaries", INCLUDE, options(folder.path()))]
+    {
+        for (index, source) in sources(start).enumerate() {
+            let binary = Program::from_source(&context, &source, &options)?.binary(device)?;
+            std::fs::write(folder.path().join(format!("{way}-{index}")), binary)?;
+        }
     }
     let program = std::env::current_exe()?;
     let child = |way: &str| {
-        let output = Command::new(&program).args([CHILD, way]).arg(folder.path()).output().unwrap();
+        let mut command = Command::new(&program);
+        command.envs(drivers().map(|drivers| ("OCL_ICD_FILENAMES", drivers)));
+        let output = command.args([CHILD, way]).arg(folder.path()).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
         Sample::of(String::from_utf8_lossy(&output.stdout).trim().parse().unwrap())
     };
@@ -50,7 +83,15 @@ pub fn run(device: &Device) -> Result {
         ],
     );
     compare(
-        "The same, against source with the driver's cache warm",
+        "The same, with includes",
+        21,
+        &mut [
+            ("C, from binaries", &mut || child("included-binaries")),
+            ("cl-info, from its cache", &mut || child("included-cache")),
+        ],
+    );
+    compare(
+        "Without includes, against source with the driver's cache warm",
         7,
         &mut [
             ("cl-info, from its cache", &mut || child("cache")),
@@ -65,24 +106,30 @@ pub fn run(device: &Device) -> Result {
 pub fn child(way: &str, folder: &Path) -> Result {
     let device = Environment::new()?.device().clone();
     let shared = Shared::new(&device)?;
-    let sources: Vec<String> = sources().collect();
+    let (start, options) =
+        if way.starts_with("included") { (INCLUDE, options(folder)) } else { Default::default() };
+    let sources: Vec<String> = sources(start).collect();
     let mut kept: Vec<Box<dyn std::any::Any>> = Vec::new();
     let start = Instant::now();
     match way {
-        "cache" => {
+        "cache" | "included-cache" => {
             let cache = ProgramCache::new(
                 &shared.context,
                 &device,
                 CacheSettings::in_dir(folder.join("cache")),
             )?;
             for source in &sources {
-                kept.push(Box::new(cache.program(source, "")?.kernel("work")?));
+                kept.push(Box::new(cache.program(source, &options)?.kernel("work")?));
             }
             kept.push(Box::new(cache));
         }
-        "binaries" => {
+        "binaries" | "included-binaries" => {
             for index in 0..sources.len() {
-                from_binary(&shared, &device, &std::fs::read(folder.join(index.to_string()))?);
+                from_binary(
+                    &shared,
+                    &device,
+                    &std::fs::read(folder.join(format!("{way}-{index}")))?,
+                );
             }
         }
         "opencl3" => {

@@ -43,7 +43,7 @@ pub use pick::{best_device, device_override};
 pub use profiling::{LabelTotal, ProfilingQueue, Report, Timing, Tuned};
 pub use tensor::{Shape, Tensor};
 
-use crate::kernel::Args;
+use crate::kernel::{Args, ProgramBuilder};
 use crate::{Buffer, Context, Device, Error, Grid, Kernel, Program, Queue, Result};
 use bytemuck::Pod;
 use std::fmt;
@@ -124,6 +124,11 @@ impl Environment {
     /// A program from the cache, built if need be: see [`ProgramCache::program`].
     pub fn program(&self, source: &str, options: &str) -> Result<Program> {
         self.cache.program(source, options)
+    }
+
+    /// As [`program`](Self::program), for all that `builder` describes.
+    pub fn program_from(&self, builder: &ProgramBuilder) -> Result<Program> {
+        self.cache.program_from(builder)
     }
 
     /// A buffer with a copy of `data`.

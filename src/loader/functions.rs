@@ -98,7 +98,7 @@ core_functions! {
     (1, 2) {
         clGetExtensionFunctionAddressForPlatform clRetainDevice clReleaseDevice clEnqueueFillBuffer
         clEnqueueFillImage clCreateImage clGetKernelArgInfo clEnqueueMarkerWithWaitList
-        clEnqueueBarrierWithWaitList
+        clEnqueueBarrierWithWaitList clCompileProgram clLinkProgram
     }
     (2, 0) {
         clCreateCommandQueueWithProperties

@@ -1,3 +1,6 @@
+#[path = "declarations.rs"]
+mod declarations;
+
 use crate::images::FLOATS;
 use crate::*;
 use cl_info::kernel::{Arg, Args, Null};

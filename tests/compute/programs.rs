@@ -1,3 +1,6 @@
+#[path = "builder.rs"]
+mod builder;
+
 use crate::*;
 
 const PUT: &str = "kernel void put(global uint* out, uint value) { *out = value; }";

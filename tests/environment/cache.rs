@@ -13,7 +13,7 @@ fn store(dir: &Path, step: i32) -> PathBuf {
 }
 
 /// `blob` after `change`, with the length and the checksum put right.
-fn resealed(blob: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+pub fn resealed(blob: &[u8], change: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
     let mut bytes = blob[..blob.len() - 16].to_vec();
     change(&mut bytes);
     let length = bytes.len() as u64 + 16;
@@ -112,20 +112,6 @@ fn a_failed_build_is_not_kept() {
     }
     env.cache().flush().unwrap();
     assert_eq!((counts(&env), files(dir.path(), "bin").len()), ([0; 4], 0));
-}
-
-#[test]
-fn a_program_with_an_include_follows_the_file() {
-    let dir = tempdir().unwrap();
-    let (env, header) = (on_disk(dir.path()), dir.path().join("step.h"));
-    // Rusticl fills its own cache in the background, so the first change may come too soon to be missed.
-    for step in 3..7 {
-        fs::write(&header, format!("#define STEP {step}\n")).unwrap();
-        let source = format!("#include \"{}\"\n{ADD}", header.display());
-        assert_eq!(step_of(&env, &env.program(&source, "").unwrap()), step);
-    }
-    env.cache().flush().unwrap();
-    assert_eq!((counts(&env), files(dir.path(), "bin").len()), ([0, 0, 4, 0], 0));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod cache;
 #[cfg(feature = "profile")]
 mod choices;
+mod includes;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod processes;
 mod profiling;

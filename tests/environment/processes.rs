@@ -148,6 +148,19 @@ fn each_device_of_a_context_stores_and_loads() -> Result<()> {
             let program = run_add(&env, 1);
             env.cache().flush()?;
             assert_eq!(counts(&env), [0, loaded, 1 - loaded, 0]);
+            let step = Program::builder().source("int step_size(void) { return 2; }");
+            let add = Program::builder()
+                .source("int step_size(void);")
+                .source(ADD)
+                .define("STEP", "step_size()");
+            for linked in [
+                add.clone().link_compiled(&step.compile(&context)?),
+                add.link(step).define("OTHER", 1),
+            ] {
+                assert_eq!(step_of(&env, &env.program_from(&linked)?), 2);
+            }
+            env.cache().flush()?;
+            assert_eq!(counts(&env), [0, 3 * loaded, 3 - 3 * loaded, 0]);
             let sizes = program.binary_sizes()?;
             assert_eq!(sizes.len(), program.num_devices()? as usize);
             assert_eq!(sizes[index.min(sizes.len() - 1)], program.binary(device)?.len());

@@ -91,13 +91,20 @@ fn a_variable_that_changes_while_the_cache_lives_is_followed() {
 fn the_time_of_a_build_is_never_an_earlier_one() {
     let dir = tempdir().unwrap();
     let env = on_disk(dir.path());
+    let header = dir.path().join("time.h");
+    fs::write(&header, "__TIME__").unwrap();
     let add = |time: &str| {
         format!(
             "constant char now[] = {time};\n#define STEP now[4] * 65536 + now[6] * 256 + now[7]\n{ADD}"
         )
     };
-    let programs =
-        [(add("__TIME__"), ""), (add("__TI\\\nME__"), ""), (add("NOW"), "-DNOW=__TIME__")];
+    let programs = [
+        (add("__TIME__"), ""),
+        (add("__TI\\\nME__"), ""),
+        (add("NOW"), "-DNOW=__TIME__"),
+        (add("JOIN(__TI, ME__)"), "-DJOIN(a,b)=a##b"),
+        (add(&format!("\n#include \"{}\"\n", header.display())), ""),
+    ];
     let times = || {
         programs
             .each_ref()
@@ -113,4 +120,41 @@ fn the_time_of_a_build_is_never_an_earlier_one() {
     }
     env.cache().flush().unwrap();
     assert_eq!(files(dir.path(), "bin").len(), 0);
+}
+
+#[test]
+fn the_clock_in_a_comment_keeps_nothing_out() {
+    let env = in_memory();
+    for _ in 0..2 {
+        env.program(&format!("// No __TIME__ here.\n{ADD}"), "-DSTEP=1").unwrap();
+    }
+    assert_eq!(counts(&env), [1, 0, 1, 0]);
+}
+
+#[test]
+fn a_header_on_a_variables_path_is_followed() {
+    let folder = |name| Path::new(&std::env::var_os("CL_INFO_CACHE_DIR").unwrap()).join(name);
+    if role().is_some() {
+        let source = format!(
+            "#if __has_include(\"step.h\")\n#include \"step.h\"\n#endif\n{}",
+            add_or_zero()
+        );
+        let (env, header) = (with_cache(CacheSettings::default()), folder("step.h"));
+        for step in [1, 2] {
+            fs::write(&header, format!("#define STEP {step}\n")).unwrap();
+            let seen = step_of(&env, &env.program(&source, "").unwrap());
+            assert_eq!(
+                seen,
+                if is_pocl(env.device()) || is_oclgrind(env.device()) { step } else { 0 }
+            );
+        }
+        return;
+    }
+    let dir = tempdir().unwrap();
+    let option = format!("-I{}", dir.path().display());
+    expect(
+        dir.path(),
+        &[("POCL_EXTRA_BUILD_FLAGS", &option), ("OCLGRIND_BUILD_OPTIONS", &option)],
+        "works",
+    );
 }

@@ -14,7 +14,8 @@ use std::marker::PhantomData;
 /// | `float`, `uint`, … | `f32`, `u32`, … |
 /// | `float4`, `int2`, … | `[f32; 4]`, `[i32; 2]`, … |
 /// | `float3` | `[f32; 3]` or `[f32; 4]` |
-/// | a struct, enum or typedef | any [`Pod`] with its layout |
+/// | a typedef | as for the type behind it |
+/// | a struct or enum | any [`Pod`] with its layout |
 /// | `global T*`, `constant T*` | [`&Buffer<T>`](Buffer), [`Null`], or [`&Memory`](Memory) to skip the check of `T` |
 /// | `local T*` | [`Local<T>`] |
 /// | `image2d_t`, … | [`&Image`](Image) |
@@ -29,10 +30,13 @@ use std::marker::PhantomData;
 /// ```
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel argument",
-    note = "pass a number, an array, a `bytemuck::Pod` struct, `&Buffer`, `&Image`, `&Sampler` or `Local`"
+    label = "not a kernel argument",
+    note = "a kernel takes a number, an array or a `bytemuck::Pod` struct by value, or `&Buffer`, `&Image`, `&Sampler`, `Local` or `Null`",
+    note = "put a slice or a `Vec` in a `Buffer`, and pass a `bool` as an integer"
 )]
 pub trait Arg: Describe {}
 
+#[diagnostic::do_not_recommend]
 impl<A: Describe> Arg for A {}
 
 pub(super) mod sealed {

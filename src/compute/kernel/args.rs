@@ -10,7 +10,9 @@ use sealed::Bind;
 /// reference to either.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a list of kernel arguments",
-    note = "pass a tuple, with a comma after a lone argument: `(&buffer,)`"
+    label = "expected a tuple of kernel arguments",
+    note = "pass a tuple of up to 16, with a comma after a lone argument: `(&buffer,)`",
+    note = "for more, or for a number that varies, pass a slice `&[&dyn Arg]`"
 )]
 pub trait Args: Bind {}
 

@@ -145,7 +145,7 @@ fn check(kernel: &Kernel, index: usize, last: &LastGiven, arg: &dyn Describe) ->
     let given = arg.describe();
     let parameter = kernel.parameters.as_ref().and_then(|all| all.get(index));
     if let Some(parameter) = parameter.filter(|parameter| !parameter.accepts(&given)) {
-        return Err(Error::invalid(parameter.mismatch(&given)));
+        return Err(parameter.mismatch(&given));
     }
     if let ArgKind::Image(image) = given.kind {
         image.require_fit_for_kernels()?;

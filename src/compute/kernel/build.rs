@@ -2,11 +2,12 @@
 
 use super::options::Options;
 use super::program::Origin;
-use super::{stored, typedefs};
-use crate::loader::{self, Owned, Quirk, call, own};
-use crate::spec::{Status, Version};
+use super::stored;
+use super::unit::{self, Unit, Units};
+use crate::loader::{self, Owned, call, own};
+use crate::spec::Status;
 use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
-use std::ffi::{CString, c_void};
+use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
@@ -18,50 +19,7 @@ impl Program {
     /// If it does not compile, the error is of the kind [`Build`](ErrorKind::Build) and shows the
     /// log. The source reaches the driver as it is, so the line numbers are yours.
     pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
-        Self::from_source_for(context, context.members(), source, options)
-    }
-
-    /// As `from_source`, for some of the context's devices.
-    pub(crate) fn from_source_for(
-        context: &Context,
-        devices: &[Device],
-        source: &str,
-        options: &str,
-    ) -> Result<Self> {
-        require_members(context, devices)?;
-        let text = CString::new(source).map_err(|error| {
-            let line =
-                source.bytes().take(error.nul_position()).filter(|byte| *byte == b'\n').count() + 1;
-            Error::invalid(format!("the source has a NUL character on line {line}"))
-        })?;
-        let attempt = |describe: bool| {
-            let origin = Origin::Described(typedefs::scan(source, options));
-            let options = Options::for_source(source, options, devices, describe)?;
-            let (raw, mut strings) = (context.as_raw(), [text.as_ptr()]);
-            // SAFETY: the context is live, and without a length the one string ends at its NUL.
-            let handle = unsafe {
-                own!(
-                    context.driver(),
-                    clCreateProgramWithSource(raw, 1, strings.as_mut_ptr(), std::ptr::null()),
-                    clReleaseProgram
-                )
-            }?;
-            Self::new(handle, context, devices, origin).build(&options)
-        };
-        let describes = |device: &Device| {
-            device.api_version().is_ok_and(|version| version >= Version::new(1, 2, 0))
-        };
-        match attempt(devices.iter().all(describes)) {
-            Err(error)
-                if context.driver().has(Quirk::ArgumentInfoBreaksEmptyKernels)
-                    && error
-                        .build_log()
-                        .is_some_and(|log| log.contains("Parsing error near '}'")) =>
-            {
-                attempt(false)
-            }
-            outcome => outcome,
-        }
+        Self::from_units(context, context.members(), &Unit::alone(source, options)?)
     }
 
     /// Builds a SPIR-V module for every device of `context`.
@@ -77,7 +35,8 @@ impl Program {
                 "expected a SPIR-V module: a header and whole 32-bit words",
             ));
         }
-        let (options, create) = (Options::new(options, context.members())?, il_function(context)?);
+        let text = Options::parse(options)?.for_driver(context.driver(), &[])?;
+        let create = il_function(context)?;
         // Drivers read it as words.
         let words: Vec<u32> = il.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
         let driver = context.driver();
@@ -88,7 +47,7 @@ impl Program {
             let raw = create(context.as_raw(), words.as_ptr().cast(), il.len(), &mut status);
             Owned::new(loader::created("clCreateProgramWithIL", raw, status)?, driver, release)
         };
-        Self::new(handle, context, context.members(), Origin::Il).build(&options)
+        Self::new(handle, context, context.members(), Origin::Il).build(&text, options)
     }
 
     /// Loads what [`binary`](Self::binary) gave, for one device of `context`.
@@ -110,7 +69,13 @@ impl Program {
     ) -> Result<Self> {
         // SAFETY: passed on from the caller.
         unsafe {
-            Self::load(context, device, binary, options, Origin::Described(Default::default()))
+            Self::load(
+                context,
+                device,
+                binary,
+                Some(&Options::parse(options)?),
+                Origin::Described(Box::default()),
+            )
         }
     }
 
@@ -123,9 +88,10 @@ impl Program {
         device: &Device,
         binary: &[u8],
         signatures: &[u8],
-        options: &str,
+        units: &Units,
     ) -> Result<Self> {
-        let origin = Origin::Stored(stored::decode(signatures)?);
+        let origin = Origin::Stored(stored::decode(signatures)?, units.into());
+        let options = unit::single(units).map(|unit| &unit.options);
         // SAFETY: passed on from the caller.
         unsafe { Self::load(context, device, binary, options, origin) }
     }
@@ -134,7 +100,7 @@ impl Program {
         context: &Context,
         device: &Device,
         binary: &[u8],
-        options: &str,
+        options: Option<&Options>,
         origin: Origin,
     ) -> Result<Self> {
         let devices = std::slice::from_ref(device);
@@ -142,7 +108,7 @@ impl Program {
         if binary.is_empty() {
             return Err(Error::invalid("the binary is empty"));
         }
-        let options = Options::new(options, devices)?;
+        let text = options.map(|options| options.for_driver(context.driver(), &[])).transpose()?;
         let (raw, mut bytes, mut status) = (context.as_raw(), binary.as_ptr(), 0);
         // SAFETY: each list has one entry, and the caller vouches for the binary.
         let handle = unsafe {
@@ -160,27 +126,31 @@ impl Program {
             )
         }?;
         loader::check("clCreateProgramWithBinary", status)?;
-        Self::new(handle, context, devices, origin).build(&options)
+        Self::new(handle, context, devices, origin)
+            .build(&text.unwrap_or_default(), options.map_or("", |options| &options.given))
     }
 
-    fn build(self, options: &Options<'_>) -> Result<Self> {
+    /// `given` is `options` as the user wrote them.
+    pub(super) fn build(self, options: &CStr, given: &str) -> Result<Self> {
         let devices: Vec<*mut c_void> = self.own_devices().iter().map(Device::as_raw).collect();
         let (raw, count, list) = (self.as_raw(), devices.len() as u32, devices.as_ptr());
         // SAFETY: the program and its devices are live, and without a callback the call blocks.
         match unsafe {
             call!(
                 self.driver(),
-                clBuildProgram(raw, count, list, options.for_driver.as_ptr(), None, null_mut())
+                clBuildProgram(raw, count, list, options.as_ptr(), None, null_mut())
             )
         } {
             Ok(()) => Ok(self),
-            Err(error) => Err(self.failure(error, options.given)),
+            Err(error) => Err(self.failure(error, given)),
         }
     }
 
-    fn failure(&self, error: Error, options: &str) -> Error {
+    /// Gives the failure of a build, a compile or a link its log.
+    pub(super) fn failure(&self, error: Error, options: &str) -> Error {
+        let options = options.trim();
         let (status, mut message) = match error.status() {
-            Some(status @ Status::BUILD_PROGRAM_FAILURE) => {
+            Some(status @ (Status::BUILD_PROGRAM_FAILURE | Status::COMPILE_PROGRAM_FAILURE)) => {
                 // Some drivers report a bad option so too, with a log that does not name it.
                 let with = if options.is_empty() {
                     String::new()
@@ -191,6 +161,9 @@ impl Program {
             }
             Some(status @ (Status::INVALID_BUILD_OPTIONS | Status::INVALID_COMPILER_OPTIONS)) => {
                 (status, format!("the compiler refused the options {options:?}"))
+            }
+            Some(status @ Status::LINK_PROGRAM_FAILURE) => {
+                (status, "the program did not link".to_owned())
             }
             _ => return error,
         };
@@ -210,7 +183,7 @@ impl Program {
     }
 }
 
-fn require_members(context: &Context, devices: &[Device]) -> Result<()> {
+pub(super) fn require_members(context: &Context, devices: &[Device]) -> Result<()> {
     match devices.iter().all(|device| context.members().contains(device)) {
         true => Ok(()),
         false => Err(Error::invalid("the device is not one of the context's")),

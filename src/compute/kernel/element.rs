@@ -1,7 +1,8 @@
 //! OpenCL C's scalar and vector types, and the Rust types that stand for them.
 
 use crate::Half;
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
+use std::fmt;
 
 /// A built-in type, such as `float4`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,6 +17,7 @@ pub(super) struct Builtin {
 pub(super) struct Element {
     pub(super) id: TypeId,
     pub(super) size: usize,
+    pub(super) name: &'static str,
 }
 
 const SCALARS: [(&str, usize); 11] = [
@@ -68,12 +70,71 @@ impl Builtin {
             None => element.size.is_multiple_of(self.scalar_size),
         }
     }
+
+    /// As [`takes_value`](Self::takes_value), for a typedef that the preprocessor has a hand in. The
+    /// caller may not know its sign, so any integers of its size will do for integers.
+    pub(super) fn takes_value_behind_typedef(self, value: Element) -> bool {
+        self.takes_value(value)
+            || value
+                .builtin()
+                .is_some_and(|given| self.has_bits_of(given) && given.size() == self.size())
+    }
+
+    /// Likewise. Bytes stand for anything.
+    pub(super) fn takes_array_behind_typedef(self, element: Element) -> bool {
+        let lines_up = |given: Self| {
+            let same_lanes =
+                given.scalar_size == self.scalar_size && (given.lanes != 3 || self.lanes == 1);
+            given.size() == 1
+                || self.has_bits_of(given) && (same_lanes || element.size == self.size())
+        };
+        self.takes_array(element) || element.builtin().is_some_and(lines_up)
+    }
+
+    /// Whether `given` is how hosts commonly hold such numbers. Few have a type for `half`.
+    fn has_bits_of(self, given: Self) -> bool {
+        let is_integer = |it: Self| !["half", "float", "double"].contains(&it.scalar);
+        is_integer(given) && (is_integer(self) || self.scalar == "half" && given.scalar_size == 2)
+    }
+}
+
+impl fmt::Display for Builtin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.lanes == 1 {
+            f.write_str(self.scalar)
+        } else {
+            write!(f, "{}{}", self.scalar, self.lanes)
+        }
+    }
 }
 
 impl Element {
     #[inline]
     pub(super) fn of<T: 'static>() -> Self {
-        Self { id: TypeId::of::<T>(), size: size_of::<T>() }
+        Self { id: TypeId::of::<T>(), size: size_of::<T>(), name: type_name::<T>() }
+    }
+
+    /// Whether it is a number, or arrays of numbers. Only its name tells that for every length.
+    pub(super) fn is_numbers(self) -> bool {
+        let innermost = self.name.trim_start_matches('[').split(';').next().unwrap_or_default();
+        let primitives = "u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 usize isize f32 f64";
+        let halves = [
+            type_name::<Half>(),
+            #[cfg(feature = "half")]
+            type_name::<half::f16>(),
+            #[cfg(feature = "half")]
+            type_name::<half::bf16>(),
+        ];
+        primitives.split(' ').chain(halves).any(|number| number == innermost)
+    }
+
+    /// Its size, then that of its element if it is an array, and so on inwards.
+    pub(super) fn sizes(self) -> impl Iterator<Item = usize> {
+        let inner = |&(name, size): &(&'static str, usize)| {
+            let (inner, len) = name.strip_prefix('[')?.strip_suffix(']')?.rsplit_once("; ")?;
+            Some((inner, size.checked_div(len.parse().ok()?)?))
+        };
+        std::iter::successors(Some((self.name, self.size)), inner).map(|(_, size)| size)
     }
 
     /// What it stands for, if it is a number or an array as long as a vector.

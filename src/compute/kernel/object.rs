@@ -2,6 +2,7 @@
 
 use super::bind::LastGiven;
 use super::limits::Limits;
+use super::meaning;
 use super::program::Origin;
 use super::signature::Parameter;
 use crate::compute::handle::answers;
@@ -100,7 +101,7 @@ impl Kernel {
         }
         kernel.last_given = (0..count).map(|_| LastGiven::default()).collect();
         kernel.parameters = match kernel.program.origin() {
-            Origin::Stored(stored) => stored.get(&kernel.name).cloned(),
+            Origin::Stored(stored, _) => stored.get(&kernel.name).cloned(),
             _ => (0..count).map(|index| kernel.parameter(index).ok()).collect(),
         };
         if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.last_given.len()) {
@@ -108,21 +109,20 @@ impl Kernel {
                 format!("the stored signature of kernel `{}` is not the binary's", kernel.name);
             return Err(Error::new(ErrorKind::InvalidData, message));
         }
+        if let Some(parameters) = &mut kernel.parameters
+            && let Origin::Described(units) | Origin::Stored(_, units) = kernel.program.origin()
+        {
+            meaning::follow(&kernel.name, parameters, units, kernel.program.own_devices());
+        }
         Ok(kernel)
     }
 
     fn parameter(&self, index: u32) -> Result<Parameter> {
         let mut parameter = Parameter::read(&self.arg_info(index)?)?;
         let name = parameter.type_name.trim_end_matches('*');
-        match self.program.origin() {
-            // SPIR-V has no signed or unsigned integers, and its pointers may have no type at all.
-            Origin::Il if !name.ends_with("_t") => parameter.type_name.clear(),
-            Origin::Described(typedefs) => {
-                if let Some(meaning) = typedefs.get(name) {
-                    parameter.type_name = parameter.type_name.replacen(name, meaning, 1);
-                }
-            }
-            _ => {}
+        // SPIR-V has no signed or unsigned integers, and its pointers may have no type at all.
+        if matches!(self.program.origin(), Origin::Il) && !name.ends_with("_t") {
+            parameter.type_name.clear();
         }
         Ok(parameter)
     }

@@ -1,97 +1,66 @@
 //! Build options, checked for what crashes compilers.
 
-use super::includes::{reads_clock, reads_files};
-use crate::loader::Quirk;
-use crate::{Device, Error, Result};
+use crate::loader::{Driver, Quirk};
+use crate::{Error, Result};
 use std::ffi::CString;
-use std::hash::{BuildHasher, RandomState};
 
-/// Makes a driver keep the names and types of parameters.
-const DESCRIBE: &str = "-cl-kernel-arg-info";
-/// The options whose value is the next word, to every compiler that is built on Clang.
-const TAKE_A_VALUE: &str = "-D -I -U -x -idirafter -imacros -include -iquote -isystem -mllvm";
-/// Those that only some compilers know.
-const VENDORS_TAKE_A_VALUE: &str = "-s -Xclang -Xlinker -Xpreprocessor -igc_opts -target";
+/// The options that only some compilers know, and whose value is the next word.
+const VENDORS_OPTIONS: &str = "-s -Xclang -Xlinker -Xpreprocessor -igc_opts -target";
 /// How the vendors' own options start. Any may have a value, as in `-cl-nv-maxrregcount 32`.
 const VENDORS: &str = "-cl-amd- -cl-arm- -cl-img- -cl-intel- -cl-nv- -cl-qcom- -nv- -qcom- -ze-";
+/// Holds such an option and its value together as one word. No option can contain it.
+const GLUE: &str = "\0";
 
-pub(super) struct Options<'a> {
+pub(super) struct Options {
     /// As the user wrote them.
-    pub(super) given: &'a str,
-    pub(super) for_driver: CString,
+    pub(super) given: String,
+    pub(super) parsed: cl_source::Options,
 }
 
-impl<'a> Options<'a> {
-    pub(super) fn new(given: &'a str, devices: &[Device]) -> Result<Self> {
-        Self::adding(given, devices, &[])
+impl Options {
+    pub(super) fn parse(given: &str) -> Result<Self> {
+        if given.contains('\0') {
+            return Err(Error::invalid("the build options have a NUL character"));
+        }
+        let parsed = cl_source::Options::parse(&glued(given));
+        let parsed = parsed.map_err(|why| Error::invalid(why.replace(GLUE, " ")))?;
+        Ok(Self { given: given.to_owned(), parsed })
     }
 
-    /// For compiling `source`. With `describe`, the driver is also asked to keep what it knows of parameters.
-    pub(super) fn for_source(
-        source: &str,
-        given: &'a str,
-        devices: &[Device],
-        describe: bool,
-    ) -> Result<Self> {
-        // Any driver's own cache may overlook the time.
-        let varies = reads_clock(source)
-            || reads_clock(given)
-            || have(devices, Quirk::OwnCacheOverlooksHeaders) && reads_files(source, given);
-        let unique =
-            varies.then(|| format!("-DCL_INFO_BUILD_{:x}", RandomState::new().hash_one(())));
-        let added: Vec<&str> =
-            unique.as_deref().into_iter().chain(describe.then_some(DESCRIBE)).collect();
-        Self::adding(given, devices, &added)
-    }
-
-    fn adding(given: &'a str, devices: &[Device], added: &[&str]) -> Result<Self> {
-        let words = words(given)?;
-        let mut checked = with_values(&words, have(devices, Quirk::StrayOptionCrashes))?;
-        if let Some(word) = words.iter().find(|word| splits_at_quotes(word))
-            && let Some(device) = devices.first()
-            && device.driver().has(Quirk::OptionsAreSplitAtQuotes)
+    /// The text that `driver` is given, with `added` at its end.
+    pub(super) fn for_driver(&self, driver: &Driver, added: &[&str]) -> Result<CString> {
+        let words = self.parsed.words.iter().map(String::as_str);
+        if driver.has(Quirk::OptionsAreSplitAtQuotes)
+            && let Some(word) = words.clone().find(|word| splits_at_quotes(word))
         {
-            let driver = device.driver().name();
+            let (driver, word) = (driver.name(), word.replace(GLUE, " "));
             let message = format!("{driver} cannot take the quotes inside `{word}`: use #define");
             return Err(Error::unsupported(message));
         }
-        checked.extend(added.iter().map(|word| (*word).to_owned()));
+        // To a compiler that does not know the option, its value would be a stray word.
+        let between = if driver.has(Quirk::StrayOptionCrashes) { "=" } else { " " };
         // Some drivers split only at spaces.
-        let for_driver = CString::new(checked.join(" "))
-            .map_err(|_| Error::invalid("the build options have a NUL character"))?;
-        Ok(Self { given: given.trim(), for_driver })
+        let text = Vec::from_iter(words.chain(added.iter().copied())).join(" ");
+        CString::new(text.replace(GLUE, between)).map_err(|error| Error::invalid(error.to_string()))
     }
 }
 
-/// Each option with its value. A compiler takes any other word for a second input file, and some
-/// crash. So with `join`, a value that the compiler may not expect becomes part of its option.
-fn with_values(words: &[&str], join: bool) -> Result<Vec<String>> {
-    let is_option =
-        |word: &str| word.trim_matches('"').strip_prefix('-').is_some_and(|name| !name.is_empty());
-    let (mut options, mut rest) = (Vec::new(), words.iter().copied().peekable());
-    while let Some(word) = rest.next() {
-        let is_in = |list: &str| list.split(' ').any(|listed| listed == word);
-        let value = if is_in(TAKE_A_VALUE) || is_in(VENDORS_TAKE_A_VALUE) {
-            let lacking = || Error::invalid(format!("the build option {word} needs a value"));
-            Some(rest.next().ok_or_else(lacking)?)
-        } else if VENDORS.split(' ').any(|start| word.starts_with(start)) && !word.contains('=') {
-            rest.next_if(|next| !next.trim_matches('"').starts_with('-'))
-        } else if is_option(word) {
-            None
-        } else {
-            return Err(Error::invalid(format!(
-                "`{word}` in the build options is no option, nor the value of one"
-            )));
-        };
-        let between = if join && !is_in(TAKE_A_VALUE) { '=' } else { ' ' };
-        options
-            .push(value.map_or_else(|| word.to_owned(), |value| format!("{word}{between}{value}")));
+/// `given` with [`GLUE`] for the space between each vendor's option and its value.
+fn glued(given: &str) -> String {
+    let (mut text, mut awaits_value) = (String::new(), false);
+    for piece in given.split_inclusive(char::is_whitespace) {
+        let word = piece.trim_end().trim_matches('"');
+        if awaits_value && !word.is_empty() && !word.starts_with('-') {
+            text.truncate(text.trim_end().len());
+            text += GLUE;
+        }
+        text += piece;
+        let is_vendors = VENDORS.split(' ').any(|start| word.starts_with(start));
+        awaits_value = awaits_value && piece.trim_end().is_empty()
+            || is_vendors && !word.contains('=')
+            || VENDORS_OPTIONS.split(' ').any(|option| option == word);
     }
-    Ok(options)
-}
-
-fn have(devices: &[Device], quirk: Quirk) -> bool {
-    devices.iter().any(|device| device.driver().has(quirk))
+    text
 }
 
 fn splits_at_quotes(word: &str) -> bool {
@@ -101,31 +70,14 @@ fn splits_at_quotes(word: &str) -> bool {
         .contains('"')
 }
 
-/// The words of `options`. Quotes keep a word together, and stay in it.
-fn words(options: &str) -> Result<Vec<&str>> {
-    let (mut quoted, mut escaped) = (false, false);
-    let between_words = |character: char| {
-        quoted ^= character == '"' && !escaped;
-        escaped = character == '\\';
-        !quoted && character.is_whitespace()
-    };
-    let words = options.split(between_words).filter(|word| !word.is_empty()).collect();
-    if quoted {
-        Err(Error::invalid("the build options have a quote that is not closed"))
-    } else {
-        Ok(words)
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_vendors_option_keeps_its_value() {
-        let given = words("-cl-nv-maxrregcount 32 -cl-nv-verbose -D A -s k.cl").unwrap();
-        let [apart, joined] = [false, true].map(|join| with_values(&given, join).unwrap());
-        assert_eq!(apart, ["-cl-nv-maxrregcount 32", "-cl-nv-verbose", "-D A", "-s k.cl"]);
-        assert_eq!(joined, ["-cl-nv-maxrregcount=32", "-cl-nv-verbose", "-D A", "-s=k.cl"]);
+        let given = "-cl-nv-maxrregcount \n 32 -cl-nv-verbose -D A -s k.cl -ze-new 1";
+        let words = Options::parse(given).unwrap().parsed.words.join("|").replace(GLUE, " ");
+        assert_eq!(words, "-cl-nv-maxrregcount 32|-cl-nv-verbose|-D|A|-s k.cl|-ze-new 1");
     }
 }

@@ -1,7 +1,7 @@
 //! Programs.
 
 use super::stored::{self, Signatures};
-use super::typedefs::Typedefs;
+use super::unit::Units;
 use crate::compute::handle::adopt;
 use crate::compute::memory::host::zeroed;
 use crate::loader::{Driver, Owned, Quirk, call, identified_by_handle};
@@ -40,12 +40,12 @@ struct Inner {
 
 /// Where its kernels' signatures come from.
 pub(super) enum Origin {
-    /// The driver, if it knows them, and what the source says of its typedefs.
-    Described(Typedefs),
+    /// The driver, if it knows them, and what the sources say of the types that it names.
+    Described(Box<Units>),
     /// The driver, which has to guess the names of types.
     Il,
-    /// An earlier build of the same source.
-    Stored(Signatures),
+    /// An earlier build of the same sources, which say what an earlier version did not store.
+    Stored(Signatures, Box<Units>),
 }
 
 identified_by_handle!(Program);
@@ -237,7 +237,7 @@ impl Program {
             handle,
             &context,
             &devices,
-            if has_il { Origin::Il } else { Origin::Described(Typedefs::new()) },
+            if has_il { Origin::Il } else { Origin::Described(Box::default()) },
         ))
     }
 

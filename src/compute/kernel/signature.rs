@@ -4,11 +4,12 @@ use super::ArgInfo;
 use super::arg::ArgKind;
 use super::arg::sealed::Given;
 use super::element::{Builtin, Element};
+use super::meaning::Meaning;
 use crate::compute::memory::Access;
 use crate::spec::{AddressSpace, ArgAccess, MemObjectType};
-use crate::{Image, Result};
+use crate::{Error, Image, Result};
 
-/// What the driver says of one parameter. Verdicts come from these fields alone.
+/// What the driver and the source say of one parameter. Verdicts come from these fields alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Parameter {
     pub(super) space: AddressSpace,
@@ -16,6 +17,8 @@ pub(super) struct Parameter {
     /// Empty where the driver's word cannot be trusted.
     pub(super) type_name: String,
     pub(super) name: String,
+    /// What is behind the type's name, once that has been looked up.
+    pub(super) meaning: Option<Meaning>,
 }
 
 const IMAGES: [(&str, MemObjectType); 6] = [
@@ -49,7 +52,17 @@ impl Parameter {
             access: info.access_qualifier()?,
             type_name: words.join(" ").replace(" *", "*"),
             name: info.name().unwrap_or_default().split_whitespace().collect(),
+            meaning: None,
         })
+    }
+
+    /// Whether only the source can say more about its type.
+    pub(super) fn needs_meaning(&self) -> bool {
+        let name = self.type_name.trim_end_matches('*');
+        self.meaning.is_none()
+            && !["", "void", "sampler_t"].contains(&name)
+            && self.image_kind().is_none()
+            && Builtin::parse(name).is_none()
     }
 
     fn image_kind(&self) -> Option<MemObjectType> {
@@ -59,8 +72,10 @@ impl Parameter {
     /// An argument is refused only when it is known not to fit.
     pub(super) fn accepts(&self, given: &Given<'_>) -> bool {
         let pointee = self.type_name.strip_suffix('*');
+        let meaning = self.meaning.as_ref().unwrap_or(&Meaning::Unknown);
         let holds = |element: fn() -> Element| {
             pointee.and_then(Builtin::parse).is_none_or(|pointee| pointee.takes_array(element()))
+                && meaning.takes_array(element())
         };
         let is_image = self.image_kind().is_some()
             || (pointee.is_none()
@@ -77,8 +92,10 @@ impl Parameter {
             (space(&[AddressSpace::PRIVATE]), Builtin::parse(&self.type_name));
         match given.kind {
             ArgKind::Value(bytes) => {
-                let value = Element { id: given.id, size: bytes.len() };
-                is_value && builtin.is_none_or(|builtin| builtin.takes_value(value))
+                let value = Element { id: given.id, size: bytes.len(), name: (given.name)() };
+                is_value
+                    && builtin.is_none_or(|builtin| builtin.takes_value(value))
+                    && meaning.takes_value(value)
             }
             ArgKind::Buffer(_, element) => is_buffer && holds(element),
             ArgKind::Null => is_buffer,
@@ -86,7 +103,9 @@ impl Parameter {
             ArgKind::Local(_, element) => space(&[AddressSpace::LOCAL]) && holds(element),
             ArgKind::Image(image) => is_image && self.accepts_image(image),
             // A typedef can hide a sampler.
-            ArgKind::Sampler(_) => is_sampler || (is_value && builtin.is_none()),
+            ArgKind::Sampler(_) => {
+                is_sampler || (is_value && builtin.is_none() && *meaning == Meaning::Unknown)
+            }
         }
     }
 
@@ -102,11 +121,20 @@ impl Parameter {
 
     /// The size of a value for it, if it is of a built-in type.
     pub(super) fn value_size(&self) -> Option<usize> {
-        Builtin::parse(&self.type_name).map(Builtin::size)
+        match self.meaning {
+            Some(Meaning::Number(number)) => Some(number.size()),
+            _ => Builtin::parse(&self.type_name).map(Builtin::size),
+        }
     }
 
     /// Why `given` was refused.
-    pub(super) fn mismatch(&self, given: &Given<'_>) -> String {
+    pub(super) fn mismatch(&self, given: &Given<'_>) -> Error {
+        if self.meaning == Some(Meaning::Misread) && matches!(given.kind, ArgKind::Value(_)) {
+            return Error::unsupported(format!(
+                "this driver misreads the packed struct `{} {}` when it is passed by value: pass it in a buffer",
+                self.type_name, self.name
+            ));
+        }
         let qualifier = match (self.access, self.space) {
             (ArgAccess::READ_ONLY, _) if !self.type_name.ends_with('*') => "read_only",
             (ArgAccess::WRITE_ONLY, _) => "write_only",
@@ -126,7 +154,37 @@ impl Parameter {
             }
             _ => format!("`{}`", without_paths((given.name)())),
         };
-        format!("expected `{}`, got {got}", declared.join(" "))
+        Error::invalid(format!(
+            "expected `{}`, got {got}{}",
+            declared.join(" "),
+            self.detail(given)
+        ))
+    }
+
+    /// What the type's name does not show.
+    fn detail(&self, given: &Given<'_>) -> String {
+        let name = self.type_name.trim_end_matches('*');
+        let size = match (given.kind, self.space == AddressSpace::PRIVATE) {
+            (ArgKind::Value(bytes), true) => Some(bytes.len()),
+            (ArgKind::Buffer(_, element) | ArgKind::Local(_, element), false) => {
+                Some(element().size)
+            }
+            _ => None,
+        };
+        match (&self.meaning, size) {
+            (Some(Meaning::Number(number)), _)
+                if self.space == AddressSpace::PRIVATE || name != self.type_name =>
+            {
+                format!(": `{name}` is `{number}`")
+            }
+            (Some(Meaning::Number(number)), _) => format!(": `{name}` is `{number}*`"),
+            (Some(Meaning::Struct(theirs, _) | Meaning::Enum(theirs)), Some(ours))
+                if *theirs != ours =>
+            {
+                format!(": it has {theirs} bytes in OpenCL C, and {ours} in Rust")
+            }
+            _ => String::new(),
+        }
     }
 }
 

@@ -1,8 +1,10 @@
 //! A program's signatures as bytes, to keep beside its binary. Drivers forget them there.
 //!
 //! The form is text: a header, a line for each kernel, and an end mark. A kernel's line is its name
-//! and four fields for each parameter, separated by tabs.
+//! and four fields for each parameter, separated by tabs. What the source says of its types
+//! follows in a line of the same shape, which earlier versions take for a kernel that nobody asks for.
 
+use super::meaning::Meaning;
 use super::signature::Parameter;
 use crate::spec::{AddressSpace, ArgAccess};
 use crate::{Error, Result};
@@ -10,6 +12,8 @@ use std::collections::BTreeMap;
 
 const HEADER: &str = "signatures 1\n";
 const END: &str = "end of signatures\n";
+/// Follows the name in a kernel's second line. No kernel's name has a space.
+const TYPES: &str = " types";
 
 /// The parameters of each kernel that the driver described.
 pub(super) type Signatures = BTreeMap<String, Vec<Parameter>>;
@@ -18,10 +22,18 @@ pub(super) fn encode(signatures: &Signatures) -> Vec<u8> {
     let mut text = HEADER.to_owned();
     for (kernel, parameters) in signatures {
         text += kernel;
-        for Parameter { space, access, type_name, name } in parameters {
+        for Parameter { space, access, type_name, name, .. } in parameters {
             text += &format!("\t{}\t{}\t{type_name}\t{name}", space.raw(), access.raw());
         }
         text.push('\n');
+        if parameters.iter().any(|parameter| parameter.meaning.is_some()) {
+            text += &format!("{kernel}{TYPES}");
+            for Parameter { meaning, .. } in parameters {
+                let meaning = meaning.as_ref().map(Meaning::to_string).unwrap_or_default();
+                text += &format!("\t0\t0\t{meaning}\t");
+            }
+            text.push('\n');
+        }
     }
     (text + END).into_bytes()
 }
@@ -30,8 +42,22 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Signatures> {
     let text = str::from_utf8(bytes).ok();
     let lines = text.and_then(|text| text.strip_prefix(HEADER)?.strip_suffix(END));
     lines
-        .and_then(|lines| lines.split_terminator('\n').map(kernel).collect())
+        .and_then(|lines| lines.split_terminator('\n').try_fold(Signatures::new(), with_line))
         .ok_or_else(|| Error::invalid_data("the stored kernel signatures are damaged"))
+}
+
+fn with_line(mut signatures: Signatures, line: &str) -> Option<Signatures> {
+    let (name, fields) = kernel(line)?;
+    let Some(name) = name.strip_suffix(TYPES) else {
+        signatures.insert(name, fields);
+        return Some(signatures);
+    };
+    for (parameter, Parameter { type_name: text, .. }) in
+        signatures.get_mut(name)?.iter_mut().zip(fields)
+    {
+        parameter.meaning = (!text.is_empty()).then(|| Meaning::parse(&text));
+    }
+    Some(signatures)
 }
 
 fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
@@ -44,6 +70,7 @@ fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
             access: ArgAccess::from_raw(access.parse().ok()?),
             type_name: type_name.to_owned(),
             name: name.to_owned(),
+            meaning: None,
         })
     };
     Some(((*name).to_owned(), fields.chunks(4).map(parameter).collect::<Option<_>>()?))
@@ -60,6 +87,7 @@ mod tests {
             access: ArgAccess::NONE,
             type_name: type_name.to_owned(),
             name: name.to_owned(),
+            meaning: None,
         };
         let parameters = vec![parameter("struct Größe*", "x"), parameter("", "")];
         Signatures::from([("none".to_owned(), Vec::new()), ("two".to_owned(), parameters)])
@@ -69,6 +97,25 @@ mod tests {
     fn signatures_round_trip() {
         for signatures in [sample(), Signatures::new()] {
             assert_eq!(decode(&encode(&signatures)).unwrap(), signatures);
+        }
+    }
+
+    #[test]
+    fn meanings_round_trip_in_lines_that_earlier_versions_read() {
+        for text in ["?", "float3", "enum 4", "struct 32", "struct 64 16", "misread"] {
+            let mut signatures = sample();
+            signatures.get_mut("two").unwrap()[0].meaning = Some(Meaning::parse(text));
+            let bytes = encode(&signatures);
+            assert_eq!(decode(&bytes).unwrap(), signatures);
+            let lines = str::from_utf8(&bytes)
+                .unwrap()
+                .strip_prefix(HEADER)
+                .unwrap()
+                .strip_suffix(END)
+                .unwrap();
+            let mut earlier: Signatures = lines.lines().map(|line| kernel(line).unwrap()).collect();
+            assert_eq!(earlier.remove("two types").unwrap()[0].type_name, text);
+            assert_eq!(earlier, sample());
         }
     }
 
@@ -97,7 +144,7 @@ mod tests {
         let (binary, signatures) = built.export(&device)?.unwrap();
         // SAFETY: the binary is this driver's.
         let restore =
-            |signatures| unsafe { Program::restore(&context, &device, &binary, signatures, "") };
+            |signatures| unsafe { Program::restore(&context, &device, &binary, signatures, &[]) };
         let verdicts = |program: Program| {
             let (put, out) = (
                 program.kernel("put")?.program()?.kernel("put")?,

@@ -1,8 +1,10 @@
 //! What tells one cached thing from another.
 
 use super::variables::Variables;
-use crate::compute::kernel::includes::{reads_clock, reads_files};
+use crate::compute::kernel::snapshot::Found;
+use crate::compute::kernel::unit::{self, Units};
 use crate::{DeviceInfo, Result};
+use std::path::Path;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// A hash of everything that an entry depends on.
@@ -38,10 +40,31 @@ impl Key {
         Ok(Self::of(&parts.map(str::as_bytes)))
     }
 
-    /// The key of a program for this device, unless files or the time go into it.
-    pub fn program(self, source: &str, options: &str) -> Option<Self> {
-        let varies = reads_files(source, options) || reads_clock(source) || reads_clock(options);
-        (!varies).then(|| self.derive("program", options, source))
+    /// The key of a program for this device, leaving out the files that it reads.
+    pub fn program(self, units: &Units) -> Self {
+        if let Some(unit) = unit::single(units) {
+            return self.derive("program", unit.given_options(), &unit.source);
+        }
+        units.iter().fold(self, |key, unit| {
+            let key = key.derive("unit", unit.given_options(), &unit.source);
+            unit.headers.iter().fold(key, |key, (name, text)| key.derive("header", name, text))
+        })
+    }
+
+    /// The key of the paths that this program last looked at.
+    pub fn listing(self) -> Self {
+        self.derive("listing", "", "")
+    }
+
+    /// The key of this program with its files, each of which is then added by `with_file`.
+    pub fn of_files(self) -> Self {
+        self.derive("files", "", "")
+    }
+
+    pub fn with_file(self, path: &Path, found: Option<&Found>) -> Self {
+        let contents = found.map(|found| xxh3_128(&found.bytes).to_le_bytes());
+        let contents = contents.as_ref().map_or(&[][..], |hash| hash);
+        Self::of(&[&self.0.to_le_bytes(), path.as_os_str().as_encoded_bytes(), contents])
     }
 
     /// The key of a tuning result for a kernel of this program.
@@ -49,7 +72,7 @@ impl Key {
         self.derive("tuning", kernel, search)
     }
 
-    fn derive(self, kind: &str, first: &str, second: &str) -> Self {
+    pub(super) fn derive(self, kind: &str, first: &str, second: &str) -> Self {
         Self::of(&[&self.0.to_le_bytes(), kind.as_bytes(), first.as_bytes(), second.as_bytes()])
     }
 }
@@ -59,38 +82,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_spelling_of_an_include_keeps_a_program_out() {
-        let sources = [
-            "#include \"a.h\"",
-            "  #  \tinclude <a.h>",
-            "#/* why */include \"a.h\"",
-            "#inc\\\nlude \"a.h\"",
-            "#inc\\ \r\nlude \"a.h\"",
-            "#inc??/\nlude \"a.h\"",
-            "%:include \"a.h\"",
-            "??=include \"a.h\"",
-            "#include_next <a.h>",
-            "#import \"a.h\"",
-            "#embed \"a.bin\"",
-            "#if __has_include(\"a.h\")",
-        ];
-        for source in sources {
-            assert_eq!(Key(0).program(source, ""), None, "{source}");
-        }
-        for options in
-            ["-include a.h", "-DA --include=a.h", "-imacros a.h", "@flags", "-Wp,-include,a"]
-        {
-            assert_eq!(Key(0).program("", options), None, "{options}");
-        }
-        assert!(
-            Key(0).program("// sums include the edge\nint important;", "-I/usr/include").is_some()
-        );
-    }
-
-    #[test]
     fn device_source_and_options_each_change_the_key() {
-        let keys = [(0, "ab", "c"), (0, "a", "bc"), (0, "c", "ab"), (0, "ab", ""), (1, "ab", "c")]
-            .map(|(device, source, options)| Key(device).program(source, options));
+        let keys =
+            [(0, "ab", "-c"), (0, "b", "-ca"), (0, "-c", "-ab"), (0, "ab", ""), (1, "ab", "-c")]
+                .map(|(device, source, options)| {
+                    Key(device).program(&unit::Unit::alone(source, options).unwrap())
+                });
         assert_eq!(std::collections::BTreeSet::from(keys).len(), keys.len());
     }
 

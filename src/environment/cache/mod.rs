@@ -3,6 +3,8 @@
 mod blob;
 mod disk;
 mod key;
+mod listing;
+mod programs;
 mod room;
 mod settings;
 mod variables;
@@ -72,7 +74,7 @@ struct State {
     last_problem: Option<Error>,
 }
 
-/// A program or a tuning result. It is locked while it is being built.
+/// A program, a listing or a tuning result. It is locked while it is being built.
 #[derive(Clone, Default)]
 struct Entry {
     program: Option<Program>,
@@ -111,39 +113,6 @@ impl ProgramCache {
         })
     }
 
-    /// The program for this source and these options: from memory, from a binary, or built as by
-    /// [`Program::from_source`]. Threads that ask for the same one build it once.
-    ///
-    /// A program that includes files or uses `__TIME__` is built each time.
-    pub fn program(&self, source: &str, options: &str) -> Result<Program> {
-        let key = self.identity.clone().unwrap_or(Key(0)).program(source, options);
-        let Some(key) = key.filter(|_| self.variables.settle_the_build()) else {
-            return self.build(source, options);
-        };
-        let shared = self.entry(key);
-        let mut entry = lock(&shared);
-        if let Some(program) = &entry.program {
-            lock(&self.state).stats.reused += 1;
-            return Ok(program.clone());
-        }
-        let imported = entry.payload.take().filter(|_| self.loads_binaries);
-        let imported = imported.and_then(|it| Some((self.load(&it, options)?, it)));
-        let (imported, payload) = imported.unzip();
-        let stored = || self.read(key, |payload| self.load(payload, options))?;
-        let loaded = imported.or_else(|| self.loads_binaries.then(stored)?);
-        let unsaved = loaded.is_none() && self.loads_binaries;
-        let program = loaded.map_or_else(|| self.build(source, options), Ok);
-        let program = program.inspect_err(|_| self.forget(key, &shared))?;
-        *entry = Entry { program: Some(program.clone()), payload, unsaved };
-        drop(entry);
-        lock(&self.state).programs.push((program.clone(), key));
-        if !self.stores_late {
-            // It is noted, and the caller has a program all the same.
-            let _ = self.save(key, &shared);
-        }
-        Ok(program)
-    }
-
     /// Writes to disk the programs that are not there yet. Dropping the cache does the same, unless
     /// [that is turned off](CacheSettings::flush_on_drop).
     ///
@@ -176,7 +145,7 @@ impl ProgramCache {
         Ok(Blob { device: self.identity.clone()?, entries }.encode())
     }
 
-    /// Takes in an [export](Self::export), and returns how many of its entries were new. One made
+    /// Takes in an [export](Self::export), and returns how many of its programs and tuning results were new. One made
     /// for another device or driver gives none, so an application can offer all that it ships.
     ///
     /// A binary reaches the driver only when its program is asked for, and is not copied to disk.
@@ -203,7 +172,7 @@ impl ProgramCache {
             let mut entry = lock(&shared);
             if entry.program.is_none() && entry.payload.is_none() {
                 entry.payload = Some(payload.into());
-                new += 1;
+                new += usize::from(!listing::is_listing(payload));
             }
         }
         Ok(new)
@@ -241,16 +210,25 @@ impl ProgramCache {
 
     /// The index of the candidate that won.
     pub(super) fn winner(&self, key: Key) -> Option<usize> {
-        let shared = self.entry(key);
-        let mut entry = lock(&shared);
-        entry.payload = entry.payload.take().or_else(|| self.read(key, |payload| payload.into()));
-        usize::try_from(u64::from_le_bytes(entry.payload.as_deref()?.try_into().ok()?)).ok()
+        usize::try_from(u64::from_le_bytes((*self.small_payload(key)?).try_into().ok()?)).ok()
     }
 
     pub(super) fn keep_winner(&self, key: Key, index: usize) {
-        let (shared, payload) = (self.entry(key), (index as u64).to_le_bytes());
+        self.keep_small(key, &(index as u64).to_le_bytes());
+    }
+
+    /// The payload of an entry that is no program.
+    fn small_payload(&self, key: Key) -> Option<Arc<[u8]>> {
+        let shared = self.entry(key);
+        let mut entry = lock(&shared);
+        entry.payload = entry.payload.take().or_else(|| self.read(key, |payload| payload.into()));
+        entry.payload.clone()
+    }
+
+    fn keep_small(&self, key: Key, payload: &[u8]) {
+        let shared = self.entry(key);
         *lock(&shared) = Entry { program: None, payload: Some(payload.into()), unsaved: true };
-        // It is noted, and the caller has a winner all the same.
+        // It is noted, and only speed is lost.
         let _ = self.save(key, &shared);
     }
 
@@ -262,19 +240,12 @@ impl ProgramCache {
         lock(&self.state).entries.clone()
     }
 
-    /// Removes the empty entry of a failed build, unless another thread waits for it.
+    /// Removes an entry that stayed empty, unless another thread waits for it. The caller has its lock.
     fn forget(&self, key: Key, shared: &Arc<Mutex<Entry>>) {
         let mut state = lock(&self.state);
         if Arc::strong_count(shared) == 2 {
             state.entries.remove(&key);
         }
-    }
-
-    fn build(&self, source: &str, options: &str) -> Result<Program> {
-        let devices = std::slice::from_ref(&self.device);
-        let program = Program::from_source_for(&self.context, devices, source, options)?;
-        lock(&self.state).stats.built += 1;
-        Ok(program)
     }
 
     /// Shows `take` the verified payload that the disk has for `key`.
@@ -286,18 +257,6 @@ impl ProgramCache {
             _ => Err(Error::new(ErrorKind::InvalidData, "it holds another entry")),
         });
         payload.map_err(|error| self.reject(error.context(disk.path(key).display()))).ok()
-    }
-
-    fn load(&self, payload: &[u8], options: &str) -> Option<Program> {
-        let restored = blob::split_program(payload).and_then(|(binary, signatures)| {
-            // SAFETY: the payload has passed its checksum, under a key that covers this driver. It
-            // is from a file that only this user can write, or the caller of `import` vouches for it.
-            unsafe { Program::restore(&self.context, &self.device, binary, signatures, options) }
-        });
-        let program =
-            restored.map_err(|error| self.reject(error.context("a cached binary"))).ok()?;
-        lock(&self.state).stats.loaded += 1;
-        Some(program)
     }
 
     /// An entry's stored form. Others can use its program while the driver makes that.

@@ -1,19 +1,11 @@
 //! The environment variables that change what a driver compiles.
 
-use crate::compute::kernel::includes::{reads_clock, reads_files};
+use crate::compute::kernel::outside::{
+    OPTION_VARIABLES, OptionVariables, names_a_file, names_the_clock, option_variables,
+};
 use crate::loader::Quirk;
 use std::collections::BTreeMap;
 use std::sync::OnceLock;
-
-/// Variables from which drivers take further compiler options. Every key has them, in this order.
-const OPTIONS: [&str; 6] = [
-    "POCL_EXTRA_BUILD_FLAGS",
-    "OCLGRIND_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS_APPEND",
-    "CLOVER_EXTRA_BUILD_OPTIONS",
-    "CLOVER_EXTRA_COMPILE_OPTIONS",
-];
 
 /// How the names start of those that name a file or a program which goes into the build.
 const NAME_FILES: [&str; 2] = ["CL_CONFIG_REPLACE_IR_", "POCL_BITCODE_FINALIZER"];
@@ -71,7 +63,8 @@ impl Family {
 /// Those that are set, with their values.
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Variables {
-    options: Vec<(String, String)>,
+    /// Every key has these, whatever the driver.
+    options: OptionVariables,
     others: BTreeMap<String, String>,
     /// The process had other values earlier, and the driver may have kept those.
     have_changed: bool,
@@ -83,7 +76,11 @@ impl Variables {
         static FIRST: OnceLock<Variables> = OnceLock::new();
         let text = |text: std::ffi::OsString| text.display().to_string();
         let all = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
-        let now = Self { options: options(), others: others(all, &|_| true), have_changed: false };
+        let now = Self {
+            options: option_variables(),
+            others: others(all, &|_| true),
+            have_changed: false,
+        };
         let have_changed = *FIRST.get_or_init(|| now.clone()) != now;
         Self { options: now.options, others: others(now.others.into_iter(), has), have_changed }
     }
@@ -95,21 +92,16 @@ impl Variables {
         Vec::from_iter(options.chain(others)).join("\n")
     }
 
-    /// Whether their values say all that they do to a build now. Some drivers read those that hold
-    /// options at every build, so a change since [`read`](Self::read) counts.
-    pub fn settle_the_build(&self) -> bool {
+    /// Whether their values say all that they do to a build. Some drivers read those that hold
+    /// options at every build, so a change from then to `now` counts.
+    pub fn settle_the_build(&self, now: &OptionVariables) -> bool {
         let names_file = |name: &String| NAME_FILES.iter().any(|start| name.starts_with(start));
         let mut values = self.options.iter().map(|(_, value)| value).chain(self.others.values());
         !self.have_changed
-            && self.options == options()
+            && self.options == *now
             && !self.others.keys().any(names_file)
-            && !values.any(|value| reads_files("", value) || reads_clock(value))
+            && !values.any(|it| it.split_whitespace().any(names_a_file) || names_the_clock(it))
     }
-}
-
-fn options() -> Vec<(String, String)> {
-    let set = |name: &str| Some((name.to_owned(), std::env::var_os(name)?.display().to_string()));
-    OPTIONS.into_iter().filter_map(set).collect()
 }
 
 fn others(
@@ -118,7 +110,8 @@ fn others(
 ) -> BTreeMap<String, String> {
     let read = || FAMILIES.iter().filter(|family| family.read_by.is_none_or(has));
     all.filter(|(name, _)| {
-        read().any(|family| family.changes_the_build(name)) && !OPTIONS.contains(&name.as_str())
+        read().any(|family| family.changes_the_build(name))
+            && !OPTION_VARIABLES.contains(&name.as_str())
     })
     .collect()
 }
@@ -167,7 +160,7 @@ mod tests {
 
     #[test]
     fn options_are_spelt_as_in_format_1() {
-        let options = [("A", "-x y"), ("B", "")].map(|(a, b)| (a.to_owned(), b.to_owned())).into();
+        let options = [("A", "-x y"), ("B", "")].map(|(a, b)| (a, b.to_owned())).into();
         assert_eq!(Variables { options, ..Variables::default() }.spelling(), "A=-x y\nB=");
     }
 }

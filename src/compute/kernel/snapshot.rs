@@ -1,0 +1,100 @@
+//! The files that a build reads, as they were before it.
+
+use std::collections::BTreeMap;
+use std::fs::{self, Metadata};
+use std::io::{self, ErrorKind};
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+/// The folder in which the preprocessor finds headers from memory. No real path has a NUL.
+pub(super) const IN_MEMORY: &str = "\0";
+
+/// Every path at which a header was looked for, and what was there.
+#[derive(Default)]
+pub(crate) struct Snapshot(BTreeMap<PathBuf, Option<Found>>);
+
+#[derive(PartialEq)]
+pub(crate) struct Found {
+    pub(crate) bytes: Vec<u8>,
+    /// Tells of a change that was undone.
+    modified: Option<SystemTime>,
+}
+
+/// The header at `path`, or `None` if a compiler would look further.
+pub(crate) fn look_at(path: &Path) -> io::Result<Option<Found>> {
+    let is_readable =
+        |it: &Metadata| it.is_file() && it.len() <= cl_source::limits::SOURCE_BYTES as u64;
+    match fs::metadata(path) {
+        Ok(it) if is_readable(&it) => {
+            Ok(Some(Found { bytes: fs::read(path)?, modified: it.modified().ok() }))
+        }
+        Ok(it) if it.is_dir() => Ok(None),
+        // Opening a pipe would block.
+        Ok(_) => Err(io::Error::other("it is too large, or no plain file")),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+impl Snapshot {
+    #[cfg(feature = "environment")]
+    pub(crate) fn paths(&self) -> impl Iterator<Item = (&Path, Option<&Found>)> {
+        self.0.iter().map(|(path, found)| (path.as_path(), found.as_ref()))
+    }
+
+    /// The first look at a path counts.
+    pub(super) fn bytes(&mut self, path: &Path) -> io::Result<Option<&[u8]>> {
+        if !self.0.contains_key(path) {
+            self.0.insert(path.to_owned(), look_at(path)?);
+        }
+        Ok(self.0[path].as_ref().map(|found| found.bytes.as_slice()))
+    }
+
+    pub(super) fn is_current(&self) -> bool {
+        self.0.iter().all(|(path, then)| look_at(path).is_ok_and(|now| now == *then))
+    }
+
+    /// A number that changes with the files' contents, unless there are no files.
+    pub(super) fn fingerprint(&self) -> Option<u64> {
+        use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+        let files = Vec::from_iter(
+            self.0.iter().filter_map(|(path, it)| Some((path, &it.as_ref()?.bytes))),
+        );
+        (!files.is_empty()).then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(files))
+    }
+}
+
+/// What the preprocessor reads through: a unit's own headers, and the disk.
+pub(super) struct Headers<'a> {
+    pub(super) in_memory: &'a BTreeMap<String, String>,
+    pub(super) on_disk: &'a mut Snapshot,
+}
+
+impl cl_source::Files for Headers<'_> {
+    fn read(&mut self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        Ok(match path.strip_prefix(IN_MEMORY) {
+            Ok(name) => self.in_memory.get(&header_name(name)).map(|text| text.clone().into()),
+            Err(_) => self.on_disk.bytes(path)?.map(<[u8]>::to_vec),
+        })
+    }
+
+    fn identity(&mut self, path: &Path) -> PathBuf {
+        match path.strip_prefix(IN_MEMORY) {
+            Ok(name) => Path::new(IN_MEMORY).join(header_name(name)),
+            Err(_) => cl_source::Disk.identity(path),
+        }
+    }
+}
+
+/// `sub/../a.h` as `a.h`.
+fn header_name(path: &Path) -> String {
+    let mut parts = Vec::new();
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if part != Component::ParentDir || parts.pop().is_none() {
+            parts.push(part.as_os_str().to_string_lossy());
+        }
+    }
+    parts.join("/")
+}

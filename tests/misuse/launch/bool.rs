@@ -1,0 +1,7 @@
+use cl_info::*;
+
+pub unsafe fn run(kernel: &Kernel, queue: &Queue, x: bool) {
+    let _ = unsafe { kernel.launch(queue, 1, (x,)) };
+}
+
+fn main() {}
