@@ -13,7 +13,7 @@ const HASHCAT: &str = "-DKERNEL_STATIC -DXM2S(x)=#x -DM2S(x)=XM2S(x) -DINCLUDE_P
     -DDEVICE_TYPE=2 -DLOCAL_MEM_TYPE=2 -DVECT_SIZE=1 -DDGST_R0=0 -DDGST_R1=1 -DDGST_R2=2 -DDGST_R3=3 \
     -DDGST_ELEM=4 -DKERN_TYPE=0 -DATTACK_EXEC=11 -DATTACK_KERN=0 -DATTACK_MODE=0";
 /// With its headers it has 3 MB.
-const HASHCAT_FILE: &str = "hashcat/m14511_a0-pure.cl";
+const HASHCAT_FILE: &str = "hashcat/m22000-pure.cl";
 
 pub fn run(_: &cl_info::Device) -> Result {
     let folder =

@@ -40,9 +40,10 @@ impl<'a> Model<'a> {
         // A typedef keeps its name even if another type has it as a tag.
         let mut record_names = vec![String::new(); source.records.len()];
         for has_typedef in [true, false] {
-            for (record, name) in source.records.iter().zip(&mut record_names) {
+            for (index, record) in source.records.iter().enumerate() {
                 if record.typedef.is_some() == has_typedef {
-                    *name = types.take(&record.name);
+                    record_names[index] =
+                        types.take(&record.name.replace("(unnamed)", &format!("unnamed_{index}")));
                 }
             }
         }
@@ -77,7 +78,11 @@ impl<'a> Model<'a> {
     /// `None` for what has no Rust type.
     pub(crate) fn shape(&self, ty: &Type) -> Option<Shape> {
         match &ty.kind {
-            Kind::Array(element, _) => self.shape(element),
+            // Clang pads an array of what is smaller than its alignment, or refuses it.
+            Kind::Array(element, _) => {
+                let own = self.source.layout(element)?;
+                self.shape(element).filter(|_| own.size.is_multiple_of(own.align))
+            }
             Kind::Record(index) => self.shapes[*index],
             kind => Some(Shape {
                 depth: 0,

@@ -60,7 +60,11 @@ fn refusal(model: &Model<'_>, ty: &Type) -> Option<String> {
         } else if record.layout.is_none() {
             return Some(format!("`{}` is declared and never defined", record.name));
         } else if model.shapes[index].is_none() {
-            return Some(format!("`{}` nests structs past the limit of {MOST_DEPTH}", record.name));
+            return Some(format!(
+                "`{}` nests structs past the limit of {MOST_DEPTH}, or has an array of what is \
+                 smaller than its alignment",
+                record.name
+            ));
         }
     }
     match model.shape(data) {

@@ -47,8 +47,6 @@ pub struct Kernel {
     pub name: String,
     /// Its parameters.
     pub parameters: Vec<Parameter>,
-    /// Its `reqd_work_group_size`.
-    pub work_group_size: Option<[u64; 3]>,
     /// It has the attribute `overloadable`, so drivers know it by another name.
     pub is_overloadable: bool,
     /// Every compiler sees these parameters. Each struct behind a pointer says so for itself.

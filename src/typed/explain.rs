@@ -50,20 +50,17 @@ impl Build<'_> {
     }
 
     /// A prototype passes for a kernel that is left out, is a plain function, or is overloaded.
-    pub(super) fn missing(&self, signature: &Signature, error: Error) -> Error {
-        match error.kind() {
-            ErrorKind::InvalidArgument => {
-                self.mismatch(&[format!("there is no kernel `{}`", signature.name)])
-            }
-            _ => error.context(self.file.path),
-        }
+    pub(super) fn missing(&self, signature: &Signature) -> Error {
+        self.mismatch(&[format!("there is no kernel `{}`", signature.name)])
     }
 
     /// A prototype also passes when two parameters of one type have changed places.
     pub(super) fn check_order(&self, signature: &Signature, kernel: &Kernel) -> Result<()> {
         let reread;
         let names: Vec<&str> = match kernel.parameter_names() {
-            Some(names) => names.map(|name| name.strip_prefix(RENAMED).unwrap_or(name)).collect(),
+            Some(names) => {
+                names.iter().map(|name| name.strip_prefix(RENAMED).unwrap_or(name)).collect()
+            }
             None if signature.parameters.len() < 2
                 || self.parsed.definitions.is_empty() && signature.is_sure =>
             {

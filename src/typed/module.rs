@@ -3,13 +3,15 @@
 use super::explain;
 use crate::environment::ProgramCache;
 use crate::loader::Quirk;
-use crate::{Context, Environment, Error, Kernel, Program, Result};
+use crate::{Context, Environment, Error, ErrorKind, Kernel, Program, Result};
 use cl_source::Options;
 use sealed::Build;
 use std::fmt;
+use std::sync::Arc;
 
 /// What builds a module's kernels: an [`Environment`] or a [`ProgramCache`], which keep the program
-/// for the next time, or a [`Context`], which builds for all its devices.
+/// for the next time, or a [`Context`], which builds for all its devices. A reference or an `Arc`
+/// to one serves too.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot build kernels",
     note = "pass `&Environment`, `&ProgramCache` or `&Context`"
@@ -27,10 +29,10 @@ mod sealed {
 }
 
 macro_rules! compilers {
-    ($($type:ty: $build:path, $context:expr;)*) => {$(
-        impl Compiler for $type {}
+    ($($type:ty $(where $inner:ident)?: $build:path, $context:expr;)*) => {$(
+        impl$(<$inner: Compiler>)? Compiler for $type {}
 
-        impl Build for $type {
+        impl$(<$inner: Compiler>)? Build for $type {
             fn build(&self, source: &str, options: &str) -> Result<Program> {
                 $build(self, source, options)
             }
@@ -47,6 +49,8 @@ compilers! {
     Environment: Environment::program, Environment::context;
     ProgramCache: ProgramCache::program, |cache| cache.place().0;
     Context: Program::from_source, |context| context;
+    &T where T: T::build, |shared| T::own_context(shared);
+    Arc<T> where T: T::build, |shared| T::own_context(shared);
 }
 
 /// What the macro keeps of a file.
@@ -87,7 +91,7 @@ pub struct Signature {
 pub struct Module {
     file: &'static Embedded,
     program: Program,
-    /// A kernel that this driver would run wrongly does not keep the others from running.
+    /// A kernel that this driver cannot make, or would run wrongly, does not keep the others from running.
     kernels: Box<[Result<Kernel>]>,
 }
 
@@ -108,13 +112,20 @@ impl Module {
         let program = compiler.build(file.text, options).map_err(|error| build.failure(error))?;
         let mut kernels = Vec::with_capacity(file.kernels.len());
         for signature in file.kernels {
-            let kernel = (program.kernel(signature.name))
-                .or_else(|error| {
-                    program.kernel(&format!("{RENAMED}{}", signature.name)).map_err(|_| error)
-                })
-                .map_err(|error| build.missing(signature, error))?;
-            build.check_order(signature, &kernel)?;
-            kernels.push(signature.refusal(context).map_or(Ok(kernel), Err));
+            let renamed = || program.kernel(&format!("{RENAMED}{}", signature.name)).ok();
+            kernels.push(
+                match program.kernel(signature.name).or_else(|error| renamed().ok_or(error)) {
+                    Ok(mut kernel) => {
+                        build.check_order(signature, &kernel)?;
+                        kernel.declare(signature.parameters);
+                        signature.refusal(context).map_or(Ok(kernel), Err)
+                    }
+                    Err(error) if error.kind() == ErrorKind::InvalidArgument => {
+                        return Err(build.missing(signature));
+                    }
+                    failed => failed,
+                },
+            );
         }
         Ok(Self { file, program, kernels: kernels.into() })
     }

@@ -7,6 +7,9 @@ use cl_info::memory::ImageDesc;
 use cl_info::spec::{AddressingMode, ChannelOrder, ChannelType, FilterMode, ImageFormat};
 use cl_info::{Environment, Image, Local, Sampler};
 
+const FLOATS: ImageFormat =
+    ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::FLOAT };
+
 macro_rules! variants {
     ($($name:ident: $real:ty),*) => {$(
         cl_info::kernels!(
@@ -76,11 +79,7 @@ fn every_kind_of_parameter_arrives() -> Outcome {
     assert_eq!([&vectors[0][..3], &vectors[1][..3]], [[1.0, 2.0, 3.0], [4.0, -5.0, 6.0]]);
     assert_eq!(to.to_vec(queue)?, [3, 2, 1]);
 
-    let desc = ImageDesc::new_2d(
-        ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::FLOAT },
-        1,
-        1,
-    );
+    let desc = ImageDesc::new_2d(FLOATS, 1, 1);
     let from = Image::from_slice(env.context(), desc, &[[7_f32; 4]])?;
     let to = Image::zeros(env.context(), desc)?;
     let how = Sampler::new(env.context(), AddressingMode::CLAMP_TO_EDGE, FilterMode::NEAREST)?;
@@ -122,6 +121,29 @@ fn a_file_with_headers_is_a_cache_hit_and_keeps_its_tuning() -> Outcome {
         unsafe { timer.repeat("scale", 3, kernel, tuned.best, twice) }?;
         assert_eq!((timer.report()?.by_label()[0].runs, x.to_vec(timer.queue())?[63]), (3, 8));
     }
+    Ok(())
+}
+
+#[test]
+fn kernels_move_to_another_thread() -> Outcome {
+    let env = std::sync::Arc::new(environment());
+    let (kernels, x) = (whole::Kernels::new(&env)?, env.buffer(&[2])?);
+    let thread = std::thread::spawn(move || {
+        // SAFETY: there is one work-item for each element.
+        unsafe { kernels.scale(env.queue(), 1, &x, 3) }?;
+        x.to_vec(env.queue())
+    });
+    assert_eq!(thread.join().unwrap()?, [6]);
+    Ok(())
+}
+
+#[test]
+fn an_image_of_another_kind_is_refused() -> Outcome {
+    let env = environment();
+    let flat = Image::zeros(env.context(), ImageDesc::new_2d(FLOATS, 1, 1))?;
+    // SAFETY: it does nothing.
+    let error = unsafe { names::Kernels::new(&env)?.volume(env.queue(), 1, &flat) }.unwrap_err();
+    assert!(error.to_string().contains("expected `read_only image3d_t image`"), "{error}");
     Ok(())
 }
 

@@ -28,9 +28,14 @@ impl Crate {
     }
 
     /// The compiler's errors and warnings, one line each.
-    fn check(&self) -> Vec<String> {
+    fn cargo(&self, action: &[&str]) -> Vec<String> {
         let mut cargo = Command::new(env!("CARGO"));
-        cargo.args(["check", "--quiet", "--offline", "--color=never", "--message-format=short"]);
+        cargo.args(action).args([
+            "--quiet",
+            "--offline",
+            "--color=never",
+            "--message-format=short",
+        ]);
         let output = cargo
             .current_dir(&self.0)
             .env("CARGO_TARGET_DIR", self.0.with_file_name("users"))
@@ -112,7 +117,7 @@ fn one_mistake_gives_one_error_that_names_it() {
     for (source, rust, words) in in_source.into_iter().chain(in_rust).chain(in_call) {
         user.write("src/sim.cl", &source);
         user.write("src/lib.rs", &rust);
-        let said = user.check();
+        let said = user.cargo(&["check"]);
         assert!(matches!(&said[..], [only] if only.contains(words)), "{words}: {said:#?}");
     }
 }
@@ -131,7 +136,21 @@ fn a_changed_header_is_compiled_again() {
     );
     user.write("src/outer.h", "#include \"inner.h\"");
     user.write("src/inner.h", "typedef float real;");
-    assert_eq!(user.check(), [""; 0]);
+    assert_eq!(user.cargo(&["check"]), [""; 0]);
     user.write("src/inner.h", "typedef int real;");
-    assert!(user.check().concat().contains("dt` takes `i32`"));
+    assert!(user.cargo(&["check"]).concat().contains("dt` takes `i32`"));
+}
+
+#[test]
+fn comments_become_documentation_and_stay_text() {
+    let user = Crate::new("comments");
+    user.write("src/lib.rs", "ocl::kernels!(pub mod sim = \"src/sim.cl\");");
+    let commented = GOOD.replace("kernel", "/* Moves x[i] by <b>\"dt\" \\ 2 */\nkernel");
+    user.write("src/sim.cl", &commented.replace("mass; ", "mass; // In kilograms\n"));
+    assert_eq!(user.cargo(&["doc", "--no-deps"]), [""; 0]);
+    let page = |name: &str| {
+        std::fs::read_to_string(user.0.join("../users/doc/comments/sim").join(name)).unwrap()
+    };
+    assert!(page("struct.Kernels.html").contains("Moves x[i] by &lt;b&gt;"));
+    assert!(page("struct.body.html").contains("In kilograms"));
 }

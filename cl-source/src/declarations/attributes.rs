@@ -20,7 +20,6 @@ pub(super) struct Attributes {
     pub(super) is_packed: bool,
     pub(super) aligned: Option<u64>,
     pub(super) is_overloadable: bool,
-    pub(super) work_group_size: Option<[u64; 3]>,
     /// One of them changes the type in a way that is not known.
     pub(super) problem: Option<Arc<Problem>>,
     vector: Option<Width>,
@@ -31,7 +30,6 @@ impl Attributes {
         self.is_packed |= other.is_packed;
         self.aligned = self.aligned.max(other.aligned);
         self.is_overloadable |= other.is_overloadable;
-        self.work_group_size = self.work_group_size.or(other.work_group_size);
         self.problem = self.problem.take().or_else(|| other.problem.clone());
     }
 
@@ -84,26 +82,17 @@ impl Parser<'_> {
                 self.sized(word, number, name, found);
                 return self.require(b')');
             }
-            "reqd_work_group_size" => {
-                // The sizes are no part of any type.
-                let (was_doubtful, mut sizes) = (self.is_doubtful, Vec::new());
-                self.require(b'(')?;
-                while sizes.is_empty() || self.eat(b',') {
-                    sizes.push(self.constant()?.ok().and_then(|size| u64::try_from(size).ok()));
-                }
-                if let [Some(x), Some(y), Some(z)] = sizes[..] {
-                    found.work_group_size = Some([x, y, z]);
-                }
-                self.is_doubtful = was_doubtful;
-                return self.require(b')');
-            }
             "mode" | "address_space" | "matrix_type" | "ms_struct" => {
                 let message = format!("the attribute {} is not supported", quote(word));
                 found.problem = Some(self.problem(name.place, message));
             }
             _ => {}
         }
-        if self.token.is(b'(') { self.skip_brackets() } else { Ok(()) }
+        // What such an attribute holds, as a work-group's size, is no part of any type.
+        let was_doubtful = self.is_doubtful;
+        let skipped = if self.token.is(b'(') { self.skip_brackets() } else { Ok(()) };
+        self.is_doubtful = was_doubtful;
+        skipped
     }
 
     fn sized(

@@ -12,7 +12,7 @@ mod variable;
 use crate::expression::{Grammar, Stop, Value};
 use crate::preprocessor::Preprocessor;
 use crate::token::{DOUBT, GAP, Symbol, Token, quote};
-use crate::{Kernel, Kind, Named, Place, Problem, Severity, Source, Type};
+use crate::{Kernel, Kind, Named, Place, Problem, Severity, Source, Type, limits};
 use attributes::Attributes;
 use declarator::Declarator;
 use std::collections::{HashMap, HashSet};
@@ -72,7 +72,7 @@ pub(crate) fn parse(mut input: Preprocessor<'_>, pointer_bytes: u64) -> (Source,
         input,
         token,
         ahead: None,
-        previous: token,
+        previous: Token::end(token.place),
         open: 0,
         depth: 0,
         scope: HashMap::new(),
@@ -164,14 +164,13 @@ impl Parser<'_> {
     fn function(&mut self, name: Token, declarator: Declarator) -> Result<(), Stop> {
         let is_sure = !self.is_doubtful && self.token.flags & (DOUBT | GAP) == 0;
         if let Some(parameters) = declarator.parameters {
-            let Attributes { work_group_size, is_overloadable, .. } = declarator.attributes;
+            let is_overloadable = declarator.attributes.is_overloadable;
             if !self.defined.insert(name.symbol) && !is_overloadable {
                 let message = format!("the kernel {} is defined twice", quote(&self.text(name)));
                 return Err(self.fail(name.place, message));
             }
             let (name, place) = (self.text(name), self.start);
-            let kernel =
-                Kernel { name, parameters, work_group_size, is_overloadable, is_sure, place };
+            let kernel = Kernel { name, parameters, is_overloadable, is_sure, place };
             self.input.source.kernels.push(kernel);
         }
         // A body that is not closed hides every kernel after it.
@@ -242,8 +241,12 @@ impl Parser<'_> {
 
     fn text(&mut self, token: Token) -> String {
         let text = self.input.symbols.text(token.symbol).to_string();
-        // Macros can repeat a long name at no cost in tokens.
+        // Macros and typedefs can repeat a long name at little cost in tokens.
         self.input.spend(text.len() / 16);
+        if text.len() > limits::NAME_BYTES {
+            let message = format!("this name is past the limit of {} bytes", limits::NAME_BYTES);
+            self.input.report(token.place, Severity::Limit, message);
+        }
         text
     }
 
@@ -301,8 +304,11 @@ impl Parser<'_> {
     fn expected(&mut self, what: &str) -> Stop {
         let found = self.input.symbols.describe(self.token);
         let place = if self.token.is_end() { self.previous.place } else { self.token.place };
-        let after = self.input.symbols.describe(self.previous);
-        self.fail(place, format!("expected {what} after {after}, found {found}"))
+        let after = match self.previous.is_end() {
+            true => String::new(),
+            false => format!(" after {}", self.input.symbols.describe(self.previous)),
+        };
+        self.fail(place, format!("expected {what}{after}, found {found}"))
     }
 
     /// A reason that matters only if a kernel reaches the type that has it.

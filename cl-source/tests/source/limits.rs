@@ -57,6 +57,7 @@ fn deep_nesting_stops() {
         deep("enum :", "int", "{ A }"),
         deep("int __attribute__((aligned(sizeof(", "int", "))))"),
         chain,
+        format!("struct {};", "a".repeat(2000)),
     ] {
         assert!(problem(text, &[]).contains("past the limit"));
     }

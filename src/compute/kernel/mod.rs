@@ -8,6 +8,8 @@ mod bitcode;
 mod build;
 mod builder;
 mod compile;
+#[cfg(feature = "kernels")]
+mod declared;
 mod define;
 mod element;
 pub(super) mod grid;

@@ -127,12 +127,6 @@ impl Kernel {
         Ok(parameter)
     }
 
-    /// Empty where the driver gave none.
-    #[cfg(feature = "kernels")]
-    pub(crate) fn parameter_names(&self) -> Option<impl Iterator<Item = &str>> {
-        Some(self.parameters.as_ref()?.iter().map(|parameter| parameter.name.as_str()))
-    }
-
     /// Whether launches check each argument against its parameter.
     ///
     /// They do for a program from source or from the cache, except on NVIDIA if one of its kernels

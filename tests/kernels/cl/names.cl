@@ -9,7 +9,9 @@ kernel void fn(global Kernels* in, int queue, int grid, u32 self, int n, Result 
 }
 kernel void new(global int* out) { *out = 1; }
 kernel void new_with_event(global int* out) { *out = 2; }
+// With this kernel, NVIDIA's driver describes none.
 kernel void nothing(void) {}
+kernel void volume(image3d_t image) {}
 kernel void mix(global int* out, int min, int max) { *out = max - min; }
 
 #define type 0
