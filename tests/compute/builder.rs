@@ -148,7 +148,7 @@ fn a_name_that_two_units_define_is_a_build_error() -> Outcome {
             Ok(1) if rig.device.platform_info().name()? == "rusticl" => {}
             outcome => {
                 let is_ours = rig.device.platform_info().name()? == "Oclgrind";
-                fails(outcome, ErrorKind::Build, if is_ours { name } else { "link" });
+                fails(outcome, ErrorKind::Build, if is_ours { name } else { "did not" });
             }
         }
     }

@@ -67,8 +67,10 @@ fn attempts(
     make(first).or_else(|error| {
         let (log, again) =
             (error.build_log().unwrap_or_default(), Attempt { is_first: false, ..first });
+        // A link that fails need not leave a log.
+        let is_unexplained = log.is_empty() && error.status() == Some(Status::LINK_PROGRAM_FAILURE);
         if context.driver().has(Quirk::ArgumentInfoBreaksEmptyKernels)
-            && log.contains("Parsing error near '}'")
+            && (log.contains("Parsing error near '}'") || is_unexplained)
         {
             make(Attempt { describes: false, ..again })
         } else if log.contains("Conflicting SPIR-V versions") {
@@ -135,6 +137,7 @@ impl Attempt<'_> {
             None => self.compile(unit),
         };
         let objects = units.iter().map(object).collect::<Result<Vec<_>>>()?;
+        // The linker that misses an undefined name ends the process on one that is defined twice.
         if driver.has(Quirk::ListsKernelsThatCannotBeMade) {
             self.refuse_names_defined_twice(&objects)?;
         }
