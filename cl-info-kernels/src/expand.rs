@@ -35,10 +35,7 @@ pub(crate) fn module(input: &Input) -> (String, Option<String>) {
         Ok(flat) => flat,
         Err(fault) => return (items, Some(fault)),
     };
-    let read =
-        source.headers().map(|header| &header.path).chain(flat.files.iter().map(|(_, path)| path));
-    let tracked: String =
-        std::collections::BTreeSet::from_iter(read).into_iter().map(|path| track(path)).collect();
+    let tracked: String = flat.files.iter().map(|(_, path)| track(path)).collect();
     (
         tracked + &items + &methods::items(&model) + &embedded(&model, flat, &options, &input.path),
         None,

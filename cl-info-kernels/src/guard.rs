@@ -5,7 +5,7 @@
 
 use crate::model::{Model, by_value};
 use cl_source::{Kernel, Kind, Record, Scalar, Type};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// A macro could hide a type of another name behind one of these.
 const BUILT_IN: [&str; 14] = [
@@ -18,7 +18,7 @@ struct Guard<'a> {
     /// Code, and what its failure means.
     lines: Vec<(String, String)>,
     waiting: Vec<Kind>,
-    seen: BTreeSet<(bool, usize)>,
+    seen: HashSet<String>,
 }
 
 /// Where a struct's fields are: behind `path` in `root`, which is `offset` bytes in.
@@ -31,8 +31,8 @@ struct Within<'a> {
 
 /// `macros` are those that the source sets. They are removed, but the driver's own stay, since PoCL
 /// renames a field or a kernel that has a built-in function's name.
-pub(crate) fn text(model: &Model<'_>, macros: &BTreeSet<String>) -> String {
-    let mut guard = Guard { model, lines: Vec::new(), waiting: Vec::new(), seen: BTreeSet::new() };
+pub(crate) fn text(model: &Model<'_>, macros: &HashSet<String>) -> String {
+    let mut guard = Guard { model, lines: Vec::new(), waiting: Vec::new(), seen: HashSet::new() };
     model.source.kernels.iter().for_each(|kernel| guard.kernel(kernel));
     let mut next = 0;
     while let Some(kind) = guard.waiting.get(next).cloned() {
@@ -46,13 +46,16 @@ pub(crate) fn text(model: &Model<'_>, macros: &BTreeSet<String>) -> String {
     let is_break = |letter: char| {
         letter.is_ascii() && !letter.is_ascii_alphanumeric() && !"_$".contains(letter)
     };
-    let words = BTreeSet::from_iter(guard.lines.iter().flat_map(|(code, _)| code.split(is_break)));
+    let words = guard.lines.iter().flat_map(|(code, _)| code.split(is_break));
     let is_built_in = |word: &str| {
         BUILT_IN.contains(&word.trim_end_matches(|last: char| last.is_ascii_digit()))
             || word.ends_with("_t")
                 && ["image", "sampler"].iter().any(|start| word.starts_with(start))
     };
-    let removed = words.into_iter().filter(|word| is_built_in(word) || macros.contains(*word));
+    let mut seen = HashSet::new();
+    let removed = words.filter(|word| {
+        (is_built_in(word) || macros.contains(*word)) && seen.insert(word.to_string())
+    });
     let removals = removed.map(|word| format!("#undef {word}\n"));
     removals.chain(guard.lines.iter().map(|(code, fault)| format!("{code} // {fault}\n"))).collect()
 }
@@ -67,8 +70,8 @@ impl Guard<'_> {
 
     fn reach(&mut self, ty: &Type) {
         let key = match ty.innermost().kind {
-            Kind::Record(index) => (true, index),
-            Kind::Enum(index) => (false, index),
+            Kind::Record(index) => format!("record {index}"),
+            Kind::Enum(index) => format!("enum {index}"),
             _ => return,
         };
         if self.seen.insert(key) {

@@ -4,7 +4,7 @@ use crate::docs;
 use crate::model::Model;
 use crate::names::{Names, bare};
 use cl_source::{Kernel, Kind};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// The most that a tuple of arguments holds.
 const TUPLE: usize = 16;
@@ -32,13 +32,15 @@ pub(crate) fn items(model: &Model<'_>) -> String {
     for (hidden, shown) in [("__on", "on"), ("__options", "options")] {
         basics = basics.replace(hidden, &Names::default().take_avoiding(shown, &model.constants));
     }
-    let (mut methods, mut markers) = (String::new(), BTreeSet::new());
+    let (mut methods, mut markers) = (String::new(), Vec::new());
     for (index, (kernel, name)) in kernels.iter().zip(&own_names).enumerate() {
         let others =
             ["with_event", "bound"].map(|suffix| names.take(&format!("{}_{suffix}", bare(name))));
         methods +=
             &three_methods(model, kernel, index, [name, &others[0], &others[1]], &mut markers);
     }
+    let mut seen = HashSet::new();
+    markers.retain(|name| seen.insert(name.clone()));
     let markers: String = markers.iter().map(|name| format!("pub enum {name} {{}}")).collect();
     format!(
         "#[doc(hidden)] pub mod parameter {{ {markers} }}
@@ -54,7 +56,7 @@ fn three_methods(
     kernel: &Kernel,
     index: usize,
     [name, with_event, bound]: [&str; 3],
-    markers: &mut BTreeSet<String>,
+    markers: &mut Vec<String>,
 ) -> String {
     let mut variables = Names::without("Kernels __EMBEDDED");
     let (mut parameters, mut arguments, mut prototype) = (String::new(), Vec::new(), Vec::new());
@@ -73,7 +75,7 @@ fn three_methods(
             _ => format!("{own},"),
         });
         prototype.push(format!("{} {}", model.source.spell(&parameter.ty), parameter.name));
-        markers.insert(own);
+        markers.push(own);
     }
     let [queue, grid] =
         ["queue", "grid"].map(|name| variables.take_avoiding(name, &model.constants));

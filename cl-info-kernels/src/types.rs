@@ -45,10 +45,8 @@ fn enums(model: &mut Model<'_>) -> String {
 
 /// A typedef whose name is taken is left out, as `typedef uint u32;` must be.
 fn aliases(model: &mut Model<'_>) -> String {
-    let mut typedefs: Vec<_> = model.source.typedefs().collect();
-    typedefs.sort_by_key(|(name, _)| *name);
     let mut items = String::new();
-    for (name, ty) in typedefs {
+    for (name, ty) in model.source.typedefs() {
         let is_own_name = match ty.kind {
             Kind::Record(index) => model.source.records[index].name == name,
             Kind::Enum(index) => model.source.enums[index].name() == Some(name),

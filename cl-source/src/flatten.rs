@@ -7,7 +7,7 @@ use crate::files::{candidates, tidy};
 use crate::outline::{Directive, Role};
 use crate::source::{MAIN_FILE, OPTIONS_FILE};
 use crate::{File, Files, Options, Source, limits};
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -38,7 +38,7 @@ pub struct Flat {
     /// For drivers that ignore `#line`, in order.
     pub stretches: Vec<Stretch>,
     /// The names that it defines or undefines, in any branch.
-    pub macros: BTreeSet<String>,
+    pub macros: HashSet<String>,
 }
 
 /// Lines of a [`Flat`] that follow one another in one file.
@@ -59,17 +59,21 @@ struct Flattener<'a> {
     root: &'a Path,
     flat: Flat,
     lines: u32,
-    loaded: HashMap<PathBuf, Option<Arc<File>>>,
-    /// By identity, as are the next two.
-    numbers: HashMap<PathBuf, usize>,
-    open_files: Vec<PathBuf>,
-    /// For a header that is read once: how many branches were open when it was put in, and the innermost.
-    present: HashMap<PathBuf, (usize, usize)>,
+    /// The source's files, and then those that only skipped branches include.
+    loaded: Vec<Arc<File>>,
+    /// The index in `loaded` of each path that was tried.
+    tried: HashMap<PathBuf, Option<usize>>,
+    /// The index in `flat.files` of each identity.
+    numbers: HashMap<PathBuf, Option<usize>>,
+    open_files: Vec<usize>,
+    /// By number, for a header that is read once: how many branches were open when it was put in,
+    /// and the innermost.
+    present: Vec<Option<(usize, usize)>>,
     /// A number for each open branch, leaving out include guards.
     branches: Vec<usize>,
     branch_count: usize,
-    /// How many directives set each macro.
-    settings: HashMap<&'a [u8], usize>,
+    /// The macros that more than one directive sets.
+    set_again: HashSet<String>,
 }
 
 impl Source {
@@ -81,14 +85,6 @@ impl Source {
         root: &Path,
         files: &mut dyn Files,
     ) -> Result<Flat, String> {
-        let mut settings = HashMap::new();
-        let distinct: HashMap<&Path, &Arc<File>> =
-            self.files.iter().map(|file| (file.identity.as_path(), file)).collect();
-        for directive in distinct.values().flat_map(|file| &file.text.outline().directives) {
-            if let Role::Sets(name) = &directive.role {
-                *settings.entry(name.as_slice()).or_default() += 1;
-            }
-        }
         let mut flattener = Flattener {
             source: self,
             options,
@@ -96,14 +92,19 @@ impl Source {
             root,
             flat: Flat::default(),
             lines: 0,
-            loaded: self.files.iter().map(|file| (file.path.clone(), Some(file.clone()))).collect(),
+            loaded: self.files.clone(),
+            tried: HashMap::new(),
             numbers: HashMap::new(),
             open_files: Vec::new(),
-            present: HashMap::new(),
+            present: Vec::new(),
             branches: Vec::new(),
             branch_count: 0,
-            settings,
+            set_again: HashSet::new(),
         };
+        for (index, file) in self.files.iter().enumerate().skip(MAIN_FILE) {
+            flattener.tried.insert(file.path.clone(), Some(index));
+            flattener.number(file);
+        }
         flattener.preamble()?;
         flattener.file(&self.files[MAIN_FILE], self.inclusions.first())?;
         flattener.push("\n");
@@ -119,7 +120,7 @@ impl<'a> Flattener<'a> {
             if definitions[index + 1..].iter().any(|later| later.macro_name() == name) {
                 continue;
             }
-            self.flat.macros.insert(name.into());
+            self.note_setting(name);
             self.push(&match definition.value {
                 Some(_) => format!("#ifndef {name}\n{directive}\n#endif\n"),
                 None => format!("{directive}\n"),
@@ -147,17 +148,32 @@ impl<'a> Flattener<'a> {
         });
     }
 
+    /// The first time, it also notes the macros that the file sets.
     fn number(&mut self, file: &File) -> usize {
-        *self.numbers.entry(file.identity.clone()).or_insert_with(|| {
-            let path = tidy(&file.path);
-            let name = path.strip_prefix(self.root).unwrap_or(&path).to_string_lossy();
-            let name =
-                name.replace('\\', "/").replace(|c: char| "\"?".contains(c) || c.is_control(), "_");
-            // With a folder, it cannot be taken for a driver's own name for the text.
-            let name = if name.contains('/') { name } else { format!("./{name}") };
-            self.flat.files.push((name, file.path.clone()));
-            self.flat.files.len() - 1
-        })
+        if let Some(Some(number)) = self.numbers.get(&file.identity) {
+            return *number;
+        }
+        for directive in &file.text.outline().directives {
+            if let Role::Sets(name) = &directive.role {
+                self.note_setting(&String::from_utf8_lossy(name));
+            }
+        }
+        let path = tidy(&file.path);
+        let name = path.strip_prefix(self.root).unwrap_or(&path).to_string_lossy();
+        let name =
+            name.replace('\\', "/").replace(|c: char| "\"?".contains(c) || c.is_control(), "_");
+        // With a folder, it cannot be taken for a driver's own name for the text.
+        let name = if name.contains('/') { name } else { format!("./{name}") };
+        self.numbers.insert(file.identity.clone(), Some(self.present.len()));
+        self.flat.files.push((name, file.path.clone()));
+        self.present.push(None);
+        self.present.len() - 1
+    }
+
+    fn note_setting(&mut self, name: &str) {
+        if !self.flat.macros.insert(name.into()) {
+            self.set_again.insert(name.into());
+        }
     }
 
     /// Says that the next line is the one of `file` that has `offset`.
@@ -187,30 +203,31 @@ impl<'a> Flattener<'a> {
             ));
         }
         let (outline, len) = (file.text.outline(), file.text.bytes.len());
-        let sets = |name: &[u8]| self.settings.get(name).copied().unwrap_or(1);
+        let number = self.number(file);
         let is_guarded = outline.guard.as_ref().is_some_and(|guard| {
             let defines =
                 |second: &Directive| matches!(&second.role, Role::Sets(name) if name == guard);
-            sets(guard) == 1 && outline.directives.get(1).is_some_and(defines)
+            !self.set_again.contains(&*String::from_utf8_lossy(guard))
+                && outline.directives.get(1).is_some_and(defines)
         });
         let is_once = outline.directives.iter().any(|directive| directive.role == Role::Once);
         let was_entered = inclusion.is_some_and(|inclusion| inclusion.was_entered);
-        let is_open = self.open_files.contains(&file.identity);
+        let is_open = self.open_files.contains(&number);
         if is_guarded || is_once {
             if !was_entered && self.is_settled(file) {
                 return Ok(());
             }
             let innermost = self.branches.last().copied().unwrap_or(0);
-            self.present.insert(file.identity.clone(), (self.branches.len(), innermost));
+            self.present[number] = Some((self.branches.len(), innermost));
         } else if is_open && !was_entered {
             self.push("#error this header includes itself deeper than when it was embedded\n");
             return Ok(());
         }
-        let flag = format!("CL_INFO_ONCE_{}", self.number(file));
+        let flag = format!("CL_INFO_ONCE_{number}");
         if is_once {
             self.push(&format!("#ifndef {flag}\n"));
         }
-        self.open_files.push(file.identity.clone());
+        self.open_files.push(number);
         self.mark(file, 0);
         // `shifted` counts the open conditions, outermost first, that have had lines put into them.
         let (mut from, mut depth, mut shifted) = (0, 0_usize, 0);
@@ -232,7 +249,6 @@ impl<'a> Flattener<'a> {
                     self.push(if exists { " 1 " } else { " 0 " });
                     from = range.end;
                 }
-                Role::Sets(name) => self.flat.macros.extend([String::from_utf8_lossy(name).into()]),
                 Role::Include(_) | Role::Once => {
                     self.copy(file, from..range.start);
                     if let Role::Include(name) = role {
@@ -293,11 +309,12 @@ impl<'a> Flattener<'a> {
     }
 
     /// Whether a header that is read once is in the text already, in no branch that has ended.
-    fn is_settled(&self, file: &File) -> bool {
-        self.open_files.contains(&file.identity)
-            || self.present.get(&file.identity).is_some_and(|(depth, branch)| {
-                *depth == 0 || self.branches.get(depth - 1) == Some(branch)
-            })
+    fn is_settled(&mut self, file: &File) -> bool {
+        let number = self.number(file);
+        let is_open = |(depth, branch): (usize, usize)| {
+            depth == 0 || self.branches.get(depth - 1) == Some(&branch)
+        };
+        self.open_files.contains(&number) || self.present[number].is_some_and(is_open)
     }
 
     fn search(&mut self, from: &File, name: &str, is_quoted: bool) -> Option<Arc<File>> {
@@ -307,10 +324,12 @@ impl<'a> Flattener<'a> {
     }
 
     fn load(&mut self, path: PathBuf) -> Option<Arc<File>> {
-        let file = self.loaded.entry(path).or_insert_with_key(|path| {
-            let bytes = self.files.read(path).ok()??;
-            Some(Arc::new(File::new(path.clone(), self.files.identity(path), bytes)))
-        });
-        file.clone()
+        if !self.tried.contains_key(&path) {
+            let bytes = self.files.read(&path).ok().flatten();
+            self.tried.insert(path.clone(), bytes.is_some().then_some(self.loaded.len()));
+            let file = File::new(path.clone(), self.files.identity(&path), bytes?);
+            self.loaded.push(Arc::new(file));
+        }
+        Some(self.loaded[self.tried[&path]?].clone())
     }
 }

@@ -45,13 +45,12 @@ pub(crate) struct Placer {
     /// From `#pragma pack`.
     most_align: u64,
     so_far: Layout,
-    pub(crate) has_packed: bool,
 }
 
 impl Placer {
     pub(crate) fn new(is_union: bool, pack: u8) -> Self {
         let most_align = if pack == 0 { u64::MAX } else { pack.into() };
-        Self { is_union, most_align, so_far: Layout { size: 0, align: 1 }, has_packed: false }
+        Self { is_union, most_align, so_far: Layout { size: 0, align: 1 } }
     }
 
     /// The next field's offset, unless the whole grows too large.
@@ -63,7 +62,6 @@ impl Placer {
     ) -> Option<u64> {
         let own = if packed { 1 } else { field.align };
         let align = own.max(aligned.unwrap_or(1)).min(self.most_align);
-        self.has_packed |= align < field.align;
         let offset = if self.is_union { 0 } else { self.so_far.size.next_multiple_of(align) };
         self.so_far.size = self.so_far.size.max(offset + field.size);
         self.so_far.align = self.so_far.align.max(align);

@@ -36,7 +36,9 @@ pub struct Source {
     pub(crate) files: Vec<Arc<File>>,
     pub(crate) inclusions: Vec<Inclusion>,
     pub(crate) typedefs: HashMap<String, Named>,
-    pub(crate) tags: HashMap<String, Kind>,
+    pub(crate) typedef_names: Vec<String>,
+    /// Of one type with `typedefs`, since each other type of map adds to every user's build.
+    pub(crate) tags: HashMap<String, Named>,
     pub(crate) pointer_bytes: u64,
 }
 
@@ -135,17 +137,15 @@ impl Source {
         self.files.iter().skip(MAIN_FILE + 1).map(Arc::as_ref)
     }
 
-    /// Every typedef, in no order.
+    /// Every typedef, in order.
     pub fn typedefs(&self) -> impl Iterator<Item = (&str, &Type)> {
-        self.typedefs.iter().map(|(name, named)| (name.as_str(), &named.ty))
+        self.typedef_names.iter().map(|name| (name.as_str(), &self.typedefs[name].ty))
     }
 
     /// The type that a driver calls `name`: a typedef, `struct tag`, `union tag` or `enum tag`.
     pub fn lookup(&self, name: &str) -> Option<Named> {
         let named = match name.split_once(' ') {
-            Some(("struct" | "union" | "enum", tag)) => {
-                Named { ty: Type::new(self.tags.get(tag.trim())?.clone()), is_sure: true }
-            }
+            Some(("struct" | "union" | "enum", tag)) => self.tags.get(tag.trim())?.clone(),
             _ => self.typedefs.get(name)?.clone(),
         };
         Some(Named { is_sure: named.is_sure && self.definition_is_sure(&named.ty), ..named })
@@ -203,6 +203,16 @@ impl Source {
     pub fn position(&self, place: Place) -> Position {
         let file = self.file(place);
         Position { path: file.path.clone(), line: file.text.line(place.offset as usize) }
+    }
+
+    pub(crate) fn tagged(&self, tag: &str) -> Option<&Kind> {
+        Some(&self.tags.get(tag)?.ty.kind)
+    }
+
+    pub(crate) fn add_tag(&mut self, tag: Option<&str>, kind: Kind) {
+        if let Some(tag) = tag {
+            self.tags.insert(tag.into(), Named { ty: Type::new(kind), is_sure: true });
+        }
     }
 
     pub(crate) fn file(&self, place: Place) -> &File {

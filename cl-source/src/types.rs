@@ -194,8 +194,6 @@ pub struct Record {
     pub layout: Option<Layout>,
     /// What an `aligned` behind its typedef's name puts in place of its alignment. The size stays.
     pub typedef_align: Option<u64>,
-    /// An attribute or a pragma gives one of its own fields less than its type's alignment.
-    pub is_packed: bool,
     /// Every compiler sees these fields and this layout.
     pub is_sure: bool,
     /// Why its layout is not known.

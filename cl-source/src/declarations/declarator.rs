@@ -1,8 +1,8 @@
 //! Declarators: the name, and the pointers, arrays and parameters around it.
 
-use super::Parser;
 use super::attributes::Attributes;
 use super::specifiers::{Qualifiers, Specifiers};
+use super::{Meaning, Parser};
 use crate::expression::{Grammar, Stop};
 use crate::token::Token;
 use crate::{Kind, Parameter, Problem, Type, limits};
@@ -128,7 +128,8 @@ impl Parser<'_> {
     fn function_suffix(&mut self, found: &mut Declarator) -> Result<(), Stop> {
         let Some(name) = found.name.filter(|_| self.open == 0) else { return self.skip_brackets() };
         // A definition need not repeat the `kernel` of its prototype.
-        self.is_kernel |= self.kernels.contains_key(&name.symbol);
+        let earlier = self.scope.get(&name.symbol).map(|entry| &entry.meaning);
+        self.is_kernel |= matches!(earlier, Some(Meaning::Kernel(..)));
         if !self.is_kernel {
             return self.skip_brackets();
         }

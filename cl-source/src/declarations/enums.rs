@@ -15,13 +15,13 @@ impl Parser<'_> {
         let tag = self.tag()?;
         let fixed = if self.eat(b':') { Some(self.specifiers(true)?.ty.kind) } else { None };
         let fixed = if let Some(Kind::Scalar(scalar)) = fixed { Some(scalar) } else { None };
-        let index = match tag.as_ref().and_then(|tag| self.input.source.tags.get(tag)) {
+        let index = match tag.as_ref().and_then(|tag| self.input.source.tagged(tag)) {
             Some(Kind::Enum(index)) => *index,
             _ => {
                 let problem = Some(self.problem(own_place, "this enum is not defined".into()));
                 let source = &mut self.input.source;
                 let index = source.enums.len();
-                source.tags.extend(tag.clone().map(|tag| (tag, Kind::Enum(index))));
+                source.add_tag(tag.as_deref(), Kind::Enum(index));
                 source.enums.push(Enum {
                     tag,
                     typedef: None,

@@ -15,7 +15,7 @@ use crate::token::{DOUBT, GAP, Symbol, Token, quote};
 use crate::{Kernel, Kind, Named, Place, Problem, Severity, Source, Type, limits};
 use attributes::Attributes;
 use declarator::Declarator;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::sync::Arc;
 
 /// What a name at file scope stands for.
@@ -23,6 +23,8 @@ use std::sync::Arc;
 enum Meaning {
     Type(Type),
     Value(Value),
+    /// With the attributes of its declarations so far, and whether one had a body.
+    Kernel(Attributes, bool),
 }
 
 struct Entry {
@@ -46,13 +48,10 @@ struct Parser<'a> {
     open: usize,
     depth: usize,
     scope: HashMap<Symbol, Entry>,
-    /// The attributes of every function that was declared as a kernel.
-    kernels: HashMap<Symbol, Attributes>,
-    defined: HashSet<Symbol>,
-    /// What the mentions of a struct before its definition gave it.
-    early_attributes: HashMap<usize, Attributes>,
-    /// For a record with neither tag nor typedef: the record that holds it, and the field's name.
-    holders: HashMap<usize, (usize, String)>,
+    /// In order.
+    typedefs: Vec<Symbol>,
+    /// By the index of a record.
+    notes: Vec<record::Notes>,
     /// The rest is about the present declaration.
     start: Place,
     added: Vec<Added>,
@@ -76,10 +75,8 @@ pub(crate) fn parse(mut input: Preprocessor<'_>, pointer_bytes: u64) -> (Source,
         open: 0,
         depth: 0,
         scope: HashMap::new(),
-        kernels: HashMap::new(),
-        defined: HashSet::new(),
-        early_attributes: HashMap::new(),
-        holders: HashMap::new(),
+        typedefs: Vec::new(),
+        notes: Vec::new(),
         start: token.place,
         added: Vec::new(),
         is_doubtful: false,
@@ -114,10 +111,8 @@ impl Parser<'_> {
             if specifiers.is_typedef {
                 self.typedef(name, declarator);
             } else if declarator.ty.kind == declarator::FUNCTION {
-                if self.is_kernel {
-                    let known = self.kernels.entry(name.symbol).or_default();
-                    known.merge(&declarator.attributes);
-                    declarator.attributes = known.clone();
+                if declarator.parameters.is_some() {
+                    self.kernel_declaration(name, &mut declarator.attributes)?;
                 }
                 if self.token.is(b'{') {
                     return self.function(name, declarator);
@@ -158,17 +153,30 @@ impl Parser<'_> {
             }
             _ => {}
         }
+        self.typedefs.push(name.symbol);
         self.declare(name, Meaning::Type(ty));
+    }
+
+    fn kernel_declaration(&mut self, name: Token, attributes: &mut Attributes) -> Result<(), Stop> {
+        let mut has_body = self.token.is(b'{');
+        if let Some(Entry { meaning: Meaning::Kernel(earlier, had_body), .. }) =
+            self.scope.get(&name.symbol)
+        {
+            attributes.merge(earlier);
+            if has_body && *had_body && !attributes.is_overloadable {
+                let message = format!("the kernel {} is defined twice", quote(&self.text(name)));
+                return Err(self.fail(name.place, message));
+            }
+            has_body |= had_body;
+        }
+        self.declare(name, Meaning::Kernel(attributes.clone(), has_body));
+        Ok(())
     }
 
     fn function(&mut self, name: Token, declarator: Declarator) -> Result<(), Stop> {
         let is_sure = !self.is_doubtful && self.token.flags & (DOUBT | GAP) == 0;
         if let Some(parameters) = declarator.parameters {
             let is_overloadable = declarator.attributes.is_overloadable;
-            if !self.defined.insert(name.symbol) && !is_overloadable {
-                let message = format!("the kernel {} is defined twice", quote(&self.text(name)));
-                return Err(self.fail(name.place, message));
-            }
             let (name, place) = (self.text(name), self.start);
             let kernel = Kernel { name, parameters, is_overloadable, is_sure, place };
             self.input.source.kernels.push(kernel);
@@ -230,9 +238,11 @@ impl Parser<'_> {
 
     fn finish(mut self) -> (Source, Vec<String>) {
         self.name_records();
-        for (symbol, Entry { meaning, is_sure }) in self.scope {
-            if let Meaning::Type(ty) = meaning {
+        for symbol in self.typedefs {
+            if let Some(Entry { meaning: Meaning::Type(ty), is_sure }) = self.scope.remove(&symbol)
+            {
                 let name = self.input.symbols.text(symbol).to_string();
+                self.input.source.typedef_names.push(name.clone());
                 self.input.source.typedefs.insert(name, Named { ty, is_sure });
             }
         }

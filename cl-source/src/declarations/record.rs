@@ -14,6 +14,15 @@ struct Member {
     attributes: Attributes,
 }
 
+/// What is needed of a record only while reading.
+#[derive(Default)]
+pub(super) struct Notes {
+    /// What its mentions before its definition gave it.
+    early_attributes: Attributes,
+    /// With neither tag nor typedef: the record that holds it, and the field's name.
+    holder: Option<(usize, String)>,
+}
+
 impl Parser<'_> {
     /// Reads from `struct` or `union` on.
     pub(super) fn record(&mut self) -> Result<Type, Stop> {
@@ -22,20 +31,21 @@ impl Parser<'_> {
         self.attributes(&mut attributes)?;
         let tag = self.tag()?;
         let source = &mut self.input.source;
-        let index = match tag.as_ref().and_then(|tag| source.tags.get(tag)) {
+        let index = match tag.as_ref().and_then(|tag| source.tagged(tag)) {
             Some(Kind::Record(index)) => *index,
             _ => {
                 let index = source.records.len();
-                source.tags.extend(tag.clone().map(|tag| (tag, Kind::Record(index))));
+                source.add_tag(tag.as_deref(), Kind::Record(index));
+                self.notes.push(Notes::default());
                 source.records.push(Record { tag, is_union, place, ..Record::default() });
                 index
             }
         };
         if self.token.is(b'{') {
-            attributes.merge(&self.early_attributes.remove(&index).unwrap_or_default());
+            attributes.merge(&self.notes[index].early_attributes);
             self.definition(index, attributes, place)?;
         } else if attributes.is_packed || attributes.aligned.is_some() {
-            self.early_attributes.entry(index).or_default().merge(&attributes);
+            self.notes[index].early_attributes.merge(&attributes);
         }
         Ok(Type::new(Kind::Record(index)))
     }
@@ -92,7 +102,7 @@ impl Parser<'_> {
         record.fields = members.into_iter().map(|member| member.field).collect();
         // The comment of `typedef struct {` stands above `typedef`.
         record.place = if outer == 0 { self.start } else { place };
-        (record.is_packed, record.is_sure) = (placer.has_packed, true);
+        record.is_sure = true;
         self.added.push(Added::Record(index));
         Ok(())
     }
@@ -112,7 +122,7 @@ impl Parser<'_> {
         };
         if self.eat(b';') {
             if let Some(index) = unnamed {
-                self.holders.insert(index, (holder, members.len().to_string()));
+                self.notes[index].holder = Some((holder, members.len().to_string()));
                 let field = Field { name: String::new(), ty: specifiers.ty, offset: 0, place };
                 members.push(Member { field, attributes: specifiers.attributes });
             }
@@ -126,7 +136,7 @@ impl Parser<'_> {
             let name = found.name.ok_or_else(|| self.expected("a field's name"))?;
             let name = self.text(name);
             if let Some(index) = unnamed {
-                self.holders.entry(index).or_insert_with(|| (holder, name.clone()));
+                self.notes[index].holder.get_or_insert_with(|| (holder, name.clone()));
             }
             let field = Field { name, ty: found.ty, offset: 0, place };
             members.push(Member { field, attributes: found.attributes });
@@ -161,7 +171,7 @@ impl Parser<'_> {
         for index in 0..self.input.source.records.len() {
             let records = &self.input.source.records;
             let own = records[index].typedef.clone().or_else(|| records[index].tag.clone());
-            let name = own.unwrap_or_else(|| match self.holders.get(&index) {
+            let name = own.unwrap_or_else(|| match &self.notes[index].holder {
                 Some((holder, field)) if !self.input.is_stopped => {
                     format!("{}.{field}", records[*holder].name)
                 }

@@ -68,8 +68,10 @@ impl Preprocessor<'_> {
             if self.name(token.symbol).is_guess {
                 self.list_assumption(token.symbol);
             }
-            if let Some(traced) = &mut self.traced {
-                traced.push(token.symbol);
+            if self.is_naming_header
+                && !std::mem::replace(&mut self.name(token.symbol).has_named_header, true)
+            {
+                self.source.header_macros.push(self.text(token).to_string());
             }
             match definition.dynamic {
                 Some(kind) => return self.dynamic(kind, token),

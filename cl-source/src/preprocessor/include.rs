@@ -42,9 +42,9 @@ impl Preprocessor<'_> {
         let file = self.source.files[index].clone();
         let (parent, inclusion) = (self.frame().inclusion, self.source.inclusions.len());
         self.source.inclusions[parent].children.push((place.offset as usize, inclusion));
-        let was_entered = self.entered.contains(&file.identity);
+        let was_entered = self.entered.contains_key(&file.identity);
         if word == "import" {
-            self.once.entry(file.identity.clone()).or_insert(false);
+            self.entered.entry(file.identity.clone()).or_default().get_or_insert(false);
         }
         if was_entered && self.adds_nothing(&file) {
             return self.source.inclusions.push(Inclusion::new(index, false));
@@ -54,7 +54,7 @@ impl Preprocessor<'_> {
 
     /// Whether `#pragma once` or an include guard hides all of a file that was entered before.
     fn adds_nothing(&mut self, file: &File) -> bool {
-        if let Some(&was_in_doubt) = self.once.get(&file.identity) {
+        if let Some(&Some(was_in_doubt)) = self.entered.get(&file.identity) {
             // Another compiler may read it only now, and its macros would then be the later ones.
             if was_in_doubt {
                 self.is_lost = true;
@@ -70,15 +70,11 @@ impl Preprocessor<'_> {
 
     /// The name that `tokens` give, after their macros are expanded.
     fn header(&mut self, tokens: Vec<Token>) -> Option<Header> {
-        let outer = self.traced.replace(Vec::new());
+        let outer = std::mem::replace(&mut self.is_naming_header, true);
         let is_written_out = tokens.first().is_some_and(|first| !first.is_name());
         let (tokens, is_doubtful) =
             if is_written_out { (tokens, false) } else { self.expand_all(tokens) };
-        let mut traced = std::mem::replace(&mut self.traced, outer).unwrap_or_default();
-        traced.sort_by_key(|symbol| symbol.0);
-        traced.dedup();
-        let names = traced.iter().map(|symbol| self.symbols.text(*symbol).to_string());
-        self.source.header_macros.extend(names);
+        self.is_naming_header = outer;
         if is_doubtful {
             self.lose_track();
         }
@@ -175,7 +171,7 @@ impl Preprocessor<'_> {
         if self.bytes_lexed > limits::SOURCE_BYTES {
             self.too_much_source(self.place);
         }
-        self.entered.insert(file.identity.clone());
+        self.entered.entry(file.identity.clone()).or_default();
         self.frames.push(Frame {
             file,
             index: index as u32,

@@ -18,7 +18,7 @@ use crate::{File, Files, Options, Place, Problem, Severity, Source, limits};
 use define::Macro;
 use directive::Group;
 use expand::Context;
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -42,6 +42,7 @@ struct Name {
     /// Its state is our guess at the compiler's.
     is_guess: bool,
     is_listed: bool,
+    has_named_header: bool,
     is_expanding: bool,
 }
 
@@ -79,16 +80,14 @@ pub(crate) struct Preprocessor<'a> {
     /// Something unseen may have happened, such as a header that we did not read.
     is_lost: bool,
     has_doubted: bool,
-    /// While an include's name is computed, the macros that are expanded.
-    traced: Option<Vec<Symbol>>,
+    /// An include's name is being computed.
+    is_naming_header: bool,
     /// The index of the file at each path that was tried.
     tried: HashMap<PathBuf, Option<usize>>,
-    /// The identities of the files that were entered.
-    entered: HashSet<PathBuf>,
-    /// Those that have `#pragma once`, and whether that was in doubt.
-    once: HashMap<PathBuf, bool>,
+    /// By identity, the files that were entered. Those with `#pragma once` say if it was in doubt.
+    entered: HashMap<PathBuf, Option<bool>>,
     packing: pragma::Packing,
-    pushed_macros: HashMap<Symbol, Vec<Name>>,
+    pushed_macros: Vec<(Symbol, Name)>,
     counter: u32,
     macro_depth: usize,
     includes: usize,

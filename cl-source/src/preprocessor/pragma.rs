@@ -1,6 +1,6 @@
 //! The pragmas that bear on declarations: `once`, `pack`, `push_macro` and `pop_macro`.
 
-use super::{Certainty, Preprocessor};
+use super::{Certainty, Name, Preprocessor};
 use crate::lexer::Class;
 use crate::literal;
 use crate::token::{DOUBT, Symbol, Token};
@@ -37,7 +37,7 @@ impl Preprocessor<'_> {
         match (&*self.text(*first), rest) {
             ("once", _) => {
                 let identity = self.frame().file.identity.clone();
-                self.once.insert(identity, is_in_doubt);
+                self.entered.insert(identity, Some(is_in_doubt));
             }
             ("pack", _) => {
                 let (tokens, is_doubtful) = self.expand_all(rest.to_vec());
@@ -47,10 +47,9 @@ impl Preprocessor<'_> {
             (action @ ("push_macro" | "pop_macro"), [_, name, ..]) => {
                 let symbol = self.symbols.intern(self.text(*name).trim_matches('"').as_bytes());
                 let now = self.name(symbol).clone();
-                let pushed = self.pushed_macros.entry(symbol).or_default();
                 if action == "push_macro" {
-                    pushed.push(now);
-                } else if let Some(mut before) = pushed.pop() {
+                    self.pushed_macros.push((symbol, now));
+                } else if let Some(mut before) = self.pop_macro(symbol) {
                     before.is_expanding = now.is_expanding;
                     *self.name(symbol) = before;
                 }
@@ -62,6 +61,12 @@ impl Preprocessor<'_> {
             ("options" | "align" | "ms_struct", _) => self.packing.is_doubtful = true,
             _ => {}
         }
+    }
+
+    fn pop_macro(&mut self, symbol: Symbol) -> Option<Name> {
+        let found = self.pushed_macros.iter().rposition(|(own, _)| *own == symbol);
+        self.spend(self.pushed_macros.len() - found.unwrap_or(0));
+        Some(self.pushed_macros.remove(found?).1)
     }
 
     /// As in Clang, a form that makes no sense does nothing.

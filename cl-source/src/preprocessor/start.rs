@@ -52,10 +52,9 @@ impl<'a> Preprocessor<'a> {
             pending: 0,
             is_lost: false,
             has_doubted: false,
-            traced: None,
+            is_naming_header: false,
             tried: Default::default(),
             entered: Default::default(),
-            once: Default::default(),
             packing: Default::default(),
             pushed_macros: Default::default(),
             counter: 0,
@@ -156,10 +155,6 @@ impl<'a> Preprocessor<'a> {
             CLOCKS.iter().any(|clock| text.contains(clock))
         };
         self.source.uses_clock |= self.has_doubted && self.source.files.iter().any(mentions_clock);
-        self.source.header_macros.sort();
-        self.source.header_macros.dedup();
-        self.needed.sort();
-        self.needed.dedup();
         (self.source, if self.is_stopped { Vec::new() } else { self.needed })
     }
 }

@@ -61,7 +61,7 @@ fn headers_are_found_beside_their_includer_and_then_in_the_folders() {
     assert_eq!(listed(&source), "k(double x)");
     assert_eq!(source.absent, [Path::new("first/c.h")]);
     assert!(source.headers().any(|file| file.path == Path::new("second/c.h")));
-    assert_eq!(source.header_macros, ["DIR", "M2S", "XM2S"]);
+    assert_eq!(source.header_macros, ["M2S", "DIR", "XM2S"]);
     assert!(source.headers_are_known);
 }
 
