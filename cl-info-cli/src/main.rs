@@ -10,8 +10,8 @@ mod machine;
 mod output;
 mod params;
 mod queue;
-mod replay;
 mod report;
+mod run;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use machine::Source;
@@ -44,8 +44,8 @@ enum Command {
     Queue(queue::Args),
     /// Show what a compute environment would choose, and why
     Env(env::Args),
-    /// Run any OpenCL program against a recorded machine
-    Replay(replay::Args),
+    #[command(flatten)]
+    Run(run::Command),
     /// Turn clinfo's output into a profile
     Import(import::Args),
     /// Show what differs between two profiles or reports, or one and this machine
@@ -74,7 +74,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Outcome {
         Command::Params(args) => params::run(&args, out),
         Command::Queue(args) => queue::run(&args, source, out),
         Command::Env(args) => env::run(&args, source, out),
-        Command::Replay(args) => replay::run(&args, source),
+        Command::Run(command) => run::run(&command, source),
         Command::Import(args) => import::run(&args, source, out),
         Command::Diff(args) => diff::run(&args, source, out),
         Command::Check(args) => check::run(&args, source, out),
