@@ -7,22 +7,24 @@ use crate::query::{ask, typed};
 use crate::spec::{self, ExecutionStatus, Status};
 use crate::{Error, ErrorKind, Result};
 use std::ffi::c_void;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 
 /// An event's handle. It holds no queue, so a queue's record can hold it.
 pub(crate) struct Command {
     event: Owned,
-    is_user_event: bool,
+    pub(super) is_user_event: bool,
     has_ended: AtomicBool,
     /// It is in [`gated`]'s list.
     pub(super) is_held: AtomicBool,
+    /// Set if the driver has [put it off](super::deferred).
+    pub(super) gates: OnceLock<Vec<Arc<Self>>>,
 }
 
 impl Command {
     pub(crate) fn new(event: Owned, is_user_event: bool) -> Arc<Self> {
-        let (has_ended, is_held) = Default::default();
-        Arc::new(Self { event, is_user_event, has_ended, is_held })
+        let (has_ended, is_held, gates) = Default::default();
+        Arc::new(Self { event, is_user_event, has_ended, is_held, gates })
     }
 
     #[inline]
@@ -70,6 +72,11 @@ impl Command {
             }
             _ => waited,
         }
+    }
+
+    /// As `wait`, for one who is not its owner: that it failed is its own event's news.
+    pub(super) fn wait_for_end(&self) -> Result<()> {
+        self.wait().or_else(|error| if self.has_ended() { Ok(()) } else { Err(error) })
     }
 
     pub(super) fn wait_in_driver(&self) -> Result<()> {

@@ -4,6 +4,7 @@
 //! cost for each, and never in a driver's callback or under a lock of ours.
 
 mod command;
+mod deferred;
 mod exit;
 mod footprint;
 mod gated;
@@ -11,6 +12,7 @@ mod queues;
 mod user;
 
 pub(crate) use command::Command;
+pub(crate) use deferred::settle_deferred;
 pub(crate) use exit::wait_at_exit;
 pub(crate) use footprint::Footprint;
 pub(crate) use gated::{Fence, run_what_is_free};
@@ -21,6 +23,7 @@ use crate::Result;
 use crate::loader::{self, Driver, Owned, Quirk, call};
 use crate::spec::Handle;
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -37,6 +40,8 @@ pub(crate) struct InFlight {
     users: AtomicUsize,
     /// Launches may be pending that have no entry.
     has_unrecorded: AtomicBool,
+    /// Whether there is a `latest_deferred`, without the lock.
+    is_deferring: AtomicBool,
     state: Mutex<State>,
 }
 
@@ -47,6 +52,7 @@ struct State {
     /// The length at which every entry is looked at, and not only the oldest.
     full_sweep_at: usize,
     latest_barrier: Option<Arc<Command>>,
+    latest_deferred: Option<Arc<Command>>,
     lingers: bool,
 }
 
@@ -61,16 +67,29 @@ enum Need {
 }
 
 /// Some bytes of one allocation.
-#[derive(Clone, Copy)]
 pub(crate) struct Touch {
     /// The handle that owns the storage.
     pub allocation: usize,
     pub bytes: Footprint,
+    /// The handle through which they are reached, and all of its bytes.
+    pub object: usize,
+    pub object_bytes: Range<usize>,
 }
 
 impl Touch {
     pub(crate) fn overlaps(&self, other: &Self) -> bool {
         self.allocation == other.allocation && self.bytes.overlaps(&other.bytes)
+    }
+
+    /// Whether they go through two objects that have bytes in common.
+    fn aliases(&self, other: &Self) -> bool {
+        self.object != other.object && self.object_meets(other.allocation, &other.object_bytes)
+    }
+
+    fn object_meets(&self, allocation: usize, bytes: &Range<usize>) -> bool {
+        self.allocation == allocation
+            && self.object_bytes.start < bytes.end
+            && bytes.start < self.object_bytes.end
     }
 }
 
@@ -98,7 +117,7 @@ impl InFlight {
     /// Whether the driver alone orders and runs the commands. Then a launch needs no event.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        !self.out_of_order && !self.runs_only_when_waited_for()
+        !self.out_of_order && !self.runs_only_when_waited_for() && !self.is_deferring.load(Relaxed)
     }
 
     /// Whether a transfer may block inside the call that enqueues it.
@@ -112,7 +131,16 @@ impl InFlight {
         &self,
         after: &mut dyn Iterator<Item = &Arc<Command>>,
     ) -> bool {
-        self.out_of_order || self.runs_only_when_waited_for() && gated::would_hold(self, after)
+        match self.runs_only_when_waited_for() {
+            _ if self.out_of_order => true,
+            true => gated::would_hold(self, after),
+            false => self.gates_ahead(after).is_some(),
+        }
+    }
+
+    /// Whether a launch that has this event is to be recorded.
+    pub(crate) fn records_launch(&self, command: &Command) -> bool {
+        self.out_of_order || command.gates.get().is_some()
     }
 
     /// Follows each launch.
@@ -132,10 +160,13 @@ impl InFlight {
             lock(&self.state).latest_barrier = command.cloned();
         }
         match command {
-            _ if !self.runs_only_when_waited_for() => {}
-            Some(command) => gated::run_or_hold(self, command, after, fence),
+            Some(command) if self.runs_only_when_waited_for() => {
+                gated::run_or_hold(self, command, after, fence)
+            }
+            Some(command) => self.note_if_deferred(command, after),
             // A failure shows in whatever waits next.
-            None => drop(self.flush()),
+            None if self.runs_only_when_waited_for() => drop(self.flush()),
+            None => {}
         }
     }
 
@@ -182,16 +213,17 @@ impl InFlight {
 
     fn wait_for(self: &Arc<Self>, wanted: &Touch) -> Result<()> {
         self.sweep();
+        let minds_aliases = self.driver.has(Quirk::AliasesAreTrackedWhole);
         let touching = |entry: &Entry| match &entry.need {
-            Need::Touches(touch) if touch.overlaps(wanted) => Some(entry.command.clone()),
+            Need::Touches(touch)
+                if touch.overlaps(wanted) || minds_aliases && touch.aliases(wanted) =>
+            {
+                Some(entry.command.clone())
+            }
             _ => None,
         };
         let commands = Vec::from_iter(lock(&self.state).entries.iter().filter_map(touching));
-        // A command that failed is its own event's news.
-        let waited = |command: &Arc<Command>| {
-            command.wait().or_else(|error| if command.has_ended() { Ok(()) } else { Err(error) })
-        };
-        commands.iter().try_for_each(waited)
+        commands.iter().try_for_each(|command| command.wait_for_end())
     }
 
     pub(crate) fn flush(&self) -> Result<()> {

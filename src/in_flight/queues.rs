@@ -33,7 +33,7 @@ pub(super) fn of_queue(
     let mut queues = lock(&QUEUES);
     queues.all.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
         let (queue, driver) = (Handle::from_raw(queue.raw()), queue.driver());
-        let (references, users, has_unrecorded, state) = Default::default();
+        let (references, users, has_unrecorded, is_deferring, state) = Default::default();
         let new = Arc::new(InFlight {
             queue,
             driver,
@@ -42,6 +42,7 @@ pub(super) fn of_queue(
             out_of_order,
             users,
             has_unrecorded,
+            is_deferring,
             state,
         });
         queues.all.insert(key, Arc::downgrade(&new));

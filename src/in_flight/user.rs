@@ -70,7 +70,7 @@ impl Drop for User {
         let must_find_launches = driver.has_any([
             Quirk::ExitCrashesPendingLaunches,
             Quirk::LaunchDoesNotRetainAllArguments,
-            Quirk::SubBuffersMustGoNewestFirst,
+            Quirk::OverlappingSubBuffersGoTogether,
         ]);
         if must_find_launches && record.has_unrecorded.swap(false, Relaxed) {
             record.keep_for_all(Box::new(()));

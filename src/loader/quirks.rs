@@ -103,9 +103,15 @@ quirks! {
     SubBufferListIsUnguarded [POCL.since(6)]
         "A command on a buffer crashes if one of its sub-buffers is being freed"
         => "Sub-buffers are freed between commands, which are enqueued one at a time once there are any";
-    SubBuffersMustGoNewestFirst [NVIDIA]
-        "Releasing a sub-buffer crashes while a later one that overlaps it is alive"
-        => "Such sub-buffers are released newest first, once their commands have ended";
+    OverlappingSubBuffersGoTogether [NVIDIA]
+        "Releasing a sub-buffer crashes, then or later, while one that overlaps it is alive"
+        => "Such sub-buffers are kept for reuse, and released with their parent, newest first";
+    NewSubBufferBreaksWaitingCommands [NVIDIA]
+        "Making a sub-buffer that overlaps another crashes commands that are behind a user event"
+        => "It is refused while the event is closed, and else waits for them. Such launches make an event";
+    AliasesAreTrackedWhole [NVIDIA]
+        "Using a buffer and its sub-buffer at once corrupts them, whichever bytes are used"
+        => "Reads and mappings wait for commands on the other too. On every driver, a copy between the two goes through a temporary buffer";
     NoImagesOverSubBuffers [POCL]
         "No image can be made over a sub-buffer"
         => "One that starts where its parent does is made over that, and others are refused";
@@ -118,6 +124,9 @@ quirks! {
     ImageCopiesMistakeLayers [NVIDIA]
         "A copy between images uses the wrong layers of an array"
         => "It goes through a temporary buffer";
+    VolumeFillHangs [NVIDIA]
+        "Filling a 3D image behind a closed user event can hang"
+        => "A temporary buffer is filled and copied";
     BufferImageCommandsAreWrong [POCL, RUSTICL]
         "Commands on a 1D buffer image crash, or write the wrong pixels"
         => "They go to its buffer, on every driver";

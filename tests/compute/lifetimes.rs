@@ -196,3 +196,20 @@ fn a_buffer_image_lasts_for_its_launch() -> Outcome {
     assert_eq!(to.to_vec(&rig.queue)?, [7.0]);
     Ok(())
 }
+
+#[test]
+fn a_new_sub_buffer_does_not_harm_a_waiting_command() -> Outcome {
+    let rig = Rig::new();
+    let (whole, step) = (rig.counting(8 * rig.step()), rig.step());
+    let (first, gate) = (whole.sub_buffer(3 * step..)?, UserEvent::new(&rig.context)?);
+    first.fill(rig.queue.after(&[&gate]), .., 7)?;
+    let overlapping = || whole.sub_buffer(2 * step..4 * step);
+    if rig.device.vendor()?.contains("NVIDIA") {
+        fails(overlapping(), ErrorKind::Unsupported, "closed user event");
+    } else {
+        overlapping()?;
+    }
+    gate.complete()?;
+    assert_eq!(overlapping()?.to_vec(&rig.queue)?[step - 1..=step], [3 * step as u32 - 1, 7]);
+    Ok(())
+}

@@ -99,3 +99,14 @@ fn another_thread_can_open_the_gate_that_a_wait_is_behind() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn an_image_fill_does_not_block_behind_a_gate() -> Outcome {
+    let rig = Rig::new();
+    let desc = cl_info::memory::ImageDesc::new_3d(crate::images::FLOATS, 2, 2, 2);
+    let (image, gate) = (cl_info::Image::zeros(&rig.context, desc)?, UserEvent::new(&rig.context)?);
+    image.fill(rig.queue.after(&[&gate]), image.region(), [0.5_f32; 4])?;
+    gate.complete()?;
+    assert_eq!(image.to_vec::<f32>(&rig.queue)?, [0.5; 32]);
+    Ok(())
+}

@@ -15,7 +15,6 @@ mod world;
 
 use cl_info::environment::{CacheSettings, Environment};
 use cl_info::{Buffer, Context, Preferred, Program, Queue, Result};
-use std::collections::BTreeMap;
 use world::{Stage, World};
 
 /// Gives false if the objects at hand did not allow it.
@@ -56,6 +55,8 @@ const OPERATIONS: &[(&str, usize, Operation)] = weighted![
 
 /// A new world after so many, which keeps a failure's history short.
 const OPERATIONS_IN_A_WORLD: usize = 250;
+/// Each round has a new common buffer.
+const WORLDS_IN_A_ROUND: usize = 3;
 /// The bytes of the common buffer that each thread has.
 const SHARE: usize = 4096;
 
@@ -63,25 +64,17 @@ fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
-/// Makes at least `count` calls, and returns how many of each kind.
-fn explore(
-    stage: &Stage,
-    thread: usize,
-    first_seed: u64,
-    count: usize,
-) -> BTreeMap<&'static str, usize> {
+/// Returns the names of the calls that it made.
+fn explore(stage: &Stage, thread: usize, first_seed: u64) -> Vec<&'static str> {
     let choices = Vec::from_iter(OPERATIONS.iter().flat_map(|it| std::iter::repeat_n(it, it.1)));
-    let mut made = BTreeMap::new();
-    for seed in first_seed.. {
-        if made.values().sum::<usize>() >= count {
-            break;
-        }
+    let mut made = Vec::new();
+    for seed in (first_seed..).take(WORLDS_IN_A_ROUND) {
         let _watch = watchdog::Watchdog::new(format!("the world of seed {seed}"));
         let mut world = World::new(stage, thread, seed);
         for _ in 0..OPERATIONS_IN_A_WORLD {
             let &(name, _, operation) = *world.random.pick(&choices).unwrap();
             world.note(name.to_owned());
-            *made.entry(name).or_default() += usize::from(operation(&mut world).unwrap());
+            made.extend(operation(&mut world).unwrap().then_some(name));
         }
         world.check_all().unwrap();
     }
@@ -93,24 +86,34 @@ fn run(threads: usize) {
     let (device, context) = (env.device().clone(), Context::new(env.device()).unwrap());
     let queue =
         |out_of_order| Queue::builder(&context, &device).out_of_order(Preferred(out_of_order));
-    let stage = Stage {
+    let mut stage = Stage {
         queues: [false, true].map(|order| queue(order).build().unwrap()),
         program: Program::from_source(&context, launches::SOURCE, "").unwrap(),
         common: Buffer::zeros(&context, threads * SHARE).unwrap(),
         device,
         context,
     };
-    let count = setting("CL_INFO_MODEL_OPERATIONS", 4000).div_ceil(threads);
-    let seed = setting("CL_INFO_MODEL_SEED", 1000 * threads);
-    let made: Vec<_> = std::thread::scope(|scope| {
-        let (stage, first_seed) = (&stage, |thread| (seed + (thread << 20)) as u64);
-        let spawn = |thread| scope.spawn(move || explore(stage, thread, first_seed(thread), count));
-        Vec::from_iter((0..threads).map(spawn)).into_iter().map(|it| it.join().unwrap()).collect()
-    });
-    let total: usize = made.iter().flat_map(BTreeMap::values).sum();
-    println!("{total} operations on {}", stage.device.name().unwrap());
+    let (count, seed) =
+        (setting("CL_INFO_MODEL_OPERATIONS", 4000), setting("CL_INFO_MODEL_SEED", 1000 * threads));
+    let mut made: Vec<&str> = Vec::new();
+    for round in 0.. {
+        if made.len() >= count {
+            break;
+        }
+        std::thread::scope(|scope| {
+            let (stage, first_seed) =
+                (&stage, |thread| seed + round * WORLDS_IN_A_ROUND + (thread << 20));
+            let spawn =
+                |thread| scope.spawn(move || explore(stage, thread, first_seed(thread) as u64));
+            for running in Vec::from_iter((0..threads).map(spawn)) {
+                made.extend(running.join().unwrap());
+            }
+        });
+        stage.common = Buffer::zeros(&stage.context, threads * SHARE).unwrap();
+    }
+    println!("{} operations on {}", made.len(), stage.device.name().unwrap());
     for (name, ..) in OPERATIONS {
-        assert!(made.iter().any(|counts| counts.get(name) > Some(&0)), "{name} was never made");
+        assert!(made.contains(name), "{name} was never made");
     }
 }
 

@@ -27,8 +27,15 @@ pub fn new_buffer(world: &mut World) -> Result<bool> {
 pub fn new_sub_buffer(world: &mut World) -> Result<bool> {
     let (parent, step) = (world.buffer(), world.stage.device.mem_base_addr_align()? as usize / 8);
     let offset = world.random.below(parent.real.len()) / step * step;
-    let real =
-        parent.real.sub_buffer(offset..offset + world.random.size(parent.real.len() - offset))?;
+    let real = match parent
+        .real
+        .sub_buffer(offset..offset + world.random.size(parent.real.len() - offset))
+    {
+        Err(error) if error.is_unsupported() && error.to_string().contains("closed user event") => {
+            return Ok(false);
+        }
+        outcome => outcome?,
+    };
     world.buffers.push(ModelBuffer { real, of: parent.of, start: parent.start + offset });
     Ok(true)
 }

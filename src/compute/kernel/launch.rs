@@ -122,7 +122,7 @@ impl Kernel {
             })
         }?;
         let record = on.queue.in_flight();
-        if record.is_out_of_order() {
+        if record.records_launch(event.command()) {
             args.visit(&mut |arg| match arg.describe().kind {
                 ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
                     record.record(event.command(), memory.whole())

@@ -331,21 +331,33 @@ impl Untyped {
     ) -> Result<Event> {
         let from = self.range(range)?;
         let (to, size) = (target.span(offset, from.len())?, from.len());
-        // A copy between a buffer and its sub-buffer is undefined, and one within the root is not.
-        let [(source, source_start), (sink, sink_start)] = match self.memory.aliases(&target.memory)
-        {
-            true => [self.memory.root(), target.memory.root()],
-            false => [(&self.memory, 0), (&target.memory, 0)],
-        };
-        let (source, sink) = (source.as_raw(), sink.as_raw());
-        let (source_start, sink_start) = (source_start + from.start, sink_start + to.start);
-        self.memory.start_copy(on, from.into(), (&target.memory, to.into()), &mut || match size {
-            0 => on.marker(),
+        let (source, sink) = (&self.memory, &target.memory);
+        let copy = |on: Submit<'_>, source: &Memory, from, sink: &Memory, to| {
             // SAFETY: each range is inside its buffer.
-            _ => unsafe {
-                enqueue!(on, clEnqueueCopyBuffer(source, sink, source_start, sink_start, size))
-            },
+            unsafe {
+                enqueue!(on, clEnqueueCopyBuffer(source.as_raw(), sink.as_raw(), from, to, size))
+            }
+        };
+        source.start_copy(on, from.clone().into(), (sink, to.clone().into()), &mut || match size {
+            0 => on.marker(),
+            _ if source == sink || !source.aliases(sink) => {
+                copy(on, source, from.start, sink, to.start)
+            }
+            // A copy between a buffer and its sub-buffer is undefined.
+            _ => {
+                let between = Self::scratch(source.own_context(), size)?.memory;
+                let half_way = source.start(on, from.clone().into(), &mut || {
+                    copy(on, source, from.start, &between, 0)
+                })?;
+                copy(on.queue.after(&[&half_way]), &between, 0, sink, to.start)
+            }
         })
+    }
+
+    /// Room for bytes on their way elsewhere, which the host never sees.
+    pub(super) fn scratch(context: &Context, bytes: usize) -> Result<Self> {
+        // SAFETY: no host memory is named.
+        unsafe { Self::new(context, bytes, 1, MemFlags::empty(), std::ptr::null()) }
     }
 }
 

@@ -243,6 +243,16 @@ impl Image {
         if let Some((bytes, range)) = self.linear(region) {
             return bytes.fill(on, bounds(range), &color.pixel(self.0.desc.format)?);
         }
+        if self.driver().has(Quirk::VolumeFillHangs)
+            && self.0.desc.kind == MemObjectType::IMAGE3D
+            && let Ok(pixel) = color.pixel(self.0.desc.format)
+        {
+            return self.start(on, self.footprint(region), &mut || {
+                let pixels = Untyped::scratch(self.own_context(), self.bytes(region)?)?;
+                let filled = pixels.fill(on, bounds(..), &pixel)?;
+                self.exchange(on.queue.after(&[&filled]), region, &pixels, 0, false)
+            });
+        }
         let color = color.bits_for(self.0.desc.format.channel_type)?;
         let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and the driver copies the colour at once.
@@ -286,10 +296,9 @@ impl Image {
                 Some(outcome) => return outcome,
                 None => {}
             }
-            // SAFETY: the host never sees the buffer.
-            let between = unsafe { Buffer::<u8>::uninit(self.own_context(), self.bytes(from)?) }?;
-            let half_way = self.copy_to_buffer(on, from, &between, 0)?;
-            target.copy_from_buffer(on.queue.after(&[&half_way]), to, &between, 0)
+            let between = Untyped::scratch(self.own_context(), self.bytes(from)?)?;
+            let half_way = self.exchange(on, from, &between, 0, true)?;
+            target.exchange(on.queue.after(&[&half_way]), to, &between, 0, false)
         })
     }
 

@@ -103,7 +103,10 @@ impl Memory {
 
     /// A sub-buffer of these `bytes` of a buffer that has no parent.
     pub(super) fn cut(&self, bytes: Range<usize>) -> Result<Self> {
-        Ok(self.view(self.0.sub_buffers.make(&self.0.handle, bytes.clone())?, bytes.into()))
+        Ok(self.view(
+            self.0.sub_buffers.make(self.0.context.as_raw(), &self.0.handle, bytes.clone())?,
+            bytes.into(),
+        ))
     }
 
     pub(super) fn parent_memory(&self) -> Option<&Self> {
@@ -135,7 +138,9 @@ impl Memory {
     }
 
     pub(in crate::compute) fn whole(&self) -> Touch {
-        Touch { allocation: self.root().0.as_raw().addr(), bytes: self.0.extent }
+        let (allocation, object) = (self.root().0.as_raw().addr(), self.as_raw().addr());
+        let object_bytes = self.0.extent.span();
+        Touch { allocation, bytes: self.0.extent, object, object_bytes }
     }
 
     pub(super) fn driver(&self) -> &'static Driver {

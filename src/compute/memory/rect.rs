@@ -8,7 +8,7 @@ use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
 use crate::compute::three_axes;
 use crate::in_flight::Footprint;
-use crate::spec::{MemFlags, Status};
+use crate::spec::Status;
 use crate::{Buffer, Error, Event, Memory, Result};
 use bytemuck::Pod;
 
@@ -193,14 +193,10 @@ impl Side<'_> {
 
     fn copy_through_another(self, on: Submit<'_>, target: Self) -> Result<Event> {
         let size @ [width, rows, slices] = self.bytes.size;
-        let (context, len) = (self.buffer.own_context(), width * rows * slices);
-        // SAFETY: no host memory is named, and the first copy fills the buffer.
-        let packed = unsafe { Untyped::new(context, len, 1, MemFlags::empty(), std::ptr::null()) }?;
+        let packed = Untyped::scratch(self.buffer.own_context(), width * rows * slices)?;
         let bytes = Footprint { start: 0, size, row_pitch: width, slice_pitch: width * rows };
         let between = Side { buffer: &packed.memory, bytes };
-        let half_way = self.enqueue_copy(on, between)?;
-        // Should the second copy be refused, the first must still hold off mappings.
-        on.queue.in_flight().record(half_way.command(), self.buffer.touch(self.bytes));
+        let half_way = self.buffer.start(on, self.bytes, &mut || self.enqueue_copy(on, between))?;
         between.enqueue_copy(on.queue.after(&[&half_way]), target)
     }
 

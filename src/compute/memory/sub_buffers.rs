@@ -1,7 +1,7 @@
 //! Making and releasing the sub-buffers of one buffer.
 //!
 //! One driver walks them, unlocked, at every command on their parent, while the end of another
-//! command may be freeing one. Another crashes if one is freed before a later one that overlaps it.
+//! command may be freeing one. Another crashes if one is freed while one that overlaps it lives.
 //! There we keep a reference to each, and give it up only when that is safe.
 
 use crate::loader::{Owned, Quirk, own};
@@ -21,17 +21,37 @@ struct Kept {
     parent: usize,
     /// Newest first, which is the order in which they are dropped.
     parts: Mutex<VecDeque<Part>>,
-    /// Some overlap, on a driver that minds.
-    order_matters: AtomicBool,
+    has_ties: AtomicBool,
 }
 
 struct Part {
     bytes: Range<usize>,
     handle: Arc<Owned>,
+    /// It overlaps another on a driver that minds, and so lasts as long as its parent.
+    is_tied: bool,
 }
 
 /// By their parent's handle, since that can be adopted again.
 static KEPT: Mutex<BTreeMap<usize, Weak<Kept>>> = Mutex::new(BTreeMap::new());
+
+impl Kept {
+    /// The bytes of all the parts that a new one would be tied to, directly or through others.
+    fn disturbed_by(&self, bytes: &Range<usize>) -> Option<Range<usize>> {
+        let parts = self.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        if parts.iter().any(|part| part.bytes == *bytes && part.is_spare())
+            || !parts.iter().any(|part| part.overlaps(bytes))
+        {
+            return None;
+        }
+        let mut span = bytes.clone();
+        while let Some(Part { bytes: wider, .. }) = (parts.iter()).find(|part| {
+            part.overlaps(&span) && (part.bytes.start < span.start || part.bytes.end > span.end)
+        }) {
+            span = span.start.min(wider.start)..span.end.max(wider.end);
+        }
+        Some(span)
+    }
+}
 
 impl Drop for Kept {
     fn drop(&mut self) {
@@ -44,13 +64,13 @@ impl Drop for Kept {
 
 impl SubBuffers {
     pub(super) fn of(parent: &Owned) -> Self {
-        let faults = [Quirk::SubBufferListIsUnguarded, Quirk::SubBuffersMustGoNewestFirst];
+        let faults = [Quirk::SubBufferListIsUnguarded, Quirk::OverlappingSubBuffersGoTogether];
         Self(parent.driver().has_any(faults).then(|| {
             let mut all = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
             let parent = parent.raw().addr();
             all.get(&parent).and_then(Weak::upgrade).unwrap_or_else(|| {
                 let kept =
-                    Arc::new(Kept { parent, parts: Mutex::default(), order_matters: false.into() });
+                    Arc::new(Kept { parent, parts: Mutex::default(), has_ties: false.into() });
                 all.insert(parent, Arc::downgrade(&kept));
                 kept
             })
@@ -58,7 +78,12 @@ impl SubBuffers {
     }
 
     /// A sub-buffer of these `bytes`, which `parent` has.
-    pub(super) fn make(&self, parent: &Owned, bytes: Range<usize>) -> Result<Arc<Owned>> {
+    pub(super) fn make(
+        &self,
+        context: *mut c_void,
+        parent: &Owned,
+        bytes: Range<usize>,
+    ) -> Result<Arc<Owned>> {
         let (driver, region) =
             (parent.driver(), sys::cl_buffer_region { origin: bytes.start, size: bytes.len() });
         let (kind, info) = (sys::CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
@@ -69,32 +94,32 @@ impl SubBuffers {
         let Some(kept) = &self.0 else { return create().map(Arc::new) };
         let _turn =
             driver.has(Quirk::SubBufferListIsUnguarded).then(|| driver.serialize_commands());
+        if driver.has(Quirk::NewSubBufferBreaksWaitingCommands)
+            && let Some(disturbed) = kept.disturbed_by(&bytes)
+        {
+            in_flight::settle_deferred(context, kept.parent, disturbed)?;
+        }
         let mut parts = kept.parts.lock().unwrap_or_else(PoisonError::into_inner);
         // Without reuse, a loop that makes the same ones could pile them up.
         if let Some(spare) = parts.iter().find(|part| part.bytes == bytes && part.is_spare()) {
             return Ok(spare.handle.clone());
         }
-        let order_matters = kept.order_matters.load(Relaxed);
-        for part in std::mem::take(&mut *parts) {
-            let is_needed = !part.is_spare()
-                || order_matters && parts.iter().rev().any(|newer| newer.overlaps(&part.bytes))
-                || part.references().ok() != Some(1);
-            parts.extend(is_needed.then_some(part));
+        parts.retain(|part| part.is_tied || !part.is_spare() || part.references().ok() != Some(1));
+        let (handle, mut is_tied) = (Arc::new(create()?), false);
+        if driver.has(Quirk::OverlappingSubBuffersGoTogether) {
+            for part in parts.iter_mut().filter(|part| part.overlaps(&bytes)) {
+                (part.is_tied, is_tied) = (true, true);
+                kept.has_ties.store(true, Relaxed);
+            }
         }
-        if driver.has(Quirk::SubBuffersMustGoNewestFirst)
-            && parts.iter().any(|part| part.overlaps(&bytes))
-        {
-            kept.order_matters.store(true, Relaxed);
-        }
-        create()
-            .map(Arc::new)
-            .inspect(|handle| parts.push_front(Part { bytes, handle: handle.clone() }))
+        parts.push_front(Part { bytes, handle: handle.clone(), is_tied });
+        Ok(handle)
     }
 
     /// To be told when the program drops an object made over the buffer. Commands may still hold it,
     /// and no reference count shows that.
     pub(super) fn note_dropped(&self, context: *mut c_void, handle: &Arc<Owned>) {
-        if let Some(kept) = self.0.as_ref().filter(|kept| kept.order_matters.load(Relaxed)) {
+        if let Some(kept) = self.0.as_ref().filter(|kept| kept.has_ties.load(Relaxed)) {
             in_flight::keep_for_commands(context, (handle.clone(), kept.clone()));
         }
     }
