@@ -140,11 +140,14 @@ quirks! {
         "With no work-group size given, the one that a kernel requires is not used"
         => "It is passed, on every driver";
     PackedStructByValueIsMisread [RUSTICL]
-        "A kernel misreads a packed struct that is passed by value"
-        => "The launch is refused";
+        "A kernel misreads a packed struct that is passed by value, if a number in it lands misaligned"
+        => "Those launches are refused";
     StrayOptionCrashes [OCLGRIND, RUSTICL]
         "A stray word among the build options crashes the compiler"
-        => "It is refused, on every driver";
+        => "It is refused, on every driver. A vendor's option is joined to its value with `=`";
+    OptionValueNeedsEqualsSign [NVIDIA]
+        "`-cl-nv-maxrregcount 32` is refused"
+        => "The option is joined to its value with `=`";
     OptionsAreSplitAtQuotes [RUSTICL]
         "A quote inside a build option starts a new word"
         => "Such an option is refused";
@@ -157,20 +160,35 @@ quirks! {
     ListsKernelsThatCannotBeMade [OCLGRIND]
         "A kernel that calls an undefined function builds, and is then said not to exist"
         => "The error gives the likely cause";
+    LinkerExitsOnDuplicateNames [OCLGRIND]
+        "Linking two definitions of one name ends the process"
+        => "The link is refused";
+    LinkerWantsOneSpirvVersion [RUSTICL]
+        "Parts of one program get different SPIR-V versions, and then do not link"
+        => "They are compiled again with a function that brings all to one version";
     EmptyProgramIsNotBuilt [RUSTICL]
         "A program without kernels is said not to be built, and asking for its binary aborts"
         => "It is said to have no kernels, and its binary is not asked for";
     NamingNoKernelsCrashes [NVIDIA]
         "Asking a program without kernels for their names crashes"
         => "They are counted first, on every driver";
+    BinarySizesOmitUnbuiltDevices [POCL.before(7)]
+        "A program's list of binary sizes leaves out the devices that it was not built for"
+        => "They get a size of zero, on every driver";
     BinaryTakesAnotherCompile [POCL]
         "Giving a program's binary compiles every kernel again"
-        => "The cache stores late";
+        => "The cache stores late. `CL_INFO_CACHE_FLUSH_ON_DROP=0` keeps that from holding up the exit";
     ProcessesShareUnpackedBinaries [POCL]
         "With `POCL_KERNEL_CACHE=0`, processes that load one binary delete each other's files"
         => "The cache builds from source";
-    VariablesChangeTheBuild [INTEL, OCLGRIND, POCL]
-        "Environment variables change what the compiler makes"
+    ConfigVariablesChangeTheBuild [INTEL]
+        "`CL_CONFIG_*` and other variables change what the compiler makes"
+        => "They are part of the cache's key";
+    PoclVariablesChangeTheBuild [POCL]
+        "Many `POCL_*` variables change what the compiler makes"
+        => "They are part of the cache's key";
+    OclgrindVariablesChangeTheBuild [OCLGRIND]
+        "Some `OCLGRIND_*` variables change what the compiler makes"
         => "They are part of the cache's key";
     AllocatesPastItsLimit [NVIDIA]
         "Buffers larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE` work"
@@ -182,14 +200,14 @@ quirks! {
 
 /// The faults of one driver.
 #[derive(Clone, Copy)]
-pub(super) struct Quirks(u64);
+pub(super) struct Quirks(u128);
 
 impl Quirks {
     pub(super) fn of(driver: &Identity) -> Self {
-        const { assert!(QUIRKS.len() <= u64::BITS as usize) };
+        const { assert!(QUIRKS.len() <= u128::BITS as usize) };
         let mut bits = 0;
         for &(quirk, drivers) in QUIRKS {
-            bits |= u64::from(drivers.iter().any(|some| some.include(driver))) << quirk as u32;
+            bits |= u128::from(drivers.iter().any(|some| some.include(driver))) << quirk as u32;
         }
         Self(bits)
     }

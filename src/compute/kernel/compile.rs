@@ -73,7 +73,9 @@ fn attempts(
             && (log.contains("Parsing error near '}'") || is_unexplained)
         {
             make(Attempt { describes: false, ..again })
-        } else if log.contains("Conflicting SPIR-V versions") {
+        } else if context.driver().has(Quirk::LinkerWantsOneSpirvVersion)
+            && log.contains("Conflicting SPIR-V versions")
+        {
             make(Attempt { evens_versions: true, ..again })
         } else {
             Err(error)
@@ -137,8 +139,7 @@ impl Attempt<'_> {
             None => self.compile(unit),
         };
         let objects = units.iter().map(object).collect::<Result<Vec<_>>>()?;
-        // The linker that misses an undefined name ends the process on one that is defined twice.
-        if driver.has(Quirk::ListsKernelsThatCannotBeMade) {
+        if driver.has(Quirk::LinkerExitsOnDuplicateNames) {
             self.refuse_names_defined_twice(&objects)?;
         }
         let (objects, devices) =

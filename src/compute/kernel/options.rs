@@ -38,7 +38,8 @@ impl Options {
             return Err(Error::unsupported(message));
         }
         // To a compiler that does not know the option, its value would be a stray word.
-        let between = if driver.has(Quirk::StrayOptionCrashes) { "=" } else { " " };
+        let joins = driver.has_any([Quirk::StrayOptionCrashes, Quirk::OptionValueNeedsEqualsSign]);
+        let between = if joins { "=" } else { " " };
         // Some drivers split only at spaces.
         let text = Vec::from_iter(words.chain(added.iter().copied())).join(" ");
         CString::new(text.replace(GLUE, between)).map_err(|error| Error::invalid(error.to_string()))

@@ -21,13 +21,13 @@ struct Family {
 
 const FAMILIES: [Family; 4] = [
     Family {
-        read_by: Some(Quirk::VariablesChangeTheBuild),
+        read_by: Some(Quirk::ConfigVariablesChangeTheBuild),
         starts: &["CL_CONFIG_", "VOLCANO_", "OPENCL_PROGRAM_COMPILE_OPTIONS"],
         harmless: "CPU_FORCE_GLOBAL_MEM_SIZE CPU_FORCE_MAX_MEM_ALLOC_SIZE CPU_TBB_ DUMP_ \
             ENABLE_PARALLEL_COPY LOG_ USER_LOGGER USE_ITT_API USE_LOGGER",
     },
     Family {
-        read_by: Some(Quirk::VariablesChangeTheBuild),
+        read_by: Some(Quirk::PoclVariablesChangeTheBuild),
         starts: &["POCL_"],
         harmless: "AFFINITY AQL_ CACHE_DIR CPU_LOCAL_MEM_SIZE CPU_MAX_CU_COUNT CUDA_DISABLE_QUEUE_ \
             CUDA_DUMP_ CUDA_VERIFY_ DEBUG DEVICES DISCOVERY DUMP_ ENABLE_UNINIT KERNEL_CACHE LEAVE_ \
@@ -36,7 +36,7 @@ const FAMILIES: [Family; 4] = [
             VULKAN_VALIDATE",
     },
     Family {
-        read_by: Some(Quirk::VariablesChangeTheBuild),
+        read_by: Some(Quirk::OclgrindVariablesChangeTheBuild),
         starts: &["OCLGRIND_DISABLE_PCH", "OCLGRIND_INTERACTIVE", "OCLGRIND_PCH_DIR"],
         harmless: "",
     },
