@@ -3,7 +3,7 @@
 //! A loader exports a function whatever the driver's version, and crashes on an older driver's
 //! empty slot. So what the platform lacks is `None`, and asking for it is an `Unsupported` error.
 
-#![allow(non_snake_case)]
+#![allow(non_snake_case, dead_code)]
 
 use super::Driver;
 use super::open::Library;
@@ -89,22 +89,26 @@ core_functions! {
         clCreateProgramWithBinary clBuildProgram clGetProgramInfo clGetProgramBuildInfo
         clRetainProgram clReleaseProgram clCreateKernel clGetKernelInfo clGetKernelWorkGroupInfo
         clRetainKernel clReleaseKernel clSetKernelArg clEnqueueNDRangeKernel clWaitForEvents
-        clGetEventInfo clGetEventProfilingInfo clRetainEvent clReleaseEvent
+        clGetEventInfo clGetEventProfilingInfo clRetainEvent clReleaseEvent clEnqueueMapImage
+        clCreateKernelsInProgram
     }
     (1, 1) {
         clCreateSubBuffer clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect
-        clCreateUserEvent clSetUserEventStatus clSetEventCallback
+        clCreateUserEvent clSetUserEventStatus clSetEventCallback clSetMemObjectDestructorCallback
     }
     (1, 2) {
         clGetExtensionFunctionAddressForPlatform clRetainDevice clReleaseDevice clEnqueueFillBuffer
         clEnqueueFillImage clCreateImage clGetKernelArgInfo clEnqueueMarkerWithWaitList
-        clEnqueueBarrierWithWaitList clCompileProgram clLinkProgram
+        clEnqueueBarrierWithWaitList clCompileProgram clLinkProgram clEnqueueMigrateMemObjects
+        clCreateSubDevices clCreateProgramWithBuiltInKernels
     }
     (2, 0) {
-        clCreateCommandQueueWithProperties
+        clCreateCommandQueueWithProperties clSetKernelExecInfo clSVMAlloc clSVMFree
+        clSetKernelArgSVMPointer clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill
+        clEnqueueSVMMap clEnqueueSVMUnmap
     }
     (2, 1) {
-        clCreateProgramWithIL
+        clCreateProgramWithIL clCloneKernel clEnqueueSVMMigrateMem clGetKernelSubGroupInfo
     }
 }
 
@@ -112,6 +116,11 @@ extension_functions! {
     "cl_khr_create_command_queue" { clCreateCommandQueueWithPropertiesKHR }
     "cl_khr_il_program" { clCreateProgramWithILKHR }
     "cl_qcom_perf_hint" { clSetPerfHintQCOM }
+    "cl_intel_unified_shared_memory" {
+        clHostMemAllocINTEL clDeviceMemAllocINTEL clSharedMemAllocINTEL clMemFreeINTEL
+        clMemBlockingFreeINTEL clGetMemAllocInfoINTEL clSetKernelArgMemPointerINTEL
+        clEnqueueMemFillINTEL clEnqueueMemcpyINTEL clEnqueueMemAdviseINTEL clEnqueueMigrateMemINTEL
+    }
 }
 
 impl Driver {
