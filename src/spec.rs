@@ -2180,6 +2180,9 @@ enum ContextKey {
         /// How fast the GPU should run.
         #[cl(CL_CONTEXT_PERF_HINT_QCOM: cl_perf_hint_qcom, needs = "cl_qcom_perf_hint")]
         perf_hint_qcom: PerfHintQcom,
+        /// How the context's work ranks against that of others on the GPU.
+        #[cl(CL_CONTEXT_PRIORITY_HINT_QCOM = 0x40C9: cl_uint, needs = "cl_qcom_priority_hint")]
+        priority_hint_qcom: PriorityHintQcom,
         /// The bytes of room for what kernels print.
         #[cl(CL_PRINTF_BUFFERSIZE_ARM: size_t, needs = "cl_arm_printf")]
         printf_buffersize_arm: usize,
@@ -2249,6 +2252,20 @@ enum PerfHintQcom {
     Normal,
     /// With the least energy.
     #[cl(CL_PERF_HINT_LOW_QCOM)]
+    Low,
+}
+
+/// How a context ranks against others on an Adreno GPU.
+#[choice(cl_uint as u32)]
+enum PriorityHintQcom {
+    /// Ahead of the others.
+    #[cl(CL_PRIORITY_HINT_HIGH_QCOM = 0x40CA)]
+    High,
+    /// As a context with no hint.
+    #[cl(CL_PRIORITY_HINT_NORMAL_QCOM = 0x40CB)]
+    Normal,
+    /// Behind the others.
+    #[cl(CL_PRIORITY_HINT_LOW_QCOM = 0x40CC)]
     Low,
 }
 
