@@ -162,6 +162,23 @@ impl Memory {
         self.0.storage.require_unmapped().map(|()| self.0.serial)
     }
 
+    /// As `unmapped_serial`, for a launch on `queue` that may write it or is known not to.
+    #[inline]
+    #[allow(dead_code)]
+    pub(in crate::compute) fn serial_for_launch(
+        &self,
+        _queue: &crate::Queue,
+        _writes: bool,
+    ) -> Result<u64> {
+        self.unmapped_serial()
+    }
+
+    #[inline]
+    #[allow(dead_code)]
+    pub(in crate::compute) fn kernel_access(&self) -> super::Access {
+        super::Access::ReadWrite
+    }
+
     pub(super) fn require_context_of(&self, on: Submit<'_>) -> Result<()> {
         same_context(on.queue.own_context(), &self.0.context, "the memory object")
     }
