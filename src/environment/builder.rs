@@ -88,7 +88,6 @@ impl EnvironmentBuilder {
         });
         let ((queue, profiling), cache) =
             parts.map_err(|error| error.context(pick::name(&device)))?;
-        let profiling = ProfilingQueue::new(profiling)?;
         Ok(Environment { cache, queue, profiling, queue_settings: Some(self.queue) })
     }
 }
@@ -98,18 +97,21 @@ pub(super) fn queues(
     context: &Context,
     device: &Device,
     settings: &dyn Fn(QueueBuilder<'_>) -> QueueBuilder<'_>,
-) -> Result<(Queue, Queue)> {
+) -> Result<(Queue, ProfilingQueue)> {
     let plain = || Queue::builder(context, device);
     let queue = settings(plain()).build()?;
     // PoCL takes hints or flags, but not both.
     let profiling = settings(plain()).profiling(true).out_of_order(false).build();
-    let profiling = profiling.or_else(|_| plain().profiling(true).build())?;
+    let (profiling, refusal) = match profiling.or_else(|_| plain().profiling(true).build()) {
+        Ok(profiling) => (profiling, None),
+        Err(refusal) => (settings(plain()).out_of_order(false).build()?, Some(refusal)),
+    };
     if [&queue, &profiling].into_iter().any(|made| super::place(made) != (context, device)) {
         return Err(Error::invalid(
             "the queue settings gave a builder for another context or device",
         ));
     }
-    Ok((queue, profiling))
+    Ok((queue, ProfilingQueue::with_refusal(profiling, refusal)))
 }
 
 impl fmt::Debug for EnvironmentBuilder {

@@ -107,6 +107,8 @@ impl Environment {
     }
 
     /// The queue for timed work. Its commands are not ordered with those of [`queue`](Self::queue).
+    ///
+    /// On a device without profiling, only its [timed calls](ProfilingQueue::can_time) fail.
     pub fn profiling_queue(&self) -> &ProfilingQueue {
         &self.profiling
     }

@@ -17,6 +17,8 @@ const RUNS_PER_FLUSH: u32 = 64;
 
 /// An in-order queue that times labelled commands.
 ///
+/// An environment has one even where the device [cannot time commands](Self::can_time).
+///
 /// ```
 /// # use cl_info::environment::*;
 /// # let env = Environment::builder().cache(CacheSettings::in_memory()).build()?;
@@ -34,6 +36,8 @@ const RUNS_PER_FLUSH: u32 = 64;
 #[derive(Debug)]
 pub struct ProfilingQueue {
     queue: Queue,
+    /// Why the queue has no profiling, if it has none.
+    refusal: Option<Error>,
     dispatches: Mutex<Vec<Dispatch>>,
 }
 
@@ -55,7 +59,23 @@ impl ProfilingQueue {
                 "a profiling queue must be in order, and have profiling on",
             ));
         }
-        Ok(Self { queue, dispatches: Mutex::default() })
+        Ok(Self::with_refusal(queue, None))
+    }
+
+    pub(super) fn with_refusal(queue: Queue, refusal: Option<Error>) -> Self {
+        Self { queue, refusal, dispatches: Mutex::default() }
+    }
+
+    /// Whether the device gives time stamps. If not, [`launch`](Self::launch),
+    /// [`repeat`](Self::repeat), [`record`](Self::record) and [`report`](Self::report) run nothing
+    /// and say why, and [`tune`](Self::tune) goes by the host's clock.
+    pub fn can_time(&self) -> bool {
+        self.refusal.is_none()
+    }
+
+    fn need_time_stamps(&self) -> Result<()> {
+        let refused = |why: &Error| Err(why.clone().context("the device cannot time commands"));
+        self.refusal.as_ref().map_or(Ok(()), refused)
     }
 
     /// The queue itself, for the transfers that go with timed launches.
@@ -63,8 +83,9 @@ impl ProfilingQueue {
         &self.queue
     }
 
-    pub(super) fn replace_queue(&mut self, queue: Queue) {
-        self.queue = queue;
+    /// Goes on with the queue of `other`, and keeps the commands not yet reported.
+    pub(super) fn replace_queue(&mut self, other: Self) {
+        (self.queue, self.refusal) = (other.queue, other.refusal);
     }
 
     /// Launches `kernel`, and keeps its time under `label`.
@@ -109,6 +130,7 @@ impl ProfilingQueue {
         timed: &dyn Fn() -> Result<Event>,
         untimed: &dyn Fn() -> Result<()>,
     ) -> Result<()> {
+        self.need_time_stamps()?;
         if runs == 0 {
             return Err(Error::invalid(format!("{label:?} must run at least once")));
         }
@@ -139,6 +161,7 @@ impl ProfilingQueue {
     /// # Errors
     /// If a command failed, the error has its label. The others are kept for the next report.
     pub fn report(&self) -> Result<Report> {
+        self.need_time_stamps()?;
         let mut dispatches = std::mem::take(&mut *lock(&self.dispatches));
         let mut timings = Vec::new();
         for (index, dispatch) in dispatches.iter().enumerate() {

@@ -82,14 +82,17 @@ impl ProfilingQueue {
     ) -> Result<Tuned> {
         // SAFETY: passed on from the caller.
         let launch = |grid| unsafe { kernel.launch_with_event(&self.queue, grid, &args) };
-        fastest(candidates, &|grid| time(&|| launch(grid)))
+        fastest(candidates, &|grid| time(&|| launch(grid), self.can_time()))
     }
 }
 
 /// Each run is waited for: Mali's driver leaks, and old Adrenos' stamps go wild, when runs pile up.
-fn time(launch: &dyn Fn() -> Result<Event>) -> Result<Duration> {
+fn time(launch: &dyn Fn() -> Result<Event>, has_stamps: bool) -> Result<Duration> {
     let began = Instant::now();
     let last = launch()?;
+    if !has_stamps {
+        return last.wait().map(|()| began.elapsed());
+    }
     let timing = Dispatch { label: String::new(), runs: 1, first: last.clone(), last }.timing()?;
     let on_host = began.elapsed();
     // No command takes no time, or outlasts the wait for it.
