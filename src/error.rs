@@ -119,7 +119,8 @@ impl Error {
     /// The driver function `call` returned `status`.
     #[cold]
     pub(crate) fn driver(call: &str, status: Status) -> Self {
-        Self::new(ErrorKind::Driver, format!("{call} failed with {}", describe(status)))
+        let why = crate::platform::explain_refusal(call, status);
+        Self::new(ErrorKind::Driver, format!("{call} failed with {}{why}", describe(status)))
             .with_status(status)
     }
 

@@ -1,6 +1,10 @@
 //! Platforms: one for each driver.
 
-use crate::loader::{Driver, call, identified_by_handle};
+mod stand_in;
+
+pub(crate) use stand_in::explain_refusal;
+
+use crate::loader::{Driver, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
 use crate::{Device, Error, ErrorKind, Reading, Result, Summary, discover};
@@ -62,15 +66,13 @@ impl Platform {
 
     /// Whether this is a recording served by `cl-info replay`, which runs no kernels.
     pub fn is_replayed(&self) -> bool {
-        /// A parameter that only the replay driver answers: "RPLY" in ASCII.
-        const IS_REPLAY: u32 = 0x5250_4C59;
-        let (mut answer, no_size) = (0_u32, std::ptr::null_mut());
-        // SAFETY: the platform is live, and `answer` has the 4 bytes that the call is told of.
-        let asked = Driver::any().and_then(|any| unsafe {
-            let answer = (&raw mut answer).cast();
-            call!(any, clGetPlatformInfo(self.as_raw(), IS_REPLAY, 4, answer, no_size))
-        });
-        asked.is_ok() && answer == 1
+        stand_in::is_replayed(self)
+    }
+
+    /// Whether this runs under `cl-info emulate`: its answers and limits are a profile's, while
+    /// another device runs the kernels.
+    pub fn is_emulated(&self) -> bool {
+        stand_in::is_emulated(self)
     }
 
     pub(crate) fn shared_info(&self) -> Arc<PlatformInfo> {

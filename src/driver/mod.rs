@@ -34,8 +34,9 @@ pub use builder::AnswersBuilder;
 #[cfg(feature = "profile")]
 pub(crate) use given::Given;
 
-use crate::spec::{Family, Param, Status, Version};
+use crate::spec::{ContextProperties, Family, Param, Status, Version};
 use crate::{DeviceInfo, query};
+use cl_core::Shape;
 use prepared::PreparedAnswer;
 use std::ffi::c_void;
 use std::marker::PhantomData;
@@ -130,12 +131,31 @@ pub fn check_queue_properties(device: &DeviceInfo, pairs: &[(u64, u64)]) -> crat
         .map_err(|objection| objection.error.with_status(objection.status))
 }
 
-/// Whether `device` can be in a context with these keys and values. The platform's value is not checked.
+/// Whether `device` can be in a context with these keys and values. Handles are not checked.
 ///
 /// An error's [`status`](crate::Error::status) is the one that a driver should return.
 pub fn check_context_properties(device: &DeviceInfo, pairs: &[(u64, u64)]) -> crate::Result<()> {
     crate::context::check_list(device, pairs)
+        .and_then(|()| pairs.iter().try_for_each(|&(key, value)| check_context_value(key, value)))
         .map_err(|error| error.with_status(Status::INVALID_PROPERTY))
+}
+
+fn check_context_value(key: u64, value: u64) -> crate::Result<()> {
+    let Some(row) = ContextProperties::ROWS.iter().find(|row| row.number == key) else {
+        return Ok(());
+    };
+    let is_valid = match row.shape {
+        Shape::Bool => value <= 1,
+        Shape::Enum(names) => names.name_of(value.into()).is_some(),
+        Shape::Flags(names) => {
+            names.entries.iter().fold(i128::from(value), |rest, flag| rest & !flag.1) == 0
+        }
+        _ => true,
+    };
+    match is_valid {
+        true => Ok(()),
+        false => Err(crate::Error::invalid(format!("{value:#x} is no value of {}", row.name))),
+    }
 }
 
 /// The manual's examples run as tests.

@@ -40,6 +40,13 @@ impl Key {
         Ok(Self::of(&parts.map(str::as_bytes)))
     }
 
+    /// As [`device`](Self::device). An emulated one's binaries depend on the real one too.
+    pub(super) fn live_device(device: &DeviceInfo, variables: &Variables) -> Result<Self> {
+        let seen = Self::device(device, variables)?;
+        let Some(real) = device.behind_emulation() else { return Ok(seen) };
+        Ok(Self::of(&[&seen.0.to_le_bytes(), &Self::device(&real, variables)?.0.to_le_bytes()]))
+    }
+
     /// The key of a program for this device, leaving out the files that it reads.
     pub fn program(self, units: &Units) -> Self {
         if let Some(unit) = unit::single(units) {

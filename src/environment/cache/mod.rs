@@ -96,7 +96,7 @@ impl ProgramCache {
         }
         let driver = device.driver();
         let variables = Variables::read(&|quirk| driver.has(quirk));
-        let identity = Key::device(device, &variables)
+        let identity = Key::live_device(device, &variables)
             .map_err(|error| error.context("programs cannot be stored for an unknown device"));
         Ok(Self {
             context: context.clone(),
