@@ -3,6 +3,9 @@
 #[path = "../support/allocations.rs"]
 mod allocations;
 mod answers;
+#[path = "../support/child.rs"]
+mod child;
 mod discovery;
+mod libraries;
 mod mock;
 mod queues;

@@ -19,11 +19,16 @@ type Verdict = Box<dyn Fn(&[u64]) -> i32 + Send>;
 pub struct Object {
     answers: Mutex<HashMap<u32, Answer>>,
     pub calls: AtomicUsize,
-    /// The function and the list of each queue asked of this device.
+    /// The function and the list of each queue and partition asked of this device.
+    /// A context has its own list.
     pub requests: Mutex<Vec<(&'static str, Vec<u64>)>>,
     pub live_queues: AtomicIsize,
     /// Decides a queue's fate: a status, or `DROP_FLAGS`.
     pub verdict: Mutex<Option<Verdict>>,
+    /// The handles that cutting this device gives.
+    pub parts: Mutex<Vec<usize>>,
+    /// How often this device was released.
+    pub releases: AtomicUsize,
     /// A platform's devices, or a queue's one device.
     devices: Vec<&'static Object>,
     listing: Option<(i32, u32)>,
@@ -60,13 +65,16 @@ static PLATFORMS: LazyLock<[&'static Object; 5]> = LazyLock::new(|| {
     ]
 });
 
+/// The variable that names another build of `mock-library` to use.
+pub const OTHER_LIBRARY: &str = "CL_INFO_TEST_MOCK_LIBRARY";
+
 /// Makes the mock this process's OpenCL library.
 pub fn start() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
-        let path = std::env::current_exe()
-            .unwrap()
-            .with_file_name(format!("{DLL_PREFIX}mock_library{DLL_SUFFIX}"));
+        let usual = format!("{DLL_PREFIX}mock_library{DLL_SUFFIX}");
+        let usual = std::env::current_exe().unwrap().with_file_name(usual);
+        let path = std::env::var_os(OTHER_LIBRARY).map_or(usual, Into::into);
         // SAFETY: this is our own library, and no test reads the environment before calling `start`.
         unsafe {
             let library = Box::leak(Box::new(libloading::Library::new(&path).unwrap()));
@@ -149,6 +157,8 @@ fn lookup(name: &str) -> *const () {
         "clCreateCommandQueue" => create_with_flags as *const (),
         "clCreateCommandQueueWithProperties" => create_with_list as *const (),
         "clReleaseCommandQueue" => release_queue as *const (),
+        "clCreateSubDevices" => create_sub_devices as *const (),
+        "clReleaseDevice" => release_device as *const (),
         _ if name.ends_with("Info") => get_info as *const (),
         _ => succeed as *const (),
     }
@@ -201,14 +211,75 @@ unsafe fn get_info(raw: Raw, name: u32, size: usize, value: Raw, out: *mut usize
     object(raw).answers.lock().unwrap().get_mut(&name).map_or(-30, |answer| answer(buffer, out))
 }
 
-unsafe fn extension(_platform: Raw, name: *const c_char) -> Raw {
+unsafe fn extension(platform: Raw, name: *const c_char) -> Raw {
+    let is_old = platform == PLATFORMS[OLD].raw();
     // SAFETY: the library passes a C string.
-    let is_known = unsafe { CStr::from_ptr(name) } == c"clCreateCommandQueueWithPropertiesKHR";
-    if is_known { create_khr as Raw } else { std::ptr::null_mut() }
+    match unsafe { CStr::from_ptr(name) }.to_str().unwrap() {
+        "clCreateCommandQueueWithPropertiesKHR" => create_khr as Raw,
+        "clCreateFromGLBuffer" | "clCreateFromD3D11BufferKHR" => share as Raw,
+        "clReleaseSemaphoreKHR" if is_old => refuse::<-5> as Raw,
+        "clReleaseSemaphoreKHR" => refuse::<-6> as Raw,
+        _ => std::ptr::null_mut(),
+    }
 }
 
-fn create_context(_: *const isize, _: u32, _: *const Raw, _: Raw, _: Raw, _: *mut i32) -> Raw {
-    Object::default().leak().raw()
+extern "system" fn refuse<const STATUS: i32>(_: Raw) -> i32 {
+    STATUS
+}
+
+/// The memory object's handle is the other API's name for it, of which 0 is refused.
+unsafe extern "system" fn share(_context: Raw, _flags: u64, name: u32, status: *mut i32) -> Raw {
+    // SAFETY: the library always passes a status.
+    unsafe { status.write(if name == 0 { -60 } else { 0 }) };
+    std::ptr::without_provenance_mut(name as usize)
+}
+
+/// The list of a context that was made here.
+pub fn list_of(context: &cl_info::Context) -> Vec<u64> {
+    object(context.as_raw()).requests.lock().unwrap()[0].1.clone()
+}
+
+unsafe fn create_context(
+    list: *const isize,
+    _: u32,
+    _: *const Raw,
+    _: Raw,
+    _: Raw,
+    _: *mut i32,
+) -> Raw {
+    // SAFETY: the library passes a list that ends with a zero key.
+    let word = |index| unsafe { list.add(index).read() } as u64;
+    let pairs = (0..).take_while(|pair| word(2 * pair) != 0).count();
+    let requests = vec![("context", (0..=2 * pairs).map(word).collect())].into();
+    Object { requests, ..Object::default() }.leak().raw()
+}
+
+unsafe fn create_sub_devices(
+    parent: Raw,
+    list: *const isize,
+    room: u32,
+    out: *mut Raw,
+    count: *mut u32,
+) -> i32 {
+    let parts = object(parent).parts.lock().unwrap();
+    // SAFETY: the library always asks for the count, and passes `room` handles. Its lists end with
+    // a zero, which only a list of names has earlier.
+    unsafe {
+        count.write(parts.len() as u32);
+        if !out.is_null() {
+            out.cast::<usize>().copy_from(parts.as_ptr(), parts.len().min(room as usize));
+            let last = if list.read() == 0x4052 { -1 } else { 0 };
+            let words = (0..).map(|index| list.add(index).read());
+            let words = words.take_while(|word| *word != last).map(|word| word as u64);
+            object(parent).requests.lock().unwrap().push(("partition", words.collect()));
+        }
+    }
+    0
+}
+
+fn release_device(device: Raw) -> i32 {
+    object(device).releases.fetch_add(1, SeqCst);
+    0
 }
 
 unsafe fn create_with_flags(_context: Raw, device: Raw, flags: u64, status: *mut i32) -> Raw {

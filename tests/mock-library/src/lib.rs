@@ -1,7 +1,10 @@
 //! An OpenCL library whose functions are supplied by the test that opens it, so that a test can
 //! misbehave in ways that no loader would pass on.
+//!
+//! Tests also compile it as two other libraries. `--cfg loader_1_2` leaves out what OpenCL 2.0 added.
+//! With `--cfg pixel` it is a Pixel phone's, which exports no OpenCL function.
 
-#![allow(non_snake_case)]
+#![allow(non_snake_case, unexpected_cfgs)]
 
 use std::ffi::{c_char, c_void};
 use std::sync::OnceLock;
@@ -20,14 +23,34 @@ pub fn install(lookup: Lookup) {
 }
 
 macro_rules! forward {
-    ($($name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
-        #[unsafe(no_mangle)]
+    ($($(#[$only:meta])? $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {$(
+        $(#[$only])?
+        #[cfg_attr(not(pixel), unsafe(no_mangle))]
         unsafe extern "system" fn $name($($argument: $type),*) -> $output {
             let function = LOOKUP.get().expect("`install` comes first")(stringify!($name));
             // SAFETY: the test supplies a function of this name's type.
             unsafe { std::mem::transmute::<*const (), unsafe fn($($type),*) -> $output>(function)($($argument),*) }
+        })*
+
+        #[cfg(pixel)]
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn loadOpenCLPointer(name: *const c_char) -> Raw {
+            // SAFETY: the caller passes a C string.
+            match ENABLED.get().and(unsafe { std::ffi::CStr::from_ptr(name) }.to_str().ok()) {
+                $(Some(stringify!($name)) => $name as Raw,)*
+                _ => std::ptr::null_mut(),
+            }
         }
-    )*};
+    };
+}
+
+#[cfg(pixel)]
+static ENABLED: OnceLock<()> = OnceLock::new();
+
+#[cfg(pixel)]
+#[unsafe(no_mangle)]
+extern "C" fn enableOpenCL() {
+    ENABLED.set(()).expect("it is enabled once");
 }
 
 forward! {
@@ -40,7 +63,9 @@ forward! {
     clGetExtensionFunctionAddressForPlatform(platform: Raw, name: *const c_char) -> Raw;
     clCreateContext(list: *const isize, count: u32, devices: *const Raw, notify: Raw, data: Raw, status: *mut i32) -> Raw;
     clCreateCommandQueue(context: Raw, device: Raw, flags: u64, status: *mut i32) -> Raw;
+    #[cfg(not(loader_1_2))]
     clCreateCommandQueueWithProperties(context: Raw, device: Raw, list: *const u64, status: *mut i32) -> Raw;
+    clCreateSubDevices(parent: Raw, list: *const isize, room: u32, out: *mut Raw, count: *mut u32) -> i32;
     clRetainDevice(object: Raw) -> i32;
     clReleaseDevice(object: Raw) -> i32;
     clReleaseContext(object: Raw) -> i32;
