@@ -1,6 +1,6 @@
 //! Devices, and what they answer.
 
-use crate::loader::{self, Driver, Identity, Owned, identified_by_handle, retain};
+use crate::loader::{self, Driver, Owned, identified_by_handle, retain};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, Codec, *};
 use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
@@ -225,10 +225,7 @@ impl DeviceInfo {
         // Where the platform does not give its version, its device's must do.
         let version = platform.version().ok().and_then(VersionText::number);
         let version = version.or_else(|| self.api_version().ok()).unwrap_or(Version::new(1, 0, 0));
-        let identity = Identity {
-            platform: platform.name().unwrap_or_default().to_owned(),
-            release: self.driver_version().unwrap_or_default().to_owned(),
-        };
+        let identity = platform.identity(self);
         let handle = Handle::from_raw(platform.source.handle());
         // SAFETY: platforms last as long as the process, and the version is the driver's own word.
         let driver = unsafe { Driver::new(handle, version, identity) }?;

@@ -86,7 +86,6 @@ impl DeviceInfo {
 
 impl PlatformInfo {
     /// Who really runs the work of `device`, one of this platform's.
-    #[allow(dead_code)]
     pub(crate) fn identity(&self, device: &DeviceInfo) -> Identity {
         REPLAY_IS_IN_USE.fetch_or(is_replayed(self), Relaxed);
         let host = device.behind_emulation();
