@@ -39,11 +39,15 @@
 //! | `kernels` | on | `kernels!`: Rust types from a `.cl` file. Brings `environment` |
 //! | `profile` | on | The `profile` module: recorded devices, import, diff, check. Brings `driver` |
 //! | `driver` | on | The `driver` module: the driver's side of `clGet*Info` |
+//! | `raw` | on | The `raw` module: every OpenCL function, for sharing, pipes and extensions |
 //! | `bindgen` | on | Bindings from the system's headers, if there are any. The API is the same without |
 //! | `half` | off | `half::f16` in buffers and arguments. Brings `compute` |
 
 // The core has crate-private parts that only the optional modules use.
-#![cfg_attr(not(all(feature = "environment", feature = "profile")), allow(dead_code))]
+#![cfg_attr(
+    not(all(feature = "environment", feature = "profile", feature = "raw")),
+    allow(dead_code)
+)]
 
 #[cfg(feature = "compute")]
 mod compute;
@@ -63,6 +67,8 @@ mod platform;
 pub mod profile;
 mod query;
 mod queue;
+#[cfg(feature = "raw")]
+pub mod raw;
 mod reading;
 mod selector;
 pub mod spec;

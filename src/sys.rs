@@ -4,7 +4,7 @@
 #![allow(non_camel_case_types, non_snake_case, non_upper_case_globals)]
 #![allow(dead_code, unused_imports, missing_docs, clippy::all)]
 
-mod checked_in {
+pub(crate) mod checked_in {
     include!("../headers/bindings.rs");
 }
 

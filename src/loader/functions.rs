@@ -1,9 +1,8 @@
-//! A driver's function tables. Each entry has the type that the bindings give its name.
+//! A driver's function tables, generated from the bindings. Each entry has the type that they give
+//! its name.
 //!
 //! A loader exports a function whatever the driver's version, and crashes on an older driver's
 //! empty slot. So what the platform lacks is `None`, and asking for it is an `Unsupported` error.
-
-#![allow(non_snake_case, dead_code)]
 
 use super::Driver;
 use super::open::Library;
@@ -11,149 +10,169 @@ use crate::spec::Version;
 use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::{CString, c_void};
 use std::mem::transmute;
-use std::ptr::null_mut;
+use std::sync::OnceLock;
 
-macro_rules! core_functions {
-    ($(($major:literal, $minor:literal) { $($name:ident)* })*) => {
-        pub(super) struct Functions {
-            $($($name: Option<sys::$name>,)*)*
-        }
+/// A function whose type has been forgotten.
+pub(crate) type Address = unsafe extern "system" fn();
 
-        impl Functions {
-            pub(super) fn new(library: &Library, version: Version) -> Self {
-                let find = |major, minor, name| match version >= Version::new(major, minor, 0) {
-                    true => library.address(name),
-                    false => null_mut(),
-                };
-                Self {$($(
-                    // SAFETY: the bindings give this name's type, null becomes `None`, and the
-                    // library is never unloaded.
-                    $name: unsafe {
-                        transmute::<*mut c_void, Option<sys::$name>>(find($major, $minor, stringify!($name)))
-                    },
-                )*)*}
-            }
-        }
-
-        impl Driver {$($(
-            #[inline]
-            pub(crate) fn $name(&self) -> Result<sys::$name> {
-                match self.functions.$name {
-                    Some(function) => Ok(function),
-                    None => Err(self.lacks(stringify!($name), $major, $minor)),
-                }
-            }
-        )*)*}
-    };
+/// What brings a function.
+#[derive(Clone, Copy)]
+pub(crate) enum Origin {
+    /// `slot` is its place in the dispatch table of an installable driver.
+    Core {
+        major: u16,
+        minor: u16,
+        slot: usize,
+    },
+    Extension(&'static str),
 }
 
-macro_rules! extension_functions {
-    ($($extension:literal { $($name:ident)* })*) => {
-        pub(super) struct ExtensionFunctions {
-            $($($name: Option<sys::$name>,)*)*
+macro_rules! functions {
+    (
+        $(($major:literal, $minor:literal) { $($core:ident = $slot:literal)* })*;
+        $($extension:literal { $($added:ident)* })*
+    ) => {
+        /// Every function of the core, and then of the stable extensions.
+        #[derive(Clone, Copy)]
+        #[allow(non_camel_case_types)]
+        pub(crate) enum Function {
+            $($($core,)*)*
+            $($($added,)*)*
         }
 
+        const CORE_COUNT: usize = [$($($slot,)*)*].len();
+
+        static ROWS: [(&str, Origin); Function::COUNT] = [
+            $($((stringify!($core), Origin::Core { major: $major, minor: $minor, slot: $slot }),)*)*
+            $($((stringify!($added), Origin::Extension($extension)),)*)*
+        ];
+
+        impl Function {
+            pub(crate) const ALL: &[Self] = &[$($(Self::$core,)*)* $($(Self::$added,)*)*];
+            pub(crate) const COUNT: usize = Self::ALL.len();
+        }
+
+        #[allow(non_snake_case, dead_code)]
         impl Driver {
-            fn extensions(&self) -> &ExtensionFunctions {
-                self.extensions.get_or_init(|| ExtensionFunctions {$($(
-                    // SAFETY: the bindings give this name's type, and null becomes `None`.
-                    $name: unsafe {
-                        transmute::<*mut c_void, Option<sys::$name>>(self.extension_address(stringify!($name)))
-                    },
-                )*)*})
-            }
+            $($(
+                #[inline]
+                pub(crate) fn $core(&self) -> Result<sys::$core> {
+                    // SAFETY: the bindings give this name's type.
+                    Ok(unsafe { transmute::<Address, sys::$core>(self.core(Function::$core)?) })
+                }
+            )*)*
 
             $($(
                 /// `lists` says whether the device at hand has an extension.
-                pub(crate) fn $name(&self, lists: &dyn Fn(&str) -> bool) -> Result<sys::$name> {
-                    match lists($extension).then(|| self.extensions().$name) {
-                        Some(Some(function)) => Ok(function),
-                        given => Err(lacks_extension(stringify!($name), $extension, given.is_some())),
-                    }
+                #[inline]
+                pub(crate) fn $added(&self, lists: &dyn Fn(&str) -> bool) -> Result<sys::$added> {
+                    let address = self.function(Function::$added, lists)?;
+                    // SAFETY: the bindings give this name's type.
+                    Ok(unsafe { transmute::<Address, sys::$added>(address) })
                 }
             )*)*
         }
     };
 }
 
-core_functions! {
-    (1, 0) {
-        clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo clCreateContext
-        clGetContextInfo clRetainContext clReleaseContext clCreateCommandQueue clGetCommandQueueInfo
-        clRetainCommandQueue clReleaseCommandQueue clFlush clFinish clCreateBuffer
-        clGetMemObjectInfo clRetainMemObject clReleaseMemObject clEnqueueReadBuffer
-        clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueMapBuffer clEnqueueUnmapMemObject
-        clGetImageInfo clGetSupportedImageFormats clEnqueueReadImage clEnqueueWriteImage
-        clEnqueueCopyImage clEnqueueCopyImageToBuffer clEnqueueCopyBufferToImage clCreateSampler
-        clGetSamplerInfo clRetainSampler clReleaseSampler clCreateProgramWithSource
-        clCreateProgramWithBinary clBuildProgram clGetProgramInfo clGetProgramBuildInfo
-        clRetainProgram clReleaseProgram clCreateKernel clGetKernelInfo clGetKernelWorkGroupInfo
-        clRetainKernel clReleaseKernel clSetKernelArg clEnqueueNDRangeKernel clWaitForEvents
-        clGetEventInfo clGetEventProfilingInfo clRetainEvent clReleaseEvent clEnqueueMapImage
-        clCreateKernelsInProgram
+include!("../../headers/functions.rs");
+
+const ADDED_COUNT: usize = Function::COUNT - CORE_COUNT;
+
+impl Function {
+    pub(crate) fn name(self) -> &'static str {
+        ROWS[self as usize].0
     }
-    (1, 1) {
-        clCreateSubBuffer clEnqueueReadBufferRect clEnqueueWriteBufferRect clEnqueueCopyBufferRect
-        clCreateUserEvent clSetUserEventStatus clSetEventCallback clSetMemObjectDestructorCallback
-    }
-    (1, 2) {
-        clGetExtensionFunctionAddressForPlatform clRetainDevice clReleaseDevice clEnqueueFillBuffer
-        clEnqueueFillImage clCreateImage clGetKernelArgInfo clEnqueueMarkerWithWaitList
-        clEnqueueBarrierWithWaitList clCompileProgram clLinkProgram clEnqueueMigrateMemObjects
-        clCreateSubDevices clCreateProgramWithBuiltInKernels
-    }
-    (2, 0) {
-        clCreateCommandQueueWithProperties clSetKernelExecInfo clSVMAlloc clSVMFree
-        clSetKernelArgSVMPointer clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill
-        clEnqueueSVMMap clEnqueueSVMUnmap
-    }
-    (2, 1) {
-        clCreateProgramWithIL clCloneKernel clEnqueueSVMMigrateMem clGetKernelSubGroupInfo
+
+    pub(crate) fn origin(self) -> Origin {
+        ROWS[self as usize].1
     }
 }
 
-extension_functions! {
-    "cl_khr_create_command_queue" { clCreateCommandQueueWithPropertiesKHR }
-    "cl_khr_il_program" { clCreateProgramWithILKHR }
-    "cl_qcom_perf_hint" { clSetPerfHintQCOM }
-    "cl_intel_unified_shared_memory" {
-        clHostMemAllocINTEL clDeviceMemAllocINTEL clSharedMemAllocINTEL clMemFreeINTEL
-        clMemBlockingFreeINTEL clGetMemAllocInfoINTEL clSetKernelArgMemPointerINTEL
-        clEnqueueMemFillINTEL clEnqueueMemcpyINTEL clEnqueueMemAdviseINTEL clEnqueueMigrateMemINTEL
+pub(super) struct Functions([Option<Address>; CORE_COUNT]);
+
+/// Each is asked of the platform when it is first wanted.
+pub(super) struct ExtensionFunctions([OnceLock<Option<Address>>; ADDED_COUNT]);
+
+impl Functions {
+    pub(super) fn new(library: &Library, version: Version) -> Self {
+        let mut table = [None; CORE_COUNT];
+        for (index, &(name, origin)) in ROWS.iter().enumerate() {
+            if let Origin::Core { major, minor, .. } = origin
+                && version >= Version::new(major, minor, 0)
+            {
+                table[index] = address(library.address(name));
+            }
+        }
+        Self(table)
     }
+}
+
+fn address(raw: *mut c_void) -> Option<Address> {
+    // SAFETY: null becomes `None`, and calling the others is unsafe.
+    unsafe { transmute::<*mut c_void, Option<Address>>(raw) }
 }
 
 impl Driver {
-    /// Loaders do not export an extension's functions: the platform gives them.
-    fn extension_address(&self, name: &str) -> *mut c_void {
-        let (Ok(find), Ok(name)) =
-            (self.clGetExtensionFunctionAddressForPlatform(), CString::new(name))
-        else {
-            return null_mut();
-        };
+    #[inline]
+    fn core(&self, function: Function) -> Result<Address> {
+        match self.functions.0[function as usize] {
+            Some(address) => Ok(address),
+            None => Err(self.lacks(function)),
+        }
+    }
+
+    /// `lists` says whether the device at hand has an extension.
+    pub(crate) fn function(
+        &self,
+        function: Function,
+        lists: &dyn Fn(&str) -> bool,
+    ) -> Result<Address> {
+        let Origin::Extension(extension) = function.origin() else { return self.core(function) };
+        if !lists(extension) {
+            return Err(self.lacks(function));
+        }
+        let (name, index) = (function.name(), function as usize - CORE_COUNT);
+        let table = self
+            .extensions
+            .get_or_init(|| ExtensionFunctions([const { OnceLock::new() }; ADDED_COUNT]));
+        table.0[index].get_or_init(|| self.extension_address(name)).ok_or_else(|| {
+            let message = format!("the driver lists {extension}, but does not give {name}");
+            Error::new(ErrorKind::BadAnswer, message)
+        })
+    }
+
+    /// Loaders do not export an extension's functions: the platform gives them. Before OpenCL 1.2
+    /// there is no way to say which platform.
+    pub(crate) fn extension_address(&self, name: &str) -> Option<Address> {
+        let (name, _turn) = (CString::new(name).ok()?, self.turn());
         // SAFETY: the platform is live, and the name ends with a NUL.
-        unsafe { find(self.platform.as_raw(), name.as_ptr()) }
+        address(unsafe {
+            match self.clGetExtensionFunctionAddressForPlatform() {
+                Ok(find) => find(self.platform.as_raw(), name.as_ptr()),
+                Err(_) => self.clGetExtensionFunctionAddress().ok()?(name.as_ptr()),
+            }
+        })
+    }
+
+    /// A function that the OpenCL library itself exports.
+    pub(crate) fn exported(name: &str) -> Option<Address> {
+        address(Library::get().ok()?.address(name))
     }
 
     #[cold]
-    fn lacks(&self, function: &str, major: u16, minor: u16) -> Error {
-        let has = self.version;
-        Error::unsupported(match has >= Version::new(major, minor, 0) {
-            true => format!("the OpenCL library is too old to have {function}"),
-            false => format!(
-                "{function} needs OpenCL {major}.{minor}, and the driver has OpenCL {}.{}",
+    fn lacks(&self, function: Function) -> Error {
+        let (name, has) = (function.name(), self.version);
+        Error::unsupported(match function.origin() {
+            Origin::Extension(extension) => {
+                format!("{name} needs {extension}, which the device does not list")
+            }
+            Origin::Core { major, minor, .. } if has < Version::new(major, minor, 0) => format!(
+                "{name} needs OpenCL {major}.{minor}, and the driver has OpenCL {}.{}",
                 has.major(),
                 has.minor()
             ),
+            Origin::Core { .. } => format!("the OpenCL library is too old to have {name}"),
         })
     }
-}
-
-#[cold]
-fn lacks_extension(function: &str, extension: &str, is_listed: bool) -> Error {
-    if is_listed {
-        let message = format!("the driver lists {extension}, but does not give {function}");
-        return Error::new(ErrorKind::BadAnswer, message);
-    }
-    Error::unsupported(format!("{function} needs {extension}, which the device does not list"))
 }

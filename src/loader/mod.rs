@@ -8,6 +8,8 @@ mod quirks;
 mod turn;
 
 pub(crate) use driver::Driver;
+#[cfg(feature = "raw")]
+pub(crate) use functions::{Address, Function, Origin};
 pub(crate) use quirks::{Identity, Quirk};
 #[cfg(feature = "compute")]
 pub(crate) use turn::Turn;
@@ -72,7 +74,7 @@ macro_rules! retain {
 pub(crate) use {call, create, own, retain};
 
 #[inline]
-pub(crate) fn check(function: &'static str, status: i32) -> Result<()> {
+pub(crate) fn check(function: &str, status: i32) -> Result<()> {
     if status == 0 { Ok(()) } else { Err(Error::driver(function, Status::from_raw(status))) }
 }
 

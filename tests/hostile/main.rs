@@ -6,6 +6,8 @@ mod answers;
 #[path = "../support/child.rs"]
 mod child;
 mod discovery;
+#[cfg(feature = "raw")]
+mod functions;
 mod libraries;
 mod mock;
 mod queues;

@@ -2,6 +2,8 @@
 
 #[path = "../support/child.rs"]
 mod child;
+#[cfg(all(feature = "compute", feature = "raw"))]
+mod functions;
 #[path = "../support/raw.rs"]
 mod raw;
 
@@ -18,6 +20,13 @@ fn device() -> Device {
         .flat_map(|platform| platform.devices().unwrap())
         .next()
         .expect("a device")
+}
+
+/// Whether `scripts/with-driver` chose one of these. What they have must then be found, so that no
+/// test of it can pass by being told that it is unsupported.
+#[cfg(any(feature = "environment", all(feature = "compute", feature = "raw")))]
+fn driver_is(names: &[&str]) -> bool {
+    std::env::var("CL_INFO_TEST_DRIVER").is_ok_and(|driver| names.contains(&driver.as_str()))
 }
 
 #[test]

@@ -1,0 +1,48 @@
+//! A method for each function. Their types are the checked-in bindings', whichever headers the
+//! build found.
+
+use super::Functions;
+use super::sys::*;
+use crate::Result;
+use crate::loader::{self, Address, Function};
+use std::ffi::{c_char, c_int, c_uchar, c_void};
+
+/// What a function's return value and `errcode_ret` come to.
+macro_rules! outcome {
+    (status $name:ident, $function:ident($($argument:ident),*)) => {
+        loader::check(stringify!($name), $function($($argument),*))
+    };
+    (object $name:ident, $function:ident($($argument:ident),*)) => {{
+        let mut status = CL_SUCCESS;
+        let raw = $function($($argument,)* &mut status);
+        loader::created(stringify!($name), raw.cast(), status).map(|_| raw)
+    }};
+    (value $name:ident, $function:ident($($argument:ident),*)) => {
+        Ok($function($($argument),*))
+    };
+}
+
+macro_rules! methods {
+    ($($origin:literal $kind:ident $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
+        #[allow(non_snake_case, clippy::too_many_arguments)]
+        impl Functions {$(
+            #[doc = concat!("From `", $origin, "`.")]
+            ///
+            /// # Safety
+            /// As for [the module](super#safety).
+            #[inline]
+            pub unsafe fn $name(&self, $($argument: $type),*) -> Result<$output> {
+                type Type = crate::sys::checked_in::$name;
+                let address = self.address(Function::$name)?;
+                let _turn = self.device.driver().turn();
+                // SAFETY: the bindings give this name's type, and the caller vouches for the rest.
+                unsafe {
+                    let function = std::mem::transmute::<Address, Type>(address);
+                    outcome!($kind $name, function($($argument),*))
+                }
+            }
+        )*}
+    };
+}
+
+include!("../../headers/raw_methods.rs");
