@@ -158,6 +158,14 @@ impl Query<spec::context::Family> for Context {
     }
 
     fn read(&self, param: &'static Param) -> Result<Value> {
+        // PoCL answers these two for the root of any sub-devices.
+        if param == spec::context::DEVICES.param() {
+            let handles = self.members().iter().map(|device| Handle::from_raw(device.as_raw()));
+            return Ok(Vec::from_iter(handles).to_value());
+        }
+        if param == spec::context::NUM_DEVICES.param() {
+            return Ok(Value::Integer(self.members().len() as i128));
+        }
         // SAFETY: the context is live.
         unsafe { ask!(self.driver(), param, clGetContextInfo(self.as_raw())) }
     }

@@ -11,6 +11,13 @@ pub(crate) struct Identity {
     pub release: String,
 }
 
+impl Identity {
+    #[allow(dead_code)]
+    pub(crate) fn has(&self, quirk: Quirk) -> bool {
+        Quirks::of(self).contains(quirk)
+    }
+}
+
 /// The drivers of one platform name.
 #[derive(Clone, Copy)]
 struct Drivers {
@@ -175,6 +182,12 @@ quirks! {
     BinarySizesOmitUnbuiltDevices [POCL.before(7)]
         "A program's list of binary sizes leaves out the devices that it was not built for"
         => "They get a size of zero, on every driver";
+    SubDevicesAreListedAsTheirRoot [POCL]
+        "A context or program of sub-devices lists their root device instead, with one binary for all"
+        => "The sub-devices are listed, and each gets that binary";
+    QueuesDoNotRetainSubDevices [POCL.before(7)]
+        "Releasing a sub-device crashes the commands that are still on its queues"
+        => "Sub-devices are never released, and cutting a device the same way again gives the same ones";
     BinaryTakesAnotherCompile [POCL]
         "Giving a program's binary compiles every kernel again"
         => "The cache stores late. `CL_INFO_CACHE_FLUSH_ON_DROP=0` keeps that from holding up the exit";
@@ -190,6 +203,9 @@ quirks! {
     OclgrindVariablesChangeTheBuild [OCLGRIND]
         "Some `OCLGRIND_*` variables change what the compiler makes"
         => "They are part of the cache's key";
+    ListsNoDeviceUntilEnabled [RUSTICL]
+        "It lists no device unless `RUSTICL_ENABLE` names its Mesa driver"
+        => "The report and the errors say so";
     AllocatesPastItsLimit [NVIDIA]
         "Buffers larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE` work"
         => "Only the size of the whole memory is enforced, on every driver";
