@@ -11,7 +11,10 @@ with open(sys.argv[1], newline="") as table:
 # The table has it as an array, and as one boolean on the wire.
 SCALAR = "CL_SEMAPHORE_EXPORTABLE_KHR"
 
-faults = [f"only one side has {key}" for key in ours.keys() ^ theirs.keys()]
+# The table gives it no type, since that depends on the accelerator's.
+UNTYPED = {("accelerator_intel", "CL_ACCELERATOR_DESCRIPTOR_INTEL")}
+
+faults = [f"only one side has {key}" for key in ours.keys() ^ (theirs.keys() | UNTYPED)]
 for key in ours.keys() & theirs.keys():
     row, expected = ours[key], theirs[key]
     if row["value"] != int(expected["value"], 16):

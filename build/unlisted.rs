@@ -1,29 +1,28 @@
-//! Warns of device parameters that the headers have and the spec file lacks.
+//! Warns of parameters, keys and status codes that the headers have and the spec file lacks.
 
 use std::collections::HashSet;
 use std::fs;
+use std::ops::RangeInclusive;
 
 const SPEC: &str = "src/spec.rs";
 
-/// Parameters are numbered from here. Flags and error codes, which share their prefix, lie below.
-const FIRST_PARAMETER: u32 = 0x1000;
+/// Every family's parameters are numbered in here, as are keys and a few status codes. Most flags
+/// and sizes are not.
+const ENUMERANTS: RangeInclusive<i64> = 0x900..=0x1_ffff;
+const STATUS_CODES: RangeInclusive<i64> = -9999..=-1;
 
-/// Named and numbered like parameters, but values.
-const LOOK_ALIKES: [&str; 2] = ["CL_DEVICE_TYPE_ALL", "CL_DEVICE_PARTITION_BY_NAMES_INTEL"];
+/// The starts of names that are numbered like those, but are limits, or arguments of calls that no
+/// answer or list holds.
+const LOOK_ALIKES: &str = "CL_CHAR_ CL_SCHAR_ CL_SHRT_ CL_USHRT_ CL_ULONG_ CL_VERSION_ CL_AVC_ME_ CL_ME_ \
+    CL_PARTITION_BY_NAMES_LIST_END_ CL_BUFFER_CREATE_TYPE_ CL_KHRONOS_VENDOR_ID_ CL_GL_OBJECT_ \
+    CL_IMPORT_MEMORY_WHOLE_ CL_MEM_HOST_UNCACHED_ CL_MEM_HOST_WRITE CL_MEM_HOST_IOCOHERENT_ \
+    CL_MEM_ION_HOST_PTR_ CL_MEM_ANDROID_NATIVE_BUFFER_ CL_PREFERRED_DEVICES_FOR_ CL_ALL_DEVICES_FOR_ \
+    CL_D3D9_DEVICE_ CL_D3D9EX_DEVICE_ CL_DXVA_DEVICE_ CL_VA_API_DISPLAY_ CL_D3D10_DEVICE_ \
+    CL_D3D11_DEVICE_ CL_D3D10_DXGI_ CL_D3D11_DXGI_";
 
 pub fn warn(bindings: &str) {
     println!("cargo::rerun-if-changed={SPEC}");
-    let spec = fs::read_to_string(SPEC).unwrap_or_default();
-    let code = spec.lines().filter(|line| !line.trim_start().starts_with("//"));
-    let listed: HashSet<&str> = code
-        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
-        .chain(LOOK_ALIKES)
-        .collect();
-    let unlisted: Vec<&str> = bindings
-        .split(';')
-        .filter_map(device_parameter)
-        .filter(|name| !listed.contains(name))
-        .collect();
+    let unlisted = unlisted(bindings, &fs::read_to_string(SPEC).unwrap_or_default());
     for name in &unlisted {
         println!("cargo::warning=the OpenCL headers define {name}, which {SPEC} lacks");
     }
@@ -31,9 +30,19 @@ pub fn warn(bindings: &str) {
     println!("cargo::rustc-env=CL_INFO_UNLISTED={}", unlisted.join(" "));
 }
 
-fn device_parameter(item: &str) -> Option<&str> {
+pub fn unlisted<'a>(bindings: &'a str, spec: &str) -> Vec<&'a str> {
+    let code = spec.lines().filter(|line| !line.trim_start().starts_with("//"));
+    let listed: HashSet<&str> = code
+        .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
+        .collect();
+    bindings.split(';').filter_map(numbered).filter(|name| !listed.contains(name)).collect()
+}
+
+fn numbered(item: &str) -> Option<&str> {
     let (name, rest) = item.split_once("pub const ")?.1.split_once(':')?;
-    let number: u32 = rest.split_once('=')?.1.trim().parse().ok()?;
-    let prefixed = name.starts_with("CL_DEVICE_") || name.starts_with("CL_DRIVER_");
-    (prefixed && number >= FIRST_PARAMETER).then_some(name)
+    let number: i64 = rest.split_once('=')?.1.trim().parse().ok()?;
+    let is_look_alike = name.ends_with("_EXTENSION_VERSION")
+        || LOOK_ALIKES.split_whitespace().any(|start| name.starts_with(start));
+    ((ENUMERANTS.contains(&number) || STATUS_CODES.contains(&number)) && !is_look_alike)
+        .then_some(name)
 }

@@ -35,6 +35,7 @@ mod c {
     pub type D3DCUBEMAP_FACES = cl_uint;
     pub type cl_layer_api_version = cl_uint;
     pub type cl_mem_alloc_flags_img = cl_bitfield;
+    pub type cl_context_safety_properties_img = cl_bitfield;
     pub type cl_command_termination_reason_arm = cl_uint;
     pub type cl_svm_capabilities_khr = cl_bitfield;
     pub type cl_svm_alloc_access_flags_khr = cl_bitfield;
@@ -475,6 +476,7 @@ struct Device {
         CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES = 0x1073: cl_device_integer_dot_product_capabilities,
         alias = CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR, since = "3.1",
         needs = "cl_khr_integer_dot_product",
+        min(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR),
     )]
     integer_dot_product_capabilities: DotProductCapabilities,
     /// Which dot products of 8-bit vectors have hardware behind them.
@@ -709,6 +711,7 @@ struct Device {
     #[cl(
         CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR = 0x129A: cl_command_queue_properties,
         needs = "cl_khr_command_buffer", beta, optional,
+        min(CL_QUEUE_PROFILING_ENABLE),
     )]
     command_buffer_supported_queue_properties_khr: QueueFlags,
     /// The flags that a command buffer's queue must have.
@@ -2057,6 +2060,12 @@ struct SvmPointer {
 /// What a media accelerator answers: `clGetAcceleratorInfoINTEL`.
 #[params(prefix = "CL_ACCELERATOR_")]
 struct AcceleratorIntel {
+    /// The settings that it was created with. Motion estimation is the only type there is.
+    #[cl(
+        CL_ACCELERATOR_DESCRIPTOR_INTEL: cl_motion_estimation_desc_intel,
+        needs = "cl_intel_accelerator",
+    )]
+    descriptor_intel: MotionEstimationIntel,
     /// How many references it has.
     #[cl(CL_ACCELERATOR_REFERENCE_COUNT_INTEL: cl_uint, needs = "cl_intel_accelerator", changes)]
     reference_count_intel: u32,
@@ -2158,6 +2167,10 @@ enum QueueKey {
         #[cl(CL_QUEUE_SIZE: cl_uint, since = "2.0")]
         size: u32,
     },
+    // Keys whose values' types are not published.
+    CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG = 0x4223,
+    CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG = 0x4224,
+    CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG = 0x422B,
 }
 
 /// A key in a context's property list.
@@ -2201,16 +2214,49 @@ enum ContextKey {
         /// That context's macOS share group.
         #[cl(CL_CGL_SHAREGROUP_KHR: void*, needs = "cl_khr_gl_sharing")]
         cgl_sharegroup_khr: Handle,
+        /// The Direct3D 10 device to share objects with.
+        #[cl(CL_CONTEXT_D3D10_DEVICE_KHR: void*, needs = "cl_khr_d3d10_sharing")]
+        d3d10_device_khr: Handle,
+        /// The Direct3D 11 device to share objects with.
+        #[cl(CL_CONTEXT_D3D11_DEVICE_KHR: void*, needs = "cl_khr_d3d11_sharing")]
+        d3d11_device_khr: Handle,
+        /// The Direct3D 9 device to share media surfaces with.
+        #[cl(CL_CONTEXT_ADAPTER_D3D9_KHR: void*, needs = "cl_khr_dx9_media_sharing")]
+        adapter_d3d9_khr: Handle,
+        /// The Direct3D 9Ex device to share media surfaces with.
+        #[cl(CL_CONTEXT_ADAPTER_D3D9EX_KHR: void*, needs = "cl_khr_dx9_media_sharing")]
+        adapter_d3d9ex_khr: Handle,
+        /// The DXVA device to share media surfaces with.
+        #[cl(CL_CONTEXT_ADAPTER_DXVA_KHR: void*, needs = "cl_khr_dx9_media_sharing")]
+        adapter_dxva_khr: Handle,
+        /// The VA-API display to share surfaces with.
+        #[cl(CL_CONTEXT_VA_API_DISPLAY_INTEL: void*, needs = "cl_intel_va_api_media_sharing")]
+        va_api_display_intel: Handle,
+        /// The Direct3D 9 device to share surfaces with, on older Intel drivers.
+        #[cl(CL_CONTEXT_D3D9_DEVICE_INTEL: void*, needs = "cl_intel_dx9_media_sharing")]
+        d3d9_device_intel: Handle,
+        /// The Direct3D 9Ex device to share surfaces with, on older Intel drivers.
+        #[cl(CL_CONTEXT_D3D9EX_DEVICE_INTEL: void*, needs = "cl_intel_dx9_media_sharing")]
+        d3d9ex_device_intel: Handle,
+        /// The DXVA device to share surfaces with, on older Intel drivers.
+        #[cl(CL_CONTEXT_DXVA_DEVICE_INTEL: void*, needs = "cl_intel_dx9_media_sharing")]
+        dxva_device_intel: Handle,
+        /// Which remarks on performance the driver sends to the context's callback.
+        #[cl(
+            CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL: cl_diagnostic_verbose_level_intel,
+            needs = "cl_intel_driver_diagnostics",
+        )]
+        show_diagnostics_intel: DiagnosticsLevelIntel,
+        /// The safety mechanisms that apply to all of the context's commands.
+        #[cl(
+            CL_CONTEXT_SAFETY_PROPERTIES_IMG = 0x40D9: cl_context_safety_properties_img,
+            needs = "cl_img_safety_mechanisms",
+        )]
+        safety_properties_img: ContextSafetyImg,
     },
     // Keys that only an adopted context can have.
-    CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL,
-    CL_CONTEXT_D3D10_DEVICE_KHR,
-    CL_CONTEXT_D3D11_DEVICE_KHR,
-    CL_CONTEXT_ADAPTER_D3D9_KHR,
-    CL_CONTEXT_ADAPTER_D3D9EX_KHR,
-    CL_CONTEXT_ADAPTER_DXVA_KHR,
-    CL_CONTEXT_VA_API_DISPLAY_INTEL,
     CL_PRINTF_CALLBACK_ARM,
+    CL_CONTEXT_OFFLINE_DEVICES_AMD = 0x403F,
 }
 
 /// How a queue ranks against others on its device.
@@ -2362,6 +2408,19 @@ struct KernelAllocationIntel {
     kind: UsmTypeIntel,
     /// The argument that passes it, or -1 if none does.
     arg_index: i32,
+}
+
+/// How a media accelerator estimates motion. Each field holds one of the `CL_ME_*` constants.
+#[record(cl_motion_estimation_desc_intel)]
+struct MotionEstimationIntel {
+    /// The size of the blocks that each get a vector.
+    mb_block_type: u32,
+    /// The precision of the vectors.
+    subpixel_mode: u32,
+    /// The transform applied before differences are summed.
+    sad_adjust_mode: u32,
+    /// How far around a block is searched.
+    search_path_type: u32,
 }
 
 /// What kind of device something is.
@@ -2551,6 +2610,14 @@ enum MemFlags {
     CL_MEM_SVM_ATOMICS,
     CL_MEM_KERNEL_READ_AND_WRITE,
     CL_MEM_IMMUTABLE_EXT,
+    CL_MEM_FORCE_HOST_MEMORY_INTEL,
+    CL_MEM_NO_ACCESS_INTEL,
+    CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL,
+    CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG,
+    CL_MEM_USE_CACHED_CPU_MEMORY_IMG,
+    CL_MEM_USE_GRALLOC_PTR_IMG,
+    CL_MEM_EXT_HOST_PTR_QCOM,
+    CL_MEM_PROTECTED_ALLOC_ARM,
 }
 
 /// Qualifiers on a kernel argument's type.
@@ -2659,6 +2726,29 @@ enum SchedulingControlsImg {
     CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG = 0x100,
     CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG = 0x200,
     CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG = 0x400,
+}
+
+/// Safety mechanisms of a context on Imagination's GPUs.
+#[flags(cl_context_safety_properties_img, prefix = "CL_CONTEXT_")]
+enum ContextSafetyImg {
+    CL_CONTEXT_WORKGROUP_PROTECTION_IMG = 0x1,
+    CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG = 0x2,
+}
+
+/// Kinds of remarks on performance from Intel's drivers.
+#[flags(cl_diagnostic_verbose_level_intel, prefix = "CL_CONTEXT_DIAGNOSTICS_LEVEL_")]
+enum DiagnosticsLevelIntel {
+    CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL,
+    CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL,
+    CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL,
+}
+
+/// How a command buffer may be used. Unstable: its extension is in beta.
+#[flags(cl_bitfield, prefix = "CL_COMMAND_BUFFER_")]
+enum CommandBufferFlags {
+    CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR = 0x1,
+    CL_COMMAND_BUFFER_MUTABLE_KHR = 0x2,
+    CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR = 0x4,
 }
 
 /// The outcome of an OpenCL call.
@@ -2777,6 +2867,9 @@ enum Status {
     CL_INCOMPATIBLE_COMMAND_QUEUE_KHR,
     CL_INVALID_MUTABLE_COMMAND_KHR,
     CL_INVALID_SEMAPHORE_KHR,
+    CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG,
+    CL_INVALID_GRALLOC_OBJECT_IMG,
+    CL_ECC_RECOVERED_IMG = 0x40DD,
 }
 
 /// Which accesses a cache serves.
@@ -2850,6 +2943,10 @@ enum MemoryHandleType {
     CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR,
     CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR,
     CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR = 0x2070,
+    CL_EXTERNAL_MEMORY_HANDLE_D3D11_TEXTURE_KHR = 0x2063,
+    CL_EXTERNAL_MEMORY_HANDLE_D3D11_TEXTURE_KMT_KHR = 0x2064,
+    CL_EXTERNAL_MEMORY_HANDLE_D3D12_HEAP_KHR = 0x2065,
+    CL_EXTERNAL_MEMORY_HANDLE_D3D12_RESOURCE_KHR = 0x2066,
 }
 
 /// The bus that an AMD device sits on.
@@ -3065,6 +3162,7 @@ enum ExecutionStatus {
     CL_RUNNING,
     CL_SUBMITTED,
     CL_QUEUED,
+    CL_ECC_RECOVERED_IMG = 0x40DD,
 }
 
 /// Why a command ended.
@@ -3114,6 +3212,40 @@ enum MemKey {
     CL_MEM_DEVICE_HANDLE_LIST_KHR,
     CL_MEM_CHANNEL_INTEL,
     CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT,
+    CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL,
+    CL_MEM_DEVICE_ID_INTEL,
+}
+
+/// A key or a value in the property list of memory that Arm's GPUs import.
+#[codes(cl_import_properties_arm as isize, prefix = "CL_IMPORT_")]
+enum ImportWordArm {
+    CL_IMPORT_TYPE_ARM,
+    CL_IMPORT_TYPE_HOST_ARM,
+    CL_IMPORT_TYPE_DMA_BUF_ARM,
+    CL_IMPORT_TYPE_PROTECTED_ARM,
+    CL_IMPORT_TYPE_ANDROID_HARDWARE_BUFFER_ARM,
+    CL_IMPORT_DMA_BUF_DATA_CONSISTENCY_WITH_HOST_ARM,
+    CL_IMPORT_ANDROID_HARDWARE_BUFFER_PLANE_INDEX_ARM,
+    CL_IMPORT_ANDROID_HARDWARE_BUFFER_LAYER_INDEX_ARM,
+}
+
+/// What `clSetKernelExecInfo` can tell the driver about a kernel.
+#[codes(cl_kernel_exec_info as u32, prefix = "CL_KERNEL_EXEC_INFO_")]
+enum KernelExecKey {
+    CL_KERNEL_EXEC_INFO_SVM_PTRS,
+    CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM,
+    CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR = 0x11BB,
+    CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT,
+    CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+    CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+    CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+    CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+    CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM,
+    CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM,
+    CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM,
+    CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM,
+    CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM,
+    CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM,
 }
 
 /// A key in a pipe's property list. OpenCL defines none yet.
@@ -3129,6 +3261,9 @@ enum SamplerKey {
     CL_SAMPLER_MIP_FILTER_MODE,
     CL_SAMPLER_LOD_MIN,
     CL_SAMPLER_LOD_MAX,
+    CL_SAMPLER_MIP_FILTER_MODE_KHR,
+    CL_SAMPLER_LOD_MIN_KHR,
+    CL_SAMPLER_LOD_MAX_KHR,
 }
 
 /// A key in a command buffer's property list. Unstable: its extension is in beta.
@@ -3159,6 +3294,8 @@ enum SvmAllocKey {
     CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR = 0x2078,
     CL_SVM_ALLOC_ACCESS_FLAGS_KHR = 0x2079,
     CL_SVM_ALLOC_ALIGNMENT_KHR = 0x207A,
+    CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG = 0x4220,
+    CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG = 0x4221,
 }
 
 /// The manual's examples run as tests.

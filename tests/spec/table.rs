@@ -101,10 +101,36 @@ fn numbers_agree_with_the_checked_in_bindings() {
 
 #[test]
 #[cfg(feature = "bindgen")]
-fn the_headers_have_no_device_parameter_that_the_spec_lacks() {
+fn the_headers_have_no_name_that_the_spec_lacks() {
     let unlisted = option_env!("CL_INFO_UNLISTED");
     assert!(unlisted.is_some(), "bindgen did not run: install the OpenCL headers and libclang");
     assert_eq!(unlisted, Some(""));
+}
+
+#[path = "../../build/unlisted.rs"]
+#[allow(dead_code)]
+mod unlisted;
+
+#[test]
+fn a_new_parameter_of_any_family_or_a_new_status_is_noticed() {
+    let spec = include_str!("../../src/spec.rs");
+    let new = [("CL_PLATFORM_NEW", 0x90f), ("CL_KERNEL_NEW", 0x4fff), ("CL_INVALID_NEW", -1200)];
+    let mut bindings = include_str!("../../headers/bindings.rs").to_owned();
+    for (name, number) in new.into_iter().chain([("CL_DEVICE_NEW_FLAG", 8)]) {
+        bindings += &format!("pub const {name}: i32 = {number};\n");
+    }
+    assert_eq!(unlisted::unlisted(&bindings, spec), new.map(|row| row.0));
+}
+
+#[test]
+fn vendors_flags_keys_and_codes_have_their_names() {
+    let flags = spec::MemFlags::from_bits_retain(1 << 29 | 1 << 36).to_string();
+    assert!(flags.contains("CL_MEM_EXT_HOST_PTR_QCOM") && flags.contains("PROTECTED_ALLOC_ARM"));
+    assert_eq!(spec::Status::from_raw(0x40D5).name(), Some("CL_INVALID_GRALLOC_OBJECT_IMG"));
+    assert_eq!(spec::MemKey::from_raw(0x4219).name(), Some("CL_MEM_DEVICE_ID_INTEL"));
+    type List = spec::ContextProperties;
+    let low = List::new().with(List::PRIORITY_HINT_QCOM, spec::PriorityHintQcom::Low);
+    assert_eq!(low.as_slice(), [0x40C9, 0x40CC, 0]);
 }
 
 #[test]
@@ -122,7 +148,7 @@ fn the_keys_of_property_lists_have_their_names() {
 fn every_family_is_whole() {
     let count = |family| spec::params().filter(|param| param.family() == family).count();
     assert_eq!(["platform", "device", "context", "queue"].map(count), [17, 224, 6, 9]);
-    assert_eq!(spec::params().count(), 421);
+    assert_eq!(spec::params().count(), 422);
 }
 
 #[test]
