@@ -18,7 +18,7 @@ fn the_shipped_profiles_have_these_findings_and_no_others() {
     for (name, expected) in [
         ("intel-cpu", &[][..]),
         ("rusticl-llvmpipe", &[]),
-        ("oclgrind", &["BelowMinimum PRINTF_BUFFER_SIZE"]),
+        ("oclgrind", &["Malformed TYPE", "BelowMinimum PRINTF_BUFFER_SIZE"]),
         ("pocl-3.1", &[short_enqueue]),
         (
             "pocl-7.1",
@@ -99,6 +99,97 @@ fn each_rule_finds_its_fault_in_a_sound_device() {
     );
     let no_generic = edited("intel-cpu", json!({"GENERIC_ADDRESS_SPACE_SUPPORT": false}));
     assert_eq!(findings(&no_generic), ["Contradiction GENERIC_ADDRESS_SPACE_SUPPORT"; 2]);
+}
+
+#[test]
+fn each_rule_of_the_device_table_finds_its_fault() {
+    let atomics = |names: &str| {
+        Value::from_iter(names.split(' ').map(|name| format!("CL_DEVICE_ATOMIC_{name}")))
+    };
+    let (memory, fence) = ("ATOMIC_MEMORY_CAPABILITIES", "ATOMIC_FENCE_CAPABILITIES");
+    let progress = "SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS";
+    let with = |extension: &str, more: Value| {
+        let listed = ["cl_khr_byte_addressable_store", extension];
+        let mut edits = json!({"EXTENSIONS": listed});
+        edits.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+        edits
+    };
+    let sound = findings(&edited("rusticl-llvmpipe", json!({})));
+    for (edits, expected) in [
+        (json!({"TYPE": ["CL_DEVICE_TYPE_CPU", "CL_DEVICE_TYPE_DEFAULT"]}), "Malformed TYPE"),
+        (json!({"TYPE": ["CL_DEVICE_TYPE_DEFAULT"]}), "Malformed TYPE"),
+        (json!({"TYPE": []}), "Malformed TYPE"),
+        (json!({"PROFILE": "HALF_PROFILE"}), "Malformed PROFILE"),
+        (json!({"VERSION": "OpenCL 1.4 x"}), "Malformed VERSION"),
+        (json!({"ADDRESS_BITS": 48}), "Malformed ADDRESS_BITS"),
+        (json!({"LOCAL_MEM_TYPE": "CL_NONE"}), "Malformed LOCAL_MEM_TYPE"),
+        (json!({"GLOBAL_MEM_CACHE_TYPE": "0x7"}), "Malformed GLOBAL_MEM_CACHE_TYPE"),
+        (json!({"MEM_BASE_ADDR_ALIGN": 1536}), "Malformed MEM_BASE_ADDR_ALIGN"),
+        (json!({"IMAGE_PITCH_ALIGNMENT": 48}), "Malformed IMAGE_PITCH_ALIGNMENT"),
+        (json!({"IMAGE_PITCH_ALIGNMENT": 64}), "Contradiction IMAGE_PITCH_ALIGNMENT"),
+        (
+            with("cl_khr_image2d_from_buffer", json!({})),
+            "Contradiction IMAGE_BASE_ADDRESS_ALIGNMENT",
+        ),
+        (
+            json!({memory: atomics("ORDER_RELAXED ORDER_SEQ_CST SCOPE_WORK_GROUP")}),
+            "Contradiction ATOMIC_MEMORY_CAPABILITIES",
+        ),
+        (
+            json!({fence: atomics("ORDER_RELAXED ORDER_ACQ_REL SCOPE_WORK_GROUP SCOPE_ALL_DEVICES")}),
+            "Contradiction ATOMIC_FENCE_CAPABILITIES",
+        ),
+        (json!({progress: true}), "Contradiction SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS"),
+        (
+            with("cl_khr_subgroups", json!({})),
+            "Contradiction SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS",
+        ),
+        (with("cl_khr_subgroups", json!({progress: true})), "Contradiction MAX_NUM_SUB_GROUPS"),
+        (json!({"PARTITION_MAX_SUB_DEVICES": 9999}), "Contradiction PARTITION_MAX_SUB_DEVICES"),
+        (
+            json!({"PARTITION_PROPERTIES": ["CL_DEVICE_PARTITION_EQUALLY"]}),
+            "Contradiction PARTITION_PROPERTIES",
+        ),
+        (json!({"PARTITION_PROPERTIES": ["0x1234"]}), "Malformed PARTITION_PROPERTIES"),
+        (
+            json!({"PARTITION_PROPERTIES": ["CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN"]}),
+            "Contradiction PARTITION_AFFINITY_DOMAIN",
+        ),
+        (json!({"REFERENCE_COUNT": 2}), "Contradiction REFERENCE_COUNT"),
+        (json!({"PLATFORM": "other"}), "Contradiction PLATFORM"),
+        (json!({"IL_VERSION": ["SPIR-V"]}), "Malformed IL_VERSION"),
+        (with("cl_khr_il_program", json!({"IL_VERSION": []})), "BelowMinimum IL_VERSION"),
+        (json!({"OPENCL_C_VERSION": "OpenCL C 2.0 x"}), "Contradiction OPENCL_C_VERSION"),
+        (
+            json!({"OPENCL_C_ALL_VERSIONS": [{"name": "C", "version": "3.0.0"}]}),
+            "Malformed OPENCL_C_ALL_VERSIONS",
+        ),
+        (
+            with("cl_khr_device_uuid", json!({"LUID_VALID": true, "NODE_MASK": 3})),
+            "Malformed NODE_MASK",
+        ),
+        (
+            with("cl_khr_semaphore", json!({"SEMAPHORE_TYPES_KHR": []})),
+            "BelowMinimum SEMAPHORE_TYPES_KHR",
+        ),
+        (
+            with("cl_khr_integer_dot_product", json!({"INTEGER_DOT_PRODUCT_CAPABILITIES": []})),
+            "BelowMinimum INTEGER_DOT_PRODUCT_CAPABILITIES",
+        ),
+        (
+            with(
+                "cles_khr_int64",
+                json!({"PROFILE": "EMBEDDED_PROFILE", "MEM_BASE_ADDR_ALIGN": 512}),
+            ),
+            "BelowMinimum MEM_BASE_ADDR_ALIGN",
+        ),
+    ] {
+        let found = findings(&edited("rusticl-llvmpipe", edits.clone()));
+        let expected = expected.to_owned();
+        assert!(found.contains(&expected) && !sound.contains(&expected), "{edits}: {found:?}");
+    }
+    let no_work_item = json!({memory: atomics("ORDER_RELAXED SCOPE_WORK_GROUP SCOPE_DEVICE")});
+    assert_eq!(findings(&edited("rusticl-llvmpipe", no_work_item)), sound);
 }
 
 #[test]

@@ -46,7 +46,6 @@ pub(super) fn device(inspection: &mut Inspection<'_>) {
         format!("{}_{}", item.name, short(item.version))
     });
     floating_point(inspection);
-    features(inspection);
 
     if let Some((count, sizes)) =
         inspection.get(MAX_WORK_ITEM_DIMENSIONS).zip(inspection.get(MAX_WORK_ITEM_SIZES))
@@ -108,6 +107,14 @@ pub(super) fn requirements(inspection: &mut Inspection<'_>) {
     };
     let required = (0..spirv_versions).map(|minor| format!("SPIR-V_1.{minor}")).collect();
     must_list(inspection, IL_VERSION.param(), inspection.get(IL_VERSION), required);
+    let lacks_first = |all: Vec<String>| !all.iter().any(|name| name == "SPIR-V_1.0");
+    if spirv_versions == 0
+        && view.lists("cl_khr_il_program")
+        && view.get(IL_VERSION).is_some_and(lacks_first)
+    {
+        let rule = "cl_khr_il_program requires it";
+        inspection.report(BelowMinimum, IL_VERSION.param(), "lacks SPIR-V_1.0", rule);
+    }
 }
 
 fn must_list(
@@ -233,36 +240,6 @@ fn floating_point(inspection: &mut Inspection<'_>) {
                     &format!("it must be 0 without {what}"),
                 );
             }
-        }
-    }
-}
-
-fn features(inspection: &mut Inspection<'_>) {
-    type Enqueue = DeviceEnqueueCapabilities;
-    let enqueue = inspection.get(DEVICE_ENQUEUE_CAPABILITIES).unwrap_or(Enqueue::empty());
-    if enqueue.contains(Enqueue::REPLACEABLE_DEFAULT) && !enqueue.contains(Enqueue::SUPPORTED) {
-        let rule = "that flag needs CL_DEVICE_QUEUE_SUPPORTED";
-        inspection.report_value(Contradiction, DEVICE_ENQUEUE_CAPABILITIES.param(), rule);
-    }
-    let is_true = |key| inspection.get(key) == Some(true);
-    // In the full profile, the linker has a minimum of its own.
-    let embedded_compiler = is_true(COMPILER_AVAILABLE) && inspection.view.is_embedded();
-    for (key, is_needed, cause) in [
-        (GENERIC_ADDRESS_SPACE_SUPPORT, is_true(PIPE_SUPPORT), "pipes"),
-        (GENERIC_ADDRESS_SPACE_SUPPORT, enqueue.contains(Enqueue::SUPPORTED), "on-device queues"),
-        (LINKER_AVAILABLE, embedded_compiler, "a compiler"),
-        (
-            SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS,
-            inspection.view.lists("cl_khr_subgroups"),
-            "cl_khr_subgroups",
-        ),
-    ] {
-        if is_needed && inspection.get(key) == Some(false) {
-            inspection.report_value(
-                Contradiction,
-                key.param(),
-                &format!("it must be true on a device with {cause}"),
-            );
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::findings::{Finding, FindingKind, Inspection, in_words};
 use super::view::{View, as_number};
-use super::{Subject, agreement, subjects};
+use super::{Subject, agreement, features, shapes, subjects};
 use crate::ErrorKind;
 use crate::profile::Profile;
 use crate::spec::{Codec, FpConfig, Param, Status, Value, device};
@@ -24,15 +24,32 @@ impl Profile {
     pub fn check(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (platform, devices) in &subjects(self) {
+            let empty = empty_everywhere(devices);
             for subject in [platform].into_iter().chain(devices) {
-                findings.extend(inspect(subject, self.0.document.layout));
+                findings.extend(inspect(subject, self.0.document.layout, &empty));
             }
         }
         findings
     }
 }
 
-fn inspect(subject: &Subject<'_>, layout: Layout) -> Vec<Finding> {
+/// Of the lists that some device of a platform must fill, those that none of `devices` does.
+fn empty_everywhere(devices: &[Subject<'_>]) -> Vec<&'static Param> {
+    let lists = [
+        device::SEMAPHORE_TYPES_KHR.param(),
+        device::EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR.param(),
+    ];
+    let is_filled = |param: &'static Param, device: &Subject<'_>| {
+        (device.value)(param).is_ok_and(|value| value != Value::List(Vec::new()))
+    };
+    lists.into_iter().filter(|param| !devices.iter().any(|it| is_filled(param, it))).collect()
+}
+
+fn inspect(
+    subject: &Subject<'_>,
+    layout: Layout,
+    empty_everywhere: &[&'static Param],
+) -> Vec<Finding> {
     let is_device = subject.place.device.is_some();
     let view =
         if is_device { View::of_device(subject.entry) } else { View::of_platform(subject.entry) };
@@ -52,9 +69,17 @@ fn inspect(subject: &Subject<'_>, layout: Layout) -> Vec<Finding> {
         agreement::requirements(&mut inspection);
     }
     if is_device {
-        agreement::device(&mut inspection)
+        shapes::device(&mut inspection);
+        agreement::device(&mut inspection);
+        features::device(&mut inspection);
+        let rule = "at least one device of the platform must list some";
+        for &param in empty_everywhere {
+            if inspection.view.brings(param) {
+                inspection.report_value(FindingKind::BelowMinimum, param, rule);
+            }
+        }
     } else {
-        agreement::platform(&mut inspection)
+        agreement::platform(&mut inspection);
     }
     inspection.into_findings()
 }
@@ -154,6 +179,21 @@ impl Inspection<'_> {
         {
             let least = in_words(param, share.to_value());
             self.report_below(param, &format!("{least}: a quarter of global memory, up to 1 GiB"));
+        }
+
+        // An embedded device that has 64-bit integers has `long16` too.
+        let is_long = self.view.is_embedded() && self.view.lists("cles_khr_int64");
+        for (key, long16) in
+            [(device::MEM_BASE_ADDR_ALIGN, 1024), (device::MIN_DATA_TYPE_ALIGN_SIZE, 128)]
+        {
+            let floor = self.view.floor(key.param()).filter(|&floor| is_long && floor > 0);
+            if floor
+                .zip(self.get(key))
+                .is_some_and(|(floor, has)| (floor..long16).contains(&has.into()))
+            {
+                let least = in_words(key.param(), long16.to_value());
+                self.report_below(key.param(), &format!("{least} with cles_khr_int64"));
+            }
         }
 
         let lacks_both = |config: FpConfig, nearest| {

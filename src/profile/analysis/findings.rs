@@ -26,7 +26,7 @@ pub struct Finding {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum FindingKind {
-    /// The answer does not have the size or form of its type.
+    /// The answer does not have the size or form of its type, or is not among its allowed values.
     Malformed,
     /// The version or an extension promises an answer, and the driver gives none.
     Refused,

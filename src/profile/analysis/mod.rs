@@ -3,7 +3,9 @@
 mod agreement;
 mod check;
 mod diff;
+mod features;
 mod findings;
+mod shapes;
 pub(super) mod view;
 
 pub use diff::{Comparison, Difference};
