@@ -1,5 +1,13 @@
 //! Listing platforms and devices, one thread at a time.
 
+mod installed;
+mod loader;
+
+pub(crate) use installed::unloadable_drivers;
+pub use installed::{Installed, no_device_hint};
+#[cfg(feature = "profile")]
+pub use loader::Loader;
+
 use crate::loader::{Driver, call};
 use crate::spec::{DeviceType, Handle, Status};
 use crate::{Error, ErrorKind, Result, sys};
@@ -32,7 +40,7 @@ pub(crate) fn platforms() -> Result<Vec<Handle>> {
             // SAFETY: `list` passes room for `room` handles, or none.
             unsafe { call!(Driver::any()?, clGetPlatformIDs(room, handles, count)) }
         })?;
-    if found.is_empty() { Err(no_platform()) } else { Ok(found) }
+    if found.is_empty() { Err(installed::no_platform()) } else { Ok(found) }
 }
 
 /// # Safety
@@ -81,25 +89,4 @@ fn list(
         .filter(|raw| !raw.is_null())
         .map(Handle::from_raw)
         .collect())
-}
-
-fn no_platform() -> Error {
-    let variables =
-        ["OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "OCL_ICD_FILENAMES", "CL_INFO_LIBRARY"];
-    let set = variables
-        .iter()
-        .filter_map(|name| Some(format!("{name}={}", std::env::var_os(name)?.display())));
-    let mut places = set.collect::<Vec<_>>().join(", ");
-    if places.is_empty() {
-        places = match std::env::consts::OS {
-            "windows" => r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors".to_owned(),
-            "android" => "/system/vendor/Khronos/OpenCL/vendors".to_owned(),
-            _ => "/etc/OpenCL/vendors".to_owned(),
-        };
-    }
-    let message = format!(
-        "the OpenCL library found no driver. It looked in {places}.\n\
-         Install your GPU's OpenCL driver, or PoCL to run on the CPU (Debian, Ubuntu: pocl-opencl-icd; Fedora, Arch: pocl)."
-    );
-    Error::new(ErrorKind::NoPlatform, message)
 }

@@ -1,7 +1,13 @@
 //! Picking devices by a short text.
 
+mod identity;
+
+pub(crate) use identity::{Slot, uuid};
+
+use crate::query::Source;
 use crate::spec::DeviceType;
-use crate::{Device, DeviceInfo, Error, ErrorKind, Result};
+use crate::{Device, DeviceInfo, Error, ErrorKind, PlatformInfo, Result, discover};
+use identity::UuidDigits;
 use std::fmt;
 use std::str::FromStr;
 
@@ -9,9 +15,12 @@ use std::str::FromStr;
 ///
 /// | Text | Picks |
 /// |---|---|
+/// | `1`, or any one or two digits | the device at that position among all devices, counted from 0 |
 /// | `0:1` | device 1 of platform 0 |
 /// | `0:` | every device of platform 0 |
 /// | `gpu`, `cpu`, `accelerator`, `custom` | every device of that type |
+/// | `0000:01:00.0`, `01:00.0` | the device at that PCI address |
+/// | 32 hex digits, with or without dashes; `GPU-` and at least the first 8 | the device with that UUID |
 /// | anything else | every device with that text in its own or its platform's name, in any case |
 ///
 /// ```
@@ -27,7 +36,10 @@ pub struct Selector {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Rule {
+    Position(usize),
     Place(usize, Option<usize>),
+    Slot(Slot),
+    Uuid(UuidDigits),
     Type(DeviceType),
     Name(String),
 }
@@ -36,6 +48,9 @@ impl Selector {
     /// Whether this picks `info`, which is device `device` of platform `platform`.
     pub fn matches(&self, platform: usize, device: usize, info: &DeviceInfo) -> bool {
         match &self.rule {
+            Rule::Position(wanted) => *wanted == position(platform, device, info),
+            Rule::Slot(wanted) => Slot::of(info).is_some_and(|slot| slot.agrees_with(*wanted)),
+            Rule::Uuid(wanted) => wanted.matches(info),
             Rule::Place(wanted, index) => {
                 *wanted == platform && index.is_none_or(|index| index == device)
             }
@@ -55,16 +70,41 @@ impl Selector {
         for (index, platform) in crate::platforms()?.iter().enumerate() {
             let devices = platform.devices();
             let infos = devices.as_ref().map(|all| all.iter().map(|device| &**device).collect());
-            let places = picker.pick(index, infos.map_err(Error::clone));
+            let places = picker.pick(index, platform, infos.map_err(Error::clone));
             picked.extend(
                 places.iter().filter_map(|&place| devices.as_ref().ok()?.get(place).cloned()),
             );
         }
+        if picked.is_empty() {
+            picker.others += &discover::unloadable_drivers();
+        }
         picker.finish().map(|()| picked)
+    }
+
+    /// What this goes by in `info`, to stand after the name of a device that it does not pick.
+    pub(crate) fn remark(&self, platform: usize, device: usize, info: &DeviceInfo) -> String {
+        let remark = match self.rule {
+            Rule::Position(_) => format!("position {}", position(platform, device, info)),
+            Rule::Slot(_) => Slot::of(info).map_or("no PCI address".into(), |at| at.to_string()),
+            Rule::Uuid(_) => uuid(info).map_or("no UUID".into(), |uuid| uuid.to_string()),
+            _ => return String::new(),
+        };
+        format!(" ({remark})")
     }
 
     pub(crate) fn picker(&self) -> Picker<'_> {
         Picker { selector: self, found: false, others: String::new() }
+    }
+}
+
+/// How many devices stand before this one on its machine, live or recorded.
+fn position(platform: usize, device: usize, info: &DeviceInfo) -> usize {
+    match &info.source {
+        Source::Recorded(record) => record.position,
+        Source::Live(..) => {
+            let earlier = crate::platforms().into_iter().flatten().take(platform);
+            earlier.flat_map(|platform| platform.devices()).flatten().count().saturating_add(device)
+        }
     }
 }
 
@@ -80,8 +120,13 @@ impl Picker<'_> {
     pub(crate) fn pick(
         &mut self,
         platform: usize,
+        info: &PlatformInfo,
         devices: Result<Vec<&DeviceInfo>>,
     ) -> Vec<usize> {
+        let is_empty = devices.as_ref().is_ok_and(Vec::is_empty);
+        if let Some(hint) = discover::no_device_hint(info).filter(|_| is_empty) {
+            self.others += &format!("\n  {platform}: no device; {hint}");
+        }
         let devices = devices.unwrap_or_else(|error| {
             self.others += &format!("\n  {platform}: {error}");
             Vec::new()
@@ -92,7 +137,8 @@ impl Picker<'_> {
                 places.push(index);
             } else {
                 let name = cl_core::escape(device.name().unwrap_or("(no name)"));
-                self.others += &format!("\n  {platform}:{index} {name}");
+                let remark = self.selector.remark(platform, index, device);
+                self.others += &format!("\n  {platform}:{index} {name}{remark}");
             }
         }
         self.found |= !places.is_empty();
@@ -118,17 +164,23 @@ impl FromStr for Selector {
             let device = if device.is_empty() { None } else { Some(device.parse().ok()?) };
             Some(Rule::Place(platform.parse().ok()?, device))
         });
+        // Longer numbers are models, such as 3090.
+        let is_short = text.len() <= 2 && text.bytes().all(|byte| byte.is_ascii_digit());
+        let position = text.parse().ok().filter(|_| is_short);
         let rule = match text.to_lowercase().as_str() {
             "" => {
-                let message =
-                    "a device selector is `platform:device`, a type or part of a name, not nothing";
+                let message = "a device selector is a position, `platform:device`, a type, a PCI address, \
+                     a UUID or part of a name, not nothing";
                 return Err(Error::invalid(message));
             }
             "gpu" => Rule::Type(DeviceType::GPU),
             "cpu" => Rule::Type(DeviceType::CPU),
             "accelerator" => Rule::Type(DeviceType::ACCELERATOR),
             "custom" => Rule::Type(DeviceType::CUSTOM),
-            part => place.unwrap_or_else(|| Rule::Name(part.to_owned())),
+            part => (place.or_else(|| position.map(Rule::Position)))
+                .or_else(|| Slot::parse(part).map(Rule::Slot))
+                .or_else(|| UuidDigits::parse(part).map(Rule::Uuid))
+                .unwrap_or_else(|| Rule::Name(part.to_owned())),
         };
         Ok(Self { text: text.to_owned(), rule })
     }

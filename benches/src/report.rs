@@ -7,9 +7,13 @@ use std::process::{Command, Stdio};
 use std::time::Instant;
 
 pub fn timed(program: &Path, arguments: &[&str]) -> Sample {
+    let mut command = Command::new(program);
+    command.args(arguments).stdout(Stdio::null()).stderr(Stdio::null());
+    // CUDA's loader has cut this process's list, and the child would lose drivers.
+    let whole = cl_info::profile::Loader::open().ok().and_then(|loader| loader.icd_filenames);
+    command.envs(whole.map(|list| ("OCL_ICD_FILENAMES", list)));
     let start = Instant::now();
-    let status =
-        Command::new(program).args(arguments).stdout(Stdio::null()).stderr(Stdio::null()).status();
+    let status = command.status();
     assert!(status.is_ok_and(|status| status.success()), "{} did not run", program.display());
     Sample::of(start.elapsed().as_secs_f64())
 }

@@ -22,7 +22,7 @@ pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
     if args.file.is_some() {
         source.refuse_profile("name one file")?;
     }
-    let whole = open(args.file.as_deref().or(source.profile.as_deref()))?;
+    let whole = open(args.file.as_deref().or(source.profile.as_deref()), source)?;
     let profile = source.select(&whole)?;
     let (mut findings, places) = (profile.check(), Places::new(&whole, source.device.as_ref()));
     findings.iter_mut().for_each(|finding| places.restore(&mut finding.place));
@@ -35,10 +35,10 @@ pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
 }
 
 /// The profile or report at `path`, or else this machine.
-pub fn open(path: Option<&Path>) -> Result<Profile, Failure> {
+pub fn open(path: Option<&Path>, source: &Source) -> Result<Profile, Failure> {
     match path {
         Some(path) => Ok(crate::import::read(path)?.profile().clone()),
-        None => Ok(Profile::record()?),
+        None => source.record(),
     }
 }
 

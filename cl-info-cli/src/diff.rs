@@ -29,7 +29,7 @@ pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
     }
     let paths = [paths.first().copied(), paths.get(1).copied()];
     let names = paths.map(|path| path.map_or("this machine".into(), Path::to_string_lossy));
-    let whole = [open(paths[0])?, open(paths[1])?];
+    let whole = [open(paths[0], source)?, open(paths[1], source)?];
 
     // A name picks a device on one machine, and is rarely found on the other.
     let [a, b] = match whole.each_ref().map(|profile| source.select(profile)) {

@@ -1,5 +1,6 @@
 //! `cl-info env`
 
+use crate::drivers::Job;
 use crate::machine::{DeviceView, Source};
 use crate::output::{self, LABEL, Outcome, TITLE, escape};
 use cl_info::environment::{self, Choice, Choices, Precision, Storage};
@@ -57,8 +58,16 @@ fn zero_clamp(choices: &Choices<'_>) -> Row {
 
 fn rows(device: &DeviceView<'_>) -> Vec<Row> {
     let choices = Choices::new(device.info);
-    let mut rows =
-        vec![optional("vendor", choices.vendor()), optional("generation", choices.generation())];
+    let throughput = choices.throughput();
+    let mut rows = vec![
+        optional("vendor", choices.vendor()),
+        optional("generation", choices.generation()),
+        row(
+            "throughput",
+            throughput.value.ceil() as u64,
+            format!("GFLOPS, an estimate: {}", throughput.reason),
+        ),
+    ];
     rows.extend(
         Precision::ALL.iter().map(|&it| member("precision", it, choices.supports_precision(it))),
     );
@@ -89,10 +98,29 @@ fn to_text(value: &Value) -> String {
     match value {
         Value::Bool(yes) => (if *yes { "yes" } else { "no" }).to_owned(),
         Value::String(text) => text.clone(),
+        Value::Number(number) => number.to_string(),
         Value::Array(items) if !items.is_empty() => {
             items.iter().map(to_text).collect::<Vec<_>>().join(", ")
         }
         _ => "none".to_owned(),
+    }
+}
+
+/// The place of the best device and why it is, unless a real environment was refused there.
+fn pick<'a>(devices: &'a [DeviceView<'_>], trial: Option<&'a Value>) -> (Option<&'a str>, String) {
+    let best = environment::best_device(&Vec::from_iter(devices.iter().map(|device| device.info)));
+    let refusals = trial.and_then(|trial| trial["refusals"].as_array()).into_iter().flatten();
+    let refusals: Vec<_> =
+        refusals.filter_map(Value::as_str).flat_map(str::lines).map(str::trim).collect();
+    match (
+        best.value.and_then(|index| devices.get(index)),
+        trial.and_then(|it| it["place"].as_str()),
+    ) {
+        (Some(_), None) if !refusals.is_empty() => (None, refusals.join(" ")),
+        (Some(_), next) if !refusals.is_empty() => {
+            (next, format!("it is the best that does not refuse. {}", refusals.join("; ")))
+        }
+        (device, _) => (device.map(|device| &*device.place), best.reason),
     }
 }
 
@@ -102,18 +130,19 @@ pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
         (None, None) => environment::device_override()?,
         (given, _) => given.clone(),
     };
-    let machine = Source { device, profile: source.profile.clone() }.open()?;
+    let selector = device.as_ref().map(ToString::to_string).unwrap_or_default();
+    let job = Job { environment: Some(selector), ..Job::default() };
+    let machine = source.with(device, source.profile.clone()).open_for(&job)?;
     let devices = machine.devices()?;
-    let best = environment::best_device(&Vec::from_iter(devices.iter().map(|device| device.info)));
-    let picked = best.value.and_then(|index| devices.get(index)).map(|device| &*device.place);
+    let (picked, reason) = pick(&devices, machine.survey.trial.as_ref());
 
     if args.json {
-        let picked = json!({"value": picked, "reason": best.reason});
+        let picked = json!({"value": picked, "reason": reason});
         let devices = Value::from_iter(devices.iter().map(to_json));
         output::json(out, &json!({"picked": picked, "devices": devices}))?;
         return Ok(ExitCode::SUCCESS);
     }
-    writeln!(out, "An environment picks {}: {}", picked.unwrap_or("none"), escape(&best.reason))?;
+    writeln!(out, "An environment picks {}: {}", picked.unwrap_or("none"), escape(&reason))?;
     for device in &devices {
         writeln!(out, "\n{TITLE}{} {}{TITLE:#}", device.place, output::name(device.info.name()))?;
         for Row { key, member, value, reason } in rows(device) {

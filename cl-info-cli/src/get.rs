@@ -15,7 +15,7 @@ pub struct Args {
 
 pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
     let param = find(&args.name).map_err(Failure::Usage)?;
-    let machine = source.open()?;
+    let machine = source.open_briefly(Some(param))?;
     let value = match (param.family(), machine.devices()) {
         ("device", devices) => devices?[0].info.value(param)?,
         (_, Ok(devices)) => devices[0].info.platform_info().value(param)?,

@@ -1,18 +1,30 @@
 //! The platforms and devices that a command works on: this machine's or a profile's, all or some.
 
+use crate::drivers::{self, Job, Survey};
 use crate::output::{self, Failure};
-use cl_info::profile::Profile;
-use cl_info::{Device, DeviceInfo, Platform, PlatformInfo, Result, Selector};
+use cl_info::profile::{Profile, no_device_hint};
+use cl_info::spec::{Family, Param, device, platform};
+use cl_info::{DeviceInfo, PlatformInfo, Result, Selector};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 #[derive(clap::Args)]
 pub struct Source {
-    /// Only these devices: `platform:device` indices, a type such as `gpu`, or part of a name
+    /// Only these devices: a position in `--list` from 0, `platform:device` indices, a type such as
+    /// `gpu`, a PCI address, a UUID, or part of a name
     #[arg(long, short, global = true, value_name = "SELECTOR")]
     pub device: Option<Selector>,
     /// Read a profile or a clinfo report instead of this machine's drivers
     #[arg(long, short, global = true, value_name = "FILE")]
     pub profile: Option<PathBuf>,
+    /// How long to wait for a driver to list and describe itself
+    #[arg(long, global = true, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    timeout: Duration,
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|duration| !duration.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
 /// Loads a profile or report, and passes its warnings on.
@@ -26,25 +38,56 @@ pub fn load(path: &Path) -> Result<Profile> {
 }
 
 impl Source {
-    pub fn open(&self) -> Result<Machine> {
-        let platforms = match &self.profile {
-            Some(path) => {
-                let profile = load(path)?;
-                self.select(&profile)?;
-                Platforms::Recorded(profile)
-            }
-            None => {
-                self.device.as_ref().map(Selector::devices).transpose()?;
-                let with_devices = |platform: Platform| (platform.devices(), platform);
-                Platforms::Live(cl_info::platforms()?.into_iter().map(with_devices).collect())
-            }
+    /// The same timeout, for other devices.
+    pub fn with(&self, device: Option<Selector>, profile: Option<PathBuf>) -> Self {
+        Self { device, profile, timeout: self.timeout }
+    }
+
+    /// With every answer of every device.
+    pub fn open(&self) -> Result<Machine, Failure> {
+        self.open_for(&Job::default())
+    }
+
+    /// With names, what the selector goes by, and `wanted`. A driver may crash on any other query.
+    pub fn open_briefly(&self, wanted: Option<&Param>) -> Result<Machine, Failure> {
+        let basics = [
+            platform::NAME.param(),
+            platform::VERSION.param(),
+            platform::EXTENSIONS.param(),
+            platform::ICD_SUFFIX_KHR.param(),
+            device::NAME.param(),
+            device::DEVICE_TYPE.param(),
+            device::VERSION.param(),
+            device::EXTENSIONS.param(),
+        ];
+        let identifiers = device::Family::PARAMS.iter().filter(|it| it.identifies);
+        let identifiers = identifiers.filter(|_| self.device.is_some());
+        let params = basics.into_iter().chain(identifiers).map(Param::name);
+        let only = params.chain(wanted.map(Param::name)).map(str::to_owned).collect();
+        self.open_for(&Job { only: Some(only), ..Job::default() })
+    }
+
+    pub fn open_for(&self, job: &Job) -> Result<Machine, Failure> {
+        let survey = match &self.profile {
+            Some(path) => Survey { profile: load(path)?, trial: None, apart: Vec::new() },
+            None => drivers::survey(job, self.timeout)?,
         };
-        Ok(Machine { platforms, selector: self.device.clone() })
+        self.select(&survey.profile)?;
+        Ok(Machine { survey, selector: self.device.clone() })
+    }
+
+    /// A fresh recording of all of this machine.
+    pub fn record(&self) -> Result<Profile, Failure> {
+        Ok(drivers::survey(&Job::default(), self.timeout)?.profile)
     }
 
     /// The selected devices as a profile: the one named, or a fresh recording.
-    pub fn as_profile(&self) -> Result<Profile> {
-        self.select(&self.profile.as_deref().map_or_else(Profile::record, load)?)
+    pub fn as_profile(&self) -> Result<Profile, Failure> {
+        let whole = match &self.profile {
+            Some(path) => load(path)?,
+            None => self.record()?,
+        };
+        Ok(self.select(&whole)?)
     }
 
     /// `profile` with only the selected devices.
@@ -64,13 +107,8 @@ impl Source {
 }
 
 pub struct Machine {
-    platforms: Platforms,
+    pub survey: Survey,
     selector: Option<Selector>,
-}
-
-enum Platforms {
-    Live(Vec<(Result<Vec<Device>>, Platform)>),
-    Recorded(Profile),
 }
 
 pub struct PlatformView<'a> {
@@ -82,48 +120,33 @@ pub struct PlatformView<'a> {
 pub struct DeviceView<'a> {
     /// `platform:device`, as `--device` takes it.
     pub place: String,
+    /// The same as numbers.
+    pub indices: (usize, usize),
     pub info: &'a DeviceInfo,
-    pub live: Option<&'a Device>,
 }
 
 impl Machine {
     /// Every platform; with a selector, only those that have a selected device.
     pub fn platforms(&self) -> Vec<PlatformView<'_>> {
-        let views: Vec<_> = match &self.platforms {
-            Platforms::Live(all) => (all.iter().enumerate())
-                .map(|(index, (devices, platform))| {
-                    let devices = devices.as_ref().map_err(Clone::clone);
-                    self.view(
-                        index,
-                        platform,
-                        devices.map(|all| all.iter().map(|device| (&**device, Some(device)))),
-                    )
-                })
-                .collect(),
-            Platforms::Recorded(profile) => (profile.platforms().iter().enumerate())
-                .map(|(index, platform)| {
-                    self.view(
-                        index,
-                        platform,
-                        platform.devices().map(|all| all.iter().map(|device| (device, None))),
-                    )
-                })
-                .collect(),
-        };
+        let views = self.survey.profile.platforms().iter().enumerate().map(|(index, platform)| {
+            let devices = platform.devices().map(|all| self.selected(index, all));
+            PlatformView { index, info: platform, devices }
+        });
         let has_devices = |view: &PlatformView<'_>| {
             view.devices.as_ref().is_ok_and(|devices| !devices.is_empty())
         };
-        views.into_iter().filter(|view| self.selector.is_none() || has_devices(view)).collect()
+        views.filter(|view| self.selector.is_none() || has_devices(view)).collect()
     }
 
     /// The selected devices. There is at least one.
     pub fn devices(&self) -> Result<Vec<DeviceView<'_>>, Failure> {
         let (mut devices, mut causes) = (Vec::new(), String::new());
         for platform in self.platforms() {
-            let cause = platform
-                .devices
-                .as_ref()
-                .map_or_else(ToString::to_string, |_| "it lists none".to_owned());
+            let cause = match (&platform.devices, no_device_hint(platform.info)) {
+                (Err(error), _) => error.to_string(),
+                (Ok(_), Some(hint)) => format!("it lists none; {hint}"),
+                (Ok(_), None) => "it lists none".to_owned(),
+            };
             causes += &format!(
                 "\n  platform {}, {}: {cause}",
                 platform.index,
@@ -138,21 +161,15 @@ impl Machine {
         }
     }
 
-    fn view<'a>(
-        &self,
-        index: usize,
-        info: &'a PlatformInfo,
-        devices: Result<impl Iterator<Item = (&'a DeviceInfo, Option<&'a Device>)>>,
-    ) -> PlatformView<'a> {
-        let selected = |(device, (info, live)): (usize, (&'a DeviceInfo, _))| {
-            let picked =
-                self.selector.as_ref().is_none_or(|selector| selector.matches(index, device, info));
-            picked.then(|| DeviceView { place: format!("{index}:{device}"), info, live })
+    fn selected<'a>(&self, platform: usize, devices: &'a [DeviceInfo]) -> Vec<DeviceView<'a>> {
+        let is_picked = |(index, info): &(usize, &DeviceInfo)| {
+            self.selector.as_ref().is_none_or(|selector| selector.matches(platform, *index, info))
         };
-        PlatformView {
-            index,
+        let view = |(index, info)| DeviceView {
+            place: format!("{platform}:{index}"),
+            indices: (platform, index),
             info,
-            devices: devices.map(|all| all.enumerate().filter_map(selected).collect()),
-        }
+        };
+        devices.iter().enumerate().filter(is_picked).map(view).collect()
     }
 }

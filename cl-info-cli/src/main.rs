@@ -2,6 +2,7 @@
 
 mod check;
 mod diff;
+mod drivers;
 mod env;
 mod get;
 mod import;
@@ -22,7 +23,7 @@ use std::process::ExitCode;
 /// Reports, records, compares, checks and replays OpenCL devices.
 ///
 /// With no command it prints every parameter of every platform and device.
-/// Exit status: 0 done; 1 failed, or `diff` or `check` found something; 2 wrong usage.
+/// Exit status: 0 done; 1 failed, a driver is broken, or `diff` or `check` found something; 2 wrong usage.
 #[derive(Parser)]
 #[command(name = "cl-info", version)]
 struct Cli {
@@ -90,15 +91,18 @@ fn run(cli: Cli, out: &mut dyn Write) -> Outcome {
 }
 
 fn main() -> ExitCode {
+    if let [_, flag, job] = &std::env::args_os().collect::<Vec<_>>()[..]
+        && flag == drivers::worker::FLAG
+    {
+        return drivers::worker::run(&job.to_string_lossy());
+    }
     let cli = Cli::parse();
     let mut out = output::stdout();
     let outcome = run(cli, &mut out);
     let flushed = out.flush();
-    match outcome.and_then(|code| match flushed {
+    let outcome = outcome.and_then(|code| match flushed {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(error.into()),
         _ => Ok(code),
-    }) {
-        Ok(code) => code,
-        Err(failure) => failure.report(),
-    }
+    });
+    output::status(outcome.unwrap_or_else(Failure::report))
 }

@@ -4,6 +4,7 @@ use anstyle::{AnsiColor, Style};
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub use cl_core::escape;
 
@@ -22,6 +23,8 @@ pub fn stdout() -> Box<dyn Write> {
     let buffered: Box<dyn Write> = Box::new(io::BufWriter::new(io::stdout()));
     Box::new(anstream::AutoStream::new(buffered, anstream::AutoStream::choice(&io::stdout())))
 }
+
+static HAS_FAILED: AtomicBool = AtomicBool::new(false);
 
 pub type Outcome = Result<ExitCode, Failure>;
 
@@ -59,6 +62,21 @@ impl Failure {
         tell(BAD, "error", message);
         ExitCode::from(code)
     }
+}
+
+/// Tells of a failure that leaves the rest of the work to be done. The status will be 1.
+pub fn error(message: impl Display) {
+    HAS_FAILED.store(true, Relaxed);
+    tell(BAD, "error", message);
+}
+
+/// `code`, unless there was an [`error`].
+pub fn status(code: ExitCode) -> ExitCode {
+    if code == ExitCode::SUCCESS && HAS_FAILED.load(Relaxed) { ExitCode::FAILURE } else { code }
+}
+
+pub fn note(message: impl Display) {
+    tell(HEADING, "note", message);
 }
 
 pub fn warn(message: impl Display) {

@@ -1,8 +1,8 @@
 //! `cl-info queue`
 
-use crate::machine::Source;
+use crate::machine::{DeviceView, Machine, Source};
 use crate::output::{self, Failure, LABEL, Outcome};
-use cl_info::{Context, Preferred, Priority, Queue, Setting, Throttle};
+use cl_info::{Context, Device, Preferred, Priority, Queue, Setting, Throttle};
 use std::io::Write;
 use std::process::ExitCode;
 
@@ -39,12 +39,23 @@ impl Args {
     }
 }
 
+/// The device in this process, which loads no driver that proved broken.
+fn live(machine: &Machine, device: &DeviceView<'_>) -> Result<Device, Failure> {
+    let (mut platform, index) = device.indices;
+    if let Some((variables, place)) = machine.survey.apart.get(platform) {
+        // SAFETY: no driver has started, and our other threads only read pipes.
+        variables.iter().for_each(|(name, value)| unsafe { std::env::set_var(name, value) });
+        platform = *place;
+    }
+    Ok(format!("{platform}:{index}").parse::<cl_info::Selector>()?.devices()?.swap_remove(0))
+}
+
 pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
     const NEEDS_DRIVER: &str = "a queue needs a driver; try `cl-info replay FILE -- cl-info queue`";
     source.refuse_profile(NEEDS_DRIVER)?;
-    let machine = source.open()?;
+    let machine = source.open_briefly(None)?;
     let first = machine.devices()?.swap_remove(0);
-    let device = first.live.ok_or_else(|| Failure::Usage(NEEDS_DRIVER.to_owned()))?;
+    let device = &live(&machine, &first)?;
 
     let context = Context::new(device)?;
     let mut builder = Queue::builder(&context, device)

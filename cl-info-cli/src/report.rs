@@ -2,6 +2,7 @@
 
 use crate::machine::{PlatformView, Source};
 use crate::output::{self, BAD, HEADING, LABEL, Outcome, TITLE, escape};
+use cl_info::profile::no_device_hint;
 use cl_info::{ErrorKind, Reading};
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -39,13 +40,18 @@ impl Args {
 pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
     if args.json {
         let profile = source.as_profile()?;
+        if source.profile.is_none() {
+            let empty =
+                profile.platforms().iter().filter(|it| it.devices().is_ok_and(<[_]>::is_empty));
+            empty.filter_map(|platform| no_device_hint(platform)).for_each(output::note);
+        }
         output::write_json(
             out,
             &if args.anonymize { profile.anonymized() } else { profile }.to_json(),
         )?;
         return Ok(ExitCode::SUCCESS);
     }
-    let machine = source.open()?;
+    let machine = if args.list { source.open_briefly(None) } else { source.open() }?;
     let platforms = machine.platforms();
     if platforms.is_empty() {
         writeln!(out, "No platforms")?;
@@ -68,7 +74,10 @@ fn write_platform(args: &Args, platform: &PlatformView<'_>, out: &mut dyn Write)
     }
     let indent = if args.list { "  " } else { "" };
     let devices = match &platform.devices {
-        Ok(devices) if devices.is_empty() => return writeln!(out, "  No devices"),
+        Ok(devices) if devices.is_empty() => {
+            writeln!(out, "  No devices")?;
+            return no_device_hint(platform.info).map_or(Ok(()), |hint| writeln!(out, "  {hint}"));
+        }
         Ok(devices) => devices,
         Err(error) => {
             return writeln!(

@@ -37,7 +37,7 @@ fn a_live_device_has_every_choice_with_a_reason() {
     let device = cl_info::platforms().unwrap()[0].devices().unwrap().remove(0);
     assert_eq!(report["picked"]["value"], "0:0");
     assert_eq!(report["devices"][0]["name"], device.name().unwrap());
-    assert_eq!(reasoned_choices(&report["devices"][0]), 18);
+    assert_eq!(reasoned_choices(&report["devices"][0]), 19);
 }
 
 #[test]
@@ -45,6 +45,7 @@ fn a_recorded_gpu_is_recognised() {
     let device = &as_json(&["--profile", "nvidia-h100.json"])["devices"][0];
     assert_eq!(device["vendor"]["value"], "NVIDIA");
     assert_eq!(device["generation"]["value"], "compute capability 9.0");
+    assert_eq!(device["throughput"]["value"], 66_909);
     assert_eq!(device["fastest_storage"]["value"], "image_buffer");
     assert_eq!(device["image_on_sub_buffer"]["value"], false);
     let clamping = json!(["texture_2d", "texture_array", "texture_3d"]);

@@ -2,8 +2,9 @@
 
 use super::pick::{self, Requirement};
 use super::{CacheSettings, Environment, ProfilingQueue, ProgramCache};
-use crate::{Context, Device, DeviceInfo, Error, Queue, QueueBuilder, Result};
+use crate::{Context, Device, DeviceInfo, Error, ErrorKind, Queue, QueueBuilder, Result};
 use std::fmt;
+use std::io::{self, Write};
 
 pub(super) type QueueSettings = Box<dyn Fn(QueueBuilder<'_>) -> QueueBuilder<'_> + Send + Sync>;
 
@@ -26,12 +27,13 @@ pub struct EnvironmentBuilder {
     requirements: Vec<Requirement>,
     queue: QueueSettings,
     cache: CacheSettings,
+    is_quiet: bool,
 }
 
 impl EnvironmentBuilder {
     pub(super) fn new() -> Self {
         let (device, requirements, cache) = Default::default();
-        Self { device, requirements, queue: Box::new(|queue| queue), cache }
+        Self { device, requirements, queue: Box::new(|queue| queue), cache, is_quiet: false }
     }
 
     /// Uses this device, whatever `CL_INFO_DEVICE` says. It must still meet the requirements.
@@ -75,21 +77,57 @@ impl EnvironmentBuilder {
         Self { cache, ..self }
     }
 
+    /// Writes nothing to standard error when a device refuses. [`Environment::refusals`] still tells.
+    pub fn quiet(self) -> Self {
+        Self { is_quiet: true, ..self }
+    }
+
     /// Picks the device, and makes the rest.
     ///
+    /// If the best device refuses a context or a queue, it goes on to the next, and says so in a line
+    /// on standard error. It never goes beyond the [given device](Self::device), or those that
+    /// `CL_INFO_DEVICE` picks.
+    ///
     /// # Errors
-    /// [`NoDevice`](crate::ErrorKind::NoDevice) says why each device was rejected. A cache folder
-    /// that cannot be used is no error: see [`ProgramCache::last_problem`].
+    /// [`NoDevice`](crate::ErrorKind::NoDevice) says why each device was rejected. If they all refuse,
+    /// the error has each refusal, and the kind and status of the first. A cache folder that cannot be
+    /// used is no error: see [`ProgramCache::last_problem`].
     pub fn build(self) -> Result<Environment> {
-        let device = pick::device(self.device, &self.requirements)?;
-        let parts = Context::new(&device).and_then(|context| {
-            let queues = queues(&context, &device, &self.queue)?;
-            Ok((queues, ProgramCache::new(&context, &device, self.cache)?))
-        });
-        let ((queue, profiling), cache) =
-            parts.map_err(|error| error.context(pick::name(&device)))?;
-        Ok(Environment { cache, queue, profiling, queue_settings: Some(self.queue) })
+        let mut refusals = Vec::new();
+        for device in pick::devices(self.device, &self.requirements)? {
+            let named = |error: Error| error.context(pick::name(&device));
+            let parts = Context::new(&device)
+                .and_then(|context| Ok((queues(&context, &device, &self.queue)?, context)));
+            let ((queue, profiling), context) = match parts.map_err(named) {
+                Ok(parts) => parts,
+                // No device could do it.
+                Err(error) if error.kind() == ErrorKind::InvalidArgument => return Err(error),
+                Err(error) => {
+                    refusals.push(error);
+                    continue;
+                }
+            };
+            let cache = ProgramCache::new(&context, &device, self.cache).map_err(named)?;
+            for refusal in refusals.iter().filter(|_| !self.is_quiet) {
+                let name = pick::name(&device);
+                // With standard error closed there is no one to tell.
+                let _ = writeln!(io::stderr(), "cl-info: using {name} instead of {refusal}");
+            }
+            let queue_settings = Some(self.queue);
+            return Ok(Environment { cache, queue, profiling, queue_settings, refusals });
+        }
+        Err(all_refused(&refusals))
     }
+}
+
+fn all_refused(refusals: &[Error]) -> Error {
+    if let [only] = refusals {
+        return only.clone();
+    }
+    let lines: String = refusals.iter().map(|refusal| format!("\n  {refusal}")).collect();
+    let kind = refusals.first().map_or(ErrorKind::NoDevice, Error::kind);
+    let error = Error::new(kind, format!("every device refused a context or a queue:{lines}"));
+    refusals.first().and_then(Error::status).into_iter().fold(error, Error::with_status)
 }
 
 /// The ordinary queue and the one for profiling.

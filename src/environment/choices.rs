@@ -1,6 +1,7 @@
 //! What suits a device, decided from its answers alone.
 
 use super::gpu::{self, Generation, Vendor};
+use super::throughput::Hardware;
 use super::{Precision, Storage};
 use crate::{DeviceInfo, Error, Version};
 use std::fmt;
@@ -97,6 +98,17 @@ impl<'a> Choices<'a> {
     /// The GPU's architecture, where its answers tell.
     pub fn generation(&self) -> Choice<Option<Generation>> {
         self.generation.clone()
+    }
+
+    /// An estimate of its peak single-precision arithmetic, in GFLOPS: compute units, times the lanes
+    /// that its vendor and generation give each, times the clock, times two. It is for comparing
+    /// devices, and may be refined.
+    pub fn throughput(&self) -> Choice<f64> {
+        self.hardware().estimate()
+    }
+
+    pub(super) fn hardware(&self) -> Hardware {
+        Hardware::of(self.device, self.vendor.value, self.generation.value)
     }
 
     /// Whether kernels can use `precision`.

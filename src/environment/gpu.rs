@@ -85,10 +85,10 @@ pub(super) fn is_gpu(kind: DeviceType) -> bool {
 }
 
 /// A device's names as lower-case runs of letters or of digits: `Mali-G68` is `mali`, `g`, `68`.
-struct Words(Vec<String>);
+pub(super) struct Words(Vec<String>);
 
 impl Words {
-    fn of(device: &DeviceInfo) -> Self {
+    pub(super) fn of(device: &DeviceInfo) -> Self {
         let versions = [device.opencl_c_version(), device.version()];
         let versions = versions.into_iter().flatten().map(|version| version.as_str());
         let mut words = Vec::new();
@@ -108,7 +108,7 @@ impl Words {
     }
 
     /// The words that follow each place where `phrase` stands.
-    fn after<'a>(&'a self, phrase: &'a str) -> impl Iterator<Item = &'a [String]> {
+    pub(super) fn after<'a>(&'a self, phrase: &'a str) -> impl Iterator<Item = &'a [String]> {
         (0..self.0.len()).filter_map(move |start| {
             let mut rest = self.0.get(start..)?.iter();
             let found = phrase.split(' ').all(|word| rest.next().is_some_and(|next| next == word));
@@ -116,12 +116,12 @@ impl Words {
         })
     }
 
-    fn has(&self, phrase: &str) -> bool {
+    pub(super) fn has(&self, phrase: &str) -> bool {
         self.after(phrase).next().is_some()
     }
 
     /// The first number that follows `phrase`.
-    fn number(&self, phrase: &str) -> Option<u32> {
+    pub(super) fn number(&self, phrase: &str) -> Option<u32> {
         self.after(phrase).find_map(|rest| rest.first()?.parse().ok())
     }
 }

@@ -31,7 +31,9 @@ mod gpu;
 mod performance;
 mod pick;
 mod profiling;
+mod rank;
 mod tensor;
+mod throughput;
 
 pub use builder::EnvironmentBuilder;
 pub use cache::{CacheSettings, CacheStats, ProgramCache};
@@ -39,8 +41,9 @@ pub use choices::{Choice, Choices, PerformanceControl};
 pub use formats::{Axis, Precision, Storage};
 pub use gpu::{Generation, Vendor};
 pub use performance::Performance;
-pub use pick::{best_device, device_override};
+pub use pick::device_override;
 pub use profiling::{LabelTotal, ProfilingQueue, Report, Timing, Tuned};
+pub use rank::best_device;
 pub use tensor::{Shape, Tensor};
 
 use crate::kernel::{Args, ProgramBuilder};
@@ -57,6 +60,7 @@ pub struct Environment {
     profiling: ProfilingQueue,
     /// How the queues were made, unless they were given.
     queue_settings: Option<builder::QueueSettings>,
+    refusals: Vec<Error>,
 }
 
 impl Environment {
@@ -84,7 +88,9 @@ impl Environment {
             Some((part, _)) => Err(Error::invalid(format!(
                 "the {part} is of another context or device than the queue"
             ))),
-            None => Ok(Self { cache, queue, profiling, queue_settings: None }),
+            None => {
+                Ok(Self { cache, queue, profiling, queue_settings: None, refusals: Vec::new() })
+            }
         }
     }
 
@@ -92,6 +98,12 @@ impl Environment {
     #[inline]
     pub fn device(&self) -> &Device {
         self.queue.own_device()
+    }
+
+    /// Why each better device was passed over: it refused a context or a queue. Each error starts
+    /// with the device's name.
+    pub fn refusals(&self) -> &[Error] {
+        &self.refusals
     }
 
     /// The context.

@@ -5,6 +5,7 @@ use std::env;
 use std::error::Error as _;
 use std::ffi::{CString, OsString, c_char, c_void};
 use std::mem::ManuallyDrop;
+use std::path::PathBuf;
 use std::sync::OnceLock;
 
 const VARIABLE: &str = "CL_INFO_LIBRARY";
@@ -57,10 +58,20 @@ fn loader_advice(os: &str) -> &'static str {
 
 /// The OpenCL library, open with local scope for the rest of the process: drivers do not survive unloading.
 #[derive(Debug)]
-pub(super) struct Library {
+pub(crate) struct Library {
+    name: OsString,
+    /// `OCL_ICD_FILENAMES` as it was: CUDA's loader cuts it at its first separator when it starts.
+    pub icd_filenames: Option<OsString>,
     file: ManuallyDrop<libloading::Library>,
     /// A Pixel phone's library gives its functions through this one.
     load_pointer: Option<unsafe extern "C" fn(*const c_char) -> *mut c_void>,
+}
+
+impl super::Driver {
+    /// The library that all drivers are reached through.
+    pub(crate) fn library() -> Result<&'static Library> {
+        Library::get()
+    }
 }
 
 impl Library {
@@ -70,6 +81,7 @@ impl Library {
     }
 
     fn open(name: &OsString) -> Result<Self, libloading::Error> {
+        let icd_filenames = env::var_os("OCL_ICD_FILENAMES");
         // SAFETY: an OpenCL library's initialisers are as trusted as its functions.
         let file = ManuallyDrop::new(unsafe { libloading::Library::new(name) }?);
         // SAFETY: these are the types that Pixel phones give the two names, and the file stays open.
@@ -79,7 +91,12 @@ impl Library {
                 file.get("loadOpenCLPointer").ok().map(|symbol| *symbol)
             })
         };
-        Ok(Self { file, load_pointer })
+        Ok(Self { name: name.clone(), icd_filenames, file, load_pointer })
+    }
+
+    /// The file that the system found for its name.
+    pub(crate) fn path(&self) -> PathBuf {
+        file_at(self.address("clGetPlatformIDs")).unwrap_or_else(|| self.name.clone().into())
     }
 
     /// A function's address, or null.
@@ -92,6 +109,27 @@ impl Library {
         };
         address.unwrap_or(std::ptr::null_mut())
     }
+}
+
+/// The file that is mapped at `address`.
+#[cfg(unix)]
+fn file_at(address: *mut c_void) -> Option<PathBuf> {
+    use std::ffi::{CStr, OsStr};
+    use std::os::unix::ffi::OsStrExt;
+    unsafe extern "C" {
+        fn dladdr(address: *const c_void, info: *mut [*const c_char; 4]) -> std::ffi::c_int;
+    }
+    let mut info = [std::ptr::null(); 4];
+    // SAFETY: `Dl_info` is four pointers, and the first is null or the name of a file that stays open.
+    let name = unsafe {
+        (dladdr(address, &mut info) != 0 && !info[0].is_null()).then(|| CStr::from_ptr(info[0]))
+    };
+    Some(OsStr::from_bytes(name?.to_bytes()).into())
+}
+
+#[cfg(not(unix))]
+fn file_at(_: *mut c_void) -> Option<PathBuf> {
+    None
 }
 
 fn find() -> Result<Library> {

@@ -54,12 +54,12 @@ pub(super) struct Unknown {
 
 impl Entry {
     /// The answers for use here, where another kind of machine's bytes mean nothing.
-    pub(super) fn record(&self, document: &Document) -> Record {
+    pub(super) fn record(&self, document: &Document, position: usize) -> Record {
         let mut answers = self.answers.clone();
         if document.layout != Layout::HOST {
             answers.values_mut().for_each(|answer| answer.raw = None);
         }
-        Record { answers, partial: document.partial }
+        Record { answers, partial: document.partial, position }
     }
 
     /// What a report showed of an answer that is not recorded.

@@ -25,6 +25,7 @@ mod analysis;
 mod document;
 mod import;
 mod json;
+mod limits;
 mod partly;
 mod read;
 mod record;
@@ -34,6 +35,8 @@ mod text;
 mod values;
 mod write;
 
+#[doc(hidden)]
+pub use crate::discover::{Installed, Loader, no_device_hint};
 pub use analysis::*;
 pub use import::*;
 pub use schema::json_schema;
@@ -57,12 +60,13 @@ struct Inner {
 
 impl Profile {
     fn new(document: Document, warnings: Vec<String>) -> Self {
-        let source = |entry: &Entry| Source::Recorded(entry.record(&document));
+        let source = |entry: &Entry, position| Source::Recorded(entry.record(&document, position));
+        let mut positions = 0..;
         let platforms = document.platforms.iter().map(|platform| {
-            let info = Arc::new(PlatformInfo::new(source(&platform.entry)));
-            let device = |entry| DeviceInfo::new(source(entry), Arc::clone(&info));
+            let info = Arc::new(PlatformInfo::new(source(&platform.entry, 0)));
+            let device = |(entry, at)| DeviceInfo::new(source(entry, at), Arc::clone(&info));
             let devices = match &platform.listing_fault {
-                None => Ok(platform.devices.iter().map(device).collect()),
+                None => Ok(platform.devices.iter().zip(&mut positions).map(device).collect()),
                 Some(fault) => Err(document::listing_error(fault)),
             };
             RecordedPlatform { devices, info }
@@ -72,7 +76,7 @@ impl Profile {
 
     /// Asks every platform and device on this machine everything. Failed queries are recorded too.
     pub fn record() -> Result<Self> {
-        Ok(Self::new(record::this_machine()?, Vec::new()))
+        Self::record_some(&|_| true, &|_| ())
     }
 
     /// Reads a profile, or a `clinfo` report, from a file.
@@ -129,7 +133,7 @@ impl Profile {
             document.platforms.iter_mut().zip(self.platforms()).enumerate()
         {
             let devices = platform.devices().map(|devices| devices.iter().collect());
-            kept.retain_devices(&picker.pick(index, devices));
+            kept.retain_devices(&picker.pick(index, platform, devices));
         }
         picker.finish()?;
         document.platforms.retain(|platform| !platform.devices.is_empty());

@@ -1,10 +1,10 @@
 //! From JSON, perhaps edited by hand, to a document. Every error gives the place and the cause.
 
-use super::Profile;
 use super::document::{Document, Entry, FORMAT, LISTING, PlatformEntry};
 use super::json::{Json, Members, take};
 use super::partly::PartlyShown;
 use super::values::from_json;
+use super::{Profile, limits};
 use crate::error::describe;
 use crate::query::{Fault, Recorded};
 use crate::spec::{Family, Object, Param, Status, Value, device, platform};
@@ -16,12 +16,37 @@ use std::collections::BTreeMap;
 const WARNING_LIMIT: usize = 50;
 
 pub(super) fn profile(text: &str) -> Result<Profile> {
+    limits::check_values(text, "profile")?;
+    read(text, true)
+}
+
+/// For text that we wrote ourselves.
+pub(super) fn unlimited(text: &str) -> Result<Profile> {
+    read(text, false)
+}
+
+fn read(text: &str, is_limited: bool) -> Result<Profile> {
     let json = serde_json::from_str(text).map_err(|error| {
         Error::invalid_data(format!("not valid JSON: {error}")).with_source(error)
     })?;
+    if is_limited && count_objects(&json) > limits::OBJECTS {
+        return Err(limits::too_many_objects("profile"));
+    }
     let mut reader = Reader { layout: Layout::HOST, warnings: Vec::new() };
     let document = reader.document(json)?;
     Ok(Profile::new(document, reader.warnings))
+}
+
+/// How many platforms and devices there are.
+fn count_objects(json: &Json) -> usize {
+    fn list<'a>(json: &'a Json, key: &str) -> &'a [Json] {
+        let Json::Object(members) = json else { return &[] };
+        match members.iter().find(|member| member.0 == key) {
+            Some((_, Json::Array(items))) => items,
+            _ => &[],
+        }
+    }
+    list(json, "platforms").iter().map(|platform| 1 + list(platform, "devices").len()).sum()
 }
 
 fn expected(place: &str, what: &str, got: &Json) -> Error {

@@ -1,51 +1,91 @@
 //! Recording this machine.
 
 use super::document::{self, Document, Entry, PlatformEntry};
+use super::{Profile, read};
 use crate::query::Recorded;
 use crate::spec::{Family, Param, Status, Value, device, platform};
 use crate::{DeviceInfo, Platform, Result};
 use cl_core::Layout;
+use std::fmt::Arguments;
 
-pub(super) fn this_machine() -> Result<Document> {
-    let platforms = crate::platforms()?.iter().map(platform_entry).collect();
-    Ok(Document { layout: Layout::HOST, partial: false, platforms, unknown: Vec::new() })
-}
+/// For the command, which records in child processes.
+#[doc(hidden)]
+impl Profile {
+    /// Records the parameters that are `wanted`. `trace` is told each step before it is taken.
+    pub fn record_some(
+        wanted: &dyn Fn(&Param) -> bool,
+        trace: &dyn Fn(Arguments<'_>),
+    ) -> Result<Self> {
+        let recorder = Recorder { wanted, trace };
+        let platforms = crate::platforms()?.iter().map(|it| recorder.platform(it)).collect();
+        Ok(Self::of_this_machine(platforms))
+    }
 
-fn platform_entry(platform: &Platform) -> PlatformEntry {
-    // Some drivers answer for the platform only once its devices are started.
-    let devices = platform.devices();
-    PlatformEntry {
-        entry: entry(platform::Family::PARAMS, &|param, witness| {
-            platform.source.read(param, &|| platform.promise(param), witness)
-        }),
-        listing_fault: devices.as_ref().err().map(document::fault),
-        devices: devices.iter().flatten().map(|device| device_entry(device)).collect(),
+    /// Reads what [`to_json`](Self::to_json) has just written of this machine, however large.
+    pub fn from_recording(json: &str) -> Result<Self> {
+        read::unlimited(json)
+    }
+
+    /// One recording of this machine, from the platforms at these places in others.
+    pub fn of_platforms<'a>(places: impl Iterator<Item = (&'a Self, usize)>) -> Self {
+        let platforms = places.filter_map(|(profile, at)| profile.0.document.platforms.get(at));
+        Self::of_this_machine(platforms.cloned().collect())
+    }
+
+    fn of_this_machine(platforms: Vec<PlatformEntry>) -> Self {
+        let (layout, unknown) = (Layout::HOST, Vec::new());
+        Self::new(Document { layout, partial: false, platforms, unknown }, Vec::new())
     }
 }
 
-fn device_entry(info: &DeviceInfo) -> Entry {
-    entry(device::Family::PARAMS, &|param, witness| {
-        info.read_witnessed(param, witness).map(|value| info.without_addresses(value))
-    })
+struct Recorder<'a> {
+    wanted: &'a dyn Fn(&Param) -> bool,
+    trace: &'a dyn Fn(Arguments<'_>),
+}
+
+impl Recorder<'_> {
+    fn platform(&self, platform: &Platform) -> PlatformEntry {
+        (self.trace)(format_args!("listing its devices"));
+        // Some drivers answer for the platform only once its devices are started.
+        let devices = platform.devices();
+        PlatformEntry {
+            entry: self.entry(platform::Family::PARAMS, &|param, witness| {
+                platform.source.read(param, &|| platform.promise(param), witness)
+            }),
+            listing_fault: devices.as_ref().err().map(document::fault),
+            devices: devices.iter().flatten().map(|device| self.device(device)).collect(),
+        }
+    }
+
+    fn device(&self, info: &DeviceInfo) -> Entry {
+        self.entry(device::Family::PARAMS, &|param, witness| {
+            info.read_witnessed(param, witness).map(|value| info.without_addresses(value))
+        })
+    }
+
+    fn entry(&self, params: &'static [Param], read: Read<'_>) -> Entry {
+        let wanted = params.iter().filter(|param| (self.wanted)(param));
+        let traced = wanted.inspect(|param| (self.trace)(format_args!("answering {}", param.name)));
+        let answers = traced.filter_map(|param| Some((param.index, answer(param, read)?)));
+        Entry { answers: answers.collect(), ..Entry::default() }
+    }
 }
 
 /// Asks for a parameter, and shows the driver's bytes to a witness.
 type Read<'a> = &'a dyn Fn(&'static Param, &mut dyn FnMut(&[u8])) -> Result<Value>;
 
-fn entry(params: &'static [Param], read: Read<'_>) -> Entry {
-    let answer = |param: &'static Param| {
-        let mut bytes = None;
-        let outcome = read(param, &mut |given| bytes = Some(given.to_vec()));
-        if outcome.as_ref().is_err_and(|error| {
-            error.is_unsupported() && error.status() == Some(Status::INVALID_VALUE)
-        }) {
-            return None;
-        }
-        let raw = bytes.and_then(|bytes| worth_keeping(param, bytes, outcome.as_ref().ok()));
-        let outcome = outcome.map_err(|error| document::fault(&error));
-        Some((param.index, Recorded { outcome, raw }))
-    };
-    Entry { answers: params.iter().filter_map(answer).collect(), ..Entry::default() }
+/// `None` for what is plainly unsupported, which a profile leaves out.
+fn answer(param: &'static Param, read: Read<'_>) -> Option<Recorded> {
+    let mut bytes = None;
+    let outcome = read(param, &mut |given| bytes = Some(given.to_vec()));
+    if outcome
+        .as_ref()
+        .is_err_and(|error| error.is_unsupported() && error.status() == Some(Status::INVALID_VALUE))
+    {
+        return None;
+    }
+    let raw = bytes.and_then(|bytes| worth_keeping(param, bytes, outcome.as_ref().ok()));
+    Some(Recorded { outcome: outcome.map_err(|error| document::fault(&error)), raw })
 }
 
 /// The driver's bytes, less stale padding, unless the value says it all or they hold an address.

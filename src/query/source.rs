@@ -22,6 +22,8 @@ pub(crate) struct Record {
     pub answers: BTreeMap<usize, Recorded>,
     /// A missing answer means "not recorded", not "unsupported".
     pub partial: bool,
+    /// For a device, how many stand before it in its profile.
+    pub position: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -7,9 +7,16 @@ mod includes;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod processes;
 mod profiling;
+#[cfg(feature = "profile")]
+mod ranking;
+#[cfg(target_os = "linux")]
+mod refusals;
 mod setup;
 mod staleness;
 mod tensors;
+#[cfg(target_os = "linux")]
+#[path = "../support/unsound/mod.rs"]
+mod unsound;
 
 use cl_info::environment::{CacheSettings, Environment};
 use cl_info::{Device, Error, ErrorKind, Program, Result};

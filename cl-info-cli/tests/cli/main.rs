@@ -1,5 +1,7 @@
 //! The command, run as a user runs it. Without a driver, the tests that need one fail.
 
+#[cfg(target_os = "linux")]
+mod broken;
 #[path = "../../../tests/support/child.rs"]
 mod child;
 mod clinfo;
@@ -8,6 +10,9 @@ mod commands;
 mod raw;
 mod replay;
 mod replayed_queues;
+#[cfg(target_os = "linux")]
+#[path = "../../../tests/support/unsound/mod.rs"]
+mod unsound;
 
 use serde_json::Value;
 use std::path::{Path, PathBuf};

@@ -157,3 +157,114 @@ fn a_longer_unknown_label_is_not_taken_for_a_known_one() {
         TEXT.replace("  Device Vendor  ", "  Device Name (Future)      other\n  Device Vendor  ");
     assert_eq!(imported(text), imported(TEXT));
 }
+
+#[test]
+fn whatever_all_lines_share_changes_no_value() {
+    type Frame = fn(usize, &str) -> String;
+    let frames: [Frame; 16] = [
+        |_, line| format!("probe-1  | {line}"),
+        |at, line| format!("Mar {:2} 23:59:{:02} host clinfo[77]: {line}", 9 + at / 60, at % 60),
+        |at, line| {
+            format!(
+                "01-02 03:04:05.{at:03}  812  {} {} clinfo  : {line}",
+                990 + at,
+                ["I", "W"][at / 50 % 2]
+            )
+        },
+        |_, line| format!("I/System.out( 812): {line}"),
+        |at, line| format!("{:6}\t{line}", at + 1),
+        |at, line| format!("#12 {}.{:03} {line}", at / 10, at * 7),
+        |at, line| format!("out/gpu.log:{at}:{line}"),
+        |_, line| format!("[pod/web-5d4f/app] INFO:root:{line}"),
+        |_, line| format!("+{line}"),
+        |_, line| format!("{line}\\"),
+        |_, line| if line.is_empty() { "\\".into() } else { format!("`{line}`\\") },
+        |at, line| format!("{line}{}", ["<br>", "<BR/>", " <br />", "</br>", "&lt;br&gt;"][at % 5]),
+        |_, line| format!("<p class=\"a\">{line}</p>"),
+        |_, line| format!("{line}^M$"),
+        |_, line| format!("| {line} |"),
+        |at, line| format!("app | {line}<br>\ndb | ready after {at} ms"),
+    ];
+    let profile = std::fs::read_to_string(shipped("oclgrind")).unwrap();
+    for (index, report) in REPORTS.into_iter().chain([&*profile]).enumerate() {
+        let (expected, is_json) = (imported(report), report.starts_with('{'));
+        // Another source's lines inside JSON are no JSON.
+        for frame in &frames[..frames.len() - usize::from(is_json)] {
+            let lines = report.lines().enumerate().map(|(at, line)| frame(at, line) + "\n");
+            let text = format!("Attaching to probe-1\n{}", String::from_iter(lines));
+            let got = text.parse().map(|profile| as_json(&profile)).ok();
+            assert!(got.as_ref() == Some(&expected), "report {index} as {}", frame(0, "…"));
+        }
+    }
+    assert_eq!(imported(TEXT.replace('\n', "<br>")), imported(TEXT));
+}
+
+#[test]
+fn a_report_that_stays_garbled_is_refused() {
+    let refusal = |text: String| text.parse::<Profile>().unwrap_err().to_string();
+    let numbered = |change: fn(usize, &str) -> String| -> String {
+        TEXT.lines().enumerate().map(|(at, line)| change(at, line) + "\n").collect()
+    };
+    for text in [
+        numbered(|at, line| format!("{line} and {}", "x".repeat(at % 7 + 1))),
+        numbered(|at, line| if at < 20 { line.into() } else { line.replace(['a', 'e', 'o'], "?") }),
+    ] {
+        assert!(refusal(text).contains("most of its lines are not understood"));
+    }
+    let mixed = numbered(|_, line| format!("probe-1 | {line}\nprobe-2 | {line}"));
+    assert!(refusal(mixed).contains("mixes the lines of two reports"));
+    let in_turn = ["probe-1", "probe-2"].map(|name| each_line(TEXT, |it| format!("{name} | {it}")));
+    assert_eq!(imported(in_turn.concat()), imported(TEXT.repeat(2)));
+}
+
+#[test]
+fn other_programs_lists_make_no_device() {
+    let others = "GPU0:\n\tdriverVersion      = 24.1.2\n\tdeviceType         = DISCRETE_GPU\n\
+        \tdeviceName         = Other\n\tdeviceUUID = 1\nDriver Version          : 550.1\n\
+        Device Name             : Other\n";
+    let untrailed = TEXT.split("NULL platform").next().unwrap();
+    for report in [untrailed, AMD, RAW] {
+        assert_eq!(imported(format!("{others}{report}{}", others.repeat(99))), imported(report));
+    }
+}
+
+#[test]
+fn old_versions_print_heights_first() {
+    let sizes = |rows: &str| {
+        let text = format!(
+            "  Device Name    Old\n{rows}\n  Max 2D image size    200x100 pixels\n  \
+             Max 3D image size    20x10x30 pixels\n"
+        );
+        let profile: Profile = text.parse().unwrap();
+        let it = profile.devices().next().unwrap();
+        [
+            it.image2d_max_width(),
+            it.image2d_max_height(),
+            it.image3d_max_width(),
+            it.image3d_max_height(),
+            it.image3d_max_depth(),
+        ]
+        .map(Result::unwrap)
+    };
+    let rows = [0, 1, 2].map(|axis| format!("  Max work item size[{axis}]    8")).join("\n");
+    assert_eq!(sizes(&rows), [100, 200, 10, 20, 30]);
+    assert_eq!(sizes("  Max work item sizes    8x8x8"), [200, 100, 20, 10, 30]);
+}
+
+#[test]
+fn profiles_have_the_limits_of_reports() {
+    let profile = |devices: usize, extra: usize| {
+        let (devices, extra) = (vec!["{\"info\":{}}"; devices].join(","), "0,".repeat(extra));
+        format!(
+            r#"{{"format":1,"x":[{extra}0],"platforms":[{{"info":{{}},"devices":[{devices}]}}]}}"#
+        )
+    };
+    assert_eq!(profile(4095, 0).parse::<Profile>().unwrap().devices().count(), 4095);
+    for (text, limit) in [
+        (profile(4096, 0), "4096 platforms and devices"),
+        (format!("```\n{}\n```", profile(4096, 0)), "4096 platforms and devices"),
+        (profile(1, 1 << 20), "1048576 values"),
+    ] {
+        assert!(text.parse::<Profile>().unwrap_err().to_string().contains(limit));
+    }
+}

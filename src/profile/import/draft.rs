@@ -2,20 +2,35 @@
 
 use super::Import;
 use super::answer::Reported;
-use crate::profile::Profile;
 use crate::profile::document::{Document, Entry, PlatformEntry, WIDEST};
 use crate::profile::partly::PartlyShown;
+use crate::profile::{Profile, limits};
 use crate::query::Recorded;
 use crate::spec::Param;
 use crate::{Error, Result};
 
-/// Platforms and devices together. One short line can make one, so the size limit is not enough.
-const OBJECT_LIMIT: usize = 4096;
 const LISTED_LINES: usize = 10_000;
 const WARNING_LIMIT: usize = 20;
 
+/// How many of a report's own lines were understood. Other programs' lines do not count.
+#[derive(Default)]
+pub(super) struct Tally {
+    pub read: usize,
+    pub lost: usize,
+}
+
+impl Tally {
+    fn is_mostly_lost(&self) -> bool {
+        self.lost > self.read.max(2)
+    }
+}
+
 #[derive(Default)]
 pub(super) struct Draft {
+    /// By their labels.
+    pub rows: Tally,
+    /// By their values, where those are not free text.
+    pub values: Tally,
     pub platforms: Vec<PlatformEntry>,
     /// How many times clinfo was run.
     pub runs: usize,
@@ -71,7 +86,7 @@ impl Draft {
     }
 
     pub(super) fn is_overfull(&self) -> bool {
-        self.objects > OBJECT_LIMIT
+        self.objects > limits::OBJECTS
     }
 
     pub(super) fn answer_count(&self) -> usize {
@@ -94,10 +109,18 @@ impl Draft {
 
     pub(super) fn finish(mut self) -> Result<Import> {
         if self.is_overfull() {
-            let message = format!(
-                "it has more than {OBJECT_LIMIT} platforms and devices, the limit for a report"
-            );
-            return Err(Error::invalid_data(message));
+            return Err(limits::too_many_objects("report"));
+        }
+        if self.rows.is_mostly_lost() || self.values.is_mostly_lost() {
+            // What garbled the other lines is likely to be in the few that were read.
+            let example = self.unread.get(self.unread.len() / 2).map(|(number, line)| {
+                format!(", such as line {number}: {:?}", String::from_iter(line.chars().take(120)))
+            });
+            return Err(Error::invalid_data(format!(
+                "it looks like a clinfo report, but most of its lines are not understood{}. \
+                 Save clinfo's output to a file, and use that as it is",
+                example.unwrap_or_default()
+            )));
         }
         if self.runs > 1 {
             let runs = self.runs;

@@ -5,23 +5,31 @@ use super::draft::Draft;
 use super::labels::{self, Label};
 use super::loose::{self, Member, Node};
 use super::paste;
+use crate::profile::limits;
 use crate::spec::{Param, device};
 
 pub(super) enum Found {
     Report(Draft),
     /// One of our own, alone on the lines where it stood.
     Profile(String),
+    TooLarge(crate::Error),
 }
 
 /// Looks for JSON anywhere in `text`.
 pub(super) fn find(text: &str) -> Option<Found> {
     let mut reader = Reader { text, draft: Draft::default(), unread: Vec::new() };
     let (mut at, mut read_to) = (0, 0);
+    let mut is_counted = false;
     while let Some(start) = text.get(at..).and_then(|rest| rest.find('{')).map(|found| at + found) {
         at = start + 1;
         let key = text.get(start..).and_then(loose::first_key);
         if !matches!(key, Some("format" | "endian" | "platforms" | "devices" | "icd_loader")) {
             continue;
+        }
+        if !std::mem::replace(&mut is_counted, true)
+            && let Err(error) = limits::check_values(text.get(start..)?, "report")
+        {
+            return Some(Found::TooLarge(error));
         }
         let (root, end) = loose::parse(text, start);
         at = end.unwrap_or(text.len());

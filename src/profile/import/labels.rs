@@ -410,5 +410,6 @@ pub(super) fn find(line: &str) -> Option<Labelled<'_>> {
             });
         }
     }
-    found
+    // Such as vulkaninfo's `deviceName = …` and nvidia-smi's `Driver Version : …`.
+    found.filter(|found| found.style != Style::Text || !found.value.starts_with(['=', ':']))
 }

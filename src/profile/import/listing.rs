@@ -8,12 +8,14 @@ use super::draft::Draft;
 use super::labels::{self, Label, Labelled};
 use super::lines::{Line, Look};
 use super::multiline::MultilineAnswer;
-use super::paste;
+use super::{frame, paste};
 use crate::spec::{Param, Value, device, platform};
 use cl_core::Shape;
 
 /// Where the trailer's deeper lines have their values, counted from the label.
 const TRAILER_COLUMN: usize = 46;
+/// Where all its other lines have theirs, counted from the margin.
+const VALUE_COLUMN: usize = 50;
 /// After this many unknown lines in a row, a label such as `Name:` is another program's.
 const BANNER_LINES: usize = 3;
 
@@ -39,7 +41,10 @@ pub(super) fn read(text: &str) -> Option<Draft> {
         };
         if reader.line(&line, body, labelled, &more_labels_follow) {
             reader.strangers = 0;
+            reader.draft.rows.read += 1;
         } else {
+            reader.draft.rows.lost +=
+                usize::from(labelled.is_none() && looks_like_a_row(&line.text));
             reader.strangers += 1;
             reader.draft.not_understood(line.number, &line.text);
         }
@@ -47,6 +52,14 @@ pub(super) fn read(text: &str) -> Option<Draft> {
     reader.end_run();
     (reader.has_count || reader.draft.answer_count() >= 2 || reader.draft.is_overfull())
         .then_some(reader.draft)
+}
+
+/// Whether a line with no known label is a report's all the same, by its words or by its layout.
+fn looks_like_a_row(line: &str) -> bool {
+    let at_column = line.as_bytes().get(VALUE_COLUMN - 3..=VALUE_COLUMN);
+    frame::hides_a_label(line)
+        || matches!(at_column, Some([b' ', b' ', b' ', first]) if first.is_ascii_alphanumeric())
+            && line.bytes().take(VALUE_COLUMN).any(|byte| byte != b' ')
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -78,6 +91,8 @@ struct Reader {
     /// Unknown lines since the last known one.
     strangers: usize,
     has_count: bool,
+    /// Before 2.0.14.11, clinfo gave an image's height before its width.
+    is_height_first: bool,
     /// The line that says how many there are, its count, and how many there were before.
     promised_platforms: Option<(usize, usize, usize)>,
     /// The line, its count, and the platform.
@@ -175,12 +190,15 @@ impl Reader {
     }
 
     fn count(&mut self, number: usize, found: Labelled<'_>) -> bool {
-        let Ok(count) = found.value.parse() else { return false };
+        let Ok(count) = found.value.parse() else {
+            self.draft.values.lost += 1;
+            return false;
+        };
         if found.label == Label::PlatformCount {
             self.end_run();
             self.draft.runs = self.draft.runs.max(self.draft.platforms.len().min(1)) + 1;
             self.promised_platforms = Some((number, count, self.draft.platforms.len()));
-            (self.state, self.has_count) = (State::Start, true);
+            (self.state, self.has_count, self.is_height_first) = (State::Start, true, false);
         } else if self.state == State::Platform {
             self.promised_devices = Some((number, count, self.take_heading()));
             self.state = State::Heading;
@@ -258,11 +276,34 @@ impl Reader {
     }
 
     fn answer(&mut self, found: Labelled<'_>, line: (usize, &str)) -> bool {
+        match found.label {
+            // Only those versions give each work-item size a row.
+            Label::Dimension(_) => self.is_height_first = found.style == Style::Text,
+            Label::One(param) if param == device::MAX_WORK_ITEM_SIZES.param() => {
+                self.is_height_first = false;
+            }
+            _ => {}
+        }
         self.multiline = MultilineAnswer::start(found, line);
-        self.multiline.is_some()
-            || answers(found).is_some_and(|all| {
-                all.into_iter().all(|(param, reported)| self.record(param, reported))
-            })
+        if self.multiline.is_some() {
+            return true;
+        }
+        let mut all = answers(found);
+        // Any text passes for a name, so only the other values show whether lines are whole.
+        match found.label {
+            Label::One(param) if matches!(param.shape, Shape::Text | Shape::Words(_)) => {}
+            Label::Row(_) | Label::Dimension(_) => {}
+            _ if all.is_some() => self.draft.values.read += 1,
+            _ => self.draft.values.lost += 1,
+        }
+        let widths = [device::IMAGE2D_MAX_WIDTH.param(), device::IMAGE3D_MAX_WIDTH.param()];
+        if let Some([width, height, ..]) = all.as_deref_mut()
+            && self.is_height_first
+            && widths.contains(&width.0)
+        {
+            std::mem::swap(&mut width.1, &mut height.1);
+        }
+        all.is_some_and(|all| all.into_iter().all(|(param, reported)| self.record(param, reported)))
     }
 
     fn record(&mut self, param: &'static Param, reported: Reported) -> bool {

@@ -2,20 +2,39 @@
 
 use std::borrow::Cow;
 
-/// `text` with plain line ends and spaces, and no colours or `> ` quoting. Lines keep their numbers.
+/// `text` with plain line ends and spaces, and no colours or `> ` quoting. Lines keep their numbers,
+/// unless a `<br>` inside one breaks it.
 pub(super) fn cleaned(text: &str) -> String {
     let mut cleaned = String::with_capacity(text.len());
     let lines = text.split('\n').flat_map(|line| line.trim_end_matches('\r').split('\r'));
-    for (index, line) in lines.enumerate() {
+    let mut lines = lines.enumerate().peekable();
+    while let Some((index, line)) = lines.next() {
         cleaned.extend((index > 0).then_some('\n'));
         let line = plain(line);
         let mut rest = &*line;
         while let Some(quoted) = rest.trim_start().strip_prefix('>') {
             rest = quoted.strip_prefix(' ').unwrap_or(quoted);
         }
+        while let Some((before, after)) = split_at_break(rest) {
+            cleaned.push_str(before);
+            rest = after;
+            // At the end of a line, the tag and the line's own end are one break.
+            cleaned.extend((!after.trim().is_empty() || lines.peek().is_none()).then_some('\n'));
+        }
         cleaned.push_str(rest);
     }
     cleaned
+}
+
+/// What stands before and after the first `<br>`, however that is spelt.
+fn split_at_break(line: &str) -> Option<(&str, &str)> {
+    const LONGEST_TAG: usize = 80;
+    line.match_indices('<').find_map(|(at, _)| {
+        let rest = &line[at + 1..];
+        let (tag, after) = rest.split_at(rest.bytes().take(LONGEST_TAG).position(|it| it == b'>')?);
+        let name = tag.split([' ', '/', '\\']).find(|word| !word.is_empty())?;
+        name.eq_ignore_ascii_case("br").then(|| (&line[..at], &after[1..]))
+    })
 }
 
 fn plain(line: &str) -> Cow<'_, str> {

@@ -1,0 +1,118 @@
+//! One worker, as its parent sees it.
+
+use super::worker::{FLAG, Job};
+use serde_json::Value;
+use std::ffi::OsString;
+use std::io::{self, BufRead, BufReader};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::thread;
+use std::time::{Duration, Instant};
+
+/// After its last answer, a worker has this long to end. That is no part of what was asked.
+const SHUTDOWN: Duration = Duration::from_secs(2);
+/// A helper process of a driver's may keep the pipe open after the worker is gone.
+const LAST_WORDS: Duration = Duration::from_millis(200);
+
+pub type Variables = Vec<(&'static str, OsString)>;
+
+/// What a worker has told.
+#[derive(Default)]
+pub struct Told {
+    pub step: String,
+    pub unloadable: Vec<String>,
+    pub profile: Option<String>,
+    pub error: Option<String>,
+    pub trial: Option<Value>,
+}
+
+pub struct Probe {
+    child: Child,
+    lines: Receiver<(String, Value)>,
+    pub told: Told,
+    done_at: Option<Instant>,
+    is_silent: bool,
+    ended: Option<(ExitStatus, Instant)>,
+}
+
+impl Probe {
+    /// What drivers print goes to `output`. The calling thread is unparked when there is news.
+    pub fn start(job: &Job, variables: &Variables, output: fn() -> Stdio) -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args([FLAG, &job.to_argument()]).envs(variables.iter().cloned());
+        command.envs(job.environment.iter().map(|selector| ("CL_INFO_DEVICE", selector)));
+        let child = command.stdin(writer).stdout(output()).stderr(output()).spawn()?;
+        let ((sender, lines), waiter) = (mpsc::channel(), thread::current());
+        let told = Told { step: "starting".to_owned(), ..Told::default() };
+        let probe = Self { child, lines, told, done_at: None, is_silent: false, ended: None };
+        thread::Builder::new().spawn(move || {
+            let lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
+            lines.filter_map(|line| serde_json::from_slice(&line).ok()).for_each(|line| {
+                let _ = sender.send(line);
+            });
+            drop(sender);
+            waiter.unpark();
+        })?;
+        Ok(probe)
+    }
+
+    /// Takes in what has happened, and says whether there is nothing more to wait for.
+    pub fn is_over(&mut self) -> bool {
+        if self.ended.is_none() {
+            self.ended =
+                self.child.try_wait().ok().flatten().map(|status| (status, Instant::now()));
+        }
+        loop {
+            match self.lines.try_recv() {
+                Ok((what, value)) => self.note(&what, value),
+                Err(error) => break self.is_silent = error == mpsc::TryRecvError::Disconnected,
+            }
+        }
+        match self.ended {
+            Some((_, at)) => self.is_silent || self.done_at.is_some() || at.elapsed() > LAST_WORDS,
+            None => self.done_at.is_some_and(|at| at.elapsed() > SHUTDOWN),
+        }
+    }
+
+    /// Whether it has closed its pipe, and so is about to end.
+    pub fn is_ending(&self) -> bool {
+        self.is_silent && self.ended.is_none()
+    }
+
+    fn note(&mut self, what: &str, value: Value) {
+        match (what, value) {
+            ("step", Value::String(step)) => self.told.step = step,
+            ("profile", Value::String(json)) => self.told.profile = Some(json),
+            ("error", Value::String(message)) => self.told.error = Some(message),
+            ("unloadable", all) => {
+                self.told.unloadable = serde_json::from_value(all).unwrap_or_default()
+            }
+            ("trial", trial) => self.told.trial = Some(trial),
+            ("done", _) => self.done_at = Some(Instant::now()),
+            _ => {}
+        }
+    }
+
+    /// What went wrong, such as `crashed (signal: 11 (SIGSEGV)) while starting`, if the wait ends now.
+    pub fn fault(&self, timeout: Duration) -> Option<String> {
+        let what = match (self.ended.map(|ended| ended.0), self.done_at) {
+            (Some(status), Some(_)) if status.success() => return None,
+            (None, Some(_)) => return None,
+            (None, None) => format!("hung (timed out after {} s)", timeout.as_secs_f64()),
+            // Windows gives a crash as a status with the top bit set.
+            (Some(status), _) => match status.code() {
+                Some(code @ 0..) => format!("exited with status {code}"),
+                _ => format!("crashed with {}", status.to_string().replacen(": ", " ", 1)),
+            },
+        };
+        Some(format!("{what} while {}", self.told.step))
+    }
+}
+
+/// It does not wait: a process that hangs inside the kernel outlasts the signal.
+impl Drop for Probe {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+    }
+}

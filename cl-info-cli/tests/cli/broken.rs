@@ -1,0 +1,134 @@
+//! Machines whose drivers crash, exit, hang, refuse or do not load.
+
+use crate::unsound::Vendors;
+use crate::*;
+
+fn on(vendors: &Vendors, arguments: &[&str]) -> (i32, String, String) {
+    outcome(vendors.serve(cl_info(arguments).env_remove("CL_INFO_DEVICE")))
+}
+
+#[track_caller]
+fn assert_line(text: &str, parts: &[&str]) {
+    let has_all = |line: &str| parts.iter().all(|part| line.contains(part));
+    assert!(text.lines().any(has_all), "no line has {parts:?} in:\n{text}");
+}
+
+#[test]
+fn a_broken_driver_is_named_and_the_others_are_reported_in_full() {
+    let alone = on(&Vendors::of(&["sound"]), &[]);
+    assert_eq!((alone.0, &*alone.2), (0, ""));
+    for (name, what) in [
+        ("crash-load", "(SIGSEGV)"),
+        ("crash-start", "while starting"),
+        ("exit-list", "exited with status 0"),
+        ("crash-describe", "while answering CL_DEVICE_LOCAL_MEM_SIZE"),
+    ] {
+        let (status, out, errors) = on(&Vendors::of(&[name, "sound"]), &[]);
+        assert_eq!((status, &out), (1, &alone.1), "{name}: {errors}");
+        assert_line(&errors, &[&format!("{name}.icd"), what]);
+        assert!(!errors.contains("sound.icd"), "{errors}");
+    }
+}
+
+#[test]
+fn every_command_goes_on_without_the_broken_driver() {
+    let vendors = Vendors::of(&["crash-start", "sound", "exit-load"]);
+    let json = on(&Vendors::of(&["sound"]), &["--json"]).1;
+    let saved = Saved::new(&json);
+    for (arguments, expected) in [
+        (&["-d", "sound", "--json"][..], &*json),
+        (&["get", "name", "-d", "0"], "sound GPU\n"),
+        (&["env"], "picks 0:0"),
+        (&["queue"], "clCreateCommandQueue"),
+        (&["check"], "on 1 device"),
+        (&["diff", saved.path()], "0 differences"),
+    ] {
+        let (status, out, errors) = on(&vendors, arguments);
+        assert!(status == 1 && out.contains(expected), "{arguments:?}: {status}\n{out}\n{errors}");
+        assert_line(&errors, &["crash-start.icd", "crashed"]);
+        assert_line(&errors, &["exit-load.icd", "exited"]);
+    }
+}
+
+#[test]
+fn the_wait_for_hung_drivers_is_told_and_bounded() {
+    let vendors = Vendors::of(&["hang-load", "hang-describe", "sound"]);
+    let (status, out, errors) = on(&vendors, &["--timeout", "4"]);
+    assert!(status == 1 && out.contains("sound GPU") && !out.contains("hang"), "{out}{errors}");
+    assert_line(&errors, &["waiting for", "hang-load.icd", "hang-describe.icd"]);
+    assert_line(&errors, &["hang-load.icd", "hung", "4 s", "being loaded"]);
+    assert_line(&errors, &["hang-describe.icd", "hung", "CL_DEVICE_LOCAL_MEM_SIZE"]);
+    for wrong in ["0", "-1", "soon", "inf"] {
+        assert_eq!(on(&vendors, &[&format!("--timeout={wrong}")]).0, 2, "{wrong}");
+    }
+}
+
+#[test]
+fn a_slow_or_noisy_driver_is_no_broken_one() {
+    let (status, out, errors) = on(&Vendors::of(&["slow-load", "noisy-list"]), &["--json"]);
+    let profile: Value = serde_json::from_str(&out).unwrap();
+    assert_eq!((status, profile["platforms"].as_array().unwrap().len()), (0, 2), "{errors}");
+    assert!(errors.contains("a driver's banner"), "{errors}");
+}
+
+#[test]
+fn a_query_that_is_not_needed_is_not_made() {
+    let vendors = Vendors::of(&["crash-describe"]);
+    assert_eq!(on(&vendors, &["get", "name"]), (0, "crash-describe GPU\n".into(), String::new()));
+    assert_eq!(on(&vendors, &["--list"]).0, 0);
+    let (status, out, errors) = on(&vendors, &["--json"]);
+    assert_eq!((status, &*out), (1, ""));
+    assert_line(&errors, &["crash-describe.icd", "crashed"]);
+}
+
+#[test]
+fn drivers_that_fail_only_together_or_at_the_end_are_all_reported() {
+    for (names, parts) in [
+        (["clash-load", "clash-too-load"], ["each driver works alone", "clash-too-load.icd"]),
+        (["crash-end", "sound"], ["crash-end.icd", "while shutting down"]),
+    ] {
+        let (status, out, errors) = on(&Vendors::of(&names), &["--list"]);
+        assert!(status == 1 && names.iter().all(|name| out.contains(name)), "{out}{errors}");
+        assert_line(&errors, &parts);
+    }
+}
+
+#[test]
+fn a_driver_that_does_not_load_gives_its_file_and_the_reason() {
+    let with_faults = |names| {
+        let vendors = Vendors::of(names).with_file("gone.icd", "libgone-opencl.so.1\n");
+        let vendors = vendors.with_file("dos.icd", "libm.so.6\r\n").with_file("empty.icd", "");
+        on(&vendors.with_file("other.icd", "libm.so.6\n"), &["--list"])
+    };
+    let (alone, beside) = (with_faults(&["idle"]), with_faults(&["sound"]));
+    assert_eq!((alone.0, beside.0), (1, 0));
+    assert_line(&alone.2, &["idle.icd", "offers no platform"]);
+    for errors in [alone.2, beside.2] {
+        assert_line(&errors, &["gone.icd", "libgone-opencl.so.1: cannot open shared object file"]);
+        assert_line(&errors, &["dos.icd", "carriage return"]);
+        assert_line(&errors, &["empty.icd", "is empty"]);
+        assert_line(&errors, &["other.icd", "no OpenCL driver"]);
+        assert!(!errors.contains("Install"), "{errors}");
+    }
+    assert_line(&on(&Vendors::of(&[]), &[]).2, &["Install your GPU's OpenCL driver"]);
+}
+
+#[test]
+fn a_rusticl_without_devices_gets_a_hint() {
+    let vendors = Vendors::of(&["rusticl"]);
+    for arguments in [&["--list"][..], &["--json"], &["get", "name"], &["-d", "gpu"]] {
+        let (_, out, errors) = on(&vendors, arguments);
+        assert!((out + &errors).contains("RUSTICL_ENABLE"), "{arguments:?}");
+    }
+}
+
+#[test]
+fn env_tells_of_a_device_that_refuses() {
+    let vendors = Vendors::of(&["refuse-context", "sound"]);
+    let report: Value = serde_json::from_str(&on(&vendors, &["env", "--json"]).1).unwrap();
+    let devices = report["devices"].as_array().unwrap();
+    let sound = devices.iter().find(|device| device["name"] == "sound GPU").unwrap();
+    assert_eq!(report["picked"]["value"], sound["device"]);
+    assert_line(report["picked"]["reason"].as_str().unwrap(), &["refuse-context GPU", "(-5)"]);
+    assert_line(&on(&vendors, &["env", "-d", "refuse"]).1, &["picks none", "CL_OUT_OF_RESOURCES"]);
+}
