@@ -40,6 +40,7 @@
 //! | `profile` | on | The `profile` module: recorded devices, import, diff, check. Brings `driver` |
 //! | `driver` | on | The `driver` module: the driver's side of `clGet*Info` |
 //! | `raw` | on | The `raw` module: every OpenCL function, for sharing, pipes and extensions |
+//! | `svm` | on | `Svm`: shared virtual memory, and Intel's unified shared memory. Brings `compute` |
 //! | `bindgen` | on | Bindings from the system's headers, if there are any. The API is the same without |
 //! | `half` | off | `half::f16` in buffers and arguments. Brings `compute` |
 
