@@ -1,6 +1,6 @@
 //! Devices, and what they answer.
 
-use crate::loader::{self, Driver, Owned, identified_by_handle, retain};
+use crate::loader::{self, Driver, Owned, Quirk, identified_by_handle, retain};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, Codec, *};
 use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
@@ -17,7 +17,7 @@ struct Inner {
     /// Its place on its platform; a sub-device has none.
     index: Option<usize>,
     /// A sub-device's own reference, and its parent, kept known for `parent_device`.
-    _holds: Option<(Owned, Option<Device>)>,
+    holds: Option<(Owned, Option<Device>)>,
 }
 
 /// Every device that the program holds. A handle in an answer is looked up here, never trusted.
@@ -39,8 +39,18 @@ impl Device {
             driver: info.live_driver()?,
             info,
             index: Some(index),
-            _holds: None,
+            holds: None,
         }))
+    }
+
+    /// # Safety
+    /// `handle` is a new sub-device of this device.
+    pub(crate) unsafe fn child(&self, handle: Owned) -> Result<Self> {
+        let driver = self.driver();
+        let source = Source::Live(Handle::from_raw(handle.raw()), driver.clGetDeviceInfo()?);
+        let info = DeviceInfo::new(source, Arc::clone(&self.platform));
+        let holds = Some((handle, Some(self.clone())));
+        Ok(Self::register(Inner { info, driver, index: None, holds }))
     }
 
     fn register(inner: Inner) -> Self {
@@ -86,12 +96,28 @@ impl Device {
         let driver = info.live_driver()?;
         // SAFETY: the caller vouches for the handle.
         let owned = unsafe { retain!(driver, clRetainDevice(handle), clReleaseDevice) }?;
-        Ok(Self::register(Inner { info, driver, index: None, _holds: Some((owned, parent)) }))
+        let holds = Some((owned, parent));
+        let device = Self::register(Inner { info, driver, index: None, holds });
+        if driver.has(Quirk::QueuesDoNotRetainSubDevices) {
+            std::mem::forget(device.clone());
+        }
+        Ok(device)
     }
 
     #[inline]
     pub(crate) fn driver(&self) -> &'static Driver {
         self.0.driver
+    }
+
+    /// The handle that stands for this device in the driver's lists.
+    #[allow(dead_code)]
+    pub(crate) fn listed_as(&self) -> Handle {
+        match &self.0.holds {
+            Some((_, Some(parent))) if self.driver().has(Quirk::SubDevicesAreListedAsTheirRoot) => {
+                parent.listed_as()
+            }
+            _ => Handle::from_raw(self.as_raw()),
+        }
     }
 
     device_object_getters!();

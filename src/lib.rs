@@ -63,6 +63,7 @@ mod error;
 #[cfg(feature = "compute")]
 mod in_flight;
 mod loader;
+mod partition;
 mod platform;
 #[cfg(feature = "profile")]
 pub mod profile;

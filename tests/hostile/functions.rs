@@ -72,3 +72,20 @@ fn a_context_shares_buffers_with_opengl() {
     }
     assert!(cl.has("clCreateFromGLBuffer") && !cl.has("clCreateFromD3D11BufferKHR"));
 }
+
+#[test]
+fn a_context_shares_buffers_with_direct3d() {
+    let list = ContextProperties::new()
+        .with(ContextProperties::D3D11_DEVICE_KHR, Handle::from_raw(without_provenance_mut(0x10)));
+    let devices = [mock::device().text(EXTENSIONS, "cl_khr_d3d11_sharing").open()];
+    let error = Context::with_properties(&devices, list).unwrap_err();
+    assert!(error.to_string().contains("with_shared_handles"), "{error}");
+    let (cl, resource) = (Functions::new(&devices[0]), without_provenance_mut(9));
+    // SAFETY: the mock looks at no handle of another API.
+    unsafe {
+        let context = Context::with_shared_handles(&devices, list).unwrap();
+        assert_eq!(mock::list_of(&context)[..2], [0x401D, 0x10]);
+        let shared = cl.clCreateFromD3D11BufferKHR(context.as_raw(), CL_MEM_READ_ONLY, resource);
+        assert_eq!(shared.unwrap().addr(), 9);
+    }
+}

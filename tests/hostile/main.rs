@@ -11,3 +11,4 @@ mod functions;
 mod libraries;
 mod mock;
 mod queues;
+mod sub_devices;

@@ -216,7 +216,8 @@ unsafe fn extension(platform: Raw, name: *const c_char) -> Raw {
     // SAFETY: the library passes a C string.
     match unsafe { CStr::from_ptr(name) }.to_str().unwrap() {
         "clCreateCommandQueueWithPropertiesKHR" => create_khr as Raw,
-        "clCreateFromGLBuffer" | "clCreateFromD3D11BufferKHR" => share as Raw,
+        "clCreateFromGLBuffer" => share as Raw,
+        "clCreateFromD3D11BufferKHR" => share_resource as Raw,
         "clReleaseSemaphoreKHR" if is_old => refuse::<-5> as Raw,
         "clReleaseSemaphoreKHR" => refuse::<-6> as Raw,
         _ => std::ptr::null_mut(),
@@ -232,6 +233,10 @@ unsafe extern "system" fn share(_context: Raw, _flags: u64, name: u32, status: *
     // SAFETY: the library always passes a status.
     unsafe { status.write(if name == 0 { -60 } else { 0 }) };
     std::ptr::without_provenance_mut(name as usize)
+}
+
+extern "system" fn share_resource(_context: Raw, _flags: u64, resource: Raw, _: *mut i32) -> Raw {
+    resource
 }
 
 /// The list of a context that was made here.
