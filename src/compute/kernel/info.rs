@@ -32,7 +32,7 @@ answers!(
     program_build,
     |this| this.program.driver(),
     this.cache,
-    clGetProgramBuildInfo(this.program.as_raw(), this.device.as_raw())
+    clGetProgramBuildInfo(this.program.as_raw(), this.device.listed_as().as_raw())
 );
 answers!(
     WorkGroupInfo<'_>,

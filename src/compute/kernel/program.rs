@@ -66,6 +66,12 @@ impl Query<spec::program::Family> for Program {
                 self.sizes()?.into_iter().map(|size| Value::Integer(size as i128)).collect(),
             ));
         }
+        if param == spec::program::DEVICES.param() {
+            return Ok(self.associated()?.to_value());
+        }
+        if param == spec::program::NUM_DEVICES.param() {
+            return Ok(Value::Integer(self.associated()?.len() as i128));
+        }
         self.ask(param)
     }
 
@@ -154,8 +160,7 @@ impl Program {
                 )
             )
         }?;
-        let ours =
-            devices.iter().zip(binaries).find(|(handle, _)| handle.as_raw() == device.as_raw());
+        let ours = devices.iter().zip(binaries).find(|(handle, _)| **handle == device.listed_as());
         let written =
             ours.map(|(_, binary)| binary).filter(|binary| binary.iter().any(|byte| *byte != 0));
         written.ok_or_else(|| broken("expected a binary for the device, got none".to_owned()))
@@ -170,22 +175,38 @@ impl Program {
         self.driver().has(Quirk::EmptyProgramIsNotBuilt) && matches!(self.num_kernels(), Ok(0))
     }
 
+    fn listed(&self) -> Result<Vec<Handle>> {
+        let param = spec::program::DEVICES.param();
+        typed(param, self.ask(param)?)
+    }
+
+    /// The driver's list of devices, with the context's sub-devices where it names their root.
+    fn associated(&self) -> Result<Vec<Handle>> {
+        let (listed, members) = (self.listed()?, self.0.context.members());
+        let own = |device: &Device| Handle::from_raw(device.as_raw());
+        if members.iter().all(|device| device.listed_as() == own(device)) {
+            return Ok(listed);
+        }
+        Ok(members.iter().filter(|device| listed.contains(&device.listed_as())).map(own).collect())
+    }
+
     /// The size of the binary for each of the program's devices, built for or not.
     fn sizes(&self) -> Result<Vec<usize>> {
         let answered = if self.lacks_binary() { Vec::new() } else { self.answered_sizes()? };
-        let size =
-            |device| answered.iter().find(|(of, _)| of == device).map_or(0, |(_, size)| *size);
-        Ok(self.borrowed(spec::program::DEVICES)?.iter().map(size).collect())
+        let size = |device: &Device| {
+            answered.iter().find(|(of, _)| *of == device.listed_as()).map_or(0, |(_, size)| *size)
+        };
+        Ok(self.devices()?.iter().map(size).collect())
     }
 
     /// The devices that the driver has binaries for, in its order, and their sizes.
     fn answered_sizes(&self) -> Result<Vec<(Handle, usize)>> {
         let param = spec::program::BINARY_SIZES.param();
         let sizes: Vec<usize> = typed(param, self.ask(param)?)?;
-        let mut devices = self.owned(spec::program::DEVICES)?;
+        let mut devices = self.listed()?;
         // PoCL 3.1 leaves out those that the program was not built for.
         if sizes.len() < devices.len() && sizes.len() == self.0.devices.len() {
-            devices = self.0.devices.iter().map(|it| Handle::from_raw(it.as_raw())).collect();
+            devices = self.0.devices.iter().map(Device::listed_as).collect();
         }
         if sizes.len() != devices.len() {
             let cause = format!("expected {} sizes, got {}", devices.len(), sizes.len());
