@@ -19,8 +19,10 @@ pub fn timed(program: &Path, arguments: &[&str]) -> Sample {
 }
 
 pub fn run(_: &cl_info::Device) -> Result {
+    let exe = std::env::current_exe()?;
+    let beside = Some(exe.with_file_name("cl-info")).filter(|path| path.is_file());
     let (ours, clinfo) =
-        (std::env::current_exe()?.with_file_name("../cl-info"), Path::new("clinfo"));
+        (beside.unwrap_or_else(|| exe.with_file_name("../cl-info")), Path::new("clinfo"));
     compare(
         "Full report",
         101,

@@ -15,13 +15,15 @@ pub const LABEL: Style = AnsiColor::Cyan.on_default();
 pub const BAD: Style = AnsiColor::Red.on_default().bold();
 pub const CAUTION: Style = AnsiColor::Yellow.on_default().bold();
 
-/// Standard output. The buffer lies under the stream that strips styles, which writes piece by piece.
+/// Standard output. The stream that strips styles is slow on small pieces and writes small ones, so
+/// it has a buffer on each side.
 pub fn stdout() -> Box<dyn Write> {
     if io::stdout().is_terminal() {
         return Box::new(anstream::stdout());
     }
     let buffered: Box<dyn Write> = Box::new(io::BufWriter::new(io::stdout()));
-    Box::new(anstream::AutoStream::new(buffered, anstream::AutoStream::choice(&io::stdout())))
+    let stripped = anstream::AutoStream::new(buffered, anstream::AutoStream::choice(&io::stdout()));
+    Box::new(io::BufWriter::new(stripped))
 }
 
 static HAS_FAILED: AtomicBool = AtomicBool::new(false);

@@ -59,17 +59,16 @@ impl Loader {
     }
 
     fn new(file: PathBuf, bytes: &[u8], variable: &dyn Fn(&str) -> Option<OsString>) -> Self {
-        let strings = || bytes.split(|&byte| byte == 0);
-        let reads = |name: &str| strings().any(|string| string.ends_with(name.as_bytes()));
+        let mut strings: Vec<_> = bytes.split(|&byte| byte == 0).filter(|it| it.len() > 8).collect();
+        let reads = |name: &str| strings.iter().any(|string| string.ends_with(name.as_bytes()));
         let kind = match () {
             () if cfg!(windows) && file.ends_with("OpenCL.dll") => Kind::Windows,
             () if reads(VENDOR_PATH) => Kind::OclIcd,
             () if reads(FILENAMES) => Kind::Khronos,
             () => Kind::Other,
         };
-        let built_in = strings().filter_map(|string| str::from_utf8(string).ok()).find(|string| {
-            string.starts_with('/') && string.trim_end_matches('/').ends_with("/vendors")
-        });
+        strings.retain(|it| it.starts_with(b"/") && it.windows(8).any(|part| part == b"/vendors"));
+        let built_in = strings.first().and_then(|string| str::from_utf8(string).ok());
         let read: &[&str] = match kind {
             Kind::OclIcd => &[VENDORS, VENDOR_PATH],
             Kind::Khronos => &[VENDORS, FILENAMES],

@@ -39,6 +39,8 @@ mod write;
 pub use crate::discover::{Installed, Loader, no_device_hint};
 pub use analysis::*;
 pub use import::*;
+#[doc(hidden)]
+pub use record::Recording;
 pub use schema::json_schema;
 pub use text::SIZE_LIMIT;
 
@@ -76,7 +78,7 @@ impl Profile {
 
     /// Asks every platform and device on this machine everything. Failed queries are recorded too.
     pub fn record() -> Result<Self> {
-        Self::record_some(&|_| true, &|_| ())
+        Recording::make(&|_| true, &|_| ()).map(Recording::into_profile)
     }
 
     /// Reads a profile, or a `clinfo` report, from a file.

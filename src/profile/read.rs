@@ -25,14 +25,14 @@ pub(super) fn unlimited(text: &str) -> Result<Profile> {
     read(text, false)
 }
 
-fn read(text: &str, is_limited: bool) -> Result<Profile> {
+fn read(text: &str, is_foreign: bool) -> Result<Profile> {
     let json = serde_json::from_str(text).map_err(|error| {
         Error::invalid_data(format!("not valid JSON: {error}")).with_source(error)
     })?;
-    if is_limited && count_objects(&json) > limits::OBJECTS {
+    if is_foreign && count_objects(&json) > limits::OBJECTS {
         return Err(limits::too_many_objects("profile"));
     }
-    let mut reader = Reader { layout: Layout::HOST, warnings: Vec::new() };
+    let mut reader = Reader { layout: Layout::HOST, is_foreign, warnings: Vec::new() };
     let document = reader.document(json)?;
     Ok(Profile::new(document, reader.warnings))
 }
@@ -77,6 +77,8 @@ fn items(place: String, json: Json) -> Result<impl Iterator<Item = (String, Json
 
 struct Reader {
     layout: Layout,
+    /// Whether someone else may have written the text.
+    is_foreign: bool,
     warnings: Vec<String>,
 }
 
@@ -209,19 +211,21 @@ impl Reader {
     ) -> Result<BTreeMap<usize, (String, Json)>> {
         let mut known = BTreeMap::new();
         for (key, json) in object(&place, json)? {
-            let Some(param) = params.iter().find(|param| param.is_named(&key)) else {
+            let exact = params.iter().find(|param| param.name == key);
+            let Some(param) = exact.or_else(|| params.iter().find(|it| it.is_named(&key))) else {
                 self.warn_of_unknown(&place, &key, params);
                 unknown.push((key, json));
                 continue;
             };
             let place = format!("{place}.{key}");
-            if let Some((other, earlier)) = known.insert(param.index, (place.clone(), json.clone()))
-                && earlier != json
+            if let Some((other, earlier)) = known.get(&param.index)
+                && *earlier != json
             {
                 return Err(Error::invalid_data(format!(
                     "{place}: {other} names the same parameter, and differs"
                 )));
             }
+            known.insert(param.index, (place, json));
         }
         Ok(known)
     }
@@ -240,7 +244,7 @@ impl Reader {
         if param.shape.holds_addresses() && param.shape != Shape::Strings {
             check_objects(param, &value)
                 .map_err(|cause| Error::invalid_data(format!("{place}: {cause}")))?;
-        } else if raw.is_none() {
+        } else if raw.is_none() && self.is_foreign {
             cl_core::encode(&param.shape, &value, self.layout)
                 .map_err(|cause| Error::invalid_data(format!("{place}: {cause}")))?;
         }

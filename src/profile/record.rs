@@ -1,40 +1,45 @@
 //! Recording this machine.
 
 use super::document::{self, Document, Entry, PlatformEntry};
-use super::{Profile, read};
+use super::{Profile, read, write};
 use crate::query::Recorded;
 use crate::spec::{Family, Param, Status, Value, device, platform};
 use crate::{DeviceInfo, Platform, Result};
 use cl_core::Layout;
 use std::fmt::Arguments;
 
-/// For the command, which records in child processes.
-#[doc(hidden)]
-impl Profile {
-    /// Records the parameters that are `wanted`. `trace` is told each step before it is taken.
-    pub fn record_some(
-        wanted: &dyn Fn(&Param) -> bool,
-        trace: &dyn Fn(Arguments<'_>),
-    ) -> Result<Self> {
+/// This machine's answers on their way to a profile. The command records in child processes.
+pub struct Recording(Document);
+
+impl Recording {
+    /// Asks for the parameters that are `wanted`. `trace` is told each step before it is taken.
+    pub fn make(wanted: &dyn Fn(&Param) -> bool, trace: &dyn Fn(Arguments<'_>)) -> Result<Self> {
         let recorder = Recorder { wanted, trace };
-        let platforms = crate::platforms()?.iter().map(|it| recorder.platform(it)).collect();
-        Ok(Self::of_this_machine(platforms))
+        Ok(Self::of(crate::platforms()?.iter().map(|it| recorder.platform(it)).collect()))
     }
 
-    /// Reads what [`to_json`](Self::to_json) has just written of this machine, however large.
-    pub fn from_recording(json: &str) -> Result<Self> {
-        read::unlimited(json)
+    fn of(platforms: Vec<PlatformEntry>) -> Self {
+        Self(Document { layout: Layout::HOST, partial: false, platforms, unknown: Vec::new() })
     }
 
-    /// One recording of this machine, from the platforms at these places in others.
-    pub fn of_platforms<'a>(places: impl Iterator<Item = (&'a Self, usize)>) -> Self {
+    pub(super) fn into_profile(self) -> Profile {
+        Profile::new(self.0, Vec::new())
+    }
+
+    /// A profile's JSON, on one line.
+    pub fn to_line(&self) -> String {
+        serde_json::to_string(&write::document(&self.0)).unwrap_or_default()
+    }
+
+    /// Reads such a line, however large.
+    pub fn read(line: &str) -> Result<Profile> {
+        read::unlimited(line)
+    }
+
+    /// One profile of this machine, from the platforms at these places in others.
+    pub fn join<'a>(places: impl Iterator<Item = (&'a Profile, usize)>) -> Profile {
         let platforms = places.filter_map(|(profile, at)| profile.0.document.platforms.get(at));
-        Self::of_this_machine(platforms.cloned().collect())
-    }
-
-    fn of_this_machine(platforms: Vec<PlatformEntry>) -> Self {
-        let (layout, unknown) = (Layout::HOST, Vec::new());
-        Self::new(Document { layout, partial: false, platforms, unknown }, Vec::new())
+        Self::of(platforms.cloned().collect()).into_profile()
     }
 }
 

@@ -26,11 +26,14 @@ pub(super) fn to_json(value: &Value) -> Json {
 /// Reads `json` as `shape`. Whether the numbers fit is left to the encoder.
 /// An error starts with the place inside the value, if it is not the whole.
 pub(super) fn from_json(shape: &Shape, json: Json) -> Result<Value, String> {
+    // Lists may hold thousands of numbers, which need no words for an error.
+    if let (Shape::Integer(_), Json::Integer(number)) = (shape, &json) {
+        return Ok(Value::Integer(*number));
+    }
     let got = json.brief();
     let mismatch = || format!(": expected {}, got {got}", expectation(shape));
     Ok(match (*shape, json) {
         (Shape::Bool, Json::Bool(flag)) => Value::Bool(flag),
-        (Shape::Integer(_), Json::Integer(number)) => Value::Integer(number),
         (Shape::Text | Shape::Name, Json::String(text)) => Value::Text(text.trim().to_owned()),
         (Shape::Verbatim, Json::String(text)) => Value::Text(text),
         (Shape::Version, Json::String(text)) => {

@@ -11,7 +11,7 @@ pub use worker::Job;
 
 use crate::output::{self, Failure};
 use cl_info::DeviceType;
-use cl_info::profile::{Loader, Profile, RecordedPlatform};
+use cl_info::profile::{Loader, Profile, RecordedPlatform, Recording};
 use probe::{Probe, Told};
 use std::cmp::Reverse;
 use std::process::Stdio;
@@ -23,7 +23,6 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// After the drivers are split up, the sound ones have this long before the rest are named.
 const NOTICE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(20);
-const POLL_WHILE_ENDING: Duration = Duration::from_micros(100);
 
 /// What the drivers that work have said.
 pub struct Survey {
@@ -69,7 +68,7 @@ pub fn survey(job: &Job, timeout: Duration) -> Result<Survey, Failure> {
             output::note(format_args!("waiting for {names}, for up to {seconds} s (--timeout)"));
             has_told = true;
         }
-        thread::park_timeout(if all.is_ending() { POLL_WHILE_ENDING } else { POLL });
+        thread::park_timeout(POLL);
     }
 }
 
@@ -79,9 +78,9 @@ fn cannot_start(error: io::Error) -> Failure {
 
 fn sound(told: Told) -> Result<Survey, Failure> {
     // With no platform, the error has the drivers that do not load.
-    let json = told.profile.ok_or_else(|| Failure::Failed(told.error.unwrap_or_default()))?;
+    let profile = told.profile.ok_or_else(|| Failure::Failed(told.error.unwrap_or_default()))??;
     told.unloadable.iter().for_each(output::warn);
-    Ok(Survey { profile: Profile::from_recording(&json)?, trial: told.trial, apart: Vec::new() })
+    Ok(Survey { profile, trial: told.trial, apart: Vec::new() })
 }
 
 /// A worker for each driver, or one for them all where the loader cannot be told to load just one.
@@ -134,7 +133,7 @@ fn broken(all: &Probe, suspects: Vec<Suspect>, timeout: Duration) -> Result<Surv
 
     let mut answers = Vec::new();
     for suspect in &suspects {
-        let profile = suspect.probe.told.profile.as_deref().map(Profile::from_recording);
+        let profile = suspect.probe.told.profile.clone();
         answers.extend(profile.transpose()?.map(|profile| (profile, &suspect.variables)));
     }
     let each = answers.iter().flat_map(|(profile, variables)| {
@@ -149,7 +148,7 @@ fn broken(all: &Probe, suspects: Vec<Suspect>, timeout: Duration) -> Result<Surv
         platforms.sort_by_key(|&(profile, index, _)| Reverse(counts(&profile.platforms()[index])));
     }
     Ok(Survey {
-        profile: Profile::of_platforms(platforms.iter().map(|one| (one.0, one.1))),
+        profile: Recording::join(platforms.iter().map(|one| (one.0, one.1))),
         trial: None,
         apart: platforms.iter().map(|one| (one.2.clone(), one.1)).collect(),
     })

@@ -1,6 +1,7 @@
 //! One worker, as its parent sees it.
 
 use super::worker::{FLAG, Job};
+use cl_info::profile::{Profile, Recording};
 use serde_json::Value;
 use std::ffi::OsString;
 use std::io::{self, BufRead, BufReader};
@@ -21,16 +22,18 @@ pub type Variables = Vec<(&'static str, OsString)>;
 pub struct Told {
     pub step: String,
     pub unloadable: Vec<String>,
-    pub profile: Option<String>,
+    pub profile: Option<cl_info::Result<Profile>>,
     pub error: Option<String>,
     pub trial: Option<Value>,
 }
 
 pub struct Probe {
     child: Child,
-    lines: Receiver<(String, Value)>,
+    lines: Receiver<String>,
     pub told: Told,
     done_at: Option<Instant>,
+    /// It is done, and the drivers' exit handlers have run.
+    has_left: bool,
     is_silent: bool,
     ended: Option<(ExitStatus, Instant)>,
 }
@@ -45,12 +48,22 @@ impl Probe {
         let child = command.stdin(writer).stdout(output()).stderr(output()).spawn()?;
         let ((sender, lines), waiter) = (mpsc::channel(), thread::current());
         let told = Told { step: "starting".to_owned(), ..Told::default() };
-        let probe = Self { child, lines, told, done_at: None, is_silent: false, ended: None };
+        let probe = Self {
+            child,
+            lines,
+            told,
+            done_at: None,
+            has_left: false,
+            is_silent: false,
+            ended: None,
+        };
         thread::Builder::new().spawn(move || {
-            let lines = BufReader::new(reader).split(b'\n').map_while(Result::ok);
-            lines.filter_map(|line| serde_json::from_slice(&line).ok()).for_each(|line| {
-                let _ = sender.send(line);
-            });
+            for line in BufReader::new(reader).lines().map_while(Result::ok) {
+                let is_news = line.starts_with("profile") || line.starts_with("left");
+                if sender.send(line).is_ok() && is_news {
+                    waiter.unpark();
+                }
+            }
             drop(sender);
             waiter.unpark();
         })?;
@@ -65,31 +78,27 @@ impl Probe {
         }
         loop {
             match self.lines.try_recv() {
-                Ok((what, value)) => self.note(&what, value),
+                Ok(line) => self.note(&line),
                 Err(error) => break self.is_silent = error == mpsc::TryRecvError::Disconnected,
             }
         }
         match self.ended {
             Some((_, at)) => self.is_silent || self.done_at.is_some() || at.elapsed() > LAST_WORDS,
-            None => self.done_at.is_some_and(|at| at.elapsed() > SHUTDOWN),
+            None => self.done_at.is_some_and(|at| self.has_left || at.elapsed() > SHUTDOWN),
         }
     }
 
-    /// Whether it has closed its pipe, and so is about to end.
-    pub fn is_ending(&self) -> bool {
-        self.is_silent && self.ended.is_none()
-    }
-
-    fn note(&mut self, what: &str, value: Value) {
-        match (what, value) {
-            ("step", Value::String(step)) => self.told.step = step,
-            ("profile", Value::String(json)) => self.told.profile = Some(json),
-            ("error", Value::String(message)) => self.told.error = Some(message),
-            ("unloadable", all) => {
-                self.told.unloadable = serde_json::from_value(all).unwrap_or_default()
-            }
-            ("trial", trial) => self.told.trial = Some(trial),
-            ("done", _) => self.done_at = Some(Instant::now()),
+    fn note(&mut self, line: &str) {
+        let (what, json) = line.split_once(' ').unwrap_or_default();
+        let told = &mut self.told;
+        match what {
+            "step" => told.step = serde_json::from_str(json).unwrap_or_default(),
+            "unloadable" => told.unloadable = serde_json::from_str(json).unwrap_or_default(),
+            "profile" => told.profile = Some(Recording::read(json)),
+            "error" => told.error = serde_json::from_str(json).ok(),
+            "trial" => told.trial = serde_json::from_str(json).ok(),
+            "done" => self.done_at = Some(Instant::now()),
+            "left" => self.has_left = self.done_at.is_some(),
             _ => {}
         }
     }
@@ -97,6 +106,7 @@ impl Probe {
     /// What went wrong, such as `crashed (signal: 11 (SIGSEGV)) while starting`, if the wait ends now.
     pub fn fault(&self, timeout: Duration) -> Option<String> {
         let what = match (self.ended.map(|ended| ended.0), self.done_at) {
+            _ if self.has_left => return None,
             (Some(status), Some(_)) if status.success() => return None,
             (None, Some(_)) => return None,
             (None, None) => format!("hung (timed out after {} s)", timeout.as_secs_f64()),
@@ -113,6 +123,8 @@ impl Probe {
 /// It does not wait: a process that hangs inside the kernel outlasts the signal.
 impl Drop for Probe {
     fn drop(&mut self) {
-        let _ = self.child.kill();
+        if !self.has_left {
+            let _ = self.child.kill();
+        }
     }
 }

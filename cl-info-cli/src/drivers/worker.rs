@@ -1,14 +1,15 @@
-//! The child process that calls the drivers, and tells its parent each step as a line of JSON.
+//! The child process that calls the drivers, and tells its parent each step as a line: a word, and JSON.
 //!
 //! Drivers print to standard output and error, so the lines go to what was given as standard input.
 
 use cl_info::environment::{CacheSettings, Environment};
-use cl_info::profile::{Loader, Profile};
+use cl_info::profile::{Loader, Recording};
 use serde_json::{Value, json};
+use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 /// The first argument of a worker. The second is its [`Job`].
@@ -43,67 +44,75 @@ impl Job {
     }
 }
 
-#[derive(Clone)]
-struct Parent(Arc<Mutex<File>>);
+unsafe extern "C" {
+    safe fn atexit(handler: extern "C" fn()) -> i32;
+    /// Unlike `exit`, it runs no handler, and so takes no lock that a hung driver holds.
+    safe fn _exit(status: i32) -> !;
+}
 
-impl Parent {
-    fn connect() -> io::Result<Self> {
-        #[cfg(unix)]
-        let pipe = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?;
-        #[cfg(windows)]
-        let pipe = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned()?;
-        let parent = Self(Arc::new(Mutex::new(pipe.into())));
-        let watched = parent.clone();
-        std::thread::Builder::new().spawn(move || {
-            loop {
-                std::thread::sleep(HEARTBEAT);
-                watched.tell("alive", true);
-            }
-        })?;
-        Ok(parent)
-    }
+static PARENT: Mutex<Option<File>> = Mutex::new(None);
 
-    fn tell(&self, what: &str, value: impl Into<Value>) {
-        unsafe extern "C" {
-            /// Unlike `exit`, it runs no handler, and so takes no lock that a hung driver holds.
-            safe fn _exit(status: i32) -> !;
+fn connect() -> io::Result<()> {
+    #[cfg(unix)]
+    let pipe = std::os::fd::AsFd::as_fd(&io::stdin()).try_clone_to_owned()?;
+    #[cfg(windows)]
+    let pipe = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned()?;
+    *PARENT.lock().unwrap_or_else(PoisonError::into_inner) = Some(pipe.into());
+    let heartbeat = || {
+        loop {
+            std::thread::sleep(HEARTBEAT);
+            tell("alive", Value::Null);
         }
-        let line = format!("{}\n", json!([what, value.into()]));
-        let mut pipe = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if pipe.write_all(line.as_bytes()).is_err() {
-            _exit(1);
-        }
+    };
+    std::thread::Builder::new().spawn(heartbeat).map(drop)
+}
+
+fn tell(what: &str, json: impl Display) {
+    let line = format!("{what} {json}\n");
+    let mut pipe = PARENT.lock().unwrap_or_else(PoisonError::into_inner);
+    if pipe.as_mut().is_none_or(|pipe| pipe.write_all(line.as_bytes()).is_err()) {
+        _exit(1);
     }
 }
 
+fn step(step: impl Display) {
+    tell("step", Value::from(step.to_string()));
+}
+
+/// Runs after the drivers' exit handlers. The parent need not wait while their memory is unmapped.
+extern "C" fn leave() {
+    tell("left", Value::Null);
+}
+
 pub fn run(argument: &str) -> ExitCode {
-    let (Some(job), Ok(parent)) = (Job::from_argument(argument), Parent::connect()) else {
+    let (Some(job), Ok(())) = (Job::from_argument(argument), connect()) else {
         return ExitCode::from(2);
     };
+    atexit(leave);
     // Loaded first, a driver that does not load gives its reason, and the others cost nothing more.
-    parent.tell("step", "being loaded");
+    step("being loaded");
     let loader = Loader::open().ok();
     let faults =
         loader.iter().flat_map(|it| it.drivers.iter().filter_map(|one| it.load(one).err()));
-    parent.tell("unloadable", Value::from_iter(faults));
+    tell("unloadable", Value::from_iter(faults));
 
     let wants = |name: &str| job.only.as_ref().is_none_or(|only| only.iter().any(|it| it == name));
-    let trace = |step: std::fmt::Arguments<'_>| {
+    let trace = |next: std::fmt::Arguments<'_>| {
         if job.traces {
-            parent.tell("step", step.to_string());
+            step(next);
         }
     };
-    parent.tell("step", "starting");
-    match Profile::record_some(&|param| wants(param.name()), &trace) {
-        Ok(profile) => parent.tell("profile", profile.to_json()),
-        Err(error) => parent.tell("error", error.to_string()),
+    step("starting");
+    match Recording::make(&|param| wants(param.name()), &trace) {
+        Ok(recording) => tell("profile", recording.to_line()),
+        Err(error) => tell("error", Value::from(error.to_string())),
     }
     if job.environment.is_some() {
-        parent.tell("step", "making a context and its queues");
-        parent.tell("trial", trial());
+        step("making a context and its queues");
+        tell("trial", trial());
     }
-    parent.tell("step", "shutting down");
-    parent.tell("done", true);
+    step("shutting down");
+    tell("done", Value::Null);
     ExitCode::SUCCESS
 }
 
