@@ -59,7 +59,8 @@ impl Loader {
     }
 
     fn new(file: PathBuf, bytes: &[u8], variable: &dyn Fn(&str) -> Option<OsString>) -> Self {
-        let mut strings: Vec<_> = bytes.split(|&byte| byte == 0).filter(|it| it.len() > 8).collect();
+        let mut strings: Vec<_> =
+            bytes.split(|&byte| byte == 0).filter(|it| it.len() > 8).collect();
         let reads = |name: &str| strings.iter().any(|string| string.ends_with(name.as_bytes()));
         let kind = match () {
             () if cfg!(windows) && file.ends_with("OpenCL.dll") => Kind::Windows,

@@ -52,7 +52,7 @@ pub fn survey(job: &Job, timeout: Duration) -> Result<Survey, Failure> {
         if (is_over || waited >= timeout) && all.fault(timeout).is_none() {
             return sound(std::mem::take(&mut all.told));
         }
-        if suspects.is_none() && (is_over || waited >= patience) {
+        if suspects.is_none() && all.told.is_opened && (is_over || waited >= patience) {
             suspects = Some(split(job)?);
         }
         let running = suspects.iter_mut().flatten();
@@ -70,6 +70,11 @@ pub fn survey(job: &Job, timeout: Duration) -> Result<Survey, Failure> {
         }
         thread::park_timeout(POLL);
     }
+}
+
+fn library() -> String {
+    let chosen = std::env::var_os("CL_INFO_LIBRARY").filter(|name| !name.is_empty());
+    chosen.map_or("the OpenCL library".into(), |name| format!("CL_INFO_LIBRARY={}", name.display()))
 }
 
 fn cannot_start(error: io::Error) -> Failure {
@@ -117,6 +122,7 @@ fn broken(all: &Probe, suspects: Vec<Suspect>, timeout: Duration) -> Result<Surv
     if faults.is_empty() {
         let what = all.fault(timeout).unwrap_or_default();
         faults.push(match &suspects[..] {
+            [] => format!("{} {what}", library()),
             [only] => format!("{} {what}, but not when it was asked again", only.name),
             _ => {
                 let names = Vec::from_iter(suspects.iter().map(|one| &*one.name)).join(", ");

@@ -21,6 +21,8 @@ pub type Variables = Vec<(&'static str, OsString)>;
 #[derive(Default)]
 pub struct Told {
     pub step: String,
+    /// The OpenCL library opened, so it is safe to open here too.
+    pub is_opened: bool,
     pub unloadable: Vec<String>,
     pub profile: Option<cl_info::Result<Profile>>,
     pub error: Option<String>,
@@ -93,6 +95,7 @@ impl Probe {
         let told = &mut self.told;
         match what {
             "step" => told.step = serde_json::from_str(json).unwrap_or_default(),
+            "opened" => told.is_opened = json == "true",
             "unloadable" => told.unloadable = serde_json::from_str(json).unwrap_or_default(),
             "profile" => told.profile = Some(Recording::read(json)),
             "error" => told.error = serde_json::from_str(json).ok(),

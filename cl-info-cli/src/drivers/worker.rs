@@ -92,6 +92,7 @@ pub fn run(argument: &str) -> ExitCode {
     // Loaded first, a driver that does not load gives its reason, and the others cost nothing more.
     step("being loaded");
     let loader = Loader::open().ok();
+    tell("opened", loader.is_some());
     let faults =
         loader.iter().flat_map(|it| it.drivers.iter().filter_map(|one| it.load(one).err()));
     tell("unloadable", Value::from_iter(faults));

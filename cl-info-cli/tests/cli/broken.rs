@@ -31,6 +31,32 @@ fn a_broken_driver_is_named_and_the_others_are_reported_in_full() {
 }
 
 #[test]
+fn an_opencl_library_that_crashes_as_it_opens_is_named() {
+    let vendors = Vendors::of(&["crash-load"]);
+    let library = vendors.0.path().join("libcrash-load.so");
+    let (status, _, errors) = outcome(cl_info(&[]).env("CL_INFO_LIBRARY", library));
+    assert_eq!(status, 1);
+    assert_line(&errors, &["libcrash-load.so", "crashed", "while being loaded"]);
+}
+
+#[test]
+fn a_hung_worker_ends_with_the_command() {
+    use std::io::{BufRead, Read};
+    let (vendors, mut command) = (Vendors::of(&["hang-load"]), cl_info(&["--timeout", "10"]));
+    let mut child =
+        vendors.serve(&mut command).stderr(std::process::Stdio::piped()).spawn().unwrap();
+    let mut errors = child.stderr.take().unwrap();
+    let mut errors = std::io::BufReader::new(&mut errors);
+    let mut first = String::new();
+    errors.read_line(&mut first).unwrap();
+    child.kill().and_then(|()| child.wait()).unwrap();
+    // The pipe closes when the worker is gone. If that woke instead, it would say so.
+    let mut rest = String::new();
+    errors.read_to_string(&mut rest).unwrap();
+    assert!(first.contains("waiting for") && rest.is_empty(), "{first}{rest}");
+}
+
+#[test]
 fn every_command_goes_on_without_the_broken_driver() {
     let vendors = Vendors::of(&["crash-start", "sound", "exit-load"]);
     let json = on(&Vendors::of(&["sound"]), &["--json"]).1;

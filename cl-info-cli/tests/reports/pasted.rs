@@ -221,7 +221,7 @@ fn a_report_that_stays_garbled_is_refused() {
 fn other_programs_lists_make_no_device() {
     let others = "GPU0:\n\tdriverVersion      = 24.1.2\n\tdeviceType         = DISCRETE_GPU\n\
         \tdeviceName         = Other\n\tdeviceUUID = 1\nDriver Version          : 550.1\n\
-        Device Name             : Other\n";
+        Device Name             : Other\nCL_DEVICE_NAME = Other\n";
     let untrailed = TEXT.split("NULL platform").next().unwrap();
     for report in [untrailed, AMD, RAW] {
         assert_eq!(imported(format!("{others}{report}{}", others.repeat(99))), imported(report));

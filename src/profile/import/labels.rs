@@ -411,5 +411,5 @@ pub(super) fn find(line: &str) -> Option<Labelled<'_>> {
         }
     }
     // Such as vulkaninfo's `deviceName = …` and nvidia-smi's `Driver Version : …`.
-    found.filter(|found| found.style != Style::Text || !found.value.starts_with(['=', ':']))
+    found.filter(|found| found.style == Style::Amd || !found.value.starts_with(['=', ':']))
 }

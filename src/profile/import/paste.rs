@@ -19,7 +19,8 @@ pub(super) fn cleaned(text: &str) -> String {
             cleaned.push_str(before);
             rest = after;
             // At the end of a line, the tag and the line's own end are one break.
-            cleaned.extend((!after.trim().is_empty() || lines.peek().is_none()).then_some('\n'));
+            cleaned
+                .extend((!after.trim_start().is_empty() || lines.peek().is_none()).then_some('\n'));
         }
         cleaned.push_str(rest);
     }

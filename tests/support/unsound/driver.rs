@@ -30,11 +30,16 @@ fn reach(step: &str) {
         // SAFETY: none. This is the fault under test.
         Some("crash-") => unsafe { (8 as *mut u8).write_volatile(0) },
         Some("exit-") => std::process::exit(0),
-        Some("hang-") => std::thread::sleep(Duration::from_secs(60)),
+        Some("hang-") => {
+            std::thread::sleep(Duration::from_secs(60));
+            eprintln!("woke");
+        }
         Some("slow-") => std::thread::sleep(Duration::from_millis(1500)),
         Some("noisy-") => println!("a driver's banner"),
         // Like two copies of one compiler library.
-        Some("clash-" | "clash-too-") if std::env::var_os("CLASH").is_some() => std::process::abort(),
+        Some("clash-" | "clash-too-") if std::env::var_os("CLASH").is_some() => {
+            std::process::abort()
+        }
         // SAFETY: no other thread reads variables.
         Some("clash-" | "clash-too-") => unsafe { std::env::set_var("CLASH", "1") },
         _ => {}
@@ -88,7 +93,13 @@ extern "C" fn platforms(_: u32, to: Option<&mut usize>, count: Option<&mut u32>)
     if *NAME == "idle" { -1001 } else { list(to, count) }
 }
 
-extern "C" fn platform_info(_: usize, name: u32, room: usize, to: *mut u8, size: Option<&mut usize>) -> i32 {
+extern "C" fn platform_info(
+    _: usize,
+    name: u32,
+    room: usize,
+    to: *mut u8,
+    size: Option<&mut usize>,
+) -> i32 {
     let text = match name {
         0x901 => "OpenCL 1.2 x",
         0x902 | 0x920 => &NAME,
@@ -98,12 +109,24 @@ extern "C" fn platform_info(_: usize, name: u32, room: usize, to: *mut u8, size:
     answer(format!("{text}\0").as_bytes(), room, to, size)
 }
 
-extern "C" fn devices(_: usize, kinds: u64, _: u32, to: Option<&mut usize>, count: Option<&mut u32>) -> i32 {
+extern "C" fn devices(
+    _: usize,
+    kinds: u64,
+    _: u32,
+    to: Option<&mut usize>,
+    count: Option<&mut u32>,
+) -> i32 {
     reach("list");
     if kinds & 4 == 0 || *NAME == "rusticl" { -1 } else { list(to, count) }
 }
 
-extern "C" fn device_info(_: usize, name: u32, room: usize, to: *mut u8, size: Option<&mut usize>) -> i32 {
+extern "C" fn device_info(
+    _: usize,
+    name: u32,
+    room: usize,
+    to: *mut u8,
+    size: Option<&mut usize>,
+) -> i32 {
     let bytes = match name {
         0x1000 => 4_u64.to_ne_bytes().to_vec(),
         // The longer its name, the faster it is.
@@ -128,7 +151,14 @@ fn create(step: &str, status: Option<&mut i32>) -> usize {
     if refuses { 0 } else { object() }
 }
 
-extern "C" fn context(_: usize, _: u32, _: usize, _: usize, _: usize, status: Option<&mut i32>) -> usize {
+extern "C" fn context(
+    _: usize,
+    _: u32,
+    _: usize,
+    _: usize,
+    _: usize,
+    status: Option<&mut i32>,
+) -> usize {
     create("context", status)
 }
 
