@@ -15,7 +15,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     if env::var_os("CL_REPLAY_LIBRARY").is_some() || !manifest.is_file() {
         return Ok(fs::write(embedded, "")?);
     }
-    for source in ["cl-replay", "cl-core", "cl-info-derive/src", "src", "headers", "Cargo.toml"] {
+    for source in [
+        "cl-replay",
+        "cl-core",
+        "cl-source/src",
+        "cl-info-derive/src",
+        "src",
+        "headers",
+        "Cargo.toml",
+    ] {
         println!("cargo::rerun-if-changed=../{source}");
     }
 

@@ -3,8 +3,9 @@
 use cl_info::Status;
 use cl_info::driver::Answers;
 use cl_info::spec::Family;
-use std::ffi::c_void;
+use std::ffi::{CStr, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub type Raw = *mut c_void;
 pub type Outcome<T = ()> = Result<T, Status>;
@@ -88,6 +89,27 @@ pub unsafe fn pairs<W: Copy>(
     Err(Status::INVALID_VALUE)
 }
 
+/// # Safety
+/// `name` is null or a C string that outlives the result.
+pub unsafe fn text<'a>(name: *const c_char) -> &'a [u8] {
+    // SAFETY: passed on from the caller.
+    if name.is_null() { b"" } else { unsafe { CStr::from_ptr(name) }.to_bytes() }
+}
+
+/// An array that is empty if it is null.
+///
+/// # Safety
+/// `first` is null or the first of `count` items that outlive the result.
+pub unsafe fn items<'a, T>(first: *const T, count: u32) -> &'a [T] {
+    // SAFETY: passed on from the caller.
+    if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }
+}
+
+/// Nothing here is left half changed by a panic.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 /// The last four arguments of a `clGet*Info` call.
 pub struct Request(pub u32, pub usize, pub Raw, pub *mut usize);
 
@@ -100,6 +122,22 @@ impl Request {
             0 => Ok(()),
             failure => Err(Status::from_raw(failure)),
         }
+    }
+
+    /// # Safety
+    /// As for [`answer`](Self::answer).
+    pub unsafe fn give(self, bytes: &[u8]) -> Outcome {
+        let Self(_, room, out, size_out) = self;
+        if !out.is_null() {
+            if room < bytes.len() {
+                return Err(Status::INVALID_VALUE);
+            }
+            // SAFETY: the caller's buffer has room, as just checked.
+            unsafe { out.cast::<u8>().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len()) };
+        }
+        // SAFETY: passed on from the caller.
+        unsafe { write(size_out, bytes.len()) };
+        Ok(())
     }
 }
 

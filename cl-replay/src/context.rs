@@ -1,13 +1,14 @@
 //! Entry points for contexts.
 
-use crate::boundary::{self, Outcome, Raw, get_info, refusal};
+use crate::boundary::{self, Outcome, Raw, get_info, lock, refusal};
 use crate::machine::{self, Device};
 use crate::platform::devices_of_type;
 use crate::registry::{Header, Registry};
-use cl_info::Status;
 use cl_info::driver::{Answers, check_context_properties};
-use cl_info::spec::{ContextKey, Pairs, context};
+use cl_info::spec::{ContextKey, Handle, Pairs, context};
+use cl_info::{Status, Version};
 use std::ffi::{c_char, c_void};
+use std::sync::Mutex;
 
 pub static CONTEXTS: Registry<Context> = Registry::new(Status::INVALID_CONTEXT);
 
@@ -15,9 +16,11 @@ pub struct Context {
     pub header: Header,
     pub devices: Vec<&'static Device>,
     answers: Answers<context::Family>,
+    destructors: Mutex<Vec<(Destructor, Handle)>>,
 }
 
-type Notify = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, Raw)>;
+type Destructor = unsafe extern "C" fn(Raw, Raw);
+pub type Notify = Option<unsafe extern "C" fn(*const c_char, *const c_void, usize, Raw)>;
 type List = Option<Vec<(u64, u64)>>;
 
 get_info!(info, |raw| CONTEXTS.get(raw));
@@ -68,7 +71,35 @@ pub extern "C" fn retain(context: Raw) -> i32 {
 }
 
 pub extern "C" fn release(context: Raw) -> i32 {
-    boundary::status(|| CONTEXTS.release(context).map(drop))
+    boundary::status(|| let_go(context))
+}
+
+/// Gives up one reference. After the last, the destructors run, newest first.
+pub fn let_go(context: Raw) -> Outcome {
+    let Some(last) = CONTEXTS.release(context)? else { return Ok(()) };
+    let destructors = std::mem::take(&mut *lock(&last.destructors));
+    for (destructor, user_data) in destructors.into_iter().rev() {
+        // SAFETY: the program registered the two together, for this context.
+        unsafe { destructor(context, user_data.as_raw()) };
+    }
+    Ok(())
+}
+
+pub extern "C" fn on_destruction(
+    context: Raw,
+    destructor: Option<Destructor>,
+    user_data: Raw,
+) -> i32 {
+    boundary::status(|| {
+        let context = CONTEXTS.get(context)?;
+        let version = context.devices[0].info.platform_info().version();
+        if !version.is_ok_and(|version| *version >= Version::new(3, 0, 0)) {
+            return Err(Status::INVALID_OPERATION);
+        }
+        let destructor = destructor.ok_or(Status::INVALID_VALUE)?;
+        lock(&context.destructors).push((destructor, Handle::from_raw(user_data)));
+        Ok(())
+    })
 }
 
 /// # Safety
@@ -78,7 +109,11 @@ unsafe fn arguments(list: *const isize, notify: Notify, user_data: Raw) -> Outco
         return Err(Status::INVALID_VALUE);
     }
     // SAFETY: passed on from the caller.
-    unsafe { boundary::pairs(list, |word| word as usize as u64) }
+    let list = unsafe { boundary::pairs(list, |word| word as usize as u64) }?;
+    match named_platform(&list) {
+        Some(platform) if platform.is_null() => Err(Status::INVALID_PLATFORM),
+        _ => Ok(list),
+    }
 }
 
 fn named_platform(list: &List) -> Option<Raw> {
@@ -110,8 +145,6 @@ fn new(list: List, devices: Vec<&'static Device>) -> Outcome<Raw> {
         }
         None => answers.bytes(context::PROPERTIES, Vec::new()),
     };
-    Ok(CONTEXTS.insert(
-        header.raw(),
-        Context { answers: answers.build().map_err(refusal)?, header, devices },
-    ))
+    let (answers, destructors) = (answers.build().map_err(refusal)?, Mutex::default());
+    Ok(CONTEXTS.insert(header.raw(), Context { answers, header, devices, destructors }))
 }

@@ -30,6 +30,7 @@ pub static TABLE: cl_icd_dispatch = table! {
         clRetainContext: context::retain,
         clReleaseContext: context::release,
         clGetContextInfo: context::info,
+        clSetContextDestructorCallback: context::on_destruction,
         clCreateCommandQueue: queue::create_with_flags,
         clCreateCommandQueueWithProperties: queue::create,
         clRetainCommandQueue: queue::retain,
@@ -73,6 +74,6 @@ pub static TABLE: cl_icd_dispatch = table! {
         clGetDeviceAndHostTimer clGetHostTimer clGetKernelSubGroupInfo
         clSetDefaultDeviceCommandQueue clSetProgramReleaseCallback
         clSetProgramSpecializationConstant clCreateBufferWithProperties clCreateImageWithProperties
-        clSetContextDestructorCallback clGetKernelSuggestedLocalWorkSize
+        clGetKernelSuggestedLocalWorkSize
     }
 };

@@ -1,11 +1,16 @@
-//! An OpenCL driver that plays back the profile named by `CL_REPLAY_PROFILE`.
+//! A recorded OpenCL device, in two forms.
 //!
-//! It answers platform and device queries as recorded, and has contexts and queues. **It runs no
-//! kernels:** every other call fails with `CL_INVALID_OPERATION`. `cl-info replay` sets it up.
+//! **As a driver** it plays back the profile named by `CL_REPLAY_PROFILE`. It answers platform and
+//! device queries as recorded, and has contexts and queues. It runs no kernels: every other call
+//! fails with `CL_INVALID_OPERATION`. `cl-info replay` sets it up.
+//!
+//! **As a loader layer** it shows a real device as the recorded one, and holds the program to that
+//! one's limits. `cl-info emulate` sets it up.
 
 mod boundary;
 mod context;
 mod dispatch;
+mod layer;
 mod machine;
 mod platform;
 mod queue;

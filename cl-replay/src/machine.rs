@@ -49,8 +49,12 @@ pub fn device(raw: Raw) -> Outcome<&'static Device> {
 
 fn load() -> Result<Vec<Platform>, Box<dyn std::error::Error>> {
     static PROFILE: OnceLock<Profile> = OnceLock::new();
-    let path = std::env::var_os(VARIABLE)
-        .ok_or(format!("set {VARIABLE} to a profile, or use `cl-info replay`"))?;
+    let Some(path) = std::env::var_os(VARIABLE) else {
+        if crate::layer::note_loader() {
+            return Ok(Vec::new());
+        }
+        return Err(format!("set {VARIABLE} to a profile, or use `cl-info replay`").into());
+    };
     let profile = Profile::load(path)?.completed();
     Ok(PROFILE.get_or_init(|| profile).platforms().iter().map(serve).collect::<Result<_, _>>()?)
 }
@@ -71,6 +75,10 @@ fn serve(recorded: &'static RecordedPlatform) -> cl_info::Result<Platform> {
     }
     if recorded.icd_suffix_khr().is_err() {
         answers = answers.set(platform::ICD_SUFFIX_KHR, "REPLAY".to_owned());
+    }
+    // Khronos's loader skips one that lists this extension and does not answer for it.
+    if extensions.contains("cl_khr_icd_unloadable") && recorded.unloadable_khr().is_err() {
+        answers = answers.set(platform::UNLOADABLE_KHR, false);
     }
     Ok(Platform { header, answers: answers.build()?, devices })
 }

@@ -1,10 +1,10 @@
 //! Entry points for platforms and devices.
 
-use crate::boundary::{self, Outcome, Raw, get_info};
+use crate::boundary::{self, Outcome, Raw, Request, get_info, text};
 use crate::machine::{self, Device, Platform};
 use crate::queue;
 use cl_info::{DeviceType, Status};
-use std::ffi::{CStr, c_char};
+use std::ffi::c_char;
 
 get_info!(recorded_platform_info, machine::platform);
 get_info!(device_info, machine::device);
@@ -23,15 +23,8 @@ pub unsafe extern "C" fn platform_info(
         // SAFETY: passed on from the caller.
         return unsafe { recorded_platform_info(platform, param, size, value, size_out) };
     }
-    if !value.is_null() && size < size_of::<u32>() {
-        return Status::INVALID_VALUE.raw();
-    }
-    // SAFETY: OpenCL requires valid pointers of the caller, and the buffer is large enough.
-    unsafe {
-        boundary::write(value.cast(), 1_u32.to_ne_bytes());
-        boundary::write(size_out, size_of::<u32>());
-    }
-    0
+    // SAFETY: OpenCL requires valid pointers of the caller.
+    boundary::status(|| unsafe { Request(param, size, value, size_out).give(&1_u32.to_ne_bytes()) })
 }
 
 pub unsafe extern "C" fn platform_ids(room: u32, out: *mut Raw, count_out: *mut u32) -> i32 {
@@ -61,16 +54,15 @@ pub unsafe extern "C" fn device_ids(
 pub fn devices_of_type(platform: &'static Platform, kinds: u64) -> Outcome<Vec<&'static Device>> {
     let devices = platform.devices.as_ref().map_err(|&status| status)?;
     let kind = |device: &Device| device.info.device_type().unwrap_or(DeviceType::empty());
-    let ordinary = devices.iter().filter(|device| !kind(device).contains(DeviceType::CUSTOM));
     if kinds as u32 == u32::MAX {
-        return Ok(ordinary.collect());
+        return Ok(devices.iter().collect());
     }
     let wanted = DeviceType::from_bits(kinds)
         .filter(|wanted| !wanted.is_empty())
         .ok_or(Status::INVALID_DEVICE_TYPE)?;
     let marked = devices.iter().find(|device| kind(device).contains(DeviceType::DEFAULT));
-    let default =
-        marked.or(ordinary.into_iter().next()).filter(|_| wanted.contains(DeviceType::DEFAULT));
+    let ordinary = devices.iter().find(|device| !kind(device).contains(DeviceType::CUSTOM));
+    let default = marked.or(ordinary).filter(|_| wanted.contains(DeviceType::DEFAULT));
     let is_default = |device: &Device| default.is_some_and(|default| std::ptr::eq(default, device));
     Ok(devices
         .iter()
@@ -107,11 +99,4 @@ pub unsafe extern "C" fn function_for_platform(platform: Raw, name: *const c_cha
         })
     });
     found.unwrap_or(std::ptr::null_mut())
-}
-
-/// # Safety
-/// `name` is null or a C string that outlives the result.
-unsafe fn text<'a>(name: *const c_char) -> &'a [u8] {
-    // SAFETY: passed on from the caller.
-    if name.is_null() { b"" } else { unsafe { CStr::from_ptr(name) }.to_bytes() }
 }

@@ -1,7 +1,7 @@
 //! Entry points for queues, which take no commands.
 
 use crate::boundary::{self, Outcome, Raw, get_info, refusal};
-use crate::context::CONTEXTS;
+use crate::context::{self, CONTEXTS};
 use crate::machine::{self, Device};
 use crate::registry::{Header, Registry};
 use cl_info::driver::{Answers, check_queue_properties};
@@ -96,7 +96,7 @@ pub extern "C" fn retain(queue: Raw) -> i32 {
 
 pub extern "C" fn release(queue: Raw) -> i32 {
     boundary::status(|| match QUEUES.release(queue)? {
-        Some(last) => CONTEXTS.release(last.context.as_raw()).map(drop),
+        Some(last) => context::let_go(last.context.as_raw()),
         None => Ok(()),
     })
 }

@@ -12,7 +12,7 @@ pub trait DispatchEntry {
 }
 
 /// What an OpenCL function can return.
-trait Failed {
+pub trait Failed {
     /// # Safety
     /// If `last`, the function's last argument, is a `*mut cl_int`, it is null or writable.
     unsafe fn failed(last: &dyn Any) -> Self;

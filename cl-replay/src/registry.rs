@@ -1,12 +1,12 @@
-//! Handles, and the reference counts of contexts and queues. A handle is looked up, never followed.
+//! Handles, and the reference counts of objects. A handle is looked up, never followed.
 
-use crate::boundary::{Outcome, Raw};
+use crate::boundary::{Outcome, Raw, lock};
 use crate::dispatch::TABLE;
 use cl_info::Status;
 use cl_info::spec::Handle;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// What a handle points to. The loader reads the dispatch table's address there.
 pub struct Header(Box<Start>);
@@ -45,7 +45,7 @@ impl<T> Registry<T> {
     }
 
     fn lock(&self) -> MutexGuard<'_, Counted<T>> {
-        self.objects.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.objects)
     }
 
     pub fn insert(&self, raw: Raw, object: T) -> Raw {
@@ -59,6 +59,10 @@ impl<T> Registry<T> {
 
     pub fn find(&self, wanted: impl Fn(&T) -> bool) -> Option<Arc<T>> {
         self.lock().values().find(|entry| wanted(&entry.0)).map(|entry| Arc::clone(&entry.0))
+    }
+
+    pub fn count_where(&self, wanted: impl Fn(&T) -> bool) -> usize {
+        self.lock().values().filter(|entry| wanted(&entry.0)).count()
     }
 
     pub fn count(&self, handle: Handle) -> u32 {

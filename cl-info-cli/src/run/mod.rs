@@ -1,5 +1,8 @@
 //! The commands that run another program.
 
+mod child;
+mod emulate;
+mod folder;
 mod replay;
 
 use crate::machine::Source;
@@ -7,12 +10,15 @@ use crate::output::Outcome;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Run any OpenCL program against a recorded machine
+    /// Run any OpenCL program against a recorded machine, without its kernels
     Replay(replay::Args),
+    /// Run any OpenCL program on this machine, held to a recorded device's limits
+    Emulate(emulate::Args),
 }
 
 pub fn run(command: &Command, source: &Source) -> Outcome {
     match command {
         Command::Replay(args) => replay::run(args, source),
+        Command::Emulate(args) => emulate::run(args, source),
     }
 }

@@ -6,6 +6,8 @@ mod broken;
 mod child;
 mod clinfo;
 mod commands;
+#[cfg(target_os = "linux")]
+mod emulate;
 #[path = "../../../tests/support/raw.rs"]
 mod raw;
 mod replay;

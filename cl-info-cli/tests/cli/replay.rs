@@ -215,3 +215,63 @@ fn no_slot_is_null_and_the_rest_fail_cleanly() {
         }
     }
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn contexts_and_device_lists_follow_the_specification() {
+    use crate::emulate::client::*;
+    let profile = || {
+        let extensions = json!({"CL_PLATFORM_EXTENSIONS": ["cl_khr_icd", "cl_khr_icd_unloadable"]});
+        let mut profile =
+            edited_gpu(extensions, json!({"CL_DEVICE_EXTENSIONS": ["cl_qcom_priority_hint"]}));
+        let devices = profile["platforms"][0]["devices"].as_array_mut().unwrap();
+        devices.push(devices[0].clone());
+        devices[1]["info"]["CL_DEVICE_TYPE"] = json!(["CL_DEVICE_TYPE_CUSTOM"]);
+        profile
+    };
+    if !under_replay(profile) {
+        return;
+    }
+    let (cl, mut count) = (Client::new(), 0_u32);
+    let platform = cl.info.platform().unwrap();
+    assert_eq!(
+        call!(clGetDeviceIDs(platform.as_raw(), CL_DEVICE_TYPE_ALL, 0, NONE, &raw mut count)),
+        0
+    );
+    assert_eq!((count, platform.unloadable_khr().unwrap()), (2, false));
+
+    // SAFETY: every object starts with a pointer to the slots. Loaders judge some lists themselves.
+    let create = unsafe { (**cl.device.cast::<*const [Raw; 150]>())[4] };
+    for (list, outcome) in [
+        ([0x1084_isize, 0, 0], Err(-32)),
+        ([0x1085, 2, 0], Err(-64)),
+        ([0x1085, 1, 0], Ok(())),
+        ([0x40C9, 0x40CA, 0], Ok(())),
+        ([0x40C9, 7, 0], Err(-64)),
+    ] {
+        let made = make!(create, list.as_ptr(), 1, &raw const cl.device, NONE, NONE);
+        assert_eq!(made.map(drop), outcome, "{list:x?}");
+    }
+
+    static CALLS: std::sync::Mutex<Vec<usize>> = std::sync::Mutex::new(Vec::new());
+    extern "C" fn note(_: Raw, number: usize) {
+        CALLS.lock().unwrap().push(number);
+    }
+    assert_eq!(call!(clSetContextDestructorCallback(cl.context, NONE, NONE)), -30);
+    for number in [1_usize, 2] {
+        assert_eq!(call!(clSetContextDestructorCallback(cl.context, note as Raw, number)), 0);
+    }
+    assert_eq!((call!(clReleaseContext(cl.context)), CALLS.lock().unwrap().len()), (0, 0));
+    assert_eq!(call!(clReleaseCommandQueue(cl.queue)), 0);
+    assert_eq!(*CALLS.lock().unwrap(), [2, 1]);
+}
+
+#[test]
+fn building_a_program_points_to_emulate() {
+    if under_replay(|| edited_gpu(json!({}), json!({}))) {
+        let error =
+            cl_info::Environment::new().unwrap().program("kernel void k() {}", "").unwrap_err();
+        let text = error.to_string();
+        assert!(text.contains("runs no kernels") && text.contains("cl-info emulate"), "{text}");
+    }
+}

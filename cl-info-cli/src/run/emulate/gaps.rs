@@ -1,0 +1,88 @@
+//! Filling what a profile leaves out. What follows from its other answers comes first; the rest is
+//! the host's, as far as the profile's own figures allow.
+
+use super::answers::Answers;
+use cl_info::ErrorKind;
+use cl_info::profile::Profile;
+use cl_info::spec::{Family, device};
+use serde_json::Value;
+
+/// A limit from the host is cut to the other one of its pair, in this order.
+const BOUNDS: [(&str, &str); 6] = [
+    ("CL_DEVICE_MAX_MEM_ALLOC_SIZE", "CL_DEVICE_GLOBAL_MEM_SIZE"),
+    ("CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", "CL_DEVICE_MAX_MEM_ALLOC_SIZE"),
+    ("CL_DEVICE_LOCAL_MEM_SIZE", "CL_DEVICE_GLOBAL_MEM_SIZE"),
+    ("CL_DEVICE_MAX_WORK_GROUP_SIZE", "CL_DEVICE_MAX_WORK_ITEM_SIZES"),
+    ("CL_DEVICE_MAX_WORK_ITEM_SIZES", "CL_DEVICE_MAX_WORK_GROUP_SIZE"),
+    ("CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE", "CL_DEVICE_MAX_WORK_GROUP_SIZE"),
+];
+
+/// The answers, and the parameters that the host had to give.
+pub fn filled(profile: &Profile, host: &Answers) -> cl_info::Result<(Answers, Vec<&'static str>)> {
+    let (mut answers, mut borrowed) = (Answers::of(profile), Vec::new());
+    // All else is worked out from these.
+    let has_version = ["CL_DEVICE_VERSION", "CL_DEVICE_NUMERIC_VERSION", "CL_PLATFORM_VERSION"]
+        .iter()
+        .any(|name| !answers.get(name).is_null());
+    if let Some(version) = host.version("CL_DEVICE_VERSION").filter(|_| !has_version) {
+        answers.set("CL_DEVICE_VERSION", format!("OpenCL {}.{}", version.major(), version.minor()));
+        borrowed.push("CL_DEVICE_VERSION");
+    }
+    let has_image_sizes =
+        answers.get("CL_DEVICE_IMAGE2D_MAX_WIDTH").as_u64().map(|width| width > 0);
+    for (name, implied) in [("CL_DEVICE_TYPE", None), ("CL_DEVICE_IMAGE_SUPPORT", has_image_sizes)]
+    {
+        if answers.get(name).is_null() {
+            answers.set(name, implied.map_or_else(|| host.get(name).clone(), Value::from));
+            borrowed.extend(implied.is_none().then_some(name));
+        }
+    }
+
+    let completed = answers.to_profile()?.completed();
+    let mut answers = Answers::of(&completed);
+    let version = answers.version("CL_DEVICE_VERSION");
+    let is_gap = |answers: &Answers, name: &str| answers.get(name).is_null();
+    for (extension, of) in [("cl_khr_fp64", "DOUBLE"), ("cl_khr_fp16", "HALF")] {
+        if !answers.supports(extension) {
+            answers.zero_vector_widths(of, is_gap);
+        }
+    }
+    for param in device::Family::PARAMS {
+        let is_promised = param.since().is_some() && param.since() <= version
+            || param.extensions().iter().any(|extension| answers.supports(extension));
+        let name = param.name();
+        let is_unrecorded = completed.devices().any(|device| {
+            device.value(param).is_err_and(|error| error.kind() == ErrorKind::NotRecorded)
+        });
+        if !is_promised || !is_unrecorded || !is_gap(&answers, name) {
+            continue;
+        }
+        // The host's names would be those of another vendor.
+        let value = match (name, host.get(name)) {
+            ("CL_DEVICE_VENDOR", _) => answers.get("CL_PLATFORM_VENDOR").clone(),
+            ("CL_DEVICE_PROFILE", _) => answers.get("CL_PLATFORM_PROFILE").clone(),
+            ("CL_DEVICE_VENDOR_ID", _) => 0.into(),
+            (_, Value::String(_)) if param.rust_type() == "String" => "".into(),
+            _ if param.identifies => Value::Null,
+            (_, of_host) => {
+                borrowed.extend((!of_host.is_null()).then_some(name));
+                of_host.clone()
+            }
+        };
+        answers.set(name, value);
+    }
+    for (name, bound) in BOUNDS.into_iter().filter(|(name, _)| borrowed.contains(name)) {
+        let sides = answers.list(bound).iter().filter_map(Value::as_u64);
+        if let Some(most) = answers.get(bound).as_u64().or(sides.max()) {
+            answers.set(name, at_most(answers.get(name), most));
+        }
+    }
+    Ok((answers, borrowed))
+}
+
+fn at_most(value: &Value, most: u64) -> Value {
+    match value {
+        Value::Array(items) => items.iter().map(|item| at_most(item, most)).collect(),
+        _ => value.as_u64().map_or(Value::Null, |number| number.min(most).into()),
+    }
+}

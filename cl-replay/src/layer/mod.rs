@@ -1,0 +1,147 @@
+//! The loader layer behind `cl-info emulate`. It keeps the driver's own handles, answers for the
+//! platform and the device from the profile, and checks each call before passing it on.
+//!
+//! The command and the layer meet in the folder that `CL_INFO_EMULATION` names:
+//!
+//! | File | Written by | Holds |
+//! |---|---|---|
+//! | `device.json`, `host.json` | the command | Profiles of the device to show, and of the real one |
+//! | `plan.json` | the command | `warn`, the real device's `index`, and what was `lowered` for it |
+//! | `layers-work` | the layer, while there is no plan | Nothing: the loader has layers |
+//! | `*.ledger` | the layer | One process's peaks and violations, a JSON object to a line |
+//! | `*.unchecked` | the driver; the layer removes it | The name of a program whose loader has started |
+
+mod context;
+mod extensions;
+mod gate;
+mod image;
+mod kernel;
+mod launch;
+mod ledger;
+mod limits;
+mod local_memory;
+mod memory;
+mod next;
+mod parameters;
+mod partition;
+mod platform;
+mod program;
+mod queue;
+mod session;
+mod svm;
+mod table;
+mod violation;
+
+use crate::boundary::{self, Raw, Request};
+use cl_info::Status;
+use opencl_sys::cl_icd::cl_icd_dispatch;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+const API_VERSION: u32 = 0x4240;
+const NAME: u32 = 0x4241;
+
+fn folder() -> Option<PathBuf> {
+    std::env::var_os("CL_INFO_EMULATION").map(PathBuf::from)
+}
+
+fn unchecked_mark(folder: &Path) -> PathBuf {
+    folder.join(format!("{}.unchecked", std::process::id()))
+}
+
+/// The command also lists this library as a driver. A loader that starts the driver and never the
+/// layer leaves the mark behind. Says whether there is an emulation.
+pub fn note_loader() -> bool {
+    let Some(folder) = folder() else { return false };
+    let program = std::env::current_exe().unwrap_or_default();
+    if !next::is_set() {
+        let _ = fs::write(unchecked_mark(&folder), program.as_os_str().as_encoded_bytes());
+    }
+    true
+}
+
+/// Describes the layer to a loader.
+///
+/// # Safety
+/// The pointers are as for any `clGet*Info` call.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clGetLayerInfo(
+    param: u32,
+    size: usize,
+    value: Raw,
+    size_out: *mut usize,
+) -> i32 {
+    boundary::status(|| {
+        let answer: &[u8] = match param {
+            API_VERSION => &100_u32.to_ne_bytes(),
+            NAME => b"cl-info emulate\0",
+            _ => return Err(Status::INVALID_VALUE),
+        };
+        // SAFETY: passed on from the caller.
+        unsafe { Request(param, size, value, size_out).give(answer) }
+    })
+}
+
+/// Takes the table to pass calls on to, and gives the layer's own.
+///
+/// # Safety
+/// `next` is null or has `count` slots, and the other two are null or writable.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clInitLayer(
+    count: u32,
+    next: *const cl_icd_dispatch,
+    count_out: *mut u32,
+    table_out: *mut *const cl_icd_dispatch,
+) -> i32 {
+    // SAFETY: passed on from the caller.
+    unsafe { start(count, next, count_out, table_out) }
+}
+
+/// As [`clInitLayer`], for newer Khronos loaders. No properties are defined.
+///
+/// # Safety
+/// As for [`clInitLayer`].
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn clInitLayerWithProperties(
+    count: u32,
+    next: *const cl_icd_dispatch,
+    count_out: *mut u32,
+    table_out: *mut *const cl_icd_dispatch,
+    _properties: *const u64,
+) -> i32 {
+    // SAFETY: passed on from the caller.
+    unsafe { start(count, next, count_out, table_out) }
+}
+
+/// Private, since another layer's export could take the place of ours.
+///
+/// # Safety
+/// As for [`clInitLayer`].
+unsafe fn start(
+    count: u32,
+    next: *const cl_icd_dispatch,
+    count_out: *mut u32,
+    table_out: *mut *const cl_icd_dispatch,
+) -> i32 {
+    boundary::status(|| {
+        if next.is_null() || count_out.is_null() || table_out.is_null() {
+            return Err(Status::INVALID_VALUE);
+        }
+        let folder = folder().ok_or(Status::INVALID_OPERATION)?;
+        // SAFETY: passed on from the caller.
+        let slots = unsafe { next::set(next, count) }?;
+        let _ = fs::remove_file(unchecked_mark(&folder));
+        let table = if folder.join("plan.json").exists() {
+            table::outer()
+        } else {
+            let _ = fs::write(folder.join("layers-work"), "");
+            next::table()
+        };
+        // SAFETY: passed on from the caller, and neither is null.
+        unsafe {
+            count_out.write(slots);
+            table_out.write(table);
+        }
+        Ok(())
+    })
+}
