@@ -6,6 +6,8 @@ mod child;
 mod functions;
 #[path = "../support/raw.rs"]
 mod raw;
+#[cfg(feature = "environment")]
+mod sub_devices;
 
 use cl_info::spec::{self, ContextKey, Family, QueueFlags, QueueProperties};
 use cl_info::{
