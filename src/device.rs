@@ -110,7 +110,6 @@ impl Device {
     }
 
     /// The handle that stands for this device in the driver's lists.
-    #[allow(dead_code)]
     pub(crate) fn listed_as(&self) -> Handle {
         match &self.0.holds {
             Some((_, Some(parent))) if self.driver().has(Quirk::SubDevicesAreListedAsTheirRoot) => {
