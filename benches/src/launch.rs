@@ -7,7 +7,7 @@ use cl_info::{Buffer, Device};
 use ocl::ffi;
 use std::ptr::{null, null_mut};
 
-cl_info::kernels!(mod typed = "cl/add.cl");
+cl_info::kernels!(pub mod typed = "cl/add.cl");
 
 const ITEMS: usize = 64;
 const COUNT: usize = 100;

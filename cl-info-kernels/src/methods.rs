@@ -1,10 +1,10 @@
-//! `Kernels`, with three methods for each kernel.
+//! `Kernels`, with four methods for each kernel, and the kernels that hold their arguments.
 
 use crate::docs;
 use crate::model::Model;
 use crate::names::{Names, bare};
 use cl_source::{Kernel, Kind};
-use std::collections::HashSet;
+use std::collections::BTreeSet;
 
 /// The most that a tuple of arguments holds.
 const TUPLE: usize = 16;
@@ -32,88 +32,157 @@ pub(crate) fn items(model: &Model<'_>) -> String {
     for (hidden, shown) in [("__on", "on"), ("__options", "options")] {
         basics = basics.replace(hidden, &Names::default().take_avoiding(shown, &model.constants));
     }
-    let (mut methods, mut markers) = (String::new(), Vec::new());
+    let (mut methods, mut holders, mut setters) = (String::new(), String::new(), String::new());
+    let mut markers = BTreeSet::new();
     for (index, (kernel, name)) in kernels.iter().zip(&own_names).enumerate() {
-        let others =
-            ["with_event", "bound"].map(|suffix| names.take(&format!("{}_{suffix}", bare(name))));
-        methods +=
-            &three_methods(model, kernel, index, [name, &others[0], &others[1]], &mut markers);
+        let [with_event, bound, held] = ["with_event", "bound", "held"]
+            .map(|suffix| names.take(&format!("{}_{suffix}", bare(name))));
+        let mut variables = Names::without("Kernels __EMBEDDED");
+        let parameters = parameters(model, kernel, &mut variables);
+        let [queue, grid] =
+            ["queue", "grid"].map(|name| variables.take_avoiding(name, &model.constants));
+        let names = [name, &with_event, &bound, &queue, &grid].map(String::as_str);
+        methods += &launches(model, kernel, index, names, &parameters);
+        let ours = format!("A new kernel `{}`, which holds its arguments.", kernel.name);
+        methods += &format!(
+            "{} pub fn {held}(&self) -> __cl::Result<held::{name}> {{
+                ::core::result::Result::Ok(held::{name} {{ kernel: self.0.kernel({index})?.try_clone()? }})
+            }}",
+            docs::attribute(None, &ours),
+        );
+        holders += &holder(kernel, name);
+        setters += &holder_methods(name, &parameters);
+        markers.extend(parameters.into_iter().map(|parameter| parameter.name));
     }
-    let mut seen = HashSet::new();
-    markers.retain(|name| seen.insert(name.clone()));
     let markers: String = markers.iter().map(|name| format!("pub enum {name} {{}}")).collect();
     format!(
         "#[doc(hidden)] pub mod parameter {{ {markers} }}
-        #[doc = \"The kernels, ready to launch. It can move to another thread, but two cannot share it.\"]
+        #[doc = \"Kernels that hold their arguments.\"] pub mod held {{ {holders} }} {setters}
+        #[doc = \"The kernels, ready to launch. Threads can share it.\"]
         #[derive(::core::fmt::Debug)]
         pub struct Kernels(__cl::Module);
         impl Kernels {{ {basics} {methods} }}"
     )
 }
 
-fn three_methods(
-    model: &Model<'_>,
-    kernel: &Kernel,
-    index: usize,
-    [name, with_event, bound]: [&str; 3],
-    markers: &mut Vec<String>,
-) -> String {
-    let mut variables = Names::without("Kernels __EMBEDDED");
-    let (mut parameters, mut arguments, mut prototype) = (String::new(), Vec::new(), Vec::new());
-    for (position, parameter) in kernel.parameters.iter().enumerate() {
+/// One parameter, as pieces of Rust.
+struct Parameter {
+    name: String,
+    /// With its type, and a comma.
+    declared: String,
+    /// What a launch is given for it.
+    passed: String,
+    /// As OpenCL C.
+    spelt: String,
+}
+
+fn parameters(model: &Model<'_>, kernel: &Kernel, variables: &mut Names) -> Vec<Parameter> {
+    let each = kernel.parameters.iter().enumerate().map(|(position, parameter)| {
         let wanted = if parameter.name.is_empty() {
             format!("unnamed_{position}")
         } else {
             parameter.name.clone()
         };
-        let (own, ty) =
+        let (name, ty) =
             (variables.take_avoiding(&wanted, &model.constants), model.argument(&parameter.ty));
-        // The marker's only job is to put the name into the message about a wrong argument.
-        parameters += &format!("{own}: impl __cl::ArgFor<{ty}, parameter::{own}>,");
-        arguments.push(match parameter.ty.kind {
-            Kind::Vector(_, 3) => format!("__cl::four_lanes({own}),"),
-            _ => format!("{own},"),
-        });
-        prototype.push(format!("{} {}", model.source.spell(&parameter.ty), parameter.name));
-        markers.push(own);
-    }
-    let [queue, grid] =
-        ["queue", "grid"].map(|name| variables.take_avoiding(name, &model.constants));
-    let arguments = chain(&arguments);
+        let is_three = matches!(parameter.ty.kind, Kind::Vector(_, 3));
+        Parameter {
+            // The marker's only job is to put the name into the message about a wrong argument.
+            declared: format!("{name}: impl __cl::ArgFor<{ty}, parameter::{name}>,"),
+            passed: format!("__cl::{}({name})", if is_three { "four_lanes" } else { "passed" }),
+            spelt: format!("{} {}", model.source.spell(&parameter.ty), parameter.name),
+            name,
+        }
+    });
+    each.collect()
+}
+
+fn launches(
+    model: &Model<'_>,
+    kernel: &Kernel,
+    index: usize,
+    [name, with_event, bound, queue, grid]: [&str; 5],
+    parameters: &[Parameter],
+) -> String {
+    let declared: String = parameters.iter().map(|it| it.declared.as_str()).collect();
+    let arguments = chain(parameters);
     let launch = |doc: String, name: &str, function: &str, result: &str| {
         format!(
             "{doc} #[inline] pub unsafe fn {name}<'a>(
                 &self,
                 {queue}: impl ::core::convert::Into<__cl::Submit<'a>>,
                 {grid}: impl ::core::convert::Into<__cl::Grid>,
-                {parameters}
+                {declared}
             ) -> __cl::Result<{result}> {{
                 unsafe {{ self.0.kernel({index})?.{function}({queue}, {grid}, {arguments}) }}
             }}"
         )
     };
     let at = docs::text(&model.at(kernel.place));
-    let ours = format!("Launches `{}({})` of {at}.\n\n{SAFETY}", kernel.name, prototype.join(", "));
+    let prototype = Vec::from_iter(parameters.iter().map(|it| it.spelt.as_str())).join(", ");
+    let ours = format!("Launches `{}({prototype})` of {at}.\n\n{SAFETY}", kernel.name);
     let event_doc = format!("As `{}`, with an event.\n\n{SAFETY}", bare(name));
     let bound_doc = format!(
         "The kernel `{}` and these arguments, for the profiling queue and the tuner.",
         kernel.name
     );
     format!(
-        "{} {} {} pub fn {bound}<'a>(&'a self, {parameters}) -> __cl::Result<(&'a __cl::Kernel, impl __cl::Args)> {{
+        "{} {} {} pub fn {bound}<'a>(&'a self, {declared})
+            -> __cl::Result<(&'a __cl::Kernel, impl __cl::Args + __cl::Captures<'a>)> {{
             ::core::result::Result::Ok((self.0.kernel({index})?, {arguments}))
         }}",
-        launch(docs::attribute(model.source.comment_above(kernel.place), &ours), name, "launch", "()"),
+        launch(
+            docs::attribute(model.source.comment_above(kernel.place), &ours),
+            name,
+            "launch",
+            "()"
+        ),
         launch(docs::attribute(None, &event_doc), with_event, "launch_with_event", "__cl::Event"),
         docs::attribute(None, &bound_doc),
     )
 }
 
+fn holder(kernel: &Kernel, name: &str) -> String {
+    let ours = format!(
+        "The kernel `{}`, with the arguments that have been set. Launch it with `kernel::Held`.",
+        kernel.name
+    );
+    format!(
+        "{} #[derive(::core::fmt::Debug)] pub struct {name} {{ pub(super) kernel: super::__cl::Kernel }}",
+        docs::attribute(None, &ours)
+    )
+}
+
+/// They are outside the module `held`, where the file's types have their names.
+fn holder_methods(name: &str, parameters: &[Parameter]) -> String {
+    let setters = parameters.iter().enumerate().map(|(position, parameter)| {
+        let Parameter { name, declared, passed, spelt } = parameter;
+        format!(
+            "{} #[inline] pub fn set_{}<'a>(&mut self, {declared}) -> __cl::Result<&mut Self> {{
+                __cl::hold(&mut self.kernel, {position}, {passed}).map(|()| self)
+            }}",
+            docs::attribute(None, &format!("Holds `{spelt}`.")),
+            bare(name),
+        )
+    });
+    format!(
+        "impl held::{name} {{ {} }}
+        impl ::core::ops::Deref for held::{name} {{
+            type Target = __cl::Kernel;
+            #[inline] fn deref(&self) -> &__cl::Kernel {{ &self.kernel }}
+        }}",
+        String::from_iter(setters)
+    )
+}
+
 /// Any number of arguments, as a balanced tree of tuples.
-fn chain(arguments: &[String]) -> String {
-    if arguments.len() <= TUPLE {
-        return format!("({})", arguments.concat());
+fn chain(parameters: &[Parameter]) -> String {
+    if parameters.len() <= TUPLE {
+        return format!(
+            "({})",
+            String::from_iter(parameters.iter().map(|it| it.passed.clone() + ","))
+        );
     }
-    let (first, second) = arguments.split_at(arguments.len() / 2);
+    let (first, second) = parameters.split_at(parameters.len() / 2);
     format!("__cl::Chain({}, {})", chain(first), chain(second))
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 
 /// Generated code uses these by their short names.
 const RESERVED_TYPES: &str =
-    "Kernels parameter __cl bool str usize u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 f32 f64";
+    "Kernels parameter held __cl bool str usize u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 f32 f64";
 /// Rust cannot lay out structs that nest much deeper.
 pub(crate) const MOST_DEPTH: usize = 32;
 
@@ -108,8 +108,11 @@ impl<'a> Model<'a> {
                 Some(name) => name.clone(),
                 None => number(self.source.enums[*index].scalar).into(),
             },
-            // A pointer: an address on the device.
-            _ => "u64".into(),
+            Kind::Pointer(to) if self.shape(to).is_some() => {
+                format!("__cl::Pointer<{}>", self.stored(to))
+            }
+            // A pointer to `void`, or to what is only declared.
+            _ => "__cl::Pointer<u8>".into(),
         }
     }
 
@@ -142,6 +145,7 @@ impl<'a> Model<'a> {
             },
             Kind::Image(..) => "&'a __cl::Image".into(),
             Kind::Sampler => "&'a __cl::Sampler".into(),
+            Kind::Opaque("queue_t") => "&'a __cl::DeviceQueue".into(),
             _ => self.value(ty).0,
         }
     }

@@ -40,7 +40,7 @@ pub(crate) fn fault(model: &Model<'_>, path: &str) -> Option<String> {
 fn refusal(model: &Model<'_>, ty: &Type) -> Option<String> {
     let spelt = model.source.spell(ty);
     let data = match &ty.kind {
-        Kind::Image(..) | Kind::Sampler => return None,
+        Kind::Image(..) | Kind::Sampler | Kind::Opaque("queue_t") => return None,
         Kind::Pointer(to)
             if !matches!(
                 by_value(to).space,

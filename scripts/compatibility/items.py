@@ -13,6 +13,8 @@ Id = tuple[str, int]
 
 # Stands for any type or trait that users cannot name, so that those are free to move or be renamed.
 PRIVATE = "<private>"
+# A type parameter of this name is always inferred, and is its trait's default in a released program.
+INFERRED = "Form"
 # Stable code cannot name the first three, and no code should ask for `Drop` in a bound.
 IGNORED_TRAITS = (
     "core::marker::Freeze",
@@ -112,8 +114,10 @@ class Scope:
         for place, parameter in enumerate(generics["params"]):
             if "lifetime" in parameter["kind"]:
                 inner.parameters[parameter["name"]] = f"'{owner}{place}"
+            elif parameter["name"] == INFERRED:
+                inner.parameters[INFERRED] = ""
             else:
-                count = sum(name[0] != "'" and name != "Self" for name in inner.parameters)
+                count = sum(name[0] != "'" and name not in ("Self", INFERRED) for name in inner.parameters)
                 inner.parameters[parameter["name"]] = f"T{count}"
         inner.bounds = self.bounds.union(inner.conditions(generics))
         return inner
@@ -137,7 +141,7 @@ class Scope:
         written = {(name, self.text(bound)) for name, bounds in bounded for bound in bounds}
         yield from (f"{name}: {bound}" for name, bound in written if not bound.startswith("?"))
         unsized = {name for name, bound in written if bound.startswith("?")}
-        yield from (f"{name}: core::marker::Sized" for name in declared - unsized)
+        yield from (f"{name}: core::marker::Sized" for name in declared - unsized if name)
 
     def text(self, node: Any) -> str:
         """A type, a bound or a part of one. Rare forms come out ugly, but whole."""
@@ -152,7 +156,7 @@ class Scope:
                 return self.library.name(self.crate, number) + self.text(arguments)
             case {"angle_bracketed": {"args": arguments, "constraints": constraints}}:
                 # A lifetime that is left out and one written '_ are the same.
-                shown = [one for one in arguments + constraints if one != {"lifetime": "'_"}]
+                shown = [one for one in arguments + constraints if one != {"lifetime": "'_"} and self.text(one)]
                 return f"<{self.text(shown)}>" if shown else ""
             case {"borrowed_ref": {"lifetime": lifetime, "is_mutable": is_mutable, "type": target}}:
                 return "&" + (self.text(lifetime) + " " if lifetime else "") + "mut " * is_mutable + self.text(target)
@@ -226,7 +230,9 @@ class Scope:
             "const" in one["kind"] or not one["kind"].get("type", {}).get("is_synthetic", True)
             for one in function["generics"]["params"]
         )
-        generics = f"<{', '.join('_' * named)}>" if named else ""
+        # With no other to write out, no caller has a list that the inferred one would spoil.
+        is_only_inferred = named == 1 and any(one["name"] == INFERRED for one in function["generics"]["params"])
+        generics = f"<{', '.join('_' * named)}>" if named and not is_only_inferred else ""
         output = self.text(signature["output"]) or "()"
         statement = f"{'async ' * header['is_async']}fn {path}{generics}({inputs}) -> {output}"
         self.promise(statement, *["unsafe"] * header["is_unsafe"])

@@ -102,3 +102,18 @@ fn _arguments(buffer: &Buffer<f32>, image: &Image, memory: &Memory, sampler: &Sa
     fn accepted(_: impl cl_info::kernel::Args) {}
     accepted((buffer, image, memory, sampler, 1_u8, 1_usize, 1.0_f64, [1_i32; 4]));
 }
+
+/// Launches infer a type parameter that the release did not have. These only have to compile.
+unsafe fn _passed_on<A: cl_info::kernel::Args, One: cl_info::kernel::Arg>(
+    env: &Environment,
+    kernel: &cl_info::Kernel,
+    (all, one, erased): (A, One, &dyn cl_info::kernel::Args),
+) -> cl_info::Result<()> {
+    // SAFETY: it is never called.
+    unsafe {
+        kernel.launch(env.queue(), 1, &all)?;
+        kernel.launch(env.queue(), 1, (one, 2, 3.0, Some(std::num::NonZeroU32::MIN)))?;
+        kernel.launch_with_event(env.queue(), 1, erased)?;
+        env.profiling_queue().repeat("", 2, kernel, 1, all)
+    }
+}

@@ -4,6 +4,11 @@ pub mod event;
 mod handle;
 pub mod kernel;
 pub mod memory;
+#[cfg(feature = "svm")]
+pub mod svm;
+#[cfg(not(feature = "svm"))]
+#[path = "svm/absent.rs"]
+mod svm;
 
 pub use event::object::Event;
 pub use handle::query_raw;
@@ -17,6 +22,8 @@ pub use memory::image::Image;
 pub use memory::object::Memory;
 pub use memory::pinned::Pinned;
 pub use memory::sampler::Sampler;
+#[cfg(feature = "svm")]
+pub use svm::slice::Svm;
 
 use crate::{Context, Error, Result};
 

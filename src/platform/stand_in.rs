@@ -78,7 +78,6 @@ impl DeviceInfo {
     }
 
     /// The width of pointers and `size_t` in kernels, which emulation cannot change.
-    #[allow(dead_code)]
     pub(crate) fn kernel_address_bits(&self) -> u32 {
         self.behind_emulation().as_ref().unwrap_or(self).address_bits().unwrap_or(64)
     }

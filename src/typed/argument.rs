@@ -1,7 +1,8 @@
 //! What a typed kernel's parameters take.
 
+use crate::compute::kernel::arg::OrNull;
 use crate::kernel::{Arg, Null};
-use crate::{Buffer, Image, Local, Memory, Sampler};
+use crate::{Buffer, DeviceQueue, Image, Kernel, Local, Memory, Result, Sampler};
 use bytemuck::Pod;
 use sealed::Exact;
 
@@ -11,20 +12,27 @@ use sealed::Exact;
 /// |---|---|---|
 /// | `float`, `uint`, `half`, an enum, a struct | `f32`, `u32`, [`Half`](crate::Half), its integer, its struct | |
 /// | `float4`, `float3` | `[f32; 4]`, `[f32; 3]` | `[f32; 4]` for `float3` |
-/// | `global E*`, `constant E*` | [`&Buffer<E>`](Buffer). For `float3`, `E` is `[f32; 4]` | [`Null`] |
-/// | `global void*` | [`&Memory`](Memory) | Any `&Buffer`, or `Null` |
+/// | `global E*`, `constant E*` | [`&Buffer<E>`](Buffer). For `float3`, `E` is `[f32; 4]` | `&Svm<E>`, an `Option` of either, or [`Null`] |
+/// | `global void*` | [`&Memory`](Memory) | Any `&Buffer` or `&Svm`, an `Option` of one, or `Null` |
 /// | `local E*` | [`Local<E>`] | |
 /// | `image2d_t` and its like, `sampler_t` | [`&Image`](Image), [`&Sampler`](Sampler) | |
+/// | `queue_t` | [`&DeviceQueue`](DeviceQueue) | |
 ///
 /// With the `half` feature, `half::f16` serves for `Half`.
 #[diagnostic::on_unimplemented(
     message = "the kernel's parameter `{Name}` takes `{T}`, and is given `{Self}`",
     label = "expected `{T}`"
 )]
-pub trait ArgFor<T, Name>: Arg + Exact<T> {}
+pub trait ArgFor<T, Name>: Exact<T> {}
 
 mod sealed {
+    use super::Arg;
+
     pub trait Exact<T>: Sized {
+        type Passed: Arg;
+
+        fn passed(self) -> Self::Passed;
+
         /// Only a vector of three needs it.
         fn exact(self) -> Option<T> {
             None
@@ -34,11 +42,61 @@ mod sealed {
 
 macro_rules! arguments {
     ($([$($generics:tt)*] $wanted:ty: $given:ty $({ $($exact:tt)* })?;)*) => {$(
-        impl<$($generics)*> Exact<$wanted> for $given { $($($exact)*)? }
+        impl<$($generics)*> Exact<$wanted> for $given {
+            type Passed = Self;
+
+            #[inline]
+            fn passed(self) -> Self {
+                self
+            }
+
+            $($($exact)*)?
+        }
 
         #[diagnostic::do_not_recommend]
         impl<Name, $($generics)*> ArgFor<$wanted, Name> for $given {}
     )*};
+}
+
+/// References that a pointer parameter takes, bare or in an `Option`.
+macro_rules! pointers {
+    ($([$($generics:tt)*] $wanted:ty: $given:ty;)*) => {$(
+        arguments!([$($generics)*] &$wanted: &$given;);
+
+        impl<'a, $($generics)*> Exact<&$wanted> for Option<&'a $given> {
+            type Passed = OrNull<&'a $given>;
+
+            #[inline]
+            fn passed(self) -> Self::Passed {
+                OrNull(self)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<Name, $($generics)*> ArgFor<&$wanted, Name> for Option<&$given> {}
+    )*};
+}
+
+pointers! {
+    [T: Pod] Buffer<T>: Buffer<T>;
+    [T: Pod] Memory: Buffer<T>;
+    [] Memory: Memory;
+}
+
+#[cfg(feature = "svm")]
+pointers! {
+    [T: Pod] Buffer<T>: crate::Svm<T>;
+    [T: Pod] Memory: crate::Svm<T>;
+}
+
+#[cfg(feature = "half")]
+pointers! {
+    [] Buffer<crate::Half>: Buffer<half::f16>;
+}
+
+#[cfg(all(feature = "half", feature = "svm"))]
+pointers! {
+    [] Buffer<crate::Half>: crate::Svm<half::f16>;
 }
 
 arguments! {
@@ -52,22 +110,36 @@ arguments! {
             self.first_chunk().copied()
         }
     };
-    [T: Pod] &Buffer<T>: &Buffer<T>;
     [T: Pod] &Buffer<T>: Null;
-    [] &Memory: &Memory;
-    [T: Pod] &Memory: &Buffer<T>;
     [] &Memory: Null;
     [T: Pod] Local<T>: Local<T>;
     [] &Image: &Image;
     [] &Sampler: &Sampler;
+    [] &DeviceQueue: &DeviceQueue;
 }
 
 #[cfg(feature = "half")]
 arguments! {
     [] crate::Half: half::f16;
-    [] &Buffer<crate::Half>: &Buffer<half::f16>;
     [] Local<crate::Half>: Local<half::f16>;
 }
+
+/// What a launch is given for it.
+#[inline]
+pub fn passed<T, Name, A: ArgFor<T, Name>>(argument: A) -> A::Passed {
+    argument.passed()
+}
+
+/// A setter's body.
+#[inline]
+pub fn hold(kernel: &mut Kernel, position: usize, argument: impl Arg) -> Result<()> {
+    kernel.set_arg(position, argument).map(drop)
+}
+
+/// Lets an `impl Trait` hold a lifetime, in every edition.
+pub trait Captures<'a> {}
+
+impl<T> Captures<'_> for T {}
 
 /// A vector of three takes the room of four.
 #[inline]

@@ -1,6 +1,6 @@
 //! Saying how a driver's view of a file differs from the macro's.
 
-use super::module::{Embedded, RENAMED, Signature};
+use super::module::{Embedded, Signature};
 use crate::{Context, Error, ErrorKind, Kernel, Result};
 use cl_source::{Definition, Disk, Options, Reader, Source};
 
@@ -58,9 +58,7 @@ impl Build<'_> {
     pub(super) fn check_order(&self, signature: &Signature, kernel: &Kernel) -> Result<()> {
         let reread;
         let names: Vec<&str> = match kernel.parameter_names() {
-            Some(names) => {
-                names.iter().map(|name| name.strip_prefix(RENAMED).unwrap_or(name)).collect()
-            }
+            Some(names) => names,
             None if signature.parameters.len() < 2
                 || self.parsed.definitions.is_empty() && signature.is_sure =>
             {
@@ -123,6 +121,6 @@ impl Build<'_> {
                 Definition::removing(name)
             });
         }
-        reader.address_bits(device.address_bits().unwrap_or(64)).read(None, text, &mut Disk)
+        reader.address_bits(device.kernel_address_bits()).read(None, text, &mut Disk)
     }
 }

@@ -36,6 +36,7 @@ pub use module::Compiler;
 /// | `Kernels::new(&env)`, `Kernels::with_options(&env, "-DTILE=16")` | Building, on any [`Compiler`](crate::typed::Compiler) |
 /// | `saxpy(queue, grid, …)`, `saxpy_with_event(queue, grid, …)` | Launching, as [`Kernel::launch`](crate::Kernel::launch) does. [`ArgFor`](crate::typed::ArgFor) has the types |
 /// | `saxpy_bound(…)` | The kernel and its arguments, for the profiling queue and the tuner |
+/// | `saxpy_held()` | A kernel that [holds](crate::Kernel::set_arg) its arguments, with `set_x(…)` for each parameter |
 /// | A `Pod` struct with `new`, for each struct | Buffers and arguments with the device's layout |
 /// | Constants for enums, and aliases for typedefs | |
 ///

@@ -1,6 +1,7 @@
 //! Building an embedded file, and making its kernels.
 
 use super::explain;
+use crate::compute::kernel::held::RENAMED;
 use crate::environment::ProgramCache;
 use crate::loader::Quirk;
 use crate::{Context, Environment, Error, ErrorKind, Kernel, Program, Result};
@@ -141,9 +142,6 @@ impl Module {
         self.kernels[index].as_ref().map_err(Error::clone)
     }
 }
-
-/// What PoCL puts before a name that a built-in function has too.
-pub(super) const RENAMED: &str = "_cl_";
 
 impl Signature {
     fn refusal(&self, context: &Context) -> Option<Error> {

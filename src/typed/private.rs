@@ -1,14 +1,14 @@
 //! All that generated code needs. Nothing here is stable.
 
-pub use super::argument::four_lanes;
+pub use super::argument::{Captures, four_lanes, hold, passed};
 pub use super::data::{Padding, holding, member};
 pub use super::module::{Embedded, Module, Signature};
 pub use super::{ArgFor, Compiler, Unaligned};
 pub use crate::compute::kernel::arg::Chain;
 pub use crate::event::Submit;
-pub use crate::kernel::Args;
+pub use crate::kernel::{Args, Pointer};
 pub use crate::{
-    Buffer, Event, Grid, Half, Image, Kernel, Local, Memory, Program, Result, Sampler,
+    Buffer, DeviceQueue, Event, Grid, Half, Image, Kernel, Local, Memory, Program, Result, Sampler,
 };
 pub use bytemuck::{Pod, Zeroable};
 pub use cl_info_kernels::kernels;

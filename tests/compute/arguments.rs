@@ -1,5 +1,10 @@
 #[path = "declarations.rs"]
 mod declarations;
+#[path = "held.rs"]
+mod held;
+#[cfg(feature = "svm")]
+#[path = "svm.rs"]
+mod svm;
 
 use crate::images::FLOATS;
 use crate::*;
@@ -10,7 +15,7 @@ use cl_info::{Grid, Half, Image, Local, Sampler};
 
 impl Rig {
     /// Launches one of the tests' kernels, and waits for it.
-    pub fn run(&self, kernel: &Kernel, grid: impl Into<Grid>, args: impl Args) -> Outcome {
+    pub fn run<F>(&self, kernel: &Kernel, grid: impl Into<Grid>, args: impl Args<F>) -> Outcome {
         // SAFETY: each test gives its kernel room for its grid, or expects a refusal.
         unsafe { kernel.launch_with_event(&self.queue, grid, args) }?.wait()
     }

@@ -125,19 +125,6 @@ fn a_file_with_headers_is_a_cache_hit_and_keeps_its_tuning() -> Outcome {
 }
 
 #[test]
-fn kernels_move_to_another_thread() -> Outcome {
-    let env = std::sync::Arc::new(environment());
-    let (kernels, x) = (whole::Kernels::new(&env)?, env.buffer(&[2])?);
-    let thread = std::thread::spawn(move || {
-        // SAFETY: there is one work-item for each element.
-        unsafe { kernels.scale(env.queue(), 1, &x, 3) }?;
-        x.to_vec(env.queue())
-    });
-    assert_eq!(thread.join().unwrap()?, [6]);
-    Ok(())
-}
-
-#[test]
 fn an_image_of_another_kind_is_refused() -> Outcome {
     let env = environment();
     let flat = Image::zeros(env.context(), ImageDesc::new_2d(FLOATS, 1, 1))?;

@@ -74,8 +74,8 @@ fn one_mistake_gives_one_error_that_names_it() {
         ),
         (
             "float dt",
-            "queue_t dt",
-            "parameter `dt` of `step`: cl-info has nothing to pass for `queue_t`",
+            "event_t dt",
+            "parameter `dt` of `step`: cl-info has nothing to pass for `event_t`",
         ),
         ("global body", "body", "parameter `bodies` of `step`: `body*` must point to `global`"),
         ("dt,", "dt", "src/sim.cl:2: expected `,` or `)` after `dt`, found `global`"),

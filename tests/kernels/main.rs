@@ -3,9 +3,15 @@
 #![deny(warnings)]
 
 mod arguments;
+#[path = "../support/child.rs"]
+mod child;
 mod compiling;
 mod guard;
+mod held;
 mod layouts;
+#[cfg(feature = "svm")]
+mod pointers;
+mod sharing;
 
 use cl_info::Environment;
 use cl_info::environment::CacheSettings;

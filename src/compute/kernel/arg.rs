@@ -1,9 +1,11 @@
 //! What can be passed to a kernel.
 
+use super::Held;
 use super::element::Element;
-use crate::{Buffer, Image, Memory, Sampler};
+use crate::compute::svm::View;
+use crate::{Buffer, DeviceQueue, Image, Memory, Sampler};
 use bytemuck::Pod;
-use sealed::{Describe, Given};
+use sealed::{Describe, Given, Nullable, Optional, Plain};
 use std::any::{TypeId, type_name};
 use std::marker::PhantomData;
 
@@ -16,10 +18,15 @@ use std::marker::PhantomData;
 /// | `float3` | `[f32; 3]` or `[f32; 4]` |
 /// | a typedef | as for the type behind it |
 /// | a struct or enum | any [`Pod`] with its layout |
-/// | `global T*`, `constant T*` | [`&Buffer<T>`](Buffer), [`Null`], or [`&Memory`](Memory) to skip the check of `T` |
+/// | `global T*`, `constant T*` | [`&Buffer<T>`](Buffer), `&Svm<T>`, [`Null`], or [`&Memory`](Memory) to skip the checks of `T` and of access |
+/// | the same, where it may be null | an `Option` of one of those references |
 /// | `local T*` | [`Local<T>`] |
 /// | `image2d_t`, … | [`&Image`](Image) |
 /// | `sampler_t` | [`&Sampler`](Sampler) |
+/// | `queue_t` | [`&DeviceQueue`](DeviceQueue) |
+/// | any that the kernel holds | [`Held`] |
+///
+/// `Form` is always inferred. It only keeps an `Option` apart from a `Pod`.
 ///
 /// A reference to host memory is none:
 ///
@@ -31,15 +38,18 @@ use std::marker::PhantomData;
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel argument",
     label = "not a kernel argument",
-    note = "a kernel takes a number, an array or a `bytemuck::Pod` struct by value, or `&Buffer`, `&Image`, `&Sampler`, `Local` or `Null`",
+    note = "a kernel takes a number, an array or a `bytemuck::Pod` struct by value, or `&Buffer`, `&Svm`, `&Image`, `&Sampler`, `&DeviceQueue`, `Local`, `Null` or `Held`",
     note = "put a slice or a `Vec` in a `Buffer`, and pass a `bool` as an integer"
 )]
-pub trait Arg: Describe {}
+pub trait Arg<Form = Plain>: Describe<Form> {}
 
 #[diagnostic::do_not_recommend]
 impl<A: Describe> Arg for A {}
 
-pub(super) mod sealed {
+#[diagnostic::do_not_recommend]
+impl<P: Nullable> Arg<Optional> for Option<P> {}
+
+pub(crate) mod sealed {
     use super::*;
 
     /// An argument with its type erased, so that one compiled function checks them all.
@@ -50,9 +60,18 @@ pub(super) mod sealed {
         pub(in super::super) kind: ArgKind<'a>,
     }
 
-    pub trait Describe {
+    pub trait Describe<Form = Plain> {
         fn describe(&self) -> Given<'_>;
     }
+
+    /// The form of every argument but an `Option`.
+    pub enum Plain {}
+
+    /// Rust allows no second impl for `Option`, which `bytemuck` might make a `Pod`, but under another form.
+    pub enum Optional {}
+
+    /// What a pointer parameter takes.
+    pub trait Nullable: Describe {}
 }
 
 /// Element types are behind functions, since only a first launch needs them.
@@ -62,10 +81,14 @@ pub(super) enum ArgKind<'a> {
     Buffer(&'a Memory, fn() -> Element),
     Image(&'a Image),
     Memory(&'a Memory),
+    #[cfg_attr(not(feature = "svm"), allow(dead_code))]
+    Svm(&'a View, fn() -> Element),
     Sampler(&'a Sampler),
+    DeviceQueue(&'a DeviceQueue),
     /// Its size in bytes, or `usize::MAX` if that overflows.
     Local(usize, fn() -> Element),
     Null,
+    Held,
 }
 
 impl<'a> Given<'a> {
@@ -117,6 +140,39 @@ impl Describe for Null {
     }
 }
 
+impl Describe for Held {
+    #[inline]
+    fn describe(&self) -> Given<'_> {
+        Given::new::<Self>(ArgKind::Held)
+    }
+}
+
+impl<T: Pod> Nullable for &Buffer<T> {}
+#[cfg(feature = "svm")]
+impl<T: Pod> Nullable for &crate::Svm<T> {}
+impl Nullable for &Memory {}
+
+impl<P: Nullable> Describe<Optional> for Option<P> {
+    #[inline]
+    fn describe(&self) -> Given<'_> {
+        match self {
+            Some(pointer) => pointer.describe(),
+            None => Null.describe(),
+        }
+    }
+}
+
+/// An `Option` in the plain form, for generated code.
+#[allow(dead_code)]
+pub struct OrNull<P>(pub Option<P>);
+
+impl<P: Nullable> Describe for OrNull<P> {
+    #[inline]
+    fn describe(&self) -> Given<'_> {
+        Describe::<Optional>::describe(&self.0)
+    }
+}
+
 /// An object is an argument by reference, and by value so that `&object` is a `&dyn Arg`.
 macro_rules! objects {
     ($($type:ty $(where $element:ident)?: |$this:ident| $kind:expr;)*) => {$(
@@ -142,6 +198,12 @@ objects! {
     Image: |image| ArgKind::Image(image);
     Memory: |memory| ArgKind::Memory(memory);
     Sampler: |sampler| ArgKind::Sampler(sampler);
+    DeviceQueue: |queue| ArgKind::DeviceQueue(queue);
+}
+
+#[cfg(feature = "svm")]
+objects! {
+    crate::Svm<T> where T: |svm| ArgKind::Svm(svm.view(), Element::of::<T>);
 }
 
 /// The arguments of `A`, then those of `B`: how generated code passes more than a tuple holds.

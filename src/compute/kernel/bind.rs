@@ -3,109 +3,167 @@
 //! In an optimised build the path of a repeated launch is inlined for each argument, where its kind
 //! is known. That leaves a few integer compares beside each driver call.
 
+use super::Arg;
 use super::arg::ArgKind;
-use super::arg::sealed::Describe;
+use super::arg::sealed::{Describe, Given};
+use super::instance::Instance;
 use super::limits::Limits;
+use crate::compute::memory::Access;
 use crate::compute::same_context;
 use crate::loader;
-use crate::{Context, Error, Kernel, Result, sys};
+use crate::{Context, Error, Kernel, Memory, Queue, Result, sys};
 use std::any::TypeId;
-use std::cell::Cell;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 /// What one parameter was last given.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct LastGiven {
     /// The Rust type that passed the check.
-    checked: Cell<Option<TypeId>>,
+    checked: Option<TypeId>,
     /// The size that a value of that type is padded to.
-    size: Cell<usize>,
-    /// Tells the argument that the driver holds from every other of its type.
-    held: Cell<Option<u64>>,
+    size: usize,
+    /// Tells the argument that the driver has from every other of its type.
+    identity: Option<u64>,
+    /// The kernel is known not to write through it. It is found out at the first check.
+    only_reads: bool,
 }
 
 /// Takes the arguments of one launch, in order.
 pub struct Binder<'a> {
     kernel: &'a Kernel,
+    raw: *mut c_void,
+    last_given: &'a mut [LastGiven],
+    is_exposed: bool,
+    queue: &'a Queue,
     limits: &'a Limits,
     set_arg: sys::clSetKernelArg,
     index: usize,
     local_bytes: usize,
+    pub(super) has_svm: bool,
+    pub(super) has_device_queue: bool,
 }
 
 impl<'a> Binder<'a> {
     /// # Safety
     /// Each argument that it is given has its parameter's layout, where that cannot be checked.
-    /// The caller has the driver's turn.
+    /// The instance is the kernel's, and the caller has the driver's turn.
     #[inline]
-    pub(super) unsafe fn new(kernel: &'a Kernel, limits: &'a Limits) -> Result<Self> {
+    pub(super) unsafe fn new(
+        kernel: &'a Kernel,
+        instance: &'a mut Instance,
+        queue: &'a Queue,
+        limits: &'a Limits,
+    ) -> Result<Self> {
         Ok(Self {
             kernel,
+            raw: instance.raw(),
+            last_given: &mut instance.last_given,
+            is_exposed: kernel.instances.is_exposed(),
+            queue,
             limits,
             set_arg: kernel.handle.driver().clSetKernelArg()?,
             index: 0,
             local_bytes: 0,
+            has_svm: false,
+            has_device_queue: false,
         })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next(&mut self, arg: &dyn Describe) -> Result<()> {
-        let (kernel, index) = (self.kernel, self.index);
-        let outcome = self.update(arg);
-        self.index += 1;
-        outcome.map_err(|error| kernel.blame(error, Some(index)))
+        let outcome = self.update(arg, None);
+        self.advance(outcome)
     }
 
+    pub(super) fn all_of(&mut self, args: &[&dyn Arg]) -> Result<()> {
+        args.iter().try_for_each(|arg| self.next(*arg))
+    }
+
+    pub(super) fn all_held(&mut self) -> Result<()> {
+        while self.index < self.last_given.len() {
+            let outcome = self.update_from_held();
+            self.advance(outcome)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn advance(&mut self, outcome: Result<()>) -> Result<()> {
+        self.index += 1;
+        outcome.map_err(|error| self.kernel.blame(error, Some(self.index - 1)))
+    }
+
+    #[inline]
+    fn update_from_held(&mut self) -> Result<()> {
+        let held = self.kernel.held_at(self.index)?;
+        self.update(held, Some(held.version))
+    }
+
+    /// `version` stands in for the bits of a value that is too large to remember.
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn update(&mut self, arg: &dyn Describe) -> Result<()> {
-        let given = arg.describe();
-        let last = self
-            .kernel
-            .last_given
-            .get(self.index)
-            .ok_or_else(|| Error::invalid("it is one too many"))?;
+    fn update(&mut self, arg: &dyn Describe, version: Option<u64>) -> Result<()> {
+        let (given, kernel, index) = (arg.describe(), self.kernel, self.index);
+        if let ArgKind::Held = given.kind {
+            return self.update_from_held();
+        }
+        let last = self.last_given.get_mut(index);
+        let last = last.ok_or_else(|| Error::invalid("it is one too many"))?;
+        if last.checked != Some(given.id) {
+            check(kernel, index, last, arg)?;
+        }
         let identity = match given.kind {
-            ArgKind::Value(bytes) => small_value(bytes),
-            ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => Some(memory.unmapped_serial()?),
-            ArgKind::Image(image) => Some(image.unmapped_serial()?),
+            ArgKind::Value(bytes) => small_value(bytes).or(version),
+            ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
+                Some(memory.serial_for_launch(self.queue, !last.only_reads)?)
+            }
+            ArgKind::Image(image) => Some(image.serial_for_launch(self.queue, !last.only_reads)?),
+            ArgKind::Svm(view, _) => {
+                self.has_svm = true;
+                Some(view.serial_for_launch(self.queue)?)
+            }
             ArgKind::Sampler(sampler) => Some(sampler.serial()),
-            ArgKind::Local(0, _) => return Err(Error::invalid("local memory cannot be empty")),
+            ArgKind::DeviceQueue(_) => {
+                self.has_device_queue = true;
+                None
+            }
             ArgKind::Local(bytes, _) => {
                 self.local_bytes = self.local_bytes.saturating_add(bytes);
                 self.limits.check_local(self.local_bytes)?;
                 Some(bytes as u64)
             }
-            ArgKind::Null => Some(0),
+            ArgKind::Null | ArgKind::Held => Some(0),
         };
-        let same_type = last.checked.get() == Some(given.id);
-        if same_type
-            && identity.is_some()
-            && last.held.get() == identity
-            && !self.kernel.shared.get()
-        {
+        if identity.is_some() && last.identity == identity && !self.is_exposed {
             return Ok(());
         }
-        last.held.set(None);
-        // All images have one Rust type, whatever their kind.
-        if !same_type || matches!(given.kind, ArgKind::Image(_)) {
-            check(self.kernel, self.index, last, arg)?;
-        }
+        last.identity = None;
+        let size = last.size;
         match given.kind {
-            ArgKind::Value(bytes) if bytes.len() < last.size.get() => {
-                self.set_padded(bytes, last.size.get())
-            }
+            ArgKind::Value(bytes) if bytes.len() < size => self.set_padded(bytes, size),
             ArgKind::Value(bytes) => self.set_value(bytes),
-            ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
+            ArgKind::Buffer(memory, _) => {
+                kernel.check_access(index, memory)?;
                 self.set_object(memory.own_context(), memory.as_raw())
             }
-            ArgKind::Image(image) => self.set_object(image.own_context(), image.as_raw()),
+            ArgKind::Memory(memory) => self.set_object(memory.own_context(), memory.as_raw()),
+            ArgKind::Image(image) => {
+                // All images have one Rust type, whatever their kind.
+                kernel.check_type(index, &arg.describe())?;
+                self.set_object(image.own_context(), image.as_raw())
+            }
+            // SAFETY: the kernel is live, ours alone, and of the memory's context.
+            ArgKind::Svm(view, _) => unsafe { view.pass(self.raw, index as u32) },
             ArgKind::Sampler(sampler) => self.set_object(sampler.own_context(), sampler.as_raw()),
+            ArgKind::DeviceQueue(queue) => self.set_object(&queue.context()?, queue.as_raw()),
+            ArgKind::Local(0, _) => Err(Error::invalid("local memory cannot be empty")),
             // SAFETY: null with a size asks for local memory.
             ArgKind::Local(bytes, _) => unsafe { self.set(bytes, null()) },
-            ArgKind::Null => self.set_object(self.kernel.program.own_context(), null_mut()),
+            ArgKind::Null | ArgKind::Held => {
+                self.set_object(kernel.program.own_context(), null_mut())
+            }
         }?;
-        last.held.set(identity);
+        self.last_given[index].identity = identity;
         Ok(())
     }
 
@@ -134,28 +192,44 @@ impl<'a> Binder<'a> {
     #[inline]
     unsafe fn set(&self, size: usize, value: *const c_void) -> Result<()> {
         // SAFETY: the kernel is live and has this parameter, and `new` was promised that the value suits it.
-        let status =
-            unsafe { (self.set_arg)(self.kernel.handle.raw(), self.index as u32, size, value) };
+        let status = unsafe { (self.set_arg)(self.raw, self.index as u32, size, value) };
         loader::check("clSetKernelArg", status)
     }
 }
 
 #[cold]
-fn check(kernel: &Kernel, index: usize, last: &LastGiven, arg: &dyn Describe) -> Result<()> {
-    let given = arg.describe();
-    let parameter = kernel.parameters.as_ref().and_then(|all| all.get(index));
-    if let Some(parameter) = parameter.filter(|parameter| !parameter.accepts(&given)) {
-        return Err(parameter.mismatch(&given));
-    }
-    if let ArgKind::Image(image) = given.kind {
-        image.require_fit_for_kernels()?;
-    }
-    if matches!(given.kind, ArgKind::Value([])) {
-        return Err(Error::invalid("a value cannot have a size of zero"));
-    }
-    last.size.set(parameter.and_then(|parameter| parameter.value_size()).unwrap_or(0));
-    last.checked.set(Some(given.id));
+fn check(kernel: &Kernel, index: usize, last: &mut LastGiven, arg: &dyn Describe) -> Result<()> {
+    let (given, parameter) = (arg.describe(), kernel.parameter_at(index));
+    kernel.check_type(index, &given)?;
+    *last = LastGiven {
+        checked: Some(given.id),
+        size: parameter.and_then(|parameter| parameter.value_size()).unwrap_or(0),
+        identity: None,
+        only_reads: parameter.is_some_and(|parameter| parameter.writes() == Some(false)),
+    };
     Ok(())
+}
+
+impl Kernel {
+    pub(super) fn check_type(&self, index: usize, given: &Given<'_>) -> Result<()> {
+        if let Some(parameter) = self.parameter_at(index).filter(|it| !it.accepts(given)) {
+            return Err(parameter.mismatch(given));
+        }
+        match given.kind {
+            ArgKind::Image(image) => image.require_fit_for_kernels(),
+            ArgKind::Value([]) => Err(Error::invalid("a value cannot have a size of zero")),
+            _ => Ok(()),
+        }
+    }
+
+    /// Drivers let a kernel use a buffer against its flags, and the result is undefined.
+    #[inline]
+    pub(super) fn check_access(&self, index: usize, buffer: &Memory) -> Result<()> {
+        match buffer.kernel_access() {
+            Access::ReadWrite => Ok(()),
+            access => self.parameter_at(index).map_or(Ok(()), |it| it.check_access(access)),
+        }
+    }
 }
 
 /// The bits of a value that is small enough to remember.

@@ -8,14 +8,14 @@ use crate::spec::{AddressSpace, ArgAccess};
 impl Kernel {
     /// `None` if the driver gave none.
     pub(crate) fn parameter_names(&self) -> Option<Vec<&str>> {
-        let names = self.parameters.iter().flatten().map(|parameter| parameter.name.as_str());
+        let names = (0..self.held.len()).map(|index| self.parameter_name(index).unwrap_or(""));
         Some(Vec::from_iter(names)).filter(|names| names.iter().any(|name| !name.is_empty()))
     }
 
     /// Stands in for a driver that describes no parameters, so that an image's kind is still
     /// checked. Each is a name, and a type as `cl-source` spells it.
     pub(crate) fn declare(&mut self, declared: &[(&str, &str)]) {
-        if self.parameters.is_none() && declared.len() == self.last_given.len() {
+        if self.parameters.is_none() && declared.len() == self.held.len() {
             self.parameters = Some(declared.iter().map(|(name, ty)| parameter(name, ty)).collect());
         }
     }
@@ -33,5 +33,8 @@ fn parameter(name: &str, ty: &str) -> Parameter {
         _ => (AddressSpace::PRIVATE, ArgAccess::NONE, ""),
     };
     let (type_name, name) = (type_name.to_owned(), name.to_owned());
-    Parameter { space, access, type_name, name, meaning: Some(Meaning::Unknown) }
+    // The qualifiers of a pointer that is pointed to follow its own star.
+    let pointee = ty.strip_suffix('*').and_then(|pointee| pointee.rsplit('*').next());
+    let is_const = pointee.map(|pointee| pointee.split(' ').any(|word| word == "const"));
+    Parameter { space, access, type_name, name, meaning: Some(Meaning::Unknown), is_const }
 }

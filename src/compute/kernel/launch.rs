@@ -2,10 +2,14 @@
 
 use super::Args;
 use super::arg::ArgKind;
+use super::arg::sealed::Describe;
+use super::args::Visitor;
 use super::bind::Binder;
+use super::instance::{Instance, Lease};
 use super::limits::Limits;
 use crate::compute::event::Submit;
 use crate::compute::same_context;
+use crate::compute::svm::Using;
 use crate::in_flight::Fence;
 use crate::loader::call;
 use crate::spec::Status;
@@ -13,12 +17,29 @@ use crate::{Device, Error, Event, Grid, Kernel, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
+/// What a launch's arguments ask for, beyond being set.
+#[derive(Clone, Copy)]
+struct Needs {
+    /// The shared memory that it may use is to be found and told.
+    reach: bool,
+    event: bool,
+}
+
+/// Shows a visitor the arguments that a launch names.
+type Named<'a> = &'a dyn Fn(Visitor<'_>);
+
+#[inline]
+fn is_plain(on: Submit<'_>) -> bool {
+    on.after.is_empty() && on.queue.in_flight().is_plain()
+}
+
 impl Kernel {
     /// Enqueues the kernel over `grid`. It makes no event, allocates nothing and does not block.
     ///
     /// The number of arguments, and each one's [type](crate::kernel::Arg), address space and
-    /// context, are checked first. Every launch names every argument, so none can have been
-    /// dropped, and they may be dropped as soon as it returns. An empty grid runs nothing.
+    /// context, are checked first. A launch names every argument, or passes
+    /// [`Held`](crate::kernel::Held) for those that the kernel [holds](Self::set_arg). So none can
+    /// have been dropped, and they may be dropped as soon as it returns. An empty grid runs nothing.
     ///
     /// A grid without a work-group size gets the one that the kernel requires, if any. On an
     /// out-of-order queue a launch does make an event, for later reads and mappings to wait for.
@@ -48,23 +69,26 @@ impl Kernel {
     ///   undefined behaviour. On many devices it runs in the address space of this process.
     /// - An argument for a struct or a typedef has that type's layout. So does every argument, if
     ///   [`checks_arguments`](Self::checks_arguments) is false.
-    /// - The kernel has finished before its memory is mapped. Mapping on the same queue sees to that.
+    /// - The kernel has finished before its buffers and images are mapped. Mapping on the same queue
+    ///   sees to that. It writes nothing through a `const` pointer.
+    /// - A pointer that it follows from one `Svm` to another was declared with `Svm::pointer_to`.
     #[inline]
-    pub unsafe fn launch<'a>(
+    pub unsafe fn launch<'a, Form>(
         &self,
         queue: impl Into<Submit<'a>>,
         grid: impl Into<Grid>,
-        args: impl Args,
+        args: impl Args<Form>,
     ) -> Result<()> {
         let (on, mut grid) = (queue.into(), grid.into());
+        let mut instance = self.lease()?;
         let _turn = self.handle.driver().command_turn();
         // SAFETY: passed on from the caller.
         unsafe {
-            self.prepare(on, &mut grid, &args)?;
-            if on.after.is_empty() && on.queue.in_flight().is_plain() && !grid.is_empty() {
-                return self.enqueue(on, &grid, 0, null(), null_mut());
+            let needs = self.prepare(&mut instance, on, &mut grid, &args)?;
+            if is_plain(on) && !needs.reach && !needs.event && !grid.is_empty() {
+                return self.enqueue(instance.raw(), on, &grid, 0, null(), null_mut());
             }
-            self.enqueue_in_general(on, &grid, &args)
+            self.enqueue_in_general(instance, on, &grid, needs, &|each| args.visit(each))
         }
     }
 
@@ -72,78 +96,121 @@ impl Kernel {
     ///
     /// # Safety
     /// As for [`launch`](Self::launch).
-    pub unsafe fn launch_with_event<'a>(
+    pub unsafe fn launch_with_event<'a, Form>(
         &self,
         queue: impl Into<Submit<'a>>,
         grid: impl Into<Grid>,
-        args: impl Args,
+        args: impl Args<Form>,
     ) -> Result<Event> {
         let (on, mut grid) = (queue.into(), grid.into());
+        let mut instance = self.lease()?;
         let _turn = self.handle.driver().command_turn();
         // SAFETY: passed on from the caller.
         unsafe {
-            self.prepare(on, &mut grid, &args)?;
-            self.enqueue_with_event(on, &grid, &args)
+            let needs = self.prepare(&mut instance, on, &mut grid, &args)?;
+            self.enqueue_with_event(instance, on, &grid, needs, &|each| args.visit(each))
         }
     }
 
     unsafe fn enqueue_in_general(
         &self,
+        mut instance: Lease<'_>,
         on: Submit<'_>,
         grid: &Grid,
-        args: &dyn Args,
+        needs: Needs,
+        args: Named<'_>,
     ) -> Result<()> {
-        let record = on.queue.in_flight();
-        if grid.is_empty() || record.launch_needs_event(&mut on.awaited()) {
+        let (record, raw) = (on.queue.in_flight(), instance.raw());
+        let queue_needs_event = !is_plain(on) && record.launch_needs_event(&mut on.awaited());
+        if needs.event || grid.is_empty() || queue_needs_event {
             // SAFETY: passed on from the caller.
-            return unsafe { self.enqueue_with_event(on, grid, args) }.map(drop);
+            return unsafe { self.enqueue_with_event(instance, on, grid, needs, args) }.map(drop);
         }
         // SAFETY: the caller has set the arguments and vouches for the kernel.
-        on.with_wait_list(&mut |count, list| unsafe {
-            self.enqueue(on, grid, count, list, null_mut())
-        })?;
+        let mut enqueue =
+            |count, list| unsafe { self.enqueue(raw, on, grid, count, list, null_mut()) };
+        let _using = needs.reach.then(|| self.reach(&mut instance, on, args)).transpose()?;
+        on.with_wait_list(&mut enqueue)?;
         record.enqueued(None, &mut on.awaited(), Fence::NONE);
         Ok(())
     }
 
     unsafe fn enqueue_with_event(
         &self,
+        mut instance: Lease<'_>,
         on: Submit<'_>,
         grid: &Grid,
-        args: &dyn Args,
+        needs: Needs,
+        args: Named<'_>,
     ) -> Result<Event> {
         if grid.is_empty() {
             return on.marker();
         }
+        let raw = instance.raw();
+        let using = needs.reach.then(|| self.reach(&mut instance, on, args)).transpose()?;
         // SAFETY: the caller has set the arguments and vouches for the kernel.
         let event = unsafe {
             on.command(Fence::NONE, &mut |_, count, list, event| {
-                self.enqueue(on, grid, count, list, event)
+                self.enqueue(raw, on, grid, count, list, event)
             })
         }?;
-        let record = on.queue.in_flight();
-        if record.records_launch(event.command()) {
-            args.visit(&mut |arg| match arg.describe().kind {
-                ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
-                    record.record(event.command(), memory.whole())
+        using.into_iter().for_each(|using| using.end_with(&event));
+        // Recording drops what earlier commands kept, and that may launch this kernel.
+        drop(instance);
+        let (record, command) = (on.queue.in_flight(), event.command());
+        let records = record.records_launch(command);
+        if records || needs.event {
+            self.each_argument(args, &mut |arg| match arg.kind {
+                ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) if records => {
+                    record.record(command, memory.whole())
                 }
-                ArgKind::Image(image) => record.record(event.command(), image.whole()),
+                ArgKind::Image(image) if records => record.record(command, image.whole()),
+                // OpenCL does not say that a launch retains it.
+                ArgKind::DeviceQueue(queue) => record.keep(command, Box::new(queue.clone())),
                 _ => {}
             });
         }
         Ok(event)
     }
 
+    /// Keeps the host from all the shared memory that the launch may use.
+    fn reach<'a>(
+        &self,
+        instance: &'a mut Instance,
+        on: Submit<'a>,
+        args: Named<'_>,
+    ) -> Result<Using<'a>> {
+        self.each_argument(args, &mut |arg| {
+            if let ArgKind::Svm(view, _) = arg.kind {
+                instance.reach.add(view);
+            }
+        });
+        let raw = instance.raw();
+        // SAFETY: the instance is live and ours alone, and the queue is of its context.
+        unsafe { instance.reach.begin(raw, on.queue) }.map_err(|error| self.blame(error, None))
+    }
+
+    /// Shows every argument of a launch, the held ones too.
+    fn each_argument(&self, args: Named<'_>, visitor: Visitor<'_>) {
+        let mut held = self.held.iter();
+        args(&mut |arg| match (arg.kind, held.next()) {
+            (ArgKind::Held, Some(Some(held))) => visitor(held.describe()),
+            _ => visitor(arg),
+        });
+        held.flatten().for_each(|held| visitor(held.describe()));
+    }
+
     #[cfg_attr(not(debug_assertions), inline(always))]
     unsafe fn enqueue(
         &self,
+        kernel: *mut c_void,
         on: Submit<'_>,
         grid: &Grid,
         count: u32,
         list: *const *mut c_void,
         event: *mut *mut c_void,
     ) -> Result<()> {
-        let (queue, kernel) = (on.queue.as_raw(), self.handle.raw());
+        let queue = on.queue.as_raw();
         let (axes, global) = (grid.global_size().len() as u32, grid.global_size().as_ptr());
         let local = grid.local_size().map_or(null(), <[usize]>::as_ptr);
         let offset = grid.global_offset().map_or(null(), <[usize]>::as_ptr);
@@ -163,21 +230,30 @@ impl Kernel {
 
     /// Checks the launch, and sets the arguments that have changed.
     #[inline]
-    unsafe fn prepare(&self, on: Submit<'_>, grid: &mut Grid, args: &impl Args) -> Result<()> {
-        let limits =
-            self.check_launch(on, grid, args.count()).map_err(|error| self.blame(error, None))?;
+    unsafe fn prepare<Form>(
+        &self,
+        instance: &mut Instance,
+        on: Submit<'_>,
+        grid: &mut Grid,
+        args: &impl Args<Form>,
+    ) -> Result<Needs> {
+        let checked = self.check_launch(on, grid, args.count(self.held.len()));
+        let limits = checked.map_err(|error| self.blame(error, None))?;
+        let has_listed = instance.reach.has_listed();
         // SAFETY: the caller vouches for what cannot be checked.
-        args.bind(&mut unsafe { Binder::new(self, limits) }?)
+        let mut binder = unsafe { Binder::new(self, instance, on.queue, limits) }?;
+        args.bind(&mut binder)?;
+        Ok(Needs { reach: binder.has_svm || has_listed, event: binder.has_device_queue })
     }
 
     #[inline]
     fn check_launch(&self, on: Submit<'_>, grid: &mut Grid, given: usize) -> Result<&Limits> {
         same_context(self.program.own_context(), on.queue.own_context(), "the queue")?;
         let limits = self.limits(on.queue.own_device())?;
-        if given != self.last_given.len() {
+        if given != self.held.len() {
             return Err(Error::invalid(format!(
                 "expected {} arguments, got {given}",
-                self.last_given.len()
+                self.held.len()
             )));
         }
         limits.check_local(0)?;

@@ -26,7 +26,8 @@ impl Kernel {
         in_flight::wait_at_exit(driver);
         let times_counted = if driver.has(Quirk::OwnLocalMemoryIsCountedTwice) { 2 } else { 1 };
         // A driver counts in the local arguments that other code has set, and a new kernel has none.
-        let untouched = self.shared.get().then(|| self.program.kernel(&self.name).ok()).flatten();
+        let untouched =
+            self.instances.is_exposed().then(|| self.program.kernel(&self.name).ok()).flatten();
         let kernel = untouched.as_ref().unwrap_or(self);
         // What a driver does not tell is left for it to judge.
         let on = |device: &Device| {

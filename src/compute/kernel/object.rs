@@ -1,6 +1,7 @@
 //! Kernels.
 
-use super::bind::LastGiven;
+use super::held::HeldArg;
+use super::instance::Instances;
 use super::limits::Limits;
 use super::meaning;
 use super::program::Origin;
@@ -10,39 +11,27 @@ use crate::loader::{self, Owned, own, retain};
 use crate::query::{Cache, Query, among, ask_stranger, bad_answer};
 use crate::spec::{self, *};
 use crate::{Context, Error, ErrorKind, Program, Result};
-use std::cell::{Cell, OnceCell};
 use std::ffi::{CString, c_void};
 use std::fmt;
+use std::sync::OnceLock;
 
 /// More than any device's parameter space holds.
 const MOST_PARAMETERS: u32 = 1 << 16;
 
 /// A function of a [`Program`], ready to [`launch`](Self::launch).
 ///
-/// OpenCL keeps the arguments in the kernel, so two threads cannot share one. Move it, or ask the
-/// program for another.
-///
-/// ```compile_fail,E0277
-/// fn share(kernel: &cl_info::Kernel) {
-///     std::thread::scope(|scope| drop(scope.spawn(|| kernel.num_args())));
-/// }
-/// ```
-///
-/// ```compile_fail,E0277
-/// fn copy(kernel: &cl_info::Kernel) -> cl_info::Kernel {
-///     <cl_info::Kernel as Clone>::clone(kernel)
-/// }
-/// ```
+/// Threads can share one, in an `Arc`, a `static` or an async task, and launch it at the same time.
+/// OpenCL allows that for no kernel, so each thread that meets another gets one of its own from the driver.
 pub struct Kernel {
     pub(super) handle: Owned,
     pub(super) program: Program,
     pub(super) name: String,
     /// If the driver described them.
     pub(super) parameters: Option<Vec<Parameter>>,
-    pub(super) last_given: Box<[LastGiven]>,
-    pub(super) limits: OnceCell<Box<[Limits]>>,
-    /// Other code has the handle, so `last_given` may not be what the driver holds.
-    pub(super) shared: Cell<bool>,
+    /// One for each parameter.
+    pub(super) held: Box<[Option<HeldArg>]>,
+    pub(super) instances: Instances,
+    pub(super) limits: OnceLock<Box<[Limits]>>,
     cache: Cache,
 }
 
@@ -51,19 +40,21 @@ answers!(Kernel, kernel, |this| this.handle.driver(), this.cache, clGetKernelInf
 impl Program {
     /// A new kernel for the function `name`.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        Kernel::new(self.kernel_handle(name)?, self.clone(), name.to_owned())
+    }
+
+    pub(super) fn kernel_handle(&self, name: &str) -> Result<Owned> {
         let text = CString::new(name).map_err(|_| self.no_kernel(name))?;
         // SAFETY: the program is live, and the name ends with a NUL.
-        match unsafe {
+        unsafe {
             own!(self.driver(), clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel)
-        } {
-            Ok(handle) => Kernel::new(handle, self.clone(), name.to_owned()),
-            Err(error) => Err(match error.status() {
-                Some(status) if self.means_no_kernel(status) => {
-                    self.no_kernel(name).with_status(status)
-                }
-                _ => error.context(format_args!("kernel `{name}`")),
-            }),
         }
+        .map_err(|error| match error.status() {
+            Some(status) if self.means_no_kernel(status) => {
+                self.no_kernel(name).with_status(status)
+            }
+            _ => error.context(format_args!("kernel `{name}`")),
+        })
     }
 
     /// Rusticl takes a program without kernels for one that is not built.
@@ -90,21 +81,26 @@ impl Program {
 }
 
 impl Kernel {
+    fn with_parts(handle: Owned, program: Program, name: String, held: &[Option<HeldArg>]) -> Self {
+        let (instances, held) = (Instances::new(&handle, held.len()), held.into());
+        let (parameters, limits, cache) = Default::default();
+        Self { handle, program, name, parameters, held, instances, limits, cache }
+    }
+
     fn new(handle: Owned, program: Program, name: String) -> Result<Self> {
-        let (last_given, limits, shared, cache) = Default::default();
-        let mut kernel =
-            Self { handle, program, name, parameters: None, last_given, limits, shared, cache };
+        let mut kernel = Self::with_parts(handle, program, name, &[]);
         let count = kernel.num_args()?;
         if count > MOST_PARAMETERS {
             let cause = format!("expected at most {MOST_PARAMETERS}, got {count}");
             return Err(bad_answer(spec::kernel::NUM_ARGS.param(), &cause));
         }
-        kernel.last_given = (0..count).map(|_| LastGiven::default()).collect();
+        kernel.held = vec![None; count as usize].into();
+        kernel.instances = Instances::new(&kernel.handle, kernel.held.len());
         kernel.parameters = match kernel.program.origin() {
             Origin::Stored(stored, _) => stored.get(&kernel.name).cloned(),
             _ => (0..count).map(|index| kernel.parameter(index).ok()).collect(),
         };
-        if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.last_given.len()) {
+        if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.held.len()) {
             let message =
                 format!("the stored signature of kernel `{}` is not the binary's", kernel.name);
             return Err(Error::new(ErrorKind::InvalidData, message));
@@ -123,8 +119,24 @@ impl Kernel {
         // SPIR-V has no signed or unsigned integers, and its pointers may have no type at all.
         if matches!(self.program.origin(), Origin::Il) && !name.ends_with("_t") {
             parameter.type_name.clear();
+            parameter.is_const = None;
         }
         Ok(parameter)
+    }
+
+    #[inline]
+    pub(super) fn parameter_at(&self, index: usize) -> Option<&Parameter> {
+        self.parameters.as_ref()?.get(index)
+    }
+
+    /// Another kernel for the same function, which starts with the arguments that this one
+    /// [holds](Self::set_arg). What other code has set through [`as_raw`](Self::as_raw) is not copied.
+    pub fn try_clone(&self) -> Result<Self> {
+        let handle = self.program.kernel_handle(&self.name)?;
+        let mut kernel =
+            Self::with_parts(handle, self.program.clone(), self.name.clone(), &self.held);
+        kernel.parameters = self.parameters.clone();
+        Ok(kernel)
     }
 
     /// Whether launches check each argument against its parameter.
@@ -136,9 +148,10 @@ impl Kernel {
         self.parameters.is_some()
     }
 
-    /// The `cl_kernel`, valid while `self` lives. From now on, every launch sets every argument.
+    /// The `cl_kernel`, valid while `self` lives. From now on, every launch sets every argument,
+    /// and threads take turns with this one handle.
     pub fn as_raw(&self) -> *mut c_void {
-        self.shared.set(true);
+        self.instances.expose();
         self.handle.raw()
     }
 
@@ -156,7 +169,7 @@ impl Kernel {
             let handle = retain!(program.driver(), clRetainKernel(handle), clReleaseKernel)?;
             Self::new(handle, program, name)?
         };
-        kernel.shared.set(true);
+        kernel.instances.expose();
         Ok(kernel)
     }
 

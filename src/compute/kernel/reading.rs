@@ -30,7 +30,7 @@ impl Reading {
     pub(super) fn new(unit: &Unit, devices: &[Device]) -> Self {
         let (mut sources, mut files) = (Vec::new(), Snapshot::default());
         let mut is_in_doubt = have_changed(&unit.variables);
-        let widths = BTreeSet::from_iter(devices.iter().map(|it| it.address_bits().unwrap_or(64)));
+        let widths = BTreeSet::from_iter(devices.iter().map(|it| it.kernel_address_bits()));
         let listed = |name: &&str| {
             devices.iter().all(|it| it.extensions().is_ok_and(|all| all.contains(name)))
         };

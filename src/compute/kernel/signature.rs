@@ -6,7 +6,7 @@ use super::arg::sealed::Given;
 use super::element::{Builtin, Element};
 use super::meaning::Meaning;
 use crate::compute::memory::Access;
-use crate::spec::{AddressSpace, ArgAccess, MemObjectType};
+use crate::spec::{AddressSpace, ArgAccess, ArgTypeQualifier, MemObjectType};
 use crate::{Error, Image, Result};
 
 /// What the driver and the source say of one parameter. Verdicts come from these fields alone.
@@ -19,6 +19,8 @@ pub(super) struct Parameter {
     pub(super) name: String,
     /// What is behind the type's name, once that has been looked up.
     pub(super) meaning: Option<Meaning>,
+    /// Whether what it points to is `const`, if that is known.
+    pub(super) is_const: Option<bool>,
 }
 
 const IMAGES: [(&str, MemObjectType); 6] = [
@@ -53,14 +55,42 @@ impl Parameter {
             type_name: words.join(" ").replace(" *", "*"),
             name: info.name().unwrap_or_default().split_whitespace().collect(),
             meaning: None,
+            is_const: info.type_qualifier().ok().map(|it| it.contains(ArgTypeQualifier::CONST)),
         })
+    }
+
+    /// Whether the kernel may write through it, if that is known.
+    pub(super) fn writes(&self) -> Option<bool> {
+        match self.space {
+            AddressSpace::CONSTANT => Some(false),
+            _ if self.image_kind().is_some() => Some(self.access != ArgAccess::READ_ONLY),
+            AddressSpace::GLOBAL => self.is_const.map(|is_const| !is_const),
+            _ => None,
+        }
+    }
+
+    pub(super) fn check_access(&self, buffer: Access) -> Result<()> {
+        let (kind, conflict, remedy) = match (buffer, self.writes()) {
+            (Access::ReadOnly, Some(true)) => {
+                ("read-only", "may write it", "make the pointer `const`, or the buffer read-write")
+            }
+            (Access::WriteOnly, Some(false)) => {
+                ("write-only", "can only read it", "make the buffer read-only or read-write")
+            }
+            _ => return Ok(()),
+        };
+        let declared = match self.is_const {
+            Some(true) => self.declaration().replacen("global ", "global const ", 1),
+            _ => self.declaration(),
+        };
+        Err(Error::invalid(format!("the buffer is {kind}, and `{declared}` {conflict}: {remedy}")))
     }
 
     /// Whether only the source can say more about its type.
     pub(super) fn needs_meaning(&self) -> bool {
         let name = self.type_name.trim_end_matches('*');
         self.meaning.is_none()
-            && !["", "void", "sampler_t"].contains(&name)
+            && !["", "void", "sampler_t", "queue_t"].contains(&name)
             && self.image_kind().is_none()
             && Builtin::parse(name).is_none()
     }
@@ -90,6 +120,10 @@ impl Parameter {
         let is_buffer = space(&[AddressSpace::GLOBAL, AddressSpace::CONSTANT]);
         let (is_value, builtin) =
             (space(&[AddressSpace::PRIVATE]), Builtin::parse(&self.type_name));
+        let is_queue = self.type_name == "queue_t";
+        // A typedef can hide a sampler or a queue.
+        let may_hide_object =
+            is_value && !is_queue && builtin.is_none() && *meaning == Meaning::Unknown;
         match given.kind {
             ArgKind::Value(bytes) => {
                 let value = Element { id: given.id, size: bytes.len(), name: (given.name)() };
@@ -97,15 +131,14 @@ impl Parameter {
                     && builtin.is_none_or(|builtin| builtin.takes_value(value))
                     && meaning.takes_value(value)
             }
-            ArgKind::Buffer(_, element) => is_buffer && holds(element),
+            ArgKind::Buffer(_, element) | ArgKind::Svm(_, element) => is_buffer && holds(element),
             ArgKind::Null => is_buffer,
             ArgKind::Memory(_) => is_buffer || is_image,
             ArgKind::Local(_, element) => space(&[AddressSpace::LOCAL]) && holds(element),
             ArgKind::Image(image) => is_image && self.accepts_image(image),
-            // A typedef can hide a sampler.
-            ArgKind::Sampler(_) => {
-                is_sampler || (is_value && builtin.is_none() && *meaning == Meaning::Unknown)
-            }
+            ArgKind::Sampler(_) => is_sampler || may_hide_object,
+            ArgKind::DeviceQueue(_) => is_queue || may_hide_object,
+            ArgKind::Held => true,
         }
     }
 
@@ -135,6 +168,21 @@ impl Parameter {
                 self.type_name, self.name
             ));
         }
+        let got = match given.kind {
+            ArgKind::Image(image) => {
+                let (kind, access) = image.kind_and_access();
+                format!("a {access:?} {kind}")
+            }
+            _ => format!("`{}`", without_paths((given.name)())),
+        };
+        Error::invalid(format!(
+            "expected `{}`, got {got}{}",
+            self.declaration(),
+            self.detail(given)
+        ))
+    }
+
+    fn declaration(&self) -> String {
         let qualifier = match (self.access, self.space) {
             (ArgAccess::READ_ONLY, _) if !self.type_name.ends_with('*') => "read_only",
             (ArgAccess::WRITE_ONLY, _) => "write_only",
@@ -147,18 +195,7 @@ impl Parameter {
         };
         let declared = [qualifier, &self.type_name, &self.name];
         let declared: Vec<&str> = declared.into_iter().filter(|part| !part.is_empty()).collect();
-        let got = match given.kind {
-            ArgKind::Image(image) => {
-                let (kind, access) = image.kind_and_access();
-                format!("a {access:?} {kind}")
-            }
-            _ => format!("`{}`", without_paths((given.name)())),
-        };
-        Error::invalid(format!(
-            "expected `{}`, got {got}{}",
-            declared.join(" "),
-            self.detail(given)
-        ))
+        declared.join(" ")
     }
 
     /// What the type's name does not show.
@@ -166,9 +203,10 @@ impl Parameter {
         let name = self.type_name.trim_end_matches('*');
         let size = match (given.kind, self.space == AddressSpace::PRIVATE) {
             (ArgKind::Value(bytes), true) => Some(bytes.len()),
-            (ArgKind::Buffer(_, element) | ArgKind::Local(_, element), false) => {
-                Some(element().size)
-            }
+            (
+                ArgKind::Buffer(_, element) | ArgKind::Svm(_, element) | ArgKind::Local(_, element),
+                false,
+            ) => Some(element().size),
             _ => None,
         };
         match (&self.meaning, size) {

@@ -1,7 +1,7 @@
 //! A program's signatures as bytes, to keep beside its binary. Drivers forget them there.
 //!
 //! The form is text: a header, a line for each kernel, and an end mark. A kernel's line is its name
-//! and four fields for each parameter, separated by tabs. What the source says of its types
+//! and four fields for each parameter, separated by tabs. What else is known of its types
 //! follows in a line of the same shape, which earlier versions take for a kernel that nobody asks for.
 
 use super::meaning::Meaning;
@@ -14,6 +14,7 @@ const HEADER: &str = "signatures 1\n";
 const END: &str = "end of signatures\n";
 /// Follows the name in a kernel's second line. No kernel's name has a space.
 const TYPES: &str = " types";
+const CONSTNESS: [&str; 2] = ["mutable", "const"];
 
 /// The parameters of each kernel that the driver described.
 pub(super) type Signatures = BTreeMap<String, Vec<Parameter>>;
@@ -26,11 +27,12 @@ pub(super) fn encode(signatures: &Signatures) -> Vec<u8> {
             text += &format!("\t{}\t{}\t{type_name}\t{name}", space.raw(), access.raw());
         }
         text.push('\n');
-        if parameters.iter().any(|parameter| parameter.meaning.is_some()) {
+        if parameters.iter().any(|it| it.meaning.is_some() || it.is_const.is_some()) {
             text += &format!("{kernel}{TYPES}");
-            for Parameter { meaning, .. } in parameters {
+            for Parameter { meaning, is_const, .. } in parameters {
                 let meaning = meaning.as_ref().map(Meaning::to_string).unwrap_or_default();
-                text += &format!("\t0\t0\t{meaning}\t");
+                let constness = is_const.map_or("", |is_const| CONSTNESS[usize::from(is_const)]);
+                text += &format!("\t0\t0\t{meaning}\t{constness}");
             }
             text.push('\n');
         }
@@ -52,10 +54,11 @@ fn with_line(mut signatures: Signatures, line: &str) -> Option<Signatures> {
         signatures.insert(name, fields);
         return Some(signatures);
     };
-    for (parameter, Parameter { type_name: text, .. }) in
+    for (parameter, Parameter { type_name: text, name: constness, .. }) in
         signatures.get_mut(name)?.iter_mut().zip(fields)
     {
         parameter.meaning = (!text.is_empty()).then(|| Meaning::parse(&text));
+        parameter.is_const = CONSTNESS.iter().position(|it| *it == constness).map(|at| at == 1);
     }
     Some(signatures)
 }
@@ -71,6 +74,7 @@ fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
             type_name: type_name.to_owned(),
             name: name.to_owned(),
             meaning: None,
+            is_const: None,
         })
     };
     Some(((*name).to_owned(), fields.chunks(4).map(parameter).collect::<Option<_>>()?))
@@ -88,6 +92,7 @@ mod tests {
             type_name: type_name.to_owned(),
             name: name.to_owned(),
             meaning: None,
+            is_const: None,
         };
         let parameters = vec![parameter("struct Größe*", "x"), parameter("", "")];
         Signatures::from([("none".to_owned(), Vec::new()), ("two".to_owned(), parameters)])
@@ -105,6 +110,7 @@ mod tests {
         for text in ["?", "float3", "enum 4", "struct 32", "struct 64 16", "misread"] {
             let mut signatures = sample();
             signatures.get_mut("two").unwrap()[0].meaning = Some(Meaning::parse(text));
+            signatures.get_mut("two").unwrap()[1].is_const = Some(text == "?");
             let bytes = encode(&signatures);
             assert_eq!(decode(&bytes).unwrap(), signatures);
             let lines = str::from_utf8(&bytes)

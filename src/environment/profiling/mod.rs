@@ -92,12 +92,12 @@ impl ProfilingQueue {
     ///
     /// # Safety
     /// As for [`Kernel::launch`].
-    pub unsafe fn launch(
+    pub unsafe fn launch<Form>(
         &self,
         label: &str,
         kernel: &Kernel,
         grid: impl Into<Grid>,
-        args: impl Args,
+        args: impl Args<Form>,
     ) -> Result<()> {
         // SAFETY: passed on from the caller.
         unsafe { self.repeat(label, 1, kernel, grid, args) }
@@ -108,13 +108,13 @@ impl ProfilingQueue {
     ///
     /// # Safety
     /// As for [`Kernel::launch`], each time.
-    pub unsafe fn repeat(
+    pub unsafe fn repeat<Form>(
         &self,
         label: &str,
         runs: u32,
         kernel: &Kernel,
         grid: impl Into<Grid>,
-        args: impl Args,
+        args: impl Args<Form>,
     ) -> Result<()> {
         let grid = grid.into();
         // SAFETY: passed on from the caller.

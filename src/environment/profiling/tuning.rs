@@ -74,11 +74,11 @@ impl ProfilingQueue {
     ///
     /// # Safety
     /// As for [`Kernel::launch`], for every candidate and any number of runs.
-    pub unsafe fn tune(
+    pub unsafe fn tune<Form>(
         &self,
         kernel: &Kernel,
         candidates: &[Grid],
-        args: impl Args,
+        args: impl Args<Form>,
     ) -> Result<Tuned> {
         // SAFETY: passed on from the caller.
         let launch = |grid| unsafe { kernel.launch_with_event(&self.queue, grid, &args) };

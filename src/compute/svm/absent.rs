@@ -1,0 +1,46 @@
+//! What launches name of shared memory, where the `svm` feature is off and there is none.
+
+use crate::{Context, Event, Queue, Result};
+use std::convert::Infallible;
+use std::ffi::c_void;
+use std::marker::PhantomData;
+
+#[derive(Clone)]
+pub(super) struct View(Infallible);
+
+#[derive(Default)]
+pub(super) struct Reach(());
+
+pub(super) struct Using<'a>(PhantomData<&'a ()>);
+
+impl View {
+    pub(super) fn context(&self) -> &Context {
+        match self.0 {}
+    }
+
+    pub(super) fn serial_for_launch(&self, _: &Queue) -> Result<u64> {
+        match self.0 {}
+    }
+
+    pub(super) unsafe fn pass(&self, _: *mut c_void, _: u32) -> Result<()> {
+        match self.0 {}
+    }
+}
+
+impl Reach {
+    pub(super) fn has_listed(&self) -> bool {
+        false
+    }
+
+    pub(super) fn add(&mut self, argument: &View) {
+        match argument.0 {}
+    }
+
+    pub(super) unsafe fn begin<'a>(&mut self, _: *mut c_void, _: &'a Queue) -> Result<Using<'a>> {
+        Ok(Using(PhantomData))
+    }
+}
+
+impl Using<'_> {
+    pub(super) fn end_with(self, _: &Event) {}
+}

@@ -1,0 +1,177 @@
+//! The shared memory that a launch may use: its arguments, and all that they point into.
+
+use super::allocation::Allocation;
+use super::{Kind, View, lock};
+use crate::loader::call;
+use crate::{Error, Event, Queue, Result, sys};
+use std::collections::BTreeSet;
+use std::ffi::c_void;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+/// What one `cl_kernel` needs for that.
+#[derive(Default)]
+pub(in crate::compute) struct Reach {
+    /// The arguments first. Between launches it is empty, and only keeps its room.
+    allocations: Vec<Arc<Allocation>>,
+    /// OpenCL's, and Intel's.
+    lists: [List; 2],
+}
+
+/// What the driver has been told that the kernel reaches through pointers.
+#[derive(Default)]
+struct List {
+    serials: Vec<u64>,
+    /// Drivers refuse an empty list and would use a stale one, so this takes its place.
+    placeholder: Option<(Kind, Option<Arc<Allocation>>)>,
+}
+
+/// While this lives, none of the memory can be mapped or freed. Then it notes the launch in each.
+pub(in crate::compute) struct Using<'a> {
+    allocations: &'a mut Vec<Arc<Allocation>>,
+    /// How many of them are in use.
+    begun: usize,
+    queue: &'a Queue,
+    event: Option<Event>,
+}
+
+impl Reach {
+    /// Whether even a launch with no shared memory has to `begin`.
+    #[inline]
+    pub(in crate::compute) fn has_listed(&self) -> bool {
+        !self.lists[0].serials.is_empty() || !self.lists[1].serials.is_empty()
+    }
+
+    #[inline]
+    pub(in crate::compute) fn add(&mut self, argument: &View) {
+        self.allocations.push(argument.allocation.clone());
+    }
+
+    /// Follows the pointers of what was added, and tells the driver where they lead.
+    ///
+    /// # Safety
+    /// `kernel` is live, the caller's alone, and of the queue's context.
+    pub(in crate::compute) unsafe fn begin<'a>(
+        &'a mut self,
+        kernel: *mut c_void,
+        queue: &'a Queue,
+    ) -> Result<Using<'a>> {
+        let (has_listed, arguments) = (self.has_listed(), self.allocations.len());
+        let mut using = Using { allocations: &mut self.allocations, begun: 0, queue, event: None };
+        if has_listed || using.allocations.iter().any(|it| it.has_targets.load(Relaxed)) {
+            add_targets(using.allocations, queue)?;
+            for (list, is_unified) in self.lists.iter_mut().zip([false, true]) {
+                let mut reached = using.allocations[arguments..].to_vec();
+                reached.retain(|it| it.kind.is_unified() == is_unified);
+                if reached.is_empty() {
+                    reached.extend(list.placeholder(queue)?);
+                    using.allocations.extend(reached.clone());
+                }
+                // SAFETY: passed on from the caller.
+                unsafe { list.tell(kernel, &reached) }?;
+            }
+        }
+        while let Some(next) = using.allocations.get(using.begun) {
+            next.begin_use().map_err(|error| match using.begun < arguments {
+                true => error,
+                false => error.context("following a pointer"),
+            })?;
+            using.begun += 1;
+        }
+        Ok(using)
+    }
+}
+
+fn add_targets(allocations: &mut Vec<Arc<Allocation>>, queue: &Queue) -> Result<()> {
+    let (mut seen, mut next) = (BTreeSet::new(), 0);
+    seen.extend(allocations.iter().map(|it| it.serial));
+    while let Some(holder) = allocations.get(next).cloned() {
+        holder.require_queue(queue).map_err(|error| error.context("following a pointer"))?;
+        for (&serial, target) in &*lock(&holder.targets) {
+            if seen.insert(serial) {
+                allocations.push(target.upgrade().ok_or_else(dangling)?);
+            }
+        }
+        next += 1;
+    }
+    Ok(())
+}
+
+#[cold]
+fn dangling() -> Error {
+    Error::invalid(
+        "its shared memory points into some that has been dropped: keep that alive, or overwrite \
+         those pointers and call `forget_dangling_pointers`",
+    )
+}
+
+impl List {
+    /// `None` if the driver has no list.
+    fn placeholder(&mut self, queue: &Queue) -> Result<Option<Arc<Allocation>>> {
+        let Some((kind, made)) = &mut self.placeholder else { return Ok(None) };
+        if made.is_none() {
+            *made = Some(Allocation::new(queue, *kind, 1, 1)?);
+        }
+        Ok(made.clone())
+    }
+
+    /// # Safety
+    /// `kernel` is live, the caller's alone, and of the memory's context.
+    unsafe fn tell(&mut self, kernel: *mut c_void, reached: &[Arc<Allocation>]) -> Result<()> {
+        let serials = Vec::from_iter(reached.iter().map(|it| it.serial));
+        let Some(first) = reached.first().filter(|_| serials != self.serials) else {
+            return Ok(());
+        };
+        let name = match first.kind.is_unified() {
+            false => sys::CL_KERNEL_EXEC_INFO_SVM_PTRS,
+            true => sys::CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+        };
+        let starts = Vec::from_iter(reached.iter().map(|it| it.block.at(0)));
+        let (size, list) = (size_of_val(starts.as_slice()), starts.as_ptr().cast());
+        // A failure leaves it unknown what the driver has.
+        self.serials = vec![u64::MAX];
+        self.placeholder.get_or_insert((first.kind, None));
+        // SAFETY: the list has that size, and is of live allocations.
+        unsafe { call!(first.block.driver(), clSetKernelExecInfo(kernel, name, size, list)) }?;
+        if first.kind.is_unified() {
+            // SAFETY: passed on from the caller.
+            reached.iter().try_for_each(|it| unsafe { allow_indirect_access(kernel, it) })?;
+        }
+        self.serials = serials;
+        Ok(())
+    }
+}
+
+/// # Safety
+/// `kernel` is live, the caller's alone, and of the memory's context.
+unsafe fn allow_indirect_access(kernel: *mut c_void, to: &Allocation) -> Result<()> {
+    let name = match to.kind {
+        Kind::UsmHost => sys::CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL,
+        Kind::UsmDevice => sys::CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL,
+        Kind::UsmShared => sys::CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL,
+        _ => return Ok(()),
+    };
+    let (size, yes) = (size_of::<u32>(), std::ptr::from_ref(&sys::CL_TRUE).cast());
+    // SAFETY: the value is a `cl_bool`.
+    unsafe { call!(to.block.driver(), clSetKernelExecInfo(kernel, name, size, yes)) }
+}
+
+impl Using<'_> {
+    /// For a launch that has an event.
+    pub(in crate::compute) fn end_with(mut self, event: &Event) {
+        self.event = Some(event.clone());
+    }
+}
+
+impl Drop for Using<'_> {
+    fn drop(&mut self) {
+        let may_have_launched = self.begun == self.allocations.len();
+        for allocation in &self.allocations[..self.begun] {
+            if may_have_launched {
+                allocation.pending.note(self.queue, self.event.as_ref());
+            }
+            allocation.end_use();
+        }
+        self.allocations.clear();
+    }
+}
