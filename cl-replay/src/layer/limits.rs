@@ -91,9 +91,7 @@ limits! {
 
 fn sides(info: &DeviceInfo) -> [Limit; 3] {
     let param = device::MAX_WORK_ITEM_SIZES.param();
-    let Value::List(sides) = info.value(param).unwrap_or(Value::List(Vec::new())) else {
-        unreachable!("the spec file makes it a list")
-    };
+    let sides = if let Ok(Value::List(sides)) = info.value(param) { sides } else { Vec::new() };
     let (counts, status) = ("work-items along a work-group's side", Status::INVALID_WORK_ITEM_SIZE);
     [0, 1, 2].map(|axis| Limit {
         name: format!("{}[{axis}]", param.name()),

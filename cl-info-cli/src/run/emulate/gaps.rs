@@ -7,6 +7,8 @@ use cl_info::profile::Profile;
 use cl_info::spec::{Family, device};
 use serde_json::Value;
 
+const FEATURES: &str = "CL_DEVICE_OPENCL_C_FEATURES";
+
 /// A limit from the host is cut to the other one of its pair, in this order.
 const BOUNDS: [(&str, &str); 6] = [
     ("CL_DEVICE_MAX_MEM_ALLOC_SIZE", "CL_DEVICE_GLOBAL_MEM_SIZE"),
@@ -30,8 +32,11 @@ pub fn filled(profile: &Profile, host: &Answers) -> cl_info::Result<(Answers, Ve
     }
     let has_image_sizes =
         answers.get("CL_DEVICE_IMAGE2D_MAX_WIDTH").as_u64().map(|width| width > 0);
-    for (name, implied) in [("CL_DEVICE_TYPE", None), ("CL_DEVICE_IMAGE_SUPPORT", has_image_sizes)]
-    {
+    for (name, implied) in [
+        ("CL_DEVICE_TYPE", None),
+        ("CL_DEVICE_COMPILER_AVAILABLE", None),
+        ("CL_DEVICE_IMAGE_SUPPORT", has_image_sizes),
+    ] {
         if answers.get(name).is_null() {
             answers.set(name, implied.map_or_else(|| host.get(name).clone(), Value::from));
             borrowed.extend(implied.is_none().then_some(name));
@@ -77,7 +82,35 @@ pub fn filled(profile: &Profile, host: &Answers) -> cl_info::Result<(Answers, Ve
             answers.set(name, at_most(answers.get(name), most));
         }
     }
+    if borrowed.contains(&FEATURES) {
+        let features = answers.list(FEATURES).iter().filter(|it| agrees(&answers, it));
+        answers.set(FEATURES, features.cloned().collect::<Value>());
+    }
     Ok((answers, borrowed))
+}
+
+/// Whether the other answers allow one of the compiler's features.
+fn agrees(answers: &Answers, feature: &Value) -> bool {
+    let has = |name: &str| *answers.get(&format!("CL_DEVICE_{name}")) == true;
+    let name = feature["name"].as_str().unwrap_or_default();
+    let conditions = [
+        ("fp64", answers.supports("cl_khr_fp64")),
+        ("fp16", answers.supports("cl_khr_fp16")),
+        (
+            "int64",
+            answers.get("CL_DEVICE_PROFILE") != "EMBEDDED_PROFILE"
+                || answers.supports("cles_khr_int64"),
+        ),
+        ("image", has("IMAGE_SUPPORT")),
+        ("3d_image", answers.supports("cl_khr_3d_image_writes")),
+        ("pipes", has("PIPE_SUPPORT")),
+        ("generic", has("GENERIC_ADDRESS_SPACE_SUPPORT")),
+        ("collective", has("WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT")),
+        ("subgroups", answers.get("CL_DEVICE_MAX_NUM_SUB_GROUPS").as_u64() > Some(0)),
+        ("enqueue", answers.get("CL_DEVICE_MAX_ON_DEVICE_QUEUES").as_u64() > Some(0)),
+        ("global_variables", answers.get("CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE").as_u64() > Some(0)),
+    ];
+    conditions.iter().all(|(word, is_met)| *is_met || !name.contains(word))
 }
 
 fn at_most(value: &Value, most: u64) -> Value {

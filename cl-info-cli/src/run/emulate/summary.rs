@@ -9,6 +9,8 @@ use std::io::Write;
 
 /// The report has them all.
 const VIOLATIONS_SHOWN: usize = 50;
+/// Past this many rows, the table has only the limits that were reached.
+const LIMITS_SHOWN: usize = 12;
 
 fn tell(heading: &str, lines: impl IntoIterator<Item = String>) {
     let lines: String = lines.into_iter().map(|line| format!("  {}\n", escape(&line))).collect();
@@ -68,9 +70,10 @@ pub fn closing(findings: &Findings, warns: bool) {
     }
     if !findings.peaks.is_empty() {
         let row = |[limit, peak, allowed, share]: [&str; 4]| {
-            format!("{limit:38}{peak:>13}{allowed:>13}{share:>7}")
+            format!("{limit:38} {peak:>12} {allowed:>12} {share:>6}")
         };
-        let rows = findings.peaks.iter().map(|it| {
+        let reached = findings.peaks.iter().filter(|it| share(it) >= 1.0).count();
+        let rows = findings.peaks.iter().take(reached.max(LIMITS_SHOWN)).map(|it| {
             let percent = match share(it) * 100.0 {
                 share if share < 1.0 => "<1%".to_owned(),
                 share if share > 9999.0 => "over".to_owned(),

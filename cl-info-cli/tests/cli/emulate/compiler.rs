@@ -120,3 +120,29 @@ fn a_binary_from_a_run_that_only_warned_is_refused_later() {
         }
     }
 }
+
+#[test]
+fn optional_features_of_3_0_are_lacking_even_where_no_name_shows_them() {
+    let profile = tiny(json!({
+        "CL_DEVICE_VERSION": "OpenCL 3.0 tiny", "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT": false,
+        "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE": 0,
+    }));
+    if emulated(profile, &[], &[]).is_some() {
+        return;
+    }
+    let cl = Client::new();
+    let has_3_0 = cl.info.api_version().unwrap().major() >= 3;
+    let features = cl.info.opencl_c_features().unwrap_or_default();
+    assert!(features.iter().all(|it| !it.name.contains("fp64") && !it.name.contains("image")));
+    for (source, builds) in [
+        ("void f(global int* p) { *p = 1; } kernel void k(global int* x) { f(x); }", has_3_0),
+        ("void f(int* p) { *p = 1; } kernel void k(global int* x) { f(x); }", false),
+        ("global int count; kernel void k(global int* x) { x[0] = count++; }", false),
+    ] {
+        let program = cl.unbuilt(source);
+        assert_eq!(cl.build(program, "-cl-std=CL3.0").is_ok(), builds, "{source}");
+        if !builds {
+            assert_eq!(make!(clCreateKernel(program, c"k".as_ptr())), Err(-45), "{source}");
+        }
+    }
+}

@@ -79,28 +79,85 @@ fn every_form_of_a_call_meets_the_profile() {
 }
 
 #[test]
-fn our_library_chooses_by_the_profile_and_caches_by_the_host_too() {
-    let run = || {
-        let env = Environment::new().unwrap();
-        let source =
-            "kernel void fill(global uint* x) { x[get_global_id(0)] = get_local_size(0); }";
-        let (kernel, x) = (
-            env.program(source, "").unwrap().kernel("fill").unwrap(),
-            env.buffer(&[0_u32; 48]).unwrap(),
-        );
+fn our_library_takes_limits_from_the_profile_and_workarounds_from_the_host() {
+    const SOURCE: &str =
+        "kernel void fill(global uint* x) { x[get_global_id(0)] = get_local_size(0); }";
+    let env = Environment::new().unwrap();
+    // The library refuses this for rusticl alone, before any driver sees it.
+    let has_quirk = env.program(SOURCE, "-DX=\"1\"").is_err_and(|error| error.is_unsupported());
+    if crate::child::is_child() {
+        let before = env.cache().stats().built;
+        let kernel = env.program(SOURCE, "").unwrap().kernel("fill").unwrap();
+        let x = env.buffer(&[0_u32; 48]).unwrap();
         // SAFETY: there is an element for each work-item.
         unsafe { kernel.launch(env.queue(), 48, (&x,)) }.unwrap();
         assert_eq!(x.to_vec(env.queue()).unwrap(), [12; 48]);
-        env.cache().stats().built
-    };
-    if crate::child::is_child() {
-        return assert_eq!(run().to_string(), std::env::var("COMPILES").unwrap());
+        let found = format!("{has_quirk} {}", env.cache().stats().built - before);
+        return assert_eq!(found, std::env::var("EXPECTED").unwrap());
     }
-    let cache = tempfile::tempdir().unwrap();
-    for compiles in ["1", "0"] {
+    let (cache, mut profile) = (tempfile::tempdir().unwrap(), tiny(json!({})));
+    profile["platforms"][0]["info"]["CL_PLATFORM_NAME"] =
+        json!(if has_quirk { "Other" } else { "rusticl" });
+    for builds in [1, 0] {
+        let expected = format!("{has_quirk} {builds}");
         let variables =
-            [("CL_INFO_CACHE_DIR", cache.path().to_str().unwrap()), ("COMPILES", compiles)];
-        let run = emulated(tiny(json!({})), &["--warn"], &variables).unwrap();
+            [("CL_INFO_CACHE_DIR", cache.path().to_str().unwrap()), ("EXPECTED", &expected)];
+        let run = emulated(profile.clone(), &[], &variables).unwrap();
         assert_eq!((run.status, run.violations()), (0, vec![]), "{}", run.errors);
+    }
+}
+
+/// Where the host lacks one of these, so does the device, and that is what is checked.
+#[test]
+fn command_buffers_clones_and_spir_v_are_checked_too() {
+    let profile = tiny(json!({
+        "CL_DEVICE_VERSION": "OpenCL 3.0 tiny", "CL_DEVICE_IL_VERSION": ["SPIR-V_1.0"],
+        "CL_DEVICE_EXTENSIONS": ["cl_khr_command_buffer", "cl_khr_command_buffer_mutable_dispatch"],
+    }));
+    if let Some(run) = emulated(profile, &[], &[]) {
+        return run.assert_says("cl_khr_command_buffer_mutable_dispatch");
+    }
+    let cl = Client::new();
+    let source =
+        "kernel void k(global uint* out, local uint* given) { out[0] = get_local_size(0); }";
+    let out = cl.buffer(4).unwrap();
+    let original = kernel(cl.program(source, "").unwrap(), "k", &[out]);
+    assert_eq!(call!(clSetKernelArg(original, 1, 4100_usize, NONE)), 0);
+    let launched = make!(clCloneKernel(original)).map(|clone| cl.launch(clone, &[1], &[1]));
+    assert_eq!(
+        launched,
+        if cl.info.api_version().unwrap().major() >= 3 { Ok(-5) } else { Err(-59) }
+    );
+
+    let record = cl.function("clCommandNDRangeKernelKHR");
+    assert_eq!(record.is_null(), !cl.info.supports("cl_khr_command_buffer"));
+    assert!(cl.function("clUpdateMutableCommandsKHR").is_null());
+    if !record.is_null() {
+        assert_eq!(call!(clSetKernelArg(original, 1, 4_usize, NONE)), 0);
+        let commands =
+            make!(cl.function("clCreateCommandBufferKHR"), 1, &raw const cl.queue, NONE).unwrap();
+        let size = &24_usize as *const usize;
+        for (local, status) in [(size, -54), (null(), 0)] {
+            let found = call_at!(record, (commands, NONE, NONE, original, 1, NONE, size, local, 0, NONE, NONE, NONE) -> i32);
+            assert_eq!(found, status);
+        }
+    }
+
+    // A kernel `k` that does nothing, in a module that declares `Float64`.
+    #[rustfmt::skip]
+    let mut module: [u32; 34] = [
+        0x0723_0203, 0x1_0000, 0, 5, 0, 0x2_0011, 4, 0x2_0011, 6, 0x2_0011, 10, 0x2_0011, 11, 0x3_000E, 2, 2,
+        0x4_000F, 6, 3, 0x6B, 0x2_0013, 1, 0x3_0021, 2, 1, 0x5_0036, 1, 3, 0, 2, 0x2_00F8, 4, 0x1_00FD, 0x1_0038,
+    ];
+    let load = |module: &[u32]| {
+        make!(clCreateProgramWithIL(cl.context, module.as_ptr(), size_of_val(module)))
+    };
+    if cl.info.il_version().is_ok_and(|languages| !languages.is_empty()) {
+        let (status, log) = cl.build(load(&module).unwrap(), "").unwrap_err();
+        assert!(status == -11 && log.contains("fp64"), "{log}");
+        module[1] = 0x1_0100;
+        assert_eq!(load(&module), Err(-30));
+    } else {
+        assert_eq!(load(&module), Err(-59));
     }
 }

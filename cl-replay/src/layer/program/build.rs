@@ -150,7 +150,23 @@ impl Job<'_> {
             let failure = unsafe { self.log_of_failure(self.program, outcome) };
             self.explain(session, site, (source, given), &mut attempt, failure, state);
         }
-        outcome
+        outcome?;
+
+        // A use that no name shows is an error in OpenCL C 1.2.
+        let nameless = attempt.nameless_features(session);
+        if nameless.is_empty() {
+            return Ok(());
+        }
+        let log = self.rehearse(session, source, &attempt.options_for_1_2(session, given));
+        let log = log.unwrap_or_default();
+        for (feature, sign) in nameless {
+            if log.contains(sign) {
+                let refused = feature.report(session, site, self.failure);
+                refused.inspect_err(|_| state.refusal = Some(log.clone()))?;
+                state.lacking.push(feature);
+            }
+        }
+        Ok(())
     }
 
     /// Reports what of the device's lacks made `attempt` fail with this log, and changes the attempt

@@ -21,6 +21,8 @@ pub struct Feature {
     pub keyword: Option<&'static str>,
     /// It is no part of OpenCL C 1.x, where programs may use its names for themselves.
     pub is_new: bool,
+    /// If it can be used without any of its names: what that gives in OpenCL C 1.2.
+    pub error_in_1_2: Option<&'static str>,
     /// What the error of a host that lacks it too would hold.
     signs: &'static [&'static str],
     /// The SPIR-V capabilities that need it.
@@ -36,13 +38,14 @@ const PLAIN: Feature = Feature {
     words: "",
     keyword: None,
     is_new: false,
+    error_in_1_2: None,
     signs: &[],
     capabilities: &[],
 };
 
 const NEW: Feature = Feature { param: device::OPENCL_C_FEATURES.param(), is_new: true, ..PLAIN };
 
-pub static FEATURES: [Feature; 11] = [
+pub static FEATURES: [Feature; 12] = [
     Feature {
         name: "fp64",
         asked: "double (cl_khr_fp64)",
@@ -131,7 +134,19 @@ pub static FEATURES: [Feature; 11] = [
         },
         macros: "__opencl_c_generic_address_space",
         words: "to_{global,local,private} get_fence __generic",
+        error_in_1_2: Some("changes address space"),
         capabilities: &[38],
+        ..NEW
+    },
+    Feature {
+        name: "globals",
+        asked: "variables at program scope (__opencl_c_program_scope_global_variables)",
+        is_there: |session| {
+            session.has_c_2_0()
+                || session.lists_feature("__opencl_c_program_scope_global_variables")
+        },
+        macros: "__opencl_c_program_scope_global_variables",
+        error_in_1_2: Some("must reside in constant address space"),
         ..NEW
     },
     Feature {

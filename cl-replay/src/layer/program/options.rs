@@ -40,7 +40,8 @@ impl Session {
         let is_wanted = |it: Version| (it.major(), it.minor()) == (wanted.major(), wanted.minor());
         // OpenCL C 3.0 does not include 2.0.
         let implied = if self.language() >= V3_0 { V1_2 } else { self.language() };
-        wanted <= implied || listed.iter().any(|it| is_wanted(it.version))
+        wanted <= implied
+            || wanted <= self.device_version() && listed.iter().any(|it| is_wanted(it.version))
     }
 }
 
@@ -116,10 +117,33 @@ impl Attempt {
         }
     }
 
+    /// What the host has let through that the device lacks and that no name shows, each with the
+    /// error that it is in OpenCL C 1.2.
+    pub fn nameless_features(&self, session: &Session) -> Vec<(&'static Feature, &'static str)> {
+        if self.is_1_x() {
+            return Vec::new();
+        }
+        let of_host = session.host.opencl_c_features().unwrap_or_default();
+        let shared =
+            self.hidden.iter().filter(|it| of_host.iter().any(|has| has.name == it.macros));
+        shared.filter_map(|&feature| Some((feature, feature.error_in_1_2?))).collect()
+    }
+
+    fn is_1_x(&self) -> bool {
+        self.language.map_or(self.is_held_to_1_2, |language| language < V2_0)
+    }
+
+    /// As [`options`](Self::options), with OpenCL C 1.2 in place of the program's language.
+    pub fn options_for_1_2(self, session: &Session, given: &[u8]) -> CString {
+        let given = String::from_utf8_lossy(given);
+        let others = given.split(' ').filter(|word| !word.starts_with("-cl-std="));
+        let older = Self { is_held_to_1_2: true, language: None, ..self };
+        older.options(session, Vec::from_iter(others).join(" ").as_bytes())
+    }
+
     /// The options for the host: ours, and then the program's.
     pub fn options(&self, session: &Session, given: &[u8]) -> CString {
-        let is_1_x = self.language.map_or(self.is_held_to_1_2, |language| language < V2_0);
-        let hidden = self.hidden.iter().filter(|feature| !(feature.is_new && is_1_x));
+        let hidden = self.hidden.iter().filter(|feature| !(feature.is_new && self.is_1_x()));
         let mut ours: Vec<String> = hidden.map(|it| format!("-D{}", prelude::switch(it))).collect();
         if self.language.is_none() {
             let minor = session.language().min(V1_2).minor();
