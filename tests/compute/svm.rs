@@ -282,3 +282,29 @@ fn a_mapping_never_sees_another_threads_launch_at_work() -> Outcome {
         Ok(())
     })
 }
+
+#[test]
+fn the_other_devices_of_a_context_use_it_or_are_refused() -> Outcome {
+    each_kind(|rig, kind, _| {
+        let parts = match rig.device.partition_by_counts(&[1, 1]) {
+            Err(error) if error.is_unsupported() => vec![rig.device.clone()],
+            parts => parts?,
+        };
+        let context = Context::with_properties(&parts, Default::default())?;
+        let queue = |part| Queue::builder(&context, part).build();
+        let (first, last) = (queue(&parts[0])?, queue(&parts[parts.len() - 1])?);
+        let add = Program::from_source(&context, SOURCE, "")?.kernel("add")?;
+        let x = Svm::from_slice(&first, kind, &[1_u32])?;
+        // SAFETY: it touches the one element.
+        let launched = unsafe { add.launch(&last, 1, (&x, 2_u32)) };
+        let crosses =
+            rig.device.cross_device_shared_mem_capabilities_intel().is_ok_and(|it| !it.is_empty());
+        if parts.len() > 1 && (kind == Kind::UsmDevice || kind == Kind::UsmShared && !crosses) {
+            refused(launched, "the memory belongs to another device");
+        } else {
+            launched?;
+            assert_eq!(x.to_vec(&first)?, [3]);
+        }
+        Ok(())
+    })
+}

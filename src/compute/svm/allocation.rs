@@ -147,3 +147,39 @@ impl Drop for Allocation {
 pub(super) fn mapped() -> Error {
     Error::invalid("the shared memory is mapped: drop the mapping first")
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::event::UserEvent;
+    use crate::svm::Kind;
+    use crate::{Context, Program, Queue, Result, Svm};
+    use std::sync::Arc;
+
+    #[test]
+    fn memory_is_freed_when_nothing_may_use_it_and_a_cycle_keeps_none() -> Result<()> {
+        let device = crate::platforms()?[0].devices()?.remove(0);
+        let context = Context::new(&device)?;
+        let queue = Queue::builder(&context, &device).build()?;
+        let new = || Svm::<u64>::zeros(&queue, Kind::Coarse, 1);
+        if !Kind::Coarse.is_supported_by(&device) {
+            assert!(new().unwrap_err().is_unsupported());
+            return Ok(());
+        }
+        let all = [new()?, new()?, new()?];
+        let blocks = all.each_ref().map(|it| Arc::downgrade(&it.view().allocation.block));
+        let alive = || blocks.each_ref().map(|block| block.strong_count() > 0);
+        all[0].pointer_to(&all[1], 0)?;
+        all[1].pointer_to(&all[0], 0)?;
+        let source = "kernel void one(global ulong* x) { *x = 1; }";
+        let one = Program::from_source(&context, source, "")?.kernel("one")?;
+        let gate = UserEvent::new(&context)?;
+        // SAFETY: it writes the one element.
+        unsafe { one.launch(queue.after(&[&gate]), 1, (&all[0],)) }?;
+        drop(all);
+        assert_eq!(alive(), [true, true, false]);
+        gate.complete()?;
+        queue.finish()?;
+        assert_eq!(alive(), [false; 3]);
+        Ok(())
+    }
+}
