@@ -4,7 +4,7 @@ use crate::docs;
 use crate::model::Model;
 use crate::names::{Names, bare};
 use cl_source::{Kernel, Kind};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 /// The most that a tuple of arguments holds.
 const TUPLE: usize = 16;
@@ -33,7 +33,7 @@ pub(crate) fn items(model: &Model<'_>) -> String {
         basics = basics.replace(hidden, &Names::default().take_avoiding(shown, &model.constants));
     }
     let (mut methods, mut holders, mut setters) = (String::new(), String::new(), String::new());
-    let mut markers = BTreeSet::new();
+    let (mut markers, mut seen) = (String::new(), HashSet::new());
     for (index, (kernel, name)) in kernels.iter().zip(&own_names).enumerate() {
         let [with_event, bound, held] = ["with_event", "bound", "held"]
             .map(|suffix| names.take(&format!("{}_{suffix}", bare(name))));
@@ -52,9 +52,12 @@ pub(crate) fn items(model: &Model<'_>) -> String {
         );
         holders += &holder(kernel, name);
         setters += &holder_methods(name, &parameters);
-        markers.extend(parameters.into_iter().map(|parameter| parameter.name));
+        for Parameter { name, .. } in parameters {
+            if seen.insert(name.clone()) {
+                markers += &format!("pub enum {name} {{}}");
+            }
+        }
     }
-    let markers: String = markers.iter().map(|name| format!("pub enum {name} {{}}")).collect();
     format!(
         "#[doc(hidden)] pub mod parameter {{ {markers} }}
         #[doc = \"Kernels that hold their arguments.\"] pub mod held {{ {holders} }} {setters}

@@ -43,8 +43,8 @@ struct Manual;
 pub struct ProgramBuilder {
     sources: Vec<String>,
     headers: BTreeMap<String, String>,
-    /// Each macro's whole name and its value, by the name without parameters.
-    definitions: BTreeMap<String, (String, String)>,
+    /// Each macro's whole name and its value, in the order of the names without parameters.
+    definitions: Vec<(String, String)>,
     language: Option<Version>,
     options: Vec<String>,
     linked: Vec<ProgramBuilder>,
@@ -80,8 +80,14 @@ impl ProgramBuilder {
     /// Defines a macro, in place of any earlier definition. `name` may have parameters, as in
     /// `"SQUARE(x)"`. Spaces and quotes in the value need no escaping, on any driver.
     pub fn define(mut self, name: &str, value: impl MacroValue) -> Self {
-        let bare = name.split('(').next().unwrap_or(name);
-        self.definitions.insert(bare.to_owned(), (name.to_owned(), value.spell()));
+        fn bare(name: &str) -> &str {
+            name.split('(').next().unwrap_or(name)
+        }
+        let definition = (name.to_owned(), value.spell());
+        match self.definitions.binary_search_by_key(&bare(name), |(known, _)| bare(known)) {
+            Ok(at) => self.definitions[at] = definition,
+            Err(at) => self.definitions.insert(at, definition),
+        }
         self
     }
 
@@ -148,7 +154,7 @@ impl ProgramBuilder {
         if let Some(version) = self.language {
             options += &format!(" -cl-std=CL{}.{}", version.major(), version.minor());
         }
-        for (name, value) in self.definitions.values() {
+        for (name, value) in &self.definitions {
             match Definition::new(name, value)? {
                 Definition::Option(option) => options += &option,
                 Definition::Line(line) => text += &line,

@@ -7,7 +7,7 @@ use super::unit::{self, Unit, Units};
 use crate::loader::{self, Owned, Quirk, call, own};
 use crate::spec::{Status, Version};
 use crate::{Context, Device, Error, ErrorKind, Program, Result};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::ffi::{CString, c_char, c_void};
 use std::hash::{BuildHasher, RandomState};
 use std::ptr::{NonNull, null, null_mut};
@@ -181,7 +181,7 @@ impl Attempt<'_> {
     }
 
     fn refuse_names_defined_twice(self, objects: &[Program]) -> Result<()> {
-        let (mut seen, [device, ..]) = (BTreeSet::new(), self.devices) else { return Ok(()) };
+        let (mut seen, [device, ..]) = (HashSet::new(), self.devices) else { return Ok(()) };
         for object in objects {
             for name in bitcode::defined_names(&object.binary(device)?).unwrap_or_default() {
                 if let Some(name) = seen.replace(name) {

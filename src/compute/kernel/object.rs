@@ -97,7 +97,9 @@ impl Kernel {
         kernel.held = vec![None; count as usize].into();
         kernel.instances = Instances::new(&kernel.handle, kernel.held.len());
         kernel.parameters = match kernel.program.origin() {
-            Origin::Stored(stored, _) => stored.get(&kernel.name).cloned(),
+            Origin::Stored(stored, _) => {
+                stored.iter().find(|it| it.0 == kernel.name).map(|it| it.1.clone())
+            }
             _ => (0..count).map(|index| kernel.parameter(index).ok()).collect(),
         };
         if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.held.len()) {

@@ -224,7 +224,7 @@ impl Program {
         let mut signatures = Signatures::new();
         for name in self.kernel_names()? {
             if let Some(parameters) = self.kernel(&name)?.parameters {
-                signatures.insert(name, parameters);
+                signatures.push((name, parameters));
             }
         }
         Ok(Some((self.binary(device)?, stored::encode(&signatures))))

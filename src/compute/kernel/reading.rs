@@ -7,7 +7,7 @@ use super::snapshot::{Headers, IN_MEMORY, Snapshot};
 use super::unit::Unit;
 use crate::Device;
 use cl_source::{Definition, Reader, Source};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -23,14 +23,15 @@ pub(crate) struct Reading {
     /// The compiler may have had other options or files than `sources` had.
     is_in_doubt: AtomicBool,
     /// The number behind each typedef that stands outside all conditions.
-    pub(super) plain_typedefs: BTreeMap<String, Builtin>,
+    pub(super) plain_typedefs: HashMap<String, Builtin>,
 }
 
 impl Reading {
     pub(super) fn new(unit: &Unit, devices: &[Device]) -> Self {
         let (mut sources, mut files) = (Vec::new(), Snapshot::default());
         let mut is_in_doubt = have_changed(&unit.variables);
-        let widths = BTreeSet::from_iter(devices.iter().map(|it| it.kernel_address_bits()));
+        let mut widths = Vec::from_iter(devices.iter().map(|it| it.kernel_address_bits()));
+        widths.dedup();
         let listed = |name: &&str| {
             devices.iter().all(|it| it.extensions().is_ok_and(|all| all.contains(name)))
         };
@@ -58,7 +59,7 @@ impl Reading {
         let uses_clock =
             sources.iter().any(|source| source.uses_clock) || is_in_doubt && unit.names_the_clock();
         let plain_typedefs =
-            if unit.may_read_files { BTreeMap::new() } else { plain_typedefs(&unit.source) };
+            if unit.may_read_files { HashMap::new() } else { plain_typedefs(&unit.source) };
         Self { sources, files, uses_clock, is_in_doubt: is_in_doubt.into(), plain_typedefs }
     }
 
@@ -85,9 +86,9 @@ fn have_changed(variables: &OptionVariables) -> bool {
 }
 
 /// A variable's options come after the given ones, or in their place, or are another driver's.
-fn possible_options(unit: &Unit) -> BTreeSet<String> {
+fn possible_options(unit: &Unit) -> HashSet<String> {
     let given = unit.given_options();
-    let (mut possible, mut all) = (BTreeSet::from([given.to_owned()]), given.to_owned());
+    let (mut possible, mut all) = (HashSet::from([given.to_owned()]), given.to_owned());
     for (name, value) in &unit.variables {
         all = format!("{all} {value}");
         possible.extend([format!("{given} {value}"), all.clone()]);
@@ -98,15 +99,15 @@ fn possible_options(unit: &Unit) -> BTreeSet<String> {
 
 /// The typedefs of numbers that anyone can see without preprocessing. Their arguments are held to
 /// the exact type. This is only a second opinion: it counts where the preprocessor agrees.
-fn plain_typedefs(source: &str) -> BTreeMap<String, Builtin> {
+fn plain_typedefs(source: &str) -> HashMap<String, Builtin> {
     let is_break = |it: char| !it.is_alphanumeric() && it != '_';
     let words = |text| str::split(text, is_break).filter(|word| !word.is_empty());
-    let (mut found, mut spoilt, mut depth) = (BTreeMap::new(), BTreeSet::new(), 0);
+    let (mut found, mut spoilt, mut depth) = (HashMap::new(), HashSet::<String>::new(), 0);
     for line in source.lines().map(str::trim_start) {
         match (line.starts_with('#'), Vec::from_iter(words(line).take(2)).as_slice()) {
             (true, ["if" | "ifdef" | "ifndef", ..]) => depth += 1,
             (true, ["endif", ..]) => depth -= 1,
-            (true, ["define", name]) => drop(spoilt.insert(*name)),
+            (true, ["define", name]) => drop(spoilt.insert((*name).to_owned())),
             _ => {}
         }
         for statement in line.split("//").take(1).flat_map(|code| code.split(';')) {
@@ -114,10 +115,12 @@ fn plain_typedefs(source: &str) -> BTreeMap<String, Builtin> {
             let [_, meaning @ .., name] = words.as_slice() else { continue };
             let text = meaning.join(" ");
             match Builtin::parse(&text).or_else(|| found.get(&text).copied()) {
-                Some(number) if depth == 0 && !meaning.iter().any(|word| spoilt.contains(word)) => {
+                Some(number)
+                    if depth == 0 && !meaning.iter().any(|word| spoilt.contains(*word)) =>
+                {
                     found.insert((*name).to_owned(), number);
                 }
-                _ => drop(spoilt.insert(*name)),
+                _ => drop(spoilt.insert((*name).to_owned())),
             }
         }
     }

@@ -9,9 +9,9 @@ use std::time::SystemTime;
 /// The folder in which the preprocessor finds headers from memory. No real path has a NUL.
 pub(super) const IN_MEMORY: &str = "\0";
 
-/// Every path at which a header was looked for, and what was there.
+/// Every path at which a header was looked for, in order, and what was there.
 #[derive(Default)]
-pub(crate) struct Snapshot(BTreeMap<PathBuf, Option<Found>>);
+pub(crate) struct Snapshot(Vec<(PathBuf, Option<Found>)>);
 
 #[derive(PartialEq)]
 pub(crate) struct Found {
@@ -46,10 +46,11 @@ impl Snapshot {
 
     /// The first look at a path counts.
     pub(super) fn bytes(&mut self, path: &Path) -> io::Result<Option<&[u8]>> {
-        if !self.0.contains_key(path) {
-            self.0.insert(path.to_owned(), look_at(path)?);
+        let at = self.0.partition_point(|(known, _)| known.as_path() < path);
+        if self.0.get(at).is_none_or(|(known, _)| known != path) {
+            self.0.insert(at, (path.to_owned(), look_at(path)?));
         }
-        Ok(self.0[path].as_ref().map(|found| found.bytes.as_slice()))
+        Ok(self.0[at].1.as_ref().map(|found| found.bytes.as_slice()))
     }
 
     pub(super) fn is_current(&self) -> bool {

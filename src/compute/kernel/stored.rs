@@ -8,7 +8,6 @@ use super::meaning::Meaning;
 use super::signature::Parameter;
 use crate::spec::{AddressSpace, ArgAccess};
 use crate::{Error, Result};
-use std::collections::BTreeMap;
 
 const HEADER: &str = "signatures 1\n";
 const END: &str = "end of signatures\n";
@@ -16,8 +15,8 @@ const END: &str = "end of signatures\n";
 const TYPES: &str = " types";
 const CONSTNESS: [&str; 2] = ["mutable", "const"];
 
-/// The parameters of each kernel that the driver described.
-pub(super) type Signatures = BTreeMap<String, Vec<Parameter>>;
+/// The name and the parameters of each kernel that the driver described.
+pub(super) type Signatures = Vec<(String, Vec<Parameter>)>;
 
 pub(super) fn encode(signatures: &Signatures) -> Vec<u8> {
     let mut text = HEADER.to_owned();
@@ -51,11 +50,12 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Signatures> {
 fn with_line(mut signatures: Signatures, line: &str) -> Option<Signatures> {
     let (name, fields) = kernel(line)?;
     let Some(name) = name.strip_suffix(TYPES) else {
-        signatures.insert(name, fields);
+        signatures.push((name, fields));
         return Some(signatures);
     };
+    let (_, parameters) = signatures.last_mut().filter(|last| last.0 == name)?;
     for (parameter, Parameter { type_name: text, name: constness, .. }) in
-        signatures.get_mut(name)?.iter_mut().zip(fields)
+        parameters.iter_mut().zip(fields)
     {
         parameter.meaning = (!text.is_empty()).then(|| Meaning::parse(&text));
         parameter.is_const = CONSTNESS.iter().position(|it| *it == constness).map(|at| at == 1);
@@ -109,8 +109,8 @@ mod tests {
     fn meanings_round_trip_in_lines_that_earlier_versions_read() {
         for text in ["?", "float3", "enum 4", "struct 32", "struct 64 16", "misread"] {
             let mut signatures = sample();
-            signatures.get_mut("two").unwrap()[0].meaning = Some(Meaning::parse(text));
-            signatures.get_mut("two").unwrap()[1].is_const = Some(text == "?");
+            signatures[1].1[0].meaning = Some(Meaning::parse(text));
+            signatures[1].1[1].is_const = Some(text == "?");
             let bytes = encode(&signatures);
             assert_eq!(decode(&bytes).unwrap(), signatures);
             let lines = str::from_utf8(&bytes)
@@ -120,7 +120,8 @@ mod tests {
                 .strip_suffix(END)
                 .unwrap();
             let mut earlier: Signatures = lines.lines().map(|line| kernel(line).unwrap()).collect();
-            assert_eq!(earlier.remove("two types").unwrap()[0].type_name, text);
+            let (name, types) = earlier.pop().unwrap();
+            assert_eq!((name.as_str(), types[0].type_name.as_str()), ("two types", text));
             assert_eq!(earlier, sample());
         }
     }

@@ -71,6 +71,8 @@ impl Report {
     }
 
     /// The totals for each label, the longest first.
+    // Inline, as is its caller, so that only programs that use them compile the map and the sort.
+    #[inline]
     pub fn by_label(&self) -> Vec<LabelTotal> {
         let mut totals = BTreeMap::<&str, LabelTotal>::new();
         for timing in &self.timings {
@@ -151,6 +153,7 @@ impl FromIterator<Timing> for Report {
 }
 
 impl fmt::Display for Report {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(f, "{:>12} {:>12} {:>8}  label", "total", "each", "runs")?;
         for sum in self.by_label() {

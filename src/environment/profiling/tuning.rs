@@ -10,8 +10,6 @@ use std::time::{Duration, Instant};
 const SMALLEST_GROUP: usize = 32;
 /// More than any device allows. It bounds the search where a driver claims otherwise.
 const LARGEST_GROUP: usize = 1 << 16;
-/// The median of three survives one wild time stamp.
-const TIMED_RUNS: usize = 3;
 
 /// What tuning found.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -105,10 +103,9 @@ fn fastest(candidates: &[Grid], run: &dyn Fn(Grid) -> Result<Duration>) -> Resul
     }
     let median = |grid| {
         run(grid)?;
-        let mut times = [Duration::ZERO; TIMED_RUNS];
-        times.iter_mut().try_for_each(|time| run(grid).map(|taken| *time = taken))?;
-        times.sort_unstable();
-        Ok(times[TIMED_RUNS / 2])
+        // The median of three survives one wild time stamp.
+        let (a, b, c) = (run(grid)?, run(grid)?, run(grid)?);
+        Ok(c.clamp(a.min(b), a.max(b)))
     };
     let too_large =
         [Status::INVALID_WORK_GROUP_SIZE, Status::INVALID_WORK_ITEM_SIZE, Status::OUT_OF_RESOURCES];
