@@ -13,6 +13,8 @@ pub struct Context(Arc<Inner>);
 
 struct Inner {
     #[cfg(feature = "compute")]
+    resources: std::sync::OnceLock<Arc<crate::memory::Resources>>,
+    #[cfg(feature = "compute")]
     _user: crate::in_flight::ContextUser,
     handle: Owned,
     devices: Vec<Device>,
@@ -24,6 +26,8 @@ identified_by_handle!(Context);
 impl Context {
     fn wrap(handle: Owned, devices: Vec<Device>) -> Self {
         Self(Arc::new(Inner {
+            #[cfg(feature = "compute")]
+            resources: std::sync::OnceLock::new(),
             #[cfg(feature = "compute")]
             _user: crate::in_flight::ContextUser::new(handle.raw()),
             handle,
@@ -114,6 +118,20 @@ impl Context {
         Ok(Self::wrap(handle, devices))
     }
 
+    /// Another wrapper of the handle, which does not keep this one alive.
+    pub(crate) fn rewrapped(&self) -> Result<Self> {
+        let raw = loader::non_null(self.as_raw(), "context")?;
+        // SAFETY: the context is live.
+        let handle = unsafe { retain!(self.driver(), clRetainContext(raw), clReleaseContext) }?;
+        Ok(Self::wrap(handle, self.0.devices.clone()))
+    }
+
+    #[cfg(feature = "compute")]
+    #[inline]
+    pub(crate) fn resources(&self) -> &crate::memory::Resources {
+        self.0.resources.get_or_init(|| crate::memory::Resources::of(self))
+    }
+
     /// The devices, without asking the driver.
     pub(crate) fn members(&self) -> &[Device] {
         &self.0.devices
@@ -122,6 +140,12 @@ impl Context {
     #[inline]
     pub(crate) fn driver(&self) -> &'static Driver {
         self.0.handle.driver()
+    }
+
+    /// Whether one of the devices has a fault that is not its whole platform's.
+    pub(crate) fn has_device_with(&self, quirk: loader::Quirk) -> bool {
+        let versions = self.members().iter().filter_map(|device| device.version().ok());
+        versions.map(|it| loader::Identity::of_device(it.as_str())).any(|it| it.has(quirk))
     }
 
     /// The answer to a key of [`spec::context`].

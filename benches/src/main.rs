@@ -4,6 +4,7 @@
 
 #[path = "../../tests/support/allocations.rs"]
 mod allocations;
+mod arguments;
 mod build_time;
 mod driver_side;
 mod launch;
@@ -22,9 +23,10 @@ use cl_info::Environment;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Section = fn(&Device) -> Result;
 
-const SECTIONS: [(&str, Section); 9] = [
+const SECTIONS: [(&str, Section); 10] = [
     ("queries", queries::run),
     ("launch", launch::run),
+    ("arguments", arguments::run),
     ("transfer", transfer::run),
     ("programs", programs::run),
     ("typed", typed::run),

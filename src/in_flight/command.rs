@@ -14,6 +14,8 @@ use std::sync::{Arc, OnceLock};
 pub(crate) struct Command {
     event: Owned,
     pub(super) is_user_event: bool,
+    /// It is a user event of the library's own.
+    pub(crate) opens_itself: AtomicBool,
     has_ended: AtomicBool,
     /// It is in [`gated`]'s list.
     pub(super) is_held: AtomicBool,
@@ -23,8 +25,8 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn new(event: Owned, is_user_event: bool) -> Arc<Self> {
-        let (has_ended, is_held, gates) = Default::default();
-        Arc::new(Self { event, is_user_event, has_ended, is_held, gates })
+        let (opens_itself, has_ended, is_held, gates) = Default::default();
+        Arc::new(Self { event, is_user_event, opens_itself, has_ended, is_held, gates })
     }
 
     #[inline]
@@ -36,11 +38,15 @@ impl Command {
         self.event.driver()
     }
 
-    fn status(&self) -> Result<i32> {
+    /// Positive until it has ended.
+    pub(crate) fn status(&self) -> Result<i32> {
         let param = spec::event::COMMAND_EXECUTION_STATUS.param();
         // SAFETY: the event is live.
         let answer = unsafe { ask!(self.driver(), param, clGetEventInfo(self.raw())) }?;
-        let status = typed::<ExecutionStatus>(param, answer)?.raw();
+        let status = match typed(param, answer)? {
+            ExecutionStatus::ECC_RECOVERED_IMG => ExecutionStatus::COMPLETE.raw(),
+            other => other.raw(),
+        };
         if status <= 0 {
             self.has_ended.store(true, Ordering::Release);
         }

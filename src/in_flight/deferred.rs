@@ -2,12 +2,39 @@
 //! new sub-buffer over their memory until it has dealt with them.
 
 use super::{Command, InFlight, Need, lock, queues};
-use crate::loader::Quirk;
+use crate::loader::{Driver, Quirk};
 use crate::{Error, Result};
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+static CLOSED_GATES: AtomicUsize = AtomicUsize::new(0);
+
+/// Lives as long as a user event is closed.
+#[derive(Debug)]
+pub(crate) struct ClosedGate(());
+
+impl ClosedGate {
+    pub(crate) fn new(driver: &Driver) -> Self {
+        // A command must be noted as deferred before another thread's can follow it.
+        if driver.has(Quirk::NewSubBufferBreaksWaitingCommands) {
+            driver.serialize_commands();
+        }
+        CLOSED_GATES.fetch_add(1, Relaxed);
+        Self(())
+    }
+
+    pub(super) fn exists() -> bool {
+        CLOSED_GATES.load(Relaxed) > 0
+    }
+}
+
+impl Drop for ClosedGate {
+    fn drop(&mut self) {
+        CLOSED_GATES.fetch_sub(1, Relaxed);
+    }
+}
 
 impl InFlight {
     /// The closed user events that a command behind `after` waits for, if it would be put off. It
@@ -76,7 +103,7 @@ pub(crate) fn settle_deferred(
         .iter()
         .filter_map(|command| command.gates.get())
         .flatten()
-        .any(|gate| !gate.has_ended())
+        .any(|gate| !gate.opens_itself.load(Relaxed) && !gate.has_ended())
     {
         return Err(Error::unsupported(
             "this driver cannot make a sub-buffer that overlaps another while a command on that \

@@ -1,5 +1,5 @@
 //! Holding the process's exit until launches have run, for a driver that compiles them on threads
-//! of its own while the exit destroys its compiler.
+//! of its own while the exit destroys its compiler; and until our own threads have left the driver.
 //!
 //! Exit handlers run newest first, and a compiler adds its own as it works, so `atexit` alone comes
 //! too late. The exiting thread's destructors run before them all, and the main thread gets one.
@@ -7,7 +7,10 @@
 use super::{InFlight, queues};
 use crate::loader::{Driver, Quirk};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicBool, AtomicU32, AtomicUsize,
+    Ordering::{Relaxed, SeqCst},
+};
 use std::time::{Duration, Instant};
 
 /// A kernel may never end, or wait for a user event that never opens.
@@ -23,13 +26,38 @@ unsafe extern "C" {
 
 /// To be called before a kernel's first launch.
 pub(crate) fn wait_at_exit(driver: &Driver) {
-    static CALLS: AtomicUsize = AtomicUsize::new(0);
     if driver.has(Quirk::ExitCrashesPendingLaunches) {
-        WATCHED_PROCESS.store(std::process::id(), Relaxed);
-        // For an exit from another thread. Renewing it, ever more rarely, keeps it among the newest.
-        if (CALLS.fetch_add(1, Relaxed) + 1).is_power_of_two() {
-            atexit(wait_for_launches);
-        }
+        watch();
+    }
+}
+
+fn watch() {
+    static CALLS: AtomicUsize = AtomicUsize::new(0);
+    WATCHED_PROCESS.store(std::process::id(), Relaxed);
+    // For an exit from another thread. Renewing it, ever more rarely, keeps it among the newest.
+    if (CALLS.fetch_add(1, Relaxed) + 1).is_power_of_two() {
+        atexit(wait_for_launches);
+    }
+}
+
+static HOLDS: AtomicUsize = AtomicUsize::new(0);
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
+
+/// While this lives, the process does not end.
+pub(crate) struct ExitHold(());
+
+/// For a thread of ours that is about to call the driver. There is none if it is too late for that.
+pub(crate) fn hold_exit() -> Option<ExitHold> {
+    if WATCHED_PROCESS.load(Relaxed) == 0 {
+        watch();
+    }
+    HOLDS.fetch_add(1, SeqCst);
+    Some(ExitHold(())).filter(|_| !IS_EXITING.load(SeqCst))
+}
+
+impl Drop for ExitHold {
+    fn drop(&mut self) {
+        HOLDS.fetch_sub(1, SeqCst);
     }
 }
 
@@ -41,9 +69,14 @@ extern "C" fn wait_for_launches() {
     records.retain(|record| record.driver().has(Quirk::ExitCrashesPendingLaunches));
     let marker = |record: &Arc<InFlight>| record.marker().ok().filter(|_| record.flush().is_ok());
     let markers = Vec::from_iter(records.iter().filter_map(marker));
-    while !markers.iter().all(|marker| marker.has_ended()) && began.elapsed() < LONGEST_WAIT {
-        std::thread::sleep(Duration::from_micros(200));
-    }
+    let wait_until = |is_over: &dyn Fn() -> bool| {
+        while !is_over() && began.elapsed() < LONGEST_WAIT {
+            std::thread::sleep(Duration::from_micros(200));
+        }
+    };
+    wait_until(&|| markers.iter().all(|marker| marker.has_ended()));
+    IS_EXITING.store(true, SeqCst);
+    wait_until(&|| HOLDS.load(SeqCst) == 0);
     // Releasing a queue can wait for its commands without a limit.
     std::mem::forget((markers, records));
 }

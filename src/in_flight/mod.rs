@@ -9,14 +9,16 @@ mod exit;
 mod footprint;
 mod gated;
 mod queues;
+mod unfinished;
 mod user;
 
 pub(crate) use command::Command;
-pub(crate) use deferred::settle_deferred;
-pub(crate) use exit::wait_at_exit;
+pub(crate) use deferred::{ClosedGate, settle_deferred};
+pub(crate) use exit::{hold_exit, wait_at_exit};
 pub(crate) use footprint::Footprint;
 pub(crate) use gated::{Fence, run_what_is_free};
-pub(crate) use queues::{keep_for_commands, sweep_lingering, wait_for};
+pub(crate) use queues::{flushed_commands_on, keep_for_commands, sweep_lingering, wait_for};
+pub(crate) use unfinished::Unfinished;
 pub(crate) use user::{ContextUser, Reference, User};
 
 use crate::Result;
@@ -25,7 +27,10 @@ use crate::spec::Handle;
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicBool, AtomicU64, AtomicUsize,
+    Ordering::{AcqRel, Acquire, Relaxed, Release},
+};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// The unfinished commands of one queue. It can outlive every [`Queue`](crate::Queue) for that.
@@ -38,8 +43,9 @@ pub(crate) struct InFlight {
     out_of_order: bool,
     /// How many [`User`]s there are.
     users: AtomicUsize,
-    /// Launches may be pending that have no entry.
-    has_unrecorded: AtomicBool,
+    /// How many launches there have been, most of which have no entry, and how many are known to have ended.
+    launches: AtomicU64,
+    launches_ended: AtomicU64,
     /// Whether there is a `latest_deferred`, without the lock.
     is_deferring: AtomicBool,
     state: Mutex<State>,
@@ -53,6 +59,8 @@ struct State {
     full_sweep_at: usize,
     latest_barrier: Option<Arc<Command>>,
     latest_deferred: Option<Arc<Command>>,
+    /// A marker, and how many launches it follows.
+    probe: Option<(Arc<Command>, u64)>,
     lingers: bool,
 }
 
@@ -67,13 +75,14 @@ enum Need {
 }
 
 /// Some bytes of one allocation.
+#[derive(Clone, Copy)]
 pub(crate) struct Touch {
     /// The handle that owns the storage.
     pub allocation: usize,
     pub bytes: Footprint,
     /// The handle through which they are reached, and all of its bytes.
     pub object: usize,
-    pub object_bytes: Range<usize>,
+    pub object_bytes: [usize; 2],
 }
 
 impl Touch {
@@ -82,19 +91,20 @@ impl Touch {
     }
 
     /// Whether they go through two objects that have bytes in common.
-    fn aliases(&self, other: &Self) -> bool {
-        self.object != other.object && self.object_meets(other.allocation, &other.object_bytes)
+    pub(crate) fn aliases(&self, other: &Self) -> bool {
+        let [start, end] = other.object_bytes;
+        self.object != other.object && self.object_meets(other.allocation, &(start..end))
     }
 
     fn object_meets(&self, allocation: usize, bytes: &Range<usize>) -> bool {
         self.allocation == allocation
-            && self.object_bytes.start < bytes.end
-            && bytes.start < self.object_bytes.end
+            && self.object_bytes[0] < bytes.end
+            && bytes.start < self.object_bytes[1]
     }
 }
 
-/// Nothing in this module is left half changed by a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// For state that no panic leaves half changed.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -122,8 +132,13 @@ impl InFlight {
 
     /// Whether a transfer may block inside the call that enqueues it.
     pub(crate) fn may_block_in_driver(&self) -> bool {
-        let faults = [Quirk::BlockingCallsLockTheQueue, Quirk::SubBufferListIsUnguarded];
-        self.is_plain() && !self.driver().has_any(faults)
+        let driver = self.driver;
+        self.is_plain()
+            && !driver.has(Quirk::BlockingCallsLockTheQueue)
+            && !(driver
+                .has_any([Quirk::SubBufferListIsUnguarded, Quirk::MigrationRacesWithCommands])
+                && driver.command_turn().is_some())
+            && !(driver.has(Quirk::NewSubBufferBreaksWaitingCommands) && ClosedGate::exists())
     }
 
     /// Whether a launch behind the commands `after` must have an event.
@@ -146,7 +161,12 @@ impl InFlight {
     /// Follows each launch.
     #[inline]
     pub(crate) fn launched(&self) {
-        self.has_unrecorded.store(true, Relaxed);
+        self.launches.fetch_add(1, Release);
+    }
+
+    /// How many launches there have been, unless all are known to have ended.
+    fn unended_launches(&self) -> Option<u64> {
+        Some(self.launches.load(Acquire)).filter(|all| *all > self.launches_ended.load(Acquire))
     }
 
     /// Follows each command, within the same turn of the driver. A launch may have no event.
@@ -211,19 +231,29 @@ impl InFlight {
         Ok(marker)
     }
 
-    fn wait_for(self: &Arc<Self>, wanted: &Touch) -> Result<()> {
+    /// The recorded commands that must end before these bytes are used elsewhere.
+    fn commands_on(self: &Arc<Self>, wanted: &Touch) -> Vec<Arc<Command>> {
         self.sweep();
         let minds_aliases = self.driver.has(Quirk::AliasesAreTrackedWhole);
-        let touching = |entry: &Entry| match &entry.need {
-            Need::Touches(touch)
-                if touch.overlaps(wanted) || minds_aliases && touch.aliases(wanted) =>
-            {
-                Some(entry.command.clone())
-            }
-            _ => None,
-        };
-        let commands = Vec::from_iter(lock(&self.state).entries.iter().filter_map(touching));
-        commands.iter().try_for_each(|command| command.wait_for_end())
+        self.commands_whose(&|touch| {
+            touch.overlaps(wanted) || minds_aliases && touch.aliases(wanted)
+        })
+    }
+
+    fn commands_whose(&self, touch_matters: &dyn Fn(&Touch) -> bool) -> Vec<Arc<Command>> {
+        let matters =
+            |entry: &&Entry| matches!(&entry.need, Need::Touches(touch) if touch_matters(touch));
+        lock(&self.state)
+            .entries
+            .iter()
+            .filter(matters)
+            .map(|entry| entry.command.clone())
+            .collect()
+    }
+
+    /// Whether a recorded command on these bytes has yet to end.
+    pub(crate) fn is_busy_with(self: &Arc<Self>, wanted: &Touch) -> bool {
+        self.commands_on(wanted).iter().any(|command| !command.has_ended())
     }
 
     pub(crate) fn flush(&self) -> Result<()> {
@@ -254,8 +284,8 @@ impl InFlight {
     }
 
     fn ending_launches<T>(&self, wait: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.has_unrecorded.store(false, Relaxed);
-        wait().inspect_err(|_| self.launched())
+        let Some(launches) = self.unended_launches() else { return wait() };
+        wait().inspect(|_| _ = self.launches_ended.fetch_max(launches, AcqRel))
     }
 
     /// Drops the entries that are over.

@@ -1,6 +1,6 @@
 //! Finding the records of all queues.
 
-use super::{InFlight, Touch, lock};
+use super::{Command, InFlight, Touch, lock};
 use crate::Result;
 use crate::loader::Owned;
 use crate::spec::Handle;
@@ -33,7 +33,7 @@ pub(super) fn of_queue(
     let mut queues = lock(&QUEUES);
     queues.all.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
         let (queue, driver) = (Handle::from_raw(queue.raw()), queue.driver());
-        let (references, users, has_unrecorded, is_deferring, state) = Default::default();
+        let (references, users, launches, launches_ended, is_deferring, state) = Default::default();
         let new = Arc::new(InFlight {
             queue,
             driver,
@@ -41,7 +41,8 @@ pub(super) fn of_queue(
             key,
             out_of_order,
             users,
-            has_unrecorded,
+            launches,
+            launches_ended,
             is_deferring,
             state,
         });
@@ -58,7 +59,27 @@ pub(super) fn of_context(context: *mut c_void) -> Vec<Arc<InFlight>> {
 
 /// Waits for the recorded commands that touch any of these bytes, on every queue, and for no others.
 pub(crate) fn wait_for(context: *mut c_void, wanted: &Touch) -> Result<()> {
-    of_context(context).iter().try_for_each(|record| record.wait_for(wanted))
+    let records = of_context(context);
+    records
+        .iter()
+        .flat_map(|record| record.commands_on(wanted))
+        .try_for_each(|it| it.wait_for_end())
+}
+
+/// Those same commands, for another to wait for.
+pub(crate) fn flushed_commands_on(
+    context: *mut c_void,
+    wanted: &Touch,
+) -> Result<Vec<Arc<Command>>> {
+    let mut all = Vec::new();
+    for record in of_context(context) {
+        let earlier = all.len();
+        all.extend(record.commands_on(wanted).into_iter().filter(|command| !command.has_ended()));
+        if all.len() > earlier {
+            record.flush()?;
+        }
+    }
+    Ok(all)
 }
 
 /// Keeps what the driver does not, until all the commands so far on a context's queues have ended.

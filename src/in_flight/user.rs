@@ -1,7 +1,7 @@
 //! Knowing when the program has let go of a queue or a context.
 
 use super::{InFlight, lock, queues};
-use crate::loader::{Owned, Quirk};
+use crate::loader::Owned;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
@@ -63,16 +63,12 @@ impl Clone for User {
 
 impl Drop for User {
     fn drop(&mut self) {
-        let (record, driver) = (&self.0, self.0.driver());
+        let record = &self.0;
         if record.users.fetch_sub(1, AcqRel) > 1 {
             return;
         }
-        let must_find_launches = driver.has_any([
-            Quirk::ExitCrashesPendingLaunches,
-            Quirk::LaunchDoesNotRetainAllArguments,
-            Quirk::OverlappingSubBuffersGoTogether,
-        ]);
-        if must_find_launches && record.has_unrecorded.swap(false, Relaxed) {
+        // Pools, the exit and what drivers fail to retain all need the record until its launches end.
+        if record.unended_launches().is_some() {
             record.keep_for_all(Box::new(()));
         } else if !record.runs_only_when_waited_for() {
             // There is no one left to tell of a failure.

@@ -12,7 +12,13 @@ pub(crate) struct Identity {
 }
 
 impl Identity {
-    #[allow(dead_code)]
+    /// For the faults of a device that its platform's other devices do not share, from its
+    /// `CL_DEVICE_VERSION`.
+    pub(crate) fn of_device(version: &str) -> Self {
+        let platform = if version.contains("pocl-remote") { POCL_REMOTE.platform } else { "" };
+        Self { platform: platform.to_owned(), ..Self::default() }
+    }
+
     pub(crate) fn has(&self, quirk: Quirk) -> bool {
         Quirks::of(self).contains(quirk)
     }
@@ -32,6 +38,7 @@ const INTEL: Drivers = Drivers::named("Intel(R) OpenCL");
 const NVIDIA: Drivers = Drivers::named("NVIDIA CUDA");
 const OCLGRIND: Drivers = Drivers::named("Oclgrind");
 const POCL: Drivers = Drivers::named("Portable Computing Language");
+const POCL_REMOTE: Drivers = Drivers::named("PoCL-Remote");
 const RUSTICL: Drivers = Drivers::named("rusticl");
 
 impl Drivers {
@@ -98,9 +105,9 @@ quirks! {
     CallbackHoldsLocks [RUSTICL]
         "Calling the driver inside an event's callback hangs it"
         => "Wakers run on a thread of ours, on every driver";
-    ExitCrashesPendingLaunches [POCL, RUSTICL]
-        "A process that ends while a launch is being compiled crashes"
-        => "The exit waits for pending launches, for at most 10 s";
+    ExitCrashesPendingLaunches [INTEL, POCL, RUSTICL]
+        "A process crashes if it ends while a launch is being compiled, or on Intel's while a mapping is being ended"
+        => "The exit waits for pending commands, for at most 10 s";
     LaunchDoesNotRetainAllArguments [POCL]
         "A waiting launch does not retain its samplers and 1D buffer images"
         => "A dropped one is kept until its context's earlier launches have run";
@@ -115,7 +122,10 @@ quirks! {
         => "Such sub-buffers are kept for reuse, and released with their parent, newest first";
     NewSubBufferBreaksWaitingCommands [NVIDIA]
         "Making a sub-buffer that overlaps another crashes commands that are behind a user event"
-        => "It is refused while the event is closed, and else waits for them. Such launches make an event";
+        => "It is refused while the event is closed, and else waits for them. Such launches make an event, and commands are enqueued one at a time once there is any user event";
+    OrdinaryMemoryMovesSlowly [NVIDIA]
+        "A transfer that does not block copies ordinary memory on one thread"
+        => "Large ones are staged, as blocking ones are on every device with memory of its own";
     AliasesAreTrackedWhole [NVIDIA]
         "Using a buffer and its sub-buffer at once corrupts them, whichever bytes are used"
         => "Reads and mappings wait for commands on the other too. On every driver, a copy between the two goes through a temporary buffer";
@@ -125,10 +135,28 @@ quirks! {
     KernelsTakeNoImageOverSubBuffer [RUSTICL]
         "A launch fails on an image over a sub-buffer"
         => "One that starts where its parent does is made over that, and others are refused as arguments";
+    NoImagesOverGivenMemory [RUSTICL]
+        "No image can be made over a buffer that uses the program's own memory"
+        => "It is refused";
+    MappingMistakesLayers [RUSTICL]
+        "Mapping a 1D array from any layer but the first gives the wrong pixels"
+        => "The layers ahead are mapped too";
+    HostSlicePitchIsIgnored [RUSTICL]
+        "Image transfers ignore the host's slice pitch"
+        => "Each slice gets a command of its own";
+    MigrationRacesWithCommands [POCL.before(7)]
+        "Migrating an object that another thread is using frees an event twice"
+        => "Where all memory is the host's, nothing needs moving. Elsewhere commands are enqueued one at a time from then on";
+    BlockingWriteReturnsEarly [INTEL, NVIDIA]
+        "A blocking write returns before other queues can see its bytes, as the specification allows"
+        => "Its event is waited for, on every driver";
+    UsmPointerListNeedsIndirectFlags [INTEL]
+        "A launch fails if it lists unified shared memory that it reaches through pointers"
+        => "The kernel is also allowed indirect access to all memory of that kind";
     DisjointCopiesAreSaidToOverlap [INTEL]
         "Some copies between disjoint parts of one object are refused as overlapping"
         => "They go through a temporary buffer, on every driver";
-    ImageCopiesMistakeLayers [NVIDIA]
+    ImageCopiesMistakeLayers [NVIDIA, RUSTICL]
         "A copy between images uses the wrong layers of an array"
         => "It goes through a temporary buffer";
     VolumeFillHangs [NVIDIA]
@@ -188,6 +216,12 @@ quirks! {
     QueuesDoNotRetainSubDevices [POCL.before(7)]
         "Releasing a sub-device crashes the commands that are still on its queues"
         => "Sub-devices are never released, and cutting a device the same way again gives the same ones";
+    SeparateCompilationCrashes [POCL_REMOTE]
+        "Linking crashes the client, and headers in memory are not found"
+        => "Both are refused";
+    ImageLayersAreLost [POCL_REMOTE]
+        "Only the first layer of an image array is transferred"
+        => "Image arrays are refused";
     BinaryTakesAnotherCompile [POCL]
         "Giving a program's binary compiles every kernel again"
         => "The cache stores late. `CL_INFO_CACHE_FLUSH_ON_DROP=0` keeps that from holding up the exit";

@@ -9,6 +9,11 @@ thread_local!(static IS_OURS: Cell<bool> = const { Cell::new(false) });
 pub(crate) struct Turn(Option<MutexGuard<'static, ()>>);
 
 impl Turn {
+    /// Whether this thread has one.
+    pub(crate) fn is_held() -> bool {
+        IS_OURS.get()
+    }
+
     #[cold]
     pub(super) fn take() -> Self {
         static LOCK: Mutex<()> = Mutex::new(());

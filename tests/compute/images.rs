@@ -15,8 +15,10 @@ fn pixels(count: usize) -> Vec<[f32; 4]> {
     (0..count).map(|index| [index as f32, 1.0, 2.0, 3.0]).collect()
 }
 
-fn kinds() -> [ImageDesc; 4] {
+fn kinds() -> [ImageDesc; 6] {
     [
+        ImageDesc::new_1d(FLOATS, 24),
+        ImageDesc::new_1d_array(FLOATS, 6, 4),
         ImageDesc::new_1d_buffer(FLOATS, 24),
         ImageDesc::new_2d(FLOATS, 6, 4),
         ImageDesc::new_2d_array(FLOATS, 4, 3, 2),
@@ -238,5 +240,54 @@ fn a_1d_buffer_image_is_filled_as_the_driver_fills_a_2d_one() -> Outcome {
             "{format:?}"
         );
     }
+    Ok(())
+}
+
+#[test]
+fn host_rows_may_have_a_pitch() -> Outcome {
+    let Rig { queue, context, .. } = &Rig::new();
+    let (all, desc) = (pixels(8), ImageDesc::new_2d(FLOATS, 2, 3));
+    let image = Image::from_slice(context, desc.row_pitch(3), &all)?;
+    assert_eq!(image.to_vec::<[f32; 4]>(queue)?, [0, 1, 3, 4, 6, 7].map(|at| all[at]));
+    let spread =
+        image.read_async(queue, image.region().host_row_pitch(3), vec![all[5]; 9])?.wait()?;
+    assert_eq!(spread, [0, 1, 5, 3, 4, 5, 6, 7, 5].map(|at| all[at]));
+
+    refused(Image::from_slice(context, desc.row_pitch(3), &all[..7]), "takes 128 bytes");
+    refused(image.write(queue, image.region().host_row_pitch(1), &all), "too small");
+    refused(image.write(queue, image.region().host_row_pitch(usize::MAX), &all), "address space");
+    Ok(())
+}
+
+#[test]
+fn every_kind_can_be_mapped() -> Outcome {
+    let Rig { queue, context, .. } = &Rig::new();
+    for desc in kinds() {
+        let image = Image::from_slice(context, desc, &pixels(24))?;
+        let mut mapped = image.map_mut::<[f32; 4]>(queue, image.region())?;
+        assert_eq!(Vec::from_iter(mapped.rows().flatten().copied()), pixels(24));
+        let rows = mapped.rows().len();
+        assert_eq!(mapped.row(rows), None);
+        *mapped.row_mut(rows - 1).unwrap().last_mut().unwrap() = [9.0; 4];
+        refused(image.to_vec::<f32>(queue), "is mapped");
+        mapped.unmap()?;
+        assert_eq!(image.to_vec::<[f32; 4]>(queue)?[23], [9.0; 4]);
+        refused(image.map::<[u8; 7]>(queue, image.region()), "does not divide");
+    }
+    Ok(())
+}
+
+#[test]
+fn kernels_read_1d_images_and_arrays() -> Outcome {
+    let rig = Rig::new();
+    let source = "kernel void pick(read_only image1d_t line, read_only image1d_array_t lines, global float* to) {
+        to[0] = read_imagef(line, 5).x;
+        to[1] = read_imagef(lines, (int2)(1, 2)).x;
+    }";
+    let [line, lines, ..] =
+        kinds().map(|desc| Image::from_slice(&rig.context, desc, &pixels(24)).unwrap());
+    let to = Buffer::<f32>::zeros(&rig.context, 2)?;
+    rig.run(&rig.kernel(source, "pick"), 1, (&line, &lines, &to))?;
+    assert_eq!(to.to_vec(&rig.queue)?, [5.0, 13.0]);
     Ok(())
 }

@@ -7,6 +7,7 @@ mod child;
 mod copies;
 mod drop_order;
 mod events;
+mod flags;
 mod getters;
 mod images;
 mod leaks;
@@ -14,8 +15,12 @@ mod lifetimes;
 mod limits;
 mod mappings;
 mod order;
+mod pools;
 mod programs;
 mod raw;
+mod staging;
+#[path = "../support/tracked.rs"]
+mod tracked;
 mod transfers;
 #[path = "../support/watchdog.rs"]
 mod watchdog;

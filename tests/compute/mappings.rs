@@ -1,5 +1,5 @@
 use crate::*;
-use cl_info::memory::Region;
+use cl_info::memory::{Region, Staging};
 
 const MAPPED: &str = "the memory is mapped";
 
@@ -29,21 +29,81 @@ fn nothing_else_reaches_mapped_memory() -> Outcome {
     let launch = || unsafe { saxpy.launch(&rig.queue, 1, (0_u32, 1_f32, &floats, &floats)) };
     launch()?;
 
-    let mapped = part.map(&rig.queue, ..1)?;
-    for alias in [&whole, &part, &part.clone(), &whole.sub_buffer(..2)?] {
-        refused(alias.map_mut(queue, ..), MAPPED);
-        refused(alias.write(queue, 0, &[1]), MAPPED);
-        refused(alias.write_async(queue, 0, vec![1]), MAPPED);
-        refused(alias.write_rect(queue, Region::new([0], [1]).within([1]), &[1]), MAPPED);
+    let mapped = part.map_mut(&rig.queue, ..1)?;
+    for (alias, at) in [(&whole, rig.step()), (&part, 0), (&whole.sub_buffer(rig.step()..)?, 0)] {
+        refused(alias.map(queue, ..), MAPPED);
+        refused(alias.map_async(queue, at..=at), MAPPED);
+        refused(alias.write(queue, at, &[1]), MAPPED);
+        refused(alias.write_async(queue, at, vec![1]), MAPPED);
+        refused(alias.write_rect(queue, Region::new([at], [1]).within([at + 1]), &[1]), MAPPED);
         refused(alias.fill(queue, .., 1), MAPPED);
         refused(alias.to_vec(queue), MAPPED);
-        refused(other.copy_to(queue, .., alias, 0), MAPPED);
+        refused(alias.migrate(queue), MAPPED);
+        refused(other.copy_to(queue, .., alias, at), MAPPED);
     }
     refused(launch(), MAPPED);
     assert_eq!(*mapped, [rig.step() as u32]);
     drop(mapped);
     launch()?;
     rig.queue.marker()?.wait()
+}
+
+#[test]
+fn mappings_conflict_only_where_bytes_and_access_do() -> Outcome {
+    let rig = Rig::new();
+    let (queue, step) = (&rig.queue, rig.step());
+    let (whole, copy) = (rig.counting(3 * step), rig.counting(1));
+    let [_, second, third] =
+        [0, 1, 2].map(|at| whole.sub_buffer(at * step..(at + 1) * step).unwrap());
+    let (reading, also_reading) = (whole.map(queue, ..2)?, whole.map(queue, 1..3)?);
+    let (mut left, mut right) = (whole.map_mut(queue, 3..4)?, second.map_mut(queue, ..1)?);
+    (left[0], right[0]) = (30, 40);
+    whole.copy_to(queue, 1..2, &copy, 0)?;
+    whole.fill(queue, 4..5, 50)?;
+    refused(whole.fill(queue, 2..3, 0), MAPPED);
+    refused(whole.map_mut(queue, ..1), MAPPED);
+    let set = rig.kernel("kernel void set(global uint* x) { *x = 60; }", "set");
+    rig.run(&set, 1, (&third,))?;
+    assert_eq!((&*reading, &*also_reading), (&[0, 1][..], &[1, 2][..]));
+    drop((reading, left, also_reading, right));
+    let all = whole.to_vec(queue)?;
+    assert_eq!([all[2], all[3], all[4], all[step], all[2 * step]], [2, 30, 50, 40, 60]);
+    assert_eq!(copy.to_vec(queue)?, [1]);
+    Ok(())
+}
+
+#[test]
+fn an_awaited_mapping_follows_other_queues_without_blocking() -> Outcome {
+    let rig = Rig::new();
+    let (buffer, gate) = (rig.counting(4), cl_info::event::UserEvent::new(&rig.context)?);
+    buffer.fill(rig.second_queue().after(&[&gate]), .., 9)?;
+    drop(buffer.map_async(&rig.queue, ..)?);
+    let mapping = buffer.map_mut_async(&rig.queue, 1..3)?;
+    refused(buffer.fill(&rig.queue, .., 0), MAPPED);
+    gate.complete()?;
+    let mut mapped = pollster::block_on(mapping.into_future())?;
+    mapped[0] += 1;
+    pollster::block_on(mapped.unmap_async()?.into_future())?;
+    assert_eq!(buffer.to_vec(&rig.queue)?, [9, 10, 9, 9]);
+    Ok(())
+}
+
+#[test]
+fn a_discarding_mapping_shows_no_other_buffers_bytes() -> Outcome {
+    let rig = Rig::new();
+    for staging in [Staging::default(), Staging::default().forced()] {
+        rig.context.set_staging(staging);
+        for value in 1..4_u8 {
+            let buffer = Buffer::<u8>::builder(&rig.context).zeros(5000)?;
+            let mut mapped = buffer.map_discard(&rig.queue, 1..)?;
+            assert!(mapped.iter().all(|it| *it == 0));
+            mapped.fill(value);
+            drop(mapped);
+            buffer.write_with(&rig.queue, 2..3, |it| it[0] = 9)?;
+            assert_eq!(buffer.read_with(&rig.queue, ..4, <[u8]>::to_vec)?, [0, value, 9, value]);
+        }
+    }
+    Ok(())
 }
 
 #[test]

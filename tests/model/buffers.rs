@@ -7,7 +7,7 @@ use cl_info::memory::Rect;
 use cl_info::{Pinned, Result};
 use std::ops::Range;
 
-fn part(world: &mut World) -> (ModelBuffer, Range<usize>, Place) {
+pub fn part(world: &mut World) -> (ModelBuffer, Range<usize>, Place) {
     let buffer = world.buffer();
     let range = world.random.range(buffer.real.len());
     world.note(format!("  {range:?}"));
@@ -119,23 +119,25 @@ pub fn copy_rect(world: &mut World) -> Result<bool> {
     })
 }
 
-pub fn map(world: &mut World) -> Result<bool> {
-    let (buffer, range, place) = part(world);
-    if range.is_empty() || buffer.of.is_common {
-        return Ok(false);
-    }
-    let (data, changes) = (world.random.bytes(range.len()), world.random.one_in(2));
-    world.submit(Call::Mapping, &[&place], |_, on| {
-        if !changes {
-            place.check(&buffer.real.map(on, range)?);
-            return Ok(None);
-        }
-        let mut mapped = buffer.real.map_mut(on, range)?;
-        place.check(&mapped);
-        assert!(buffer.real.fill(on, .., 0).unwrap_err().to_string().contains("is mapped"));
-        mapped.copy_from_slice(&data);
-        place.set(&data);
-        mapped.unmap().map(|()| None)
+pub fn pitched_rect(world: &mut World) -> Result<bool> {
+    let buffer = world.buffer();
+    let extent = extent(&mut world.random, buffer.real.len());
+    let size = extent.map(|most| world.random.size(most));
+    let block = Block::random(&mut world.random, size, extent);
+    world.note(format!("  within {extent:?}"));
+    crate::pitches::transfer(
+        world,
+        (block, 1, &buffer.block(block, extent)),
+        |on, region, to| buffer.real.read_rect(on, region.within(extent), to),
+        |on, region, data| buffer.real.write_rect(on, region.within(extent), data),
+    )
+}
+
+pub fn migrate(world: &mut World) -> Result<bool> {
+    let (buffer, to_host) = (world.buffer(), world.random.one_in(2));
+    let place = buffer.place(0..buffer.real.len());
+    world.submit(Call::Command, &[&place], |_, on| {
+        if to_host { buffer.real.migrate_to_host(on) } else { buffer.real.migrate(on) }.map(Some)
     })?;
     Ok(true)
 }

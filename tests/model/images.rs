@@ -11,7 +11,7 @@ fn block(world: &mut World, image: &ModelImage, most: [usize; 3]) -> Block {
     block
 }
 
-fn part(world: &mut World) -> Option<(Block, ModelImage)> {
+pub fn part(world: &mut World) -> Option<(Block, ModelImage)> {
     let image = world.image(|_| true)?;
     Some((block(world, &image, image.extent), image))
 }
@@ -33,6 +33,16 @@ pub fn write(world: &mut World) -> Result<bool> {
     world
         .submit(Call::Command, &[&place], |_, on| Ok(Some(start(on)?.event().clone())))
         .map(|()| true)
+}
+
+pub fn pitched(world: &mut World) -> Result<bool> {
+    let Some((block, image)) = part(world) else { return Ok(false) };
+    crate::pitches::transfer(
+        world,
+        (block, image.pixel, &image.place(block)),
+        |on, region, to| image.real.read(on, region, to),
+        |on, region, data| image.real.write(on, region, data),
+    )
 }
 
 pub fn fill(world: &mut World) -> Result<bool> {

@@ -1,19 +1,27 @@
 //! Random sequences of safe calls, compared byte for byte with a model in host memory.
 //!
 //! `CL_INFO_MODEL_OPERATIONS` sets how many calls each test makes, and `CL_INFO_MODEL_SEED` which.
+//! To narrow a failure down, `CL_INFO_MODEL_WITHOUT` leaves out the calls whose names have its words.
 
-#![cfg(feature = "environment")]
+#![cfg(all(feature = "environment", feature = "svm"))]
 
 mod buffers;
+mod held;
 mod images;
 mod launches;
+mod mappings;
 mod objects;
+mod pitches;
 mod random;
+mod svm;
+#[path = "../support/tracked.rs"]
+mod tracked;
 #[path = "../support/watchdog.rs"]
 mod watchdog;
 mod world;
 
 use cl_info::environment::{CacheSettings, Environment};
+use cl_info::memory::{Pool, Staging};
 use cl_info::{Buffer, Context, Preferred, Program, Queue, Result};
 use world::{Stage, World};
 
@@ -25,13 +33,14 @@ macro_rules! weighted {
 }
 
 const OPERATIONS: &[(&str, usize, Operation)] = weighted![
-    3 objects::new_buffer,
+    4 objects::new_buffer,
+    3 objects::new_pooled_buffer,
     5 objects::new_sub_buffer,
     2 objects::new_image,
     4 objects::new_image_over_buffer,
     1 objects::adopt,
     2 objects::replace_queue,
-    6 objects::drop_something,
+    9 objects::drop_something,
     2 objects::close_gate,
     3 objects::fence,
     6 buffers::read,
@@ -41,22 +50,34 @@ const OPERATIONS: &[(&str, usize, Operation)] = weighted![
     4 buffers::read_rect,
     4 buffers::write_rect,
     9 buffers::copy_rect,
-    4 buffers::map,
+    3 buffers::pitched_rect,
+    1 buffers::migrate,
+    3 mappings::to_read,
+    3 mappings::to_write,
+    2 mappings::in_place,
+    1 mappings::abandoned,
+    4 mappings::of_image,
     4 buffers::start_transfer,
     3 buffers::end_transfer,
     5 images::read,
     4 images::write,
+    3 images::pitched,
     3 images::fill,
     8 images::copy,
     8 images::exchange,
     6 launches::on_buffers,
     6 launches::on_image,
+    3 held::launch,
+    3 held::launch_shared,
+    4 svm::from_the_host,
+    3 svm::fill_or_copy,
+    3 svm::launch,
 ];
 
 /// A new world after so many, which keeps a failure's history short.
 const OPERATIONS_IN_A_WORLD: usize = 250;
-/// Each round has a new common buffer.
-const WORLDS_IN_A_ROUND: usize = 3;
+/// Each round has a new common buffer, and its own staging.
+const WORLDS_IN_A_ROUND: usize = 2;
 /// The bytes of the common buffer that each thread has.
 const SHARE: usize = 4096;
 
@@ -64,9 +85,14 @@ fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
+fn operations() -> impl Iterator<Item = &'static (&'static str, usize, Operation)> {
+    let left_out = std::env::var("CL_INFO_MODEL_WITHOUT").unwrap_or_default();
+    OPERATIONS.iter().filter(move |it| !left_out.split_whitespace().any(|word| it.0.contains(word)))
+}
+
 /// Returns the names of the calls that it made.
 fn explore(stage: &Stage, thread: usize, first_seed: u64) -> Vec<&'static str> {
-    let choices = Vec::from_iter(OPERATIONS.iter().flat_map(|it| std::iter::repeat_n(it, it.1)));
+    let choices = Vec::from_iter(operations().flat_map(|it| std::iter::repeat_n(it, it.1)));
     let mut made = Vec::new();
     for seed in (first_seed..).take(WORLDS_IN_A_ROUND) {
         let _watch = watchdog::Watchdog::new(format!("the world of seed {seed}"));
@@ -89,7 +115,9 @@ fn run(threads: usize) {
     let mut stage = Stage {
         queues: [false, true].map(|order| queue(order).build().unwrap()),
         program: Program::from_source(&context, launches::SOURCE, "").unwrap(),
+        shared: svm::Shared::new(&context),
         common: Buffer::zeros(&context, threads * SHARE).unwrap(),
+        pool: Pool::new(&context, 8000),
         device,
         context,
     };
@@ -97,9 +125,16 @@ fn run(threads: usize) {
         (setting("CL_INFO_MODEL_OPERATIONS", 4000), setting("CL_INFO_MODEL_SEED", 1000 * threads));
     let mut made: Vec<&str> = Vec::new();
     for round in 0.. {
-        if made.len() >= count {
+        if made.len() >= count && round >= 2 {
             break;
         }
+        // Every other round takes a GPU's ways, with chunks that cut rows, or hold a few.
+        let (threads_of_staging, chunk) = [(3, 208), (1, 48), (2, 1024)][round / 2 % 3];
+        let forced = Staging::default()
+            .forced()
+            .threads(threads_of_staging)
+            .memory(2 * threads_of_staging * chunk);
+        stage.context.set_staging(if round % 2 == 1 { forced } else { Staging::default() });
         std::thread::scope(|scope| {
             let (stage, first_seed) =
                 (&stage, |thread| seed + round * WORLDS_IN_A_ROUND + (thread << 20));
@@ -112,7 +147,7 @@ fn run(threads: usize) {
         stage.common = Buffer::zeros(&stage.context, threads * SHARE).unwrap();
     }
     println!("{} operations on {}", made.len(), stage.device.name().unwrap());
-    for (name, ..) in OPERATIONS {
+    for (name, ..) in operations() {
         assert!(made.contains(name), "{name} was never made");
     }
 }

@@ -1,5 +1,6 @@
 //! Making and dropping objects.
 
+use crate::tracked::Tracked;
 use crate::world::{Allocation, ModelBuffer, ModelImage, World};
 use cl_info::event::UserEvent;
 use cl_info::memory::{Access, ImageDesc};
@@ -16,11 +17,33 @@ const FORMATS: [(ChannelOrder, ChannelType, usize); 4] = [
 
 pub fn new_buffer(world: &mut World) -> Result<bool> {
     let (len, context) = (world.random.size(500) * 12, &world.stage.context);
-    let (real, bytes) = match world.random.bytes(len) {
-        _ if world.random.one_in(3) => (Buffer::zeros(context, len)?, vec![0; len]),
-        bytes => (Buffer::from_slice(context, &bytes)?, bytes),
+    let (bytes, builder, kind) =
+        (world.random.bytes(len), Buffer::builder(context), world.random.below(8));
+    let (real, bytes) = match kind {
+        0 => (builder.over(Tracked::new(&bytes, &Default::default()))?, bytes),
+        1 => (builder.host_allocated().from_slice(&bytes)?, bytes),
+        2 => (builder.in_place().zeros(len)?, vec![0; len]),
+        3 | 4 => (Buffer::zeros(context, len)?, vec![0; len]),
+        _ => (Buffer::from_slice(context, &bytes)?, bytes),
     };
     world.buffers.push(ModelBuffer { real, of: Allocation::new(bytes, false), start: 0 });
+    world.note(format!("  kind {kind}: {}", world.buffers.last().unwrap().describe()));
+    Ok(true)
+}
+
+pub fn new_pooled_buffer(world: &mut World) -> Result<bool> {
+    // Few sizes of block, so that they are reused.
+    let (len, pool) = (960 * world.random.size(2) - 12 * world.random.below(3), &world.stage.pool);
+    let queue = world.random.pick(&world.queues).unwrap().clone();
+    let (real, bytes) = match world.random.bytes(len) {
+        _ if world.random.one_in(2) => (pool.zeros(&queue, len)?, vec![0; len]),
+        bytes => {
+            world.gates.clear();
+            (pool.from_slice(&queue, &bytes)?, bytes)
+        }
+    };
+    world.buffers.push(ModelBuffer { real, of: Allocation::new(bytes, true), start: 0 });
+    world.note(format!("  on {queue:?}: {}", world.buffers.last().unwrap().describe()));
     Ok(true)
 }
 
@@ -50,12 +73,22 @@ fn format(world: &mut World, kind: Kind) -> Result<Option<(ImageFormat, usize)>>
 }
 
 pub fn new_image(world: &mut World) -> Result<bool> {
-    let kinds = [Kind::IMAGE1D_BUFFER, Kind::IMAGE2D, Kind::IMAGE2D_ARRAY, Kind::IMAGE3D];
+    let kinds = [
+        Kind::IMAGE1D,
+        Kind::IMAGE1D_ARRAY,
+        Kind::IMAGE1D_BUFFER,
+        Kind::IMAGE2D,
+        Kind::IMAGE2D,
+        Kind::IMAGE2D_ARRAY,
+        Kind::IMAGE3D,
+    ];
     let kind = *world.random.pick(&kinds).unwrap();
     let Some((format, pixel)) = format(world, kind)? else { return Ok(false) };
     let [x, y, z] = [17, 9, 4].map(|most| world.random.size(most));
     let (desc, extent) = match kind {
         Kind::IMAGE1D_BUFFER => (ImageDesc::new_1d_buffer(format, x), [x, 1, 1]),
+        Kind::IMAGE1D => (ImageDesc::new_1d(format, x), [x, 1, 1]),
+        Kind::IMAGE1D_ARRAY => (ImageDesc::new_1d_array(format, x, y), [x, y, 1]),
         Kind::IMAGE2D => (ImageDesc::new_2d(format, x, y), [x, y, 1]),
         Kind::IMAGE2D_ARRAY => (ImageDesc::new_2d_array(format, x, y, z), [x, y, z]),
         _ => (ImageDesc::new_3d(format, x, y, z), [x, y, z]),
@@ -91,7 +124,9 @@ pub fn new_image_over_buffer(world: &mut World) -> Result<bool> {
         Ok(real) => world.images.push(ModelImage { real, of, start, kind, extent, pixel, pitch }),
         // Whatever a device cannot do with a sub-buffer is said in our words.
         Err(error) => {
-            assert!(error.status().is_none() && error.to_string().contains("start"), "{error}")
+            let is_explained =
+                ["start", "own memory"].iter().any(|it| error.to_string().contains(it));
+            assert!(error.status().is_none() && is_explained, "{error}")
         }
     }
     Ok(true)
@@ -103,11 +138,14 @@ pub fn adopt(world: &mut World) -> Result<bool> {
     // SAFETY: the handles are live, and nothing else is used while a mapping lasts.
     unsafe {
         world.queues[queue] = Queue::from_raw(world.queues[queue].as_raw())?;
-        if let Some(image) = world.images.get_mut(image) {
+        if let Some(image) = world.images.get_mut(image).filter(|it| !it.of.is_pooled) {
             image.real = Image::from_raw(image.real.as_raw())?;
         }
-        let buffer = world.buffer();
-        world.buffers.push(ModelBuffer { real: Buffer::from_raw(buffer.real.as_raw())?, ..buffer });
+        if let Some(buffer) = Some(world.buffer()).filter(|it| !it.of.is_pooled) {
+            world
+                .buffers
+                .push(ModelBuffer { real: Buffer::from_raw(buffer.real.as_raw())?, ..buffer });
+        }
     }
     Ok(true)
 }

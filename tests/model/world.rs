@@ -3,7 +3,7 @@
 use crate::random::Random;
 use crate::{SHARE, launches};
 use cl_info::event::{Submit, UserEvent};
-use cl_info::memory::{Region, Transfer};
+use cl_info::memory::{Pool, Region, Transfer};
 use cl_info::spec::{MemObjectType, QueueFlags};
 use cl_info::{Buffer, Context, Device, Event, Image, Program, Queue, Result};
 use std::cell::RefCell;
@@ -16,14 +16,16 @@ pub struct Stage {
     pub context: Context,
     pub queues: [Queue; 2],
     pub program: Program,
+    pub shared: crate::svm::Shared,
     pub common: Buffer<u8>,
+    pub pool: Pool,
 }
 
 /// The model of one allocation.
 pub struct Allocation {
     pub bytes: RefCell<Vec<u8>>,
-    /// Other threads use other parts of it, so it cannot be mapped.
-    pub is_common: bool,
+    /// Then its handle may not be adopted.
+    pub is_pooled: bool,
     /// The latest command, which follows all earlier ones.
     last: RefCell<Option<Pending>>,
 }
@@ -85,6 +87,8 @@ pub struct World<'a> {
     pub buffers: Vec<ModelBuffer>,
     pub images: Vec<ModelImage>,
     pub kernels: launches::Kernels,
+    pub holder: crate::held::Holder,
+    pub svms: Vec<crate::svm::ModelSvm>,
     /// Each with what its memory should hold in the end.
     pub transfers: Vec<(Transfer<Vec<u8>>, Vec<u8>)>,
     pub gates: Vec<UserEvent>,
@@ -92,8 +96,8 @@ pub struct World<'a> {
 }
 
 impl Allocation {
-    pub fn new(bytes: Vec<u8>, is_common: bool) -> Rc<Self> {
-        Rc::new(Self { bytes: RefCell::new(bytes), is_common, last: RefCell::new(None) })
+    pub fn new(bytes: Vec<u8>, is_pooled: bool) -> Rc<Self> {
+        Rc::new(Self { bytes: RefCell::new(bytes), is_pooled, last: RefCell::new(None) })
     }
 }
 
@@ -112,15 +116,13 @@ impl Place {
     #[track_caller]
     pub fn check(&self, seen: &[u8]) {
         let expected = self.get();
-        let wrong = seen.iter().zip(&expected).position(|(seen, expected)| seen != expected);
-        assert_eq!(
-            (wrong, seen.len()),
-            (None, expected.len()),
-            "the first wrong byte, and the length"
-        );
+        let wrong = Vec::from_iter((0..expected.len()).filter(|at| seen[*at] != expected[*at]));
+        let (count, first, last) = (wrong.len(), wrong.first(), wrong.last());
+        assert!(wrong.is_empty(), "{count} bytes are wrong, from {first:?} to {last:?}");
+        assert_eq!(seen.len(), expected.len());
     }
 
-    fn overlaps(&self, other: &Self) -> bool {
+    pub fn overlaps(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.of, &other.of)
             && self.addresses.iter().any(|at| other.addresses.binary_search(at).is_ok())
     }
@@ -135,7 +137,12 @@ impl Block {
         Region::new(self.origin, self.size)
     }
 
-    fn addresses(self, start: usize, element: usize, [width, height]: [usize; 2]) -> Vec<usize> {
+    pub fn addresses(
+        self,
+        start: usize,
+        element: usize,
+        [width, height]: [usize; 2],
+    ) -> Vec<usize> {
         let Self { origin: [x, y, z], size } = self;
         let rows = (z..z + size[2]).flat_map(|z| (y..y + size[1]).map(move |y| z * height + y));
         let firsts = rows.map(|row| start + (row * width + x) * element);
@@ -183,11 +190,13 @@ impl<'a> World<'a> {
             queues: stage.queues.to_vec(),
             buffers: vec![ModelBuffer {
                 real,
-                of: Allocation::new(vec![1; SHARE], true),
+                of: Allocation::new(vec![1; SHARE], false),
                 start: 0,
             }],
             images: Vec::new(),
             kernels: launches::Kernels::new(&stage.program),
+            holder: crate::held::Holder::new(&stage.program),
+            svms: Vec::new(),
             transfers: Vec::new(),
             gates: Vec::new(),
             history: vec![format!("seed {seed}")],

@@ -58,7 +58,7 @@ impl Future for EventFuture {
             None => self.subscribe(task.waker().clone()).map(|()| true)?,
         };
         // Not every driver calls back for an event that had already ended.
-        if may_wait && self.event.command_execution_status()?.raw() > 0 {
+        if may_wait && self.event.command().status()? > 0 {
             return Poll::Pending;
         }
         self.ticket = None;

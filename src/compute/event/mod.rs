@@ -9,3 +9,4 @@ mod wakers;
 pub use future::EventFuture;
 pub use submit::Submit;
 pub use user::UserEvent;
+pub(super) use wakers::drop_on_another_thread;

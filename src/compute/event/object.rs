@@ -60,6 +60,12 @@ impl Event {
         Self(Arc::new(Inner { command, queue, context: context.clone(), cache, profiling }))
     }
 
+    /// For a wait list alone: it does not know its queue, so the command must have been flushed.
+    pub(in crate::compute) fn of(command: Arc<Command>, context: &Context) -> Self {
+        let (cache, profiling) = Default::default();
+        Self(Arc::new(Inner { command, queue: None, context: context.clone(), cache, profiling }))
+    }
+
     /// Blocks until the command has finished. If it failed, so does this.
     pub fn wait(&self) -> Result<()> {
         self.command().wait()
@@ -76,7 +82,7 @@ impl Event {
     }
 
     /// Sends the command to the device, so that it will end without anyone blocking on it.
-    pub(super) fn flush(&self) -> Result<()> {
+    pub(in crate::compute) fn flush(&self) -> Result<()> {
         self.in_flight().map_or(Ok(()), |record| record.flush())
     }
 

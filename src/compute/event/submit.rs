@@ -1,5 +1,6 @@
 //! What every command has in common: a queue, a wait list and an event.
 
+use super::UserEvent;
 use crate::compute::same_context;
 use crate::in_flight::{Command, Fence};
 use crate::loader::{self, Owned};
@@ -15,14 +16,26 @@ use std::sync::Arc;
 pub struct Submit<'a> {
     pub(in crate::compute) queue: &'a Queue,
     pub(in crate::compute) after: &'a [&'a Event],
+    /// The call will block, so it must not keep other threads from enqueueing.
+    blocks: bool,
 }
 
 /// A `clEnqueue*` call, given the queue, the wait list's length, that list and a place for the event.
 type Enqueue<'a> =
     &'a mut dyn FnMut(*mut c_void, u32, *const *mut c_void, *mut *mut c_void) -> Result<()>;
 
-/// Enqueues a command that uses host memory, given where and whether the call may block.
-pub(in crate::compute) type HostCommand<'a> = &'a mut dyn FnMut(Submit<'_>, bool) -> Result<Event>;
+/// The arguments of a `clEnqueue*` call that uses host memory.
+#[derive(Clone, Copy)]
+pub(in crate::compute) struct Call<'a> {
+    pub queue: &'a Queue,
+    pub blocks: bool,
+    pub count: u32,
+    pub list: *const *mut c_void,
+    pub event: *mut *mut c_void,
+}
+
+/// Makes such a call, and passes it the place for the event.
+pub(in crate::compute) type HostCommand<'a> = &'a mut dyn FnMut(Call<'_>) -> Result<()>;
 
 /// Enqueues a command, as a `Result<Event>`. It supplies the first argument and the last three.
 /// Needs an `unsafe` block.
@@ -42,7 +55,7 @@ pub(in crate::compute) use enqueue;
 impl<'a> From<&'a Queue> for Submit<'a> {
     #[inline]
     fn from(queue: &'a Queue) -> Self {
-        Self { queue, after: &[] }
+        Self { queue, after: &[], blocks: false }
     }
 }
 
@@ -86,9 +99,11 @@ impl<'a> Submit<'a> {
         enqueue: Enqueue<'_>,
     ) -> Result<Event> {
         let (queue, driver) = (self.queue, self.queue.driver());
-        let (_turn, release, mut raw) =
-            (driver.command_turn(), driver.clReleaseEvent()?, null_mut());
-        self.with_wait_list(&mut |count, list| enqueue(queue.as_raw(), count, list, &mut raw))?;
+        let _turn = if self.blocks { None } else { driver.command_turn() };
+        let (release, mut raw) = (driver.clReleaseEvent()?, null_mut());
+        self.with_wait_list(&mut |count, list| {
+            queue.own_context().with_room(&mut || enqueue(queue.as_raw(), count, list, &mut raw))
+        })?;
         // SAFETY: the caller vouches that this is a new event.
         let handle =
             unsafe { Owned::new(loader::created("the command's event", raw, 0)?, driver, release) };
@@ -97,19 +112,47 @@ impl<'a> Submit<'a> {
         Ok(event)
     }
 
-    /// Runs `enqueue`, whose command uses borrowed host memory, and waits for the command.
-    pub(in crate::compute) fn to_the_end(self, enqueue: HostCommand<'_>) -> Result<Event> {
-        let record = self.queue.in_flight();
+    /// Runs `enqueue`, and gives the command's event.
+    pub(in crate::compute) fn started(self, enqueue: HostCommand<'_>) -> Result<Event> {
+        let Self { queue, blocks, .. } = self;
+        // SAFETY: a host command passes on the place for the event.
+        unsafe {
+            self.command(Fence::NONE, &mut |_, count, list, event| {
+                enqueue(Call { queue, blocks, count, list, event })
+            })
+        }
+    }
+
+    /// As `to_the_end`, and without an event where that can be. A command that `writes` to the device
+    /// always needs one: its call may return once it has taken a copy.
+    pub(in crate::compute) fn completed(
+        self,
+        writes: bool,
+        enqueue: HostCommand<'_>,
+    ) -> Result<()> {
+        let (queue, record) = (self.queue, self.queue.in_flight());
+        if writes || !self.after.is_empty() || !record.may_block_in_driver() {
+            return self.to_the_end(&mut |on, _| on.started(enqueue)).map(drop);
+        }
+        let call = Call { queue, blocks: true, count: 0, list: null(), event: null_mut() };
+        record.settling(|| queue.own_context().with_room(&mut || enqueue(call)))
+    }
+
+    /// Runs `enqueue`, whose command uses borrowed host memory, and waits for the command. It is
+    /// told where to go, and whether its call may block.
+    pub(in crate::compute) fn to_the_end(
+        self,
+        enqueue: &mut dyn FnMut(Submit<'_>, bool) -> Result<Event>,
+    ) -> Result<Event> {
         if let Some(spare) = self.queue.spare() {
             // Waiting here keeps the spare queue free for other threads.
-            self.with_wait_list(&mut |_, _| self.after.iter().try_for_each(|event| event.wait()))?;
-            record.latest_barrier().map_or(Ok(()), |barrier| barrier.wait())?;
+            self.wait_for_turn()?;
             return Submit::from(spare).to_the_end(enqueue);
         }
-        let blocks = record.may_block_in_driver();
+        let record = self.queue.in_flight();
+        let blocks = self.after.is_empty() && record.may_block_in_driver();
         record.settling(|| {
-            // The event is waited for in either case, since a call can come back early.
-            let (error, may_be_running) = match enqueue(self, blocks) {
+            let (error, may_be_running) = match enqueue(Self { blocks, ..self }, blocks) {
                 Ok(event) => match event.wait() {
                     Ok(()) => return Ok(event),
                     Err(error) => (error, !event.command().has_ended()),
@@ -121,6 +164,33 @@ impl<'a> Submit<'a> {
             }
             Err(error)
         })
+    }
+
+    pub(in crate::compute) fn wait_for_list(self) -> Result<()> {
+        self.with_wait_list(&mut |_, _| self.after.iter().try_for_each(|event| event.wait()))
+    }
+
+    /// Blocks until a command that was enqueued now could run.
+    pub(in crate::compute) fn wait_for_turn(self) -> Result<()> {
+        let record = self.queue.in_flight();
+        // An adopted queue may hold barriers that we know nothing of.
+        if record.is_out_of_order() && self.queue.created_by().is_some() {
+            self.wait_for_list()?;
+            return record.latest_barrier().map_or(Ok(()), |barrier| barrier.wait());
+        }
+        record.settling(|| self.turn_marker()?.wait())
+    }
+
+    /// An event that completes when a command that was enqueued now could run.
+    pub(in crate::compute) fn turn_marker(self) -> Result<Event> {
+        if !self.after.is_empty() || !self.queue.in_flight().is_out_of_order() {
+            return self.marker();
+        }
+        // With no list, the marker would wait for the whole queue.
+        let open = UserEvent::that_opens_itself(self.queue.own_context())?;
+        let event = Event::clone(&open);
+        open.complete()?;
+        self.queue.after(&[&event]).marker()
     }
 
     /// An event that completes with the events waited for, or with every earlier command of the
@@ -155,7 +225,7 @@ impl Queue {
     /// ```
     #[inline]
     pub fn after<'a>(&'a self, events: &'a [&'a Event]) -> Submit<'a> {
-        Submit { queue: self, after: events }
+        Submit { queue: self, after: events, blocks: false }
     }
 
     /// An event that completes when every command enqueued so far has.

@@ -3,6 +3,7 @@
 use crate::loader::{call, own};
 use crate::spec::ExecutionStatus;
 use crate::{Context, Event, Result, in_flight};
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A gate that holds back the commands that wait for it, until the host opens it.
 ///
@@ -11,16 +12,22 @@ use crate::{Context, Event, Result, in_flight};
 #[derive(Debug)]
 pub struct UserEvent {
     event: Event,
-    open: bool,
+    closed: Option<in_flight::ClosedGate>,
 }
 
 impl UserEvent {
     /// A closed gate.
     pub fn new(context: &Context) -> Result<Self> {
+        let closed = Some(in_flight::ClosedGate::new(context.driver()));
         // SAFETY: the context is live.
         let handle =
             unsafe { own!(context.driver(), clCreateUserEvent(context.as_raw()), clReleaseEvent) }?;
-        Ok(Self { event: Event::new(handle, context, None), open: false })
+        Ok(Self { event: Event::new(handle, context, None), closed })
+    }
+
+    /// One that the library opens as soon as the commands ahead allow.
+    pub(in crate::compute) fn that_opens_itself(context: &Context) -> Result<Self> {
+        Self::new(context).inspect(|gate| gate.command().opens_itself.store(true, Relaxed))
     }
 
     /// Lets the commands that wait for it run.
@@ -29,9 +36,7 @@ impl UserEvent {
     }
 
     fn open(&mut self) -> Result<()> {
-        if std::mem::replace(&mut self.open, true) {
-            return Ok(());
-        }
+        let Some(_closed) = self.closed.take() else { return Ok(()) };
         let (driver, complete) = (self.command().driver(), ExecutionStatus::COMPLETE.raw());
         let _turn = driver.turn();
         // SAFETY: this is a live user event.

@@ -8,8 +8,8 @@ use crate::{Error, ErrorKind, Result};
 use std::collections::{BTreeMap, VecDeque};
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::task::Waker;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::task::{Wake, Waker};
 use std::time::Duration;
 
 const IDLE_LIFE: Duration = Duration::from_millis(200);
@@ -76,6 +76,21 @@ pub(super) extern "system" fn on_event(_event: *mut c_void, _status: i32, ticket
     let mut wakers = wakers();
     let waker = wakers.waiting.remove(&ticket.addr());
     wakers.due.extend(waker);
+    ONE_IS_DUE.notify_one();
+}
+
+/// For a callback that is left with a value of the program's.
+pub(in crate::compute) fn drop_on_another_thread(value: impl Send + Sync + 'static) {
+    struct Dropper<T>(T);
+
+    impl<T> Wake for Dropper<T> {
+        fn wake(self: Arc<Self>) {}
+    }
+
+    let mut wakers = wakers();
+    wakers.due.push_back(Arc::new(Dropper(value)).into());
+    // Without a thread, it waits for the next one.
+    let _ = wakers.keep_a_thread_free();
     ONE_IS_DUE.notify_one();
 }
 

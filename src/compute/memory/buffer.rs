@@ -1,10 +1,12 @@
 //! Typed buffers.
 
-use super::host::{HostBytes, Until, allocation_size, zeroed};
+use super::builder::require_aligned;
+use super::host::{HostBytes, zeroed};
+use super::passage::Passage;
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
-use crate::loader::own;
-use crate::spec::{MemFlags, MemObjectType};
+use crate::in_flight::Footprint;
+use crate::spec::MemObjectType;
 use crate::{Context, Error, Event, Memory, Result};
 use bytemuck::Pod;
 use std::ffi::c_void;
@@ -50,28 +52,25 @@ pub(super) struct Untyped {
     pub(super) element: usize,
 }
 
-type Bounds = (Bound<usize>, Bound<usize>);
+pub(super) type Bounds = (Bound<usize>, Bound<usize>);
 
 pub(super) fn bounds(range: impl RangeBounds<usize>) -> Bounds {
     (range.start_bound().cloned(), range.end_bound().cloned())
 }
 
 impl<T: Pod> Buffer<T> {
-    fn typed(raw: Untyped) -> Self {
+    pub(super) fn typed(raw: Untyped) -> Self {
         Self { raw, element: PhantomData }
     }
 
     /// A buffer with a copy of `data`, which may not be empty.
     pub fn from_slice(context: &Context, data: &[T]) -> Result<Self> {
-        let (flags, host) = (MemFlags::COPY_HOST_PTR, data.as_ptr().cast());
-        // SAFETY: `data` holds that many elements.
-        unsafe { Untyped::new(context, data.len(), size_of::<T>(), flags, host) }.map(Self::typed)
+        Self::builder(context).from_slice(data)
     }
 
     /// A buffer of `len` zeroed elements.
     pub fn zeros(context: &Context, len: usize) -> Result<Self> {
-        allocation_size(context, len, size_of::<T>())?;
-        Self::from_slice(context, &zeroed(len)?)
+        Self::builder(context).zeros(len)
     }
 
     /// A buffer of `len` elements, without the cost of clearing them.
@@ -79,9 +78,8 @@ impl<T: Pod> Buffer<T> {
     /// # Safety
     /// No element is read by the host or mapped before something has written it.
     pub unsafe fn uninit(context: &Context, len: usize) -> Result<Self> {
-        let (flags, host) = (MemFlags::empty(), std::ptr::null());
-        // SAFETY: no host memory is named.
-        unsafe { Untyped::new(context, len, size_of::<T>(), flags, host) }.map(Self::typed)
+        // SAFETY: passed on from the caller.
+        unsafe { Self::builder(context).uninit(len) }
     }
 
     /// Adopts a buffer from other code. It takes a reference of its own. [`Memory::as_raw`] is the
@@ -117,7 +115,9 @@ impl<T: Pod> Buffer<T> {
     /// Reads the whole buffer, and blocks until that is done.
     pub fn to_vec<'a>(&self, queue: impl Into<Submit<'a>>) -> Result<Vec<T>> {
         let mut data = zeroed(self.len())?;
-        self.read(queue, 0, &mut data).map(|()| data)
+        // SAFETY: the command is over before the borrow is.
+        unsafe { self.raw.transfer_now(queue.into(), 0, HostBytes::fresh(&mut data)) }
+            .map(|()| data)
     }
 
     /// Fills `data` with the elements from `offset` on, and blocks until that is done.
@@ -163,29 +163,6 @@ impl<T: Pod> Buffer<T> {
 }
 
 impl Untyped {
-    /// # Safety
-    /// `host` is null or holds `len` elements, as `flags` say.
-    pub(super) unsafe fn new(
-        context: &Context,
-        len: usize,
-        element: usize,
-        flags: MemFlags,
-        host: *const c_void,
-    ) -> Result<Self> {
-        let bytes = allocation_size(context, len, element)?;
-        let (flags, host) = ((flags | MemFlags::READ_WRITE).bits(), host.cast_mut());
-        // SAFETY: the context is live, and the driver only reads `host`.
-        let handle = unsafe {
-            own!(
-                context.driver(),
-                clCreateBuffer(context.as_raw(), flags, bytes, host),
-                clReleaseMemObject
-            )
-        }
-        .map_err(|error| error.context(format_args!("allocating {bytes} bytes")))?;
-        Ok(Self { memory: Memory::new(handle, context), len, element })
-    }
-
     pub(super) fn adopt(memory: Memory, element: usize) -> Result<Self> {
         let (kind, bytes) = (memory.mem_type()?, memory.size()?);
         if kind != MemObjectType::BUFFER {
@@ -248,78 +225,28 @@ impl Untyped {
         // OpenCL does not nest sub-buffers, so this one is cut from the root.
         let (root, start) = self.memory.root();
         let origin = start + range.start;
-        for device in root.own_context().members() {
-            let alignment = (device.mem_base_addr_align()? as usize / 8).max(1);
-            if !origin.is_multiple_of(alignment) {
-                return Err(Error::invalid(format!(
-                    "a sub-buffer must start at a multiple of {alignment} bytes, not at byte {origin}"
-                )));
-            }
-        }
+        require_aligned(root.own_context(), origin, "a sub-buffer")?;
         let memory = root.cut(origin..origin + range.len())?;
         Ok(Self { memory, len: range.len() / self.element, element: self.element })
     }
 
-    /// # Safety
-    /// `host` is borrowed until this returns.
-    unsafe fn transfer_now(&self, on: Submit<'_>, offset: usize, host: HostBytes) -> Result<()> {
-        if host.len() == 0 && on.queue.in_flight().is_out_of_order() {
-            // The marker that stands for an empty transfer would wait for the whole queue.
-            self.span(offset, 0).and_then(|_| self.memory.require_context_of(on))?;
-            return on.after.iter().try_for_each(|event| event.wait());
-        }
-        // SAFETY: the command is over before the borrow is.
-        unsafe { self.transfer(on, offset, host, Until::Ended) }.map(drop)
+    /// The bytes from the element `offset` on that `host` is for, and the way between them.
+    pub(super) fn passage(&self, offset: usize, host: HostBytes) -> Result<(Footprint, Passage)> {
+        let range = self.span(offset, host.len())?;
+        Ok((range.clone().into(), Passage::linear(&self.memory, range.start, host)))
     }
 
-    /// Moves `host` to or from the elements from `offset` on.
-    ///
     /// # Safety
-    /// Until the command is over, `host` stays valid, and nothing else writes it or reads a target.
-    pub(super) unsafe fn transfer(
+    /// `host` is borrowed until this returns.
+    pub(super) unsafe fn transfer_now(
         &self,
         on: Submit<'_>,
         offset: usize,
         host: HostBytes,
-        until: Until,
-    ) -> Result<Event> {
-        let (raw, range) = (self.memory.as_raw(), self.span(offset, host.len())?);
-        let (start, size) = (range.start, range.len());
-        // SAFETY: the range is inside the buffer and as long as `host`.
-        self.memory.transfer(on, range.into(), until, &mut |on, block| unsafe {
-            match host {
-                _ if size == 0 => on.marker(),
-                HostBytes::Target(to) => {
-                    enqueue!(on, clEnqueueReadBuffer(raw, block.into(), start, size, to.cast()))
-                }
-                HostBytes::Source(from) => {
-                    enqueue!(on, clEnqueueWriteBuffer(raw, block.into(), start, size, from.cast()))
-                }
-            }
-        })
-    }
-
-    pub(super) fn fill(&self, on: Submit<'_>, range: Bounds, pattern: &[u8]) -> Result<Event> {
-        let (raw, range) = (self.memory.as_raw(), self.range(range)?);
-        let (start, size, width) = (range.start, range.len(), pattern.len());
-        let can_fill = width.is_power_of_two()
-            && width <= 128
-            && on.queue.driver().clEnqueueFillBuffer().is_ok();
-        if !can_fill && size > 0 {
-            let mut data = zeroed::<u8>(size)?;
-            data.chunks_exact_mut(width).for_each(|element| element.copy_from_slice(pattern));
-            // SAFETY: the command is over before `data` is dropped.
-            return unsafe {
-                self.transfer(on, start / self.element, HostBytes::source(&data), Until::Ended)
-            };
-        }
-        self.memory.start(on, range.into(), &mut || match size {
-            0 => on.marker(),
-            // SAFETY: the range is inside the buffer, and the driver copies the pattern at once.
-            _ => unsafe {
-                enqueue!(on, clEnqueueFillBuffer(raw, pattern.as_ptr().cast(), width, start, size))
-            },
-        })
+    ) -> Result<()> {
+        let (bytes, passage) = self.passage(offset, host)?;
+        // SAFETY: the range is inside the buffer, and the command is over before the borrow is.
+        unsafe { self.memory.transfer_now(on, bytes, &passage) }
     }
 
     pub(super) fn copy_to(
@@ -346,18 +273,12 @@ impl Untyped {
             // A copy between a buffer and its sub-buffer is undefined.
             _ => {
                 let between = Self::scratch(source.own_context(), size)?.memory;
-                let half_way = source.start(on, from.clone().into(), &mut || {
+                let half_way = source.start(on, from.clone().into(), false, &mut || {
                     copy(on, source, from.start, &between, 0)
                 })?;
                 copy(on.queue.after(&[&half_way]), &between, 0, sink, to.start)
             }
         })
-    }
-
-    /// Room for bytes on their way elsewhere, which the host never sees.
-    pub(super) fn scratch(context: &Context, bytes: usize) -> Result<Self> {
-        // SAFETY: no host memory is named.
-        unsafe { Self::new(context, bytes, 1, MemFlags::empty(), std::ptr::null()) }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Describing an image, and asking whether a device can make it.
 
 use super::buffer::Untyped;
+use super::flags::Access;
 use super::format::pixel_size;
 use super::region::{Region, product};
 use crate::in_flight::Footprint;
@@ -10,29 +11,6 @@ use crate::{Context, DeviceInfo, Error, Result, sys};
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-/// What kernels may do with an image. The host can always read and write it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Access {
-    /// Some kernels read it and others write it.
-    #[default]
-    ReadWrite,
-    /// Kernels only read it. More formats are supported so.
-    ReadOnly,
-    /// Kernels only write it.
-    WriteOnly,
-}
-
-impl Access {
-    fn flags(self) -> MemFlags {
-        match self {
-            Self::ReadWrite => MemFlags::READ_WRITE,
-            Self::ReadOnly => MemFlags::READ_ONLY,
-            Self::WriteOnly => MemFlags::WRITE_ONLY,
-        }
-    }
-}
-
 /// The kind, format and size of an [`Image`](crate::Image) to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageDesc {
@@ -40,12 +18,22 @@ pub struct ImageDesc {
     pub(super) format: ImageFormat,
     pub(super) extent: [usize; 3],
     pub(super) access: Access,
-    row_pitch: Option<usize>,
+    pub(super) row_pitch: Option<usize>,
 }
 
 impl ImageDesc {
     pub(super) fn new(kind: MemObjectType, format: ImageFormat, extent: [usize; 3]) -> Self {
         Self { kind, format, extent, access: Access::ReadWrite, row_pitch: None }
+    }
+
+    /// An `image1d_t`.
+    pub fn new_1d(format: ImageFormat, width: usize) -> Self {
+        Self::new(MemObjectType::IMAGE1D, format, [width, 1, 1])
+    }
+
+    /// An `image1d_array_t`. The second axis of its regions is the layer.
+    pub fn new_1d_array(format: ImageFormat, width: usize, layers: usize) -> Self {
+        Self::new(MemObjectType::IMAGE1D_ARRAY, format, [width, layers, 1])
     }
 
     /// An `image1d_buffer_t`.
@@ -74,8 +62,8 @@ impl ImageDesc {
         Self { access, ..self }
     }
 
-    /// For a 2D image [over a buffer](crate::Image::over_buffer): the pixels from one row to the
-    /// next, if that is more than the width. It must be a multiple of the device's
+    /// The pixels from one row to the next, in the data of [`from_slice`](crate::Image::from_slice) or
+    /// in the buffer that a 2D image is made [over](crate::Image::over_buffer). In a buffer, it must be a multiple of the device's
     /// [`image_pitch_alignment`](DeviceInfo::image_pitch_alignment).
     #[must_use]
     pub fn row_pitch(self, pixels: usize) -> Self {
@@ -96,6 +84,9 @@ impl ImageDesc {
     pub(super) fn check(&self, context: &Context) -> Result<usize> {
         let Self { kind, format, extent, access, row_pitch } = *self;
         require_images(context)?;
+        if self.has_layers() && context.has_device_with(Quirk::ImageLayersAreLost) {
+            return Err(Error::unsupported("the driver loses the layers of an image array"));
+        }
         if extent.contains(&0) {
             return Err(Error::invalid(format!("an image of {extent:?} is empty")));
         }
@@ -130,6 +121,10 @@ impl ImageDesc {
             |layers| Ok([device.image2d_max_width()?, device.image2d_max_height()?, layers]);
         match self.kind {
             MemObjectType::IMAGE1D_BUFFER => Ok([device.image_max_buffer_size()?, 1, 1]),
+            MemObjectType::IMAGE1D => Ok([device.image2d_max_width()?, 1, 1]),
+            MemObjectType::IMAGE1D_ARRAY => {
+                Ok([device.image2d_max_width()?, device.image_max_array_size()?, 1])
+            }
             MemObjectType::IMAGE2D => plane(1),
             MemObjectType::IMAGE2D_ARRAY => plane(device.image_max_array_size()?),
             _ => Ok([
@@ -140,23 +135,18 @@ impl ImageDesc {
         }
     }
 
-    /// Checks that `given` bytes are exactly its pixels.
-    pub(super) fn require_packed(&self, context: &Context, given: usize) -> Result<()> {
-        let (bytes, extent) = (self.check(context)?, self.extent);
-        self.require_no_pitch()?;
-        if given != bytes {
-            return Err(Error::invalid(format!(
-                "an image of {extent:?} takes {bytes} bytes, and the data has {given}"
-            )));
-        }
-        Ok(())
-    }
-
-    /// Makes the image with a copy of `data`.
-    pub(super) fn create_from(&self, context: &Context, data: &[u8]) -> Result<Owned> {
-        self.require_packed(context, data.len())?;
-        // SAFETY: `data` holds every pixel, packed.
-        unsafe { self.create(context, 0, null_mut(), data.as_ptr().cast_mut().cast()) }
+    /// Makes a checked image that has no pitch, with a copy of `data` if there is any.
+    ///
+    /// # Safety
+    /// `data` holds every pixel.
+    pub(super) unsafe fn create_from(
+        &self,
+        context: &Context,
+        data: Option<&[u8]>,
+    ) -> Result<Owned> {
+        let host = data.map_or(null_mut(), |data| data.as_ptr().cast_mut().cast());
+        // SAFETY: passed on from the caller.
+        unsafe { self.create(context, 0, null_mut(), host) }
     }
 
     /// Makes the image over the start of `buffer`.
@@ -167,6 +157,12 @@ impl ImageDesc {
             let extent = self.extent;
             return Err(Error::invalid(format!(
                 "an image of {extent:?} takes {bytes} bytes, and the buffer has {has}"
+            )));
+        }
+        let allowed = buffer.memory.kernel_access();
+        if allowed != Access::ReadWrite && allowed != self.access {
+            return Err(Error::invalid(format!(
+                "an image over a buffer that has Access::{allowed:?} must have it too"
             )));
         }
         let row = match self.kind {
@@ -182,6 +178,14 @@ impl ImageDesc {
             kind => return Err(Error::invalid(format!("{kind} cannot be made over a buffer"))),
         };
         let driver = context.driver();
+        if driver.has(Quirk::NoImagesOverGivenMemory)
+            && buffer.memory.root().0.flags()?.contains(MemFlags::USE_HOST_PTR)
+        {
+            let driver = driver.name();
+            return Err(Error::unsupported(format!(
+                "{driver} makes no image over a buffer that is over the program's own memory"
+            )));
+        }
         let faults = [Quirk::NoImagesOverSubBuffers, Quirk::KernelsTakeNoImageOverSubBuffer];
         let named = match buffer.memory.root() {
             (root, 0) if driver.has_any(faults) => root,
@@ -222,14 +226,16 @@ impl ImageDesc {
         Ok(())
     }
 
-    fn require_no_pitch(&self) -> Result<()> {
+    pub(super) fn require_no_pitch(&self) -> Result<()> {
         self.row_pitch.map_or(Ok(()), |_| {
-            Err(Error::invalid("only a 2D image over a buffer has a row pitch"))
+            Err(Error::invalid(
+                "only a 2D image over a buffer, or the data for a new image, has a row pitch",
+            ))
         })
     }
 
     /// # Safety
-    /// One of `buffer` and `host` is null, and the other holds the whole image.
+    /// `buffer` or `host` is null, and what is not holds the whole image.
     unsafe fn create(
         &self,
         context: &Context,
@@ -246,21 +252,27 @@ impl ImageDesc {
         let mut desc: sys::cl_image_desc = unsafe { std::mem::zeroed() };
         desc.image_type = self.kind.raw();
         desc.image_width = width;
-        desc.image_height = if self.kind == MemObjectType::IMAGE1D_BUFFER { 0 } else { height };
-        desc.image_depth = if self.kind == MemObjectType::IMAGE3D { depth } else { 0 };
-        desc.image_array_size = if self.kind == MemObjectType::IMAGE2D_ARRAY { depth } else { 0 };
+        match self.kind {
+            MemObjectType::IMAGE1D_ARRAY => desc.image_array_size = height,
+            MemObjectType::IMAGE2D => desc.image_height = height,
+            MemObjectType::IMAGE2D_ARRAY => {
+                (desc.image_height, desc.image_array_size) = (height, depth)
+            }
+            MemObjectType::IMAGE3D => (desc.image_height, desc.image_depth) = (height, depth),
+            _ => {}
+        }
         desc.image_row_pitch = row_bytes;
         desc.__bindgen_anon_1.buffer = buffer;
         let mut flags = self.access.flags();
         flags.set(MemFlags::COPY_HOST_PTR, !host.is_null());
         // SAFETY: the context is live, the caller vouches for the storage, and `host` is only read.
-        unsafe {
+        context.with_room(&mut || unsafe {
             own!(
                 context.driver(),
                 clCreateImage(context.as_raw(), flags.bits(), &format, &desc, host),
                 clReleaseMemObject
             )
-        }
+        })
     }
 }
 

@@ -1,20 +1,23 @@
 //! The host's side of memory: the bytes of a transfer, and allocations that may fail.
 
-use crate::spec::Status;
-use crate::{Context, Error, ErrorKind, Result};
+use crate::spec::{DeviceType, Status};
+use crate::{Context, DeviceInfo, Error, ErrorKind, Result};
 use bytemuck::Pod;
 
-/// When a transfer's call returns.
-#[derive(Clone, Copy)]
-pub(super) enum Until {
-    Enqueued,
-    Ended,
+pub(super) const PAGE: usize = if cfg!(target_vendor = "apple") { 16 << 10 } else { 4 << 10 };
+
+/// Whether the host's bytes must cross a bus to reach it.
+pub(crate) fn has_own_memory(device: &DeviceInfo) -> bool {
+    device.host_unified_memory().is_ok_and(|unified| !unified)
+        && device.device_type().is_ok_and(|kind| !kind.contains(DeviceType::CPU))
 }
 
 /// The host's end of a transfer.
 #[derive(Clone, Copy)]
 pub(super) enum HostBytes {
     Target(*mut [u8]),
+    /// A target whose pages the system has yet to supply.
+    Fresh(*mut [u8]),
     Source(*const [u8]),
 }
 
@@ -27,13 +30,66 @@ impl HostBytes {
         Self::Source(bytemuck::cast_slice::<T, u8>(data))
     }
 
-    pub(super) fn len(self) -> usize {
+    /// A target that was just allocated.
+    pub(super) fn fresh<T: Pod>(data: &mut [T]) -> Self {
+        let bytes = bytemuck::cast_slice_mut::<T, u8>(data);
+        ask_for_huge_pages(bytes);
+        Self::Fresh(bytes)
+    }
+
+    fn bytes(self) -> *mut [u8] {
         match self {
-            Self::Target(bytes) => bytes.len(),
-            Self::Source(bytes) => bytes.len(),
+            Self::Target(bytes) | Self::Fresh(bytes) => bytes,
+            Self::Source(bytes) => bytes.cast_mut(),
+        }
+    }
+
+    pub(super) fn len(self) -> usize {
+        self.bytes().len()
+    }
+
+    pub(super) fn start(self) -> *mut u8 {
+        self.bytes().cast()
+    }
+
+    pub(super) fn first(self, len: usize) -> Self {
+        if len == self.len() { self } else { self.at(self.start(), len) }
+    }
+
+    /// Other bytes, which go the same way.
+    pub(super) fn at(self, start: *mut u8, len: usize) -> Self {
+        let bytes = std::ptr::slice_from_raw_parts_mut(start, len);
+        if let Self::Source(_) = self { Self::Source(bytes) } else { Self::Target(bytes) }
+    }
+
+    /// About how much one thread takes to move it, if an ordinary target takes 1.
+    pub(super) fn weight(self) -> usize {
+        match self {
+            Self::Target(_) => 1,
+            Self::Source(_) => 2,
+            Self::Fresh(_) => 8,
         }
     }
 }
+
+/// Supplying small pages takes several times longer than filling them.
+#[cfg(any(target_os = "linux", target_os = "android"))]
+fn ask_for_huge_pages(bytes: &mut [u8]) {
+    const HUGE_PAGE: usize = 2 << 20;
+    const MADV_HUGEPAGE: std::ffi::c_int = 14;
+    // SAFETY: this is the C library's declaration.
+    unsafe extern "C" {
+        fn madvise(start: *mut u8, len: usize, advice: std::ffi::c_int) -> std::ffi::c_int;
+    }
+    let skip = bytes.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
+    if let Some(rest) = bytes.get_mut(skip..).filter(|rest| rest.len() >= HUGE_PAGE) {
+        // SAFETY: the pages are ours, and the advice changes no byte. It may be refused.
+        unsafe { madvise(rest.as_mut_ptr(), rest.len() - rest.len() % HUGE_PAGE, MADV_HUGEPAGE) };
+    }
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "android")))]
+fn ask_for_huge_pages(_: &mut [u8]) {}
 
 /// The size of an allocation of `len` elements, if a device of `context` allows it.
 pub(super) fn allocation_size(context: &Context, len: usize, element: usize) -> Result<usize> {

@@ -1,8 +1,12 @@
 //! Images.
 
 use super::buffer::{Untyped, bounds};
+use super::create::Contents;
+use super::flags::Flags;
 use super::format::pixel_size;
-use super::host::{HostBytes, Until, allocation_size, zeroed};
+use super::host::{HostBytes, allocation_size, zeroed};
+use super::passage::Passage;
+use super::storage::{Purpose, Storage};
 use super::{Access, Color, ImageDesc, Region};
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
@@ -52,11 +56,12 @@ answers!(Image, image, |this| this.driver(), this.0.cache, clGetImageInfo(this.a
 impl Image {
     /// An image whose bytes are all zero.
     pub fn zeros(context: &Context, desc: ImageDesc) -> Result<Self> {
-        let bytes = allocation_size(context, desc.check(context)?, 1)?;
-        Self::from_bytes(context, desc, &zeroed(bytes)?)
+        desc.check(context).and(desc.require_no_pitch())?;
+        Self::create(context, desc, Contents::Zeros)
     }
 
-    /// An image with a copy of `data`, which holds exactly its pixels.
+    /// An image with a copy of `data`, which holds exactly its pixels, or rows of its
+    /// [pitch](ImageDesc::row_pitch).
     pub fn from_slice<T: Pod>(context: &Context, desc: ImageDesc, data: &[T]) -> Result<Self> {
         Self::from_bytes(context, desc, bytemuck::cast_slice(data))
     }
@@ -66,17 +71,53 @@ impl Image {
         Self::over(&buffer.raw, desc)
     }
 
-    fn from_bytes(context: &Context, desc: ImageDesc, data: &[u8]) -> Result<Self> {
-        if desc.kind != MemObjectType::IMAGE1D_BUFFER {
-            return Self::wrap(Memory::new(desc.create_from(context, data)?, context), desc);
+    fn from_bytes(context: &Context, mut desc: ImageDesc, data: &[u8]) -> Result<Self> {
+        let (bytes, extent, given) = (desc.check(context)?, desc.extent, data.len());
+        let Some(pitch) = desc.row_pitch.take() else {
+            if given != bytes {
+                return Err(Error::invalid(format!(
+                    "an image of {extent:?} takes {bytes} bytes, and the data has {given}"
+                )));
+            }
+            return Self::create(context, desc, Contents::Copy(data));
+        };
+        let image = Self::create(context, desc, Contents::Unwritten)?;
+        let device = context.members().iter().find(|device| super::desc::has_images(device));
+        let queue = context.private_queue(device.unwrap_or(&context.members()[0]))?;
+        image.write(&*queue, image.region().host_row_pitch(pitch), data).map(|()| image)
+    }
+
+    /// A finished image that has no pitch. A copy has exactly its size.
+    fn create(context: &Context, desc: ImageDesc, contents: Contents<'_>) -> Result<Self> {
+        let bytes = allocation_size(context, desc.check(context)?, 1)?;
+        if desc.kind == MemObjectType::IMAGE1D_BUFFER {
+            return Self::over(
+                &Untyped::create(context, bytes, 1, Flags::default(), contents)?,
+                desc,
+            );
         }
-        desc.require_packed(context, data.len())?;
-        Self::over_buffer(&Buffer::from_slice(context, data)?, desc)
+        let make = |data: Option<&[u8]>| {
+            // SAFETY: `data` is as large as the image.
+            let handle = unsafe { desc.create_from(context, data) }?;
+            Self::wrap(Memory::new(handle, context, Storage::default(), None), desc)
+        };
+        let queue =
+            contents.queue(context, bytes).filter(|it| super::desc::has_images(it.own_device()));
+        let Some(queue) = queue else { return contents.passed(bytes, make) };
+        let image = make(None)?;
+        match contents {
+            Contents::Copy(data) => image.write(&*queue, image.region(), data),
+            _ => image
+                .fill_bits((&*queue).into(), image.region(), [0; 4])
+                .and_then(|filled| filled.wait()),
+        }
+        .map(|()| image)
     }
 
     fn over(buffer: &Untyped, desc: ImageDesc) -> Result<Self> {
         // A driver may read the buffer as it makes the image.
-        let _using = buffer.memory.storage().begin_use()?;
+        let _claim =
+            buffer.memory.storage().claim(buffer.memory.whole(), false, Purpose::Command)?;
         let handle = desc.create_over(buffer)?;
         let bytes = desc.footprint(Region::new([0; 3], desc.extent), pixel_size(desc.format)?);
         Self::wrap(buffer.memory.view(handle, bytes), desc)
@@ -153,16 +194,16 @@ impl Image {
         Region::new([0; 3], self.0.desc.extent)
     }
 
-    fn bytes(&self, region: Region) -> Result<usize> {
+    pub(super) fn bytes(&self, region: Region) -> Result<usize> {
         region.bytes_within(self.0.desc.extent, self.0.pixel)
     }
 
-    fn footprint(&self, checked: Region) -> Footprint {
+    pub(super) fn footprint(&self, checked: Region) -> Footprint {
         self.0.desc.footprint(checked, self.0.pixel)
     }
 
     /// Where a checked region lies in `linear`, if the image has that.
-    fn linear(&self, region: Region) -> Option<(&Untyped, Range<usize>)> {
+    pub(super) fn linear(&self, region: Region) -> Option<(&Untyped, Range<usize>)> {
         let bytes = self.0.linear.as_ref()?;
         let start = region.origin[0] * self.0.pixel;
         Some((bytes, start..start + region.size[0] * self.0.pixel))
@@ -171,10 +212,12 @@ impl Image {
     /// Reads the whole image, and blocks until that is done.
     pub fn to_vec<'a, T: Pod>(&self, queue: impl Into<Submit<'a>>) -> Result<Vec<T>> {
         let mut data = zeroed(self.bytes(self.region())?.checked_div(size_of::<T>()).unwrap_or(0))?;
-        self.read(queue, self.region(), &mut data).map(|()| data)
+        // SAFETY: the command is over before the borrow is.
+        unsafe { self.transfer_region(queue.into(), self.region(), HostBytes::fresh(&mut data)) }
+            .map(|()| data)
     }
 
-    /// Reads `region` into `data`, which has exactly its size. Blocks until that is done.
+    /// Reads `region` into `data`, which has exactly its size, or its [pitches](Region::host_row_pitch). Blocks until that is done.
     pub fn read<'a, T: Pod>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -182,11 +225,10 @@ impl Image {
         data: &mut [T],
     ) -> Result<()> {
         // SAFETY: the command is over before the borrow is.
-        unsafe { self.transfer_region(queue.into(), region, HostBytes::target(data), Until::Ended) }
-            .map(drop)
+        unsafe { self.transfer_region(queue.into(), region, HostBytes::target(data)) }
     }
 
-    /// Writes `region` from `data`, which has exactly its size. Blocks until that is done.
+    /// Writes `region` from `data`, which has exactly its size, or its [pitches](Region::host_row_pitch). Blocks until that is done.
     pub fn write<'a, T: Pod>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -194,38 +236,38 @@ impl Image {
         data: &[T],
     ) -> Result<()> {
         // SAFETY: the command is over before the borrow is.
-        unsafe { self.transfer_region(queue.into(), region, HostBytes::source(data), Until::Ended) }
-            .map(drop)
+        unsafe { self.transfer_region(queue.into(), region, HostBytes::source(data)) }
     }
 
     /// # Safety
-    /// As for [`Untyped::transfer`].
-    pub(super) unsafe fn transfer_region(
+    /// `host` is borrowed until this returns.
+    unsafe fn transfer_region(
         &self,
         on: Submit<'_>,
         region: Region,
         host: HostBytes,
-        until: Until,
-    ) -> Result<Event> {
-        region.match_host(self.0.desc.extent, self.0.pixel, host.len())?;
-        if let Some((bytes, range)) = self.linear(region) {
-            // SAFETY: passed on from the caller.
-            return unsafe { bytes.transfer(on, range.start, host, until) };
+    ) -> Result<()> {
+        let (bytes, passage) = self.passage(region, host)?;
+        // SAFETY: both have the region, and the command is over before the borrow is.
+        unsafe { self.commanded().transfer_now(on, bytes, &passage) }
+    }
+
+    /// The object that transfers go to.
+    pub(super) fn commanded(&self) -> &Memory {
+        self.0.linear.as_ref().map_or(self, |buffer| &buffer.memory)
+    }
+
+    /// The bytes of `region` in [that object](Self::commanded), and the way between them and `host`.
+    pub(super) fn passage(&self, region: Region, host: HostBytes) -> Result<(Footprint, Passage)> {
+        let Inner { desc, pixel, .. } = *self.0;
+        let host_pitch = region.match_host(desc.extent, pixel, host.len())?;
+        if let Some((buffer, bytes)) = self.linear(region) {
+            return buffer.passage(bytes.start, host.first(bytes.len()));
         }
-        let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
-        // SAFETY: the region is inside the image, and packed it is as long as `host`.
-        self.transfer(on, self.footprint(region), until, &mut |on, block| unsafe {
-            match host {
-                HostBytes::Target(to) => enqueue!(
-                    on,
-                    clEnqueueReadImage(raw, block.into(), origin, size, 0, 0, to.cast())
-                ),
-                HostBytes::Source(from) => enqueue!(
-                    on,
-                    clEnqueueWriteImage(raw, block.into(), origin, size, 0, 0, from.cast())
-                ),
-            }
-        })
+        Ok((
+            self.footprint(region),
+            Passage::image((self, desc.kind, pixel), region, host, host_pitch),
+        ))
     }
 
     /// Enqueues setting `region` to `color`.
@@ -247,16 +289,19 @@ impl Image {
             && self.0.desc.kind == MemObjectType::IMAGE3D
             && let Ok(pixel) = color.pixel(self.0.desc.format)
         {
-            return self.start(on, self.footprint(region), &mut || {
+            return self.start(on, self.footprint(region), true, &mut || {
                 let pixels = Untyped::scratch(self.own_context(), self.bytes(region)?)?;
                 let filled = pixels.fill(on, bounds(..), &pixel)?;
                 self.exchange(on.queue.after(&[&filled]), region, &pixels, 0, false)
             });
         }
-        let color = color.bits_for(self.0.desc.format.channel_type)?;
+        self.fill_bits(on, region, color.bits_for(self.0.desc.format.channel_type)?)
+    }
+
+    fn fill_bits(&self, on: Submit<'_>, region: Region, color: [u32; 4]) -> Result<Event> {
         let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and the driver copies the colour at once.
-        self.start(on, self.footprint(region), &mut || unsafe {
+        self.start(on, self.footprint(region), true, &mut || unsafe {
             enqueue!(on, clEnqueueFillImage(raw, color.as_ptr().cast(), origin, size))
         })
     }
@@ -269,7 +314,7 @@ impl Image {
         target: &Self,
         origin: [usize; N],
     ) -> Result<Event> {
-        self.copy(queue.into(), region, target, Region { origin: three_axes(origin, 0), ..region })
+        self.copy(queue.into(), region, target, Region::new(three_axes(origin, 0), region.size))
     }
 
     fn copy(&self, on: Submit<'_>, from: Region, target: &Self, to: Region) -> Result<Event> {
@@ -349,7 +394,10 @@ impl Image {
                 false => enqueue!(on, clEnqueueCopyBufferToImage(raw, image, start, origin, size)),
             }
         };
-        self.start_copy(on, self.footprint(region), (&buffer.memory, span.into()), &mut copy)
+        let (pixels, bytes) =
+            ((&self.0.memory, self.footprint(region)), (&buffer.memory, span.into()));
+        let ((source, from), to) = if to_buffer { (pixels, bytes) } else { (bytes, pixels) };
+        source.start_copy(on, from, to, &mut copy)
     }
 
     /// The answer to a key of [`spec::image`].

@@ -1,25 +1,49 @@
-//! What goes with [`Buffer`](crate::Buffer) and [`Image`](crate::Image): mappings, non-blocking
-//! transfers, regions and image descriptions.
+//! What goes with [`Buffer`](crate::Buffer) and [`Image`](crate::Image): flags, pools, mappings,
+//! non-blocking transfers, regions and image descriptions.
 
+mod aligned;
 pub(super) mod buffer;
+mod builder;
+mod create;
 mod desc;
+mod fill;
+mod flags;
 mod format;
+mod given;
+mod guard;
 pub(super) mod half;
 pub(super) mod host;
 pub(super) mod image;
 mod map;
+mod map_image;
+mod mapping;
 pub(super) mod object;
+mod passage;
 pub(super) mod pinned;
+mod pool;
 mod rect;
 mod region;
+mod resources;
 pub(super) mod sampler;
+mod shadow;
+mod staging;
 mod storage;
 mod sub_buffers;
 mod transfer;
+mod usage;
+mod window;
 
-pub use desc::{Access, ImageDesc};
+pub use aligned::Aligned;
+pub use builder::BufferBuilder;
+pub use desc::ImageDesc;
+pub use flags::{Access, HostAccess};
 pub use format::Color;
 pub use map::{Mapped, MappedMut};
+pub use map_image::{MappedImage, MappedImageMut};
+pub use mapping::{Mapping, MappingFuture};
+pub use pool::Pool;
 pub use rect::Rect;
 pub use region::Region;
+pub(crate) use resources::Resources;
+pub use staging::Staging;
 pub use transfer::{Host, Transfer, TransferError, TransferFuture};

@@ -1,17 +1,15 @@
 //! What buffers and images have in common.
 
-use super::host::Until;
+use super::Access;
+use super::pool::Loan;
 use super::storage::Storage;
 use super::sub_buffers::SubBuffers;
-use crate::compute::event::Submit;
-use crate::compute::event::submit::HostCommand;
 use crate::compute::handle::{adopt, answers, serial};
-use crate::compute::same_context;
 use crate::in_flight::{self, Footprint, Touch};
 use crate::loader::{Driver, Owned, Quirk, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, typed};
 use crate::spec::{self, *};
-use crate::{Context, Error, Event, Result};
+use crate::{Context, Queue, Result};
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
@@ -38,7 +36,9 @@ struct Inner {
     parent: Option<Memory>,
     /// Its bytes within the root.
     extent: Footprint,
+    /// It goes after the handle, since it may own the memory.
     storage: Arc<Storage>,
+    loan: Option<Loan>,
     context: Context,
     serial: u64,
     cache: Cache,
@@ -46,6 +46,9 @@ struct Inner {
 
 impl Drop for Inner {
     fn drop(&mut self) {
+        if let Some(loan) = &self.loan {
+            loan.repay(&self.context, &self.handle);
+        }
         let (Some(parent), context) = (&self.parent, self.context.as_raw()) else { return };
         parent.root().0.0.sub_buffers.note_dropped(context, &self.handle);
         if self.handle.driver().has(Quirk::LaunchDoesNotRetainAllArguments)
@@ -71,15 +74,22 @@ answers!(
 
 impl Memory {
     /// An object with storage of its own.
-    pub(super) fn new(handle: Owned, context: &Context) -> Self {
+    pub(super) fn new(
+        handle: impl Into<Arc<Owned>>,
+        context: &Context,
+        storage: Storage,
+        loan: Option<Loan>,
+    ) -> Self {
         let (extent, context) = (Footprint::from(0..isize::MAX as usize), context.clone());
-        let (parent, storage, cache) = Default::default();
-        let (sub_buffers, handle) = (SubBuffers::of(&handle), Arc::new(handle));
+        let (handle, storage, (parent, cache)) =
+            (handle.into(), Arc::new(storage), Default::default());
+        let sub_buffers = SubBuffers::of(&handle);
         Self(Arc::new(Inner {
             handle,
             parent,
             extent,
             storage,
+            loan,
             sub_buffers,
             context,
             serial: serial(),
@@ -95,6 +105,7 @@ impl Memory {
             parent: Some(self.clone()),
             extent: bytes.shifted(self.0.extent.start),
             storage: self.0.storage.clone(),
+            loan: None,
             context: self.0.context.clone(),
             serial: serial(),
             cache: Cache::default(),
@@ -139,8 +150,8 @@ impl Memory {
 
     pub(in crate::compute) fn whole(&self) -> Touch {
         let (allocation, object) = (self.root().0.as_raw().addr(), self.as_raw().addr());
-        let object_bytes = self.0.extent.span();
-        Touch { allocation, bytes: self.0.extent, object, object_bytes }
+        let Range { start, end } = self.0.extent.span();
+        Touch { allocation, bytes: self.0.extent, object, object_bytes: [start, end] }
     }
 
     pub(super) fn driver(&self) -> &'static Driver {
@@ -156,80 +167,29 @@ impl Memory {
         &self.0.context
     }
 
-    /// The number that tells it from every other object, if it may be passed to a kernel.
+    /// Its bytes, as its own commands count them.
+    pub(super) fn own_bytes(&self) -> Footprint {
+        Footprint { start: 0, ..self.0.extent }
+    }
+
+    /// The number that tells it from every other object, if a launch on `queue` may read it, and
+    /// write it if it `writes`.
     #[inline]
-    pub(in crate::compute) fn unmapped_serial(&self) -> Result<u64> {
-        self.0.storage.require_unmapped().map(|()| self.0.serial)
+    pub(in crate::compute) fn serial_for_launch(&self, queue: &Queue, writes: bool) -> Result<u64> {
+        if self.0.storage.needs_care() {
+            self.0.storage.admit_launch(
+                queue,
+                self.whole(),
+                writes && self.kernel_access() != Access::ReadOnly,
+            )?;
+        }
+        Ok(self.0.serial)
     }
 
-    /// As `unmapped_serial`, for a launch on `queue` that may write it or is known not to.
+    /// What its buffer was built to allow.
     #[inline]
-    #[allow(dead_code)]
-    pub(in crate::compute) fn serial_for_launch(
-        &self,
-        _queue: &crate::Queue,
-        _writes: bool,
-    ) -> Result<u64> {
-        self.unmapped_serial()
-    }
-
-    #[inline]
-    #[allow(dead_code)]
-    pub(in crate::compute) fn kernel_access(&self) -> super::Access {
-        super::Access::ReadWrite
-    }
-
-    pub(super) fn require_context_of(&self, on: Submit<'_>) -> Result<()> {
-        same_context(on.queue.own_context(), &self.0.context, "the memory object")
-    }
-
-    /// Runs `enqueue`, whose command uses these `bytes`, unless the object is foreign or mapped.
-    pub(super) fn start(
-        &self,
-        on: Submit<'_>,
-        bytes: Footprint,
-        enqueue: &mut dyn FnMut() -> Result<Event>,
-    ) -> Result<Event> {
-        self.require_context_of(on)?;
-        let _using = self.0.storage.begin_use()?;
-        enqueue().inspect(|event| on.queue.in_flight().record(event.command(), self.touch(bytes)))
-    }
-
-    /// As `start`, for a command that uses host memory.
-    pub(super) fn transfer(
-        &self,
-        on: Submit<'_>,
-        bytes: Footprint,
-        until: Until,
-        enqueue: HostCommand<'_>,
-    ) -> Result<Event> {
-        if let Until::Enqueued = until {
-            return self.start(on, bytes, &mut || enqueue(on, false));
-        }
-        self.require_context_of(on)?;
-        let _using = self.0.storage.begin_use()?;
-        if on.queue.in_flight().is_out_of_order() {
-            self.wait_for_commands_on(bytes)?;
-        }
-        on.to_the_end(enqueue)
-    }
-
-    pub(super) fn wait_for_commands_on(&self, bytes: Footprint) -> Result<()> {
-        in_flight::wait_for(self.0.context.as_raw(), &self.touch(bytes))
-    }
-
-    /// As `start`, for a copy of these `bytes` to those of `target`. Drivers see overlap only in part.
-    pub(super) fn start_copy(
-        &self,
-        on: Submit<'_>,
-        bytes: Footprint,
-        (target, target_bytes): (&Self, Footprint),
-        enqueue: &mut dyn FnMut() -> Result<Event>,
-    ) -> Result<Event> {
-        if self.touch(bytes).overlaps(&target.touch(target_bytes)) {
-            return Err(Error::invalid("the source and the target of the copy overlap"));
-        }
-        self.start(on, bytes, &mut || target.start(on, target_bytes, enqueue))
+    pub(in crate::compute) fn kernel_access(&self) -> Access {
+        self.0.storage.flags.access
     }
 
     /// The `cl_mem`, valid while `self` lives.
@@ -262,7 +222,7 @@ impl Memory {
             )
         }?;
         let Some((parent, bytes)) = place_in_parent(&handle).filter(|_| most > 0) else {
-            return Ok(Self::new(handle, &context));
+            return Ok(Self::new(handle, &context, Storage::default(), None));
         };
         // SAFETY: a live object keeps the one that it was made over valid.
         Ok(unsafe { Self::with_ancestors(parent.as_raw(), most - 1) }?.view(handle, bytes))

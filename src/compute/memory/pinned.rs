@@ -1,16 +1,12 @@
 //! Host memory that a device reaches directly.
 
-use super::buffer::Untyped;
-use super::host::allocation_size;
-use super::map::{READ_WRITE, Window};
-use crate::spec::MemFlags;
+use super::host::{PAGE, allocation_size};
+use super::window::Window;
 use crate::{Queue, Result};
 use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-
-const PAGE: usize = if cfg!(target_vendor = "apple") { 16 << 10 } else { 4 << 10 };
 
 /// A slice in page-locked, page-aligned host memory, which transfers read and write with no
 /// staging copy. It is slow to allocate, so keep it, and produce your data in it.
@@ -35,7 +31,6 @@ pub struct Pinned<T> {
     element: PhantomData<T>,
 }
 
-/// A buffer that is mapped for all its life, and that no command is ever given.
 struct Pages {
     window: Window,
     /// The bytes ahead of the first aligned one.
@@ -54,29 +49,25 @@ impl<T: Pod> Pinned<T> {
     }
 }
 
+impl<T> Pinned<T> {
+    /// The host-allocated `cl_mem` that it is a mapping of, valid while `self` lives, and the byte of it at
+    /// which the elements start. The buffer stays mapped, so no command may use it.
+    pub fn as_raw(&self) -> (*mut std::ffi::c_void, usize) {
+        (self.pages.window.memory().as_raw(), self.pages.skip)
+    }
+}
+
 impl Pages {
     fn new(queue: &Queue, bytes: usize, alignment: usize) -> Result<Self> {
-        let (size, flags) = (bytes.saturating_add(alignment), MemFlags::ALLOC_HOST_PTR);
-        // SAFETY: no host memory is named, and the range is the whole of the new buffer.
-        let window = unsafe {
-            let buffer = Untyped::new(queue.own_context(), size, 1, flags, std::ptr::null())?;
-            Window::open(queue.into(), &buffer.memory, READ_WRITE, 0..size)?
-        };
-        let pages = Self { skip: window.start.addr().get().wrapping_neg() % alignment, window };
+        let window = Window::pin(queue, bytes.saturating_add(alignment))?;
+        let pages = Self { skip: window.start().addr().wrapping_neg() % alignment, window };
         // SAFETY: the window has `bytes` bytes after those skipped.
         unsafe { pages.start().write_bytes(0, bytes) };
         Ok(pages)
     }
 
     fn start(&self) -> *mut u8 {
-        self.window.start.as_ptr().cast::<u8>().wrapping_add(self.skip)
-    }
-}
-
-impl Drop for Pages {
-    fn drop(&mut self) {
-        // SAFETY: this is the one call, and no borrow is left. The driver frees the buffer afterwards.
-        let _ = unsafe { self.window.close() };
+        self.window.start().wrapping_add(self.skip)
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::Region;
 use super::buffer::Untyped;
-use super::host::{HostBytes, Until};
+use super::host::HostBytes;
+use super::passage::Passage;
 use super::region::product;
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
@@ -55,7 +56,7 @@ impl Rect {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// Reads `rect` into `data`, which has exactly its size. Blocks until that is done.
+    /// Reads `rect` into `data`, which has exactly its size, or its [pitches](Region::host_row_pitch). Blocks until that is done.
     pub fn read_rect<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -66,7 +67,7 @@ impl<T: Pod> Buffer<T> {
         unsafe { self.raw.transfer_rect(queue.into(), rect, HostBytes::target(data)) }
     }
 
-    /// Writes `rect` from `data`, which has exactly its size. Blocks until that is done.
+    /// Writes `rect` from `data`, which has exactly its size, or its [pitches](Region::host_row_pitch). Blocks until that is done.
     pub fn write_rect<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -95,48 +96,11 @@ impl Untyped {
     /// `host` is borrowed until this returns.
     unsafe fn transfer_rect(&self, on: Submit<'_>, rect: Rect, host: HostBytes) -> Result<()> {
         let bytes = rect.footprint(self)?;
-        rect.region.match_host(rect.extent, self.element, host.len())?;
+        let host_pitch = rect.region.match_host(rect.extent, self.element, host.len())?;
         let (buffer, offset) = self.memory.for_shaped_copies();
-        let (raw, origin, zero) = (buffer.as_raw(), bytes.shifted(offset).origin(), [0; 3]);
-        let Footprint { size, row_pitch: row, slice_pitch: slice, .. } = bytes;
-        let (host_row, host_slice) = (size[0], size[0] * size[1]);
-        let (origin, zero, size) = (origin.as_ptr(), zero.as_ptr(), size.as_ptr());
-        // SAFETY: the box is inside the buffer, and packed it fills the host memory.
-        let mut transfer = |on: Submit<'_>, block: bool| unsafe {
-            match host {
-                HostBytes::Target(to) => enqueue!(
-                    on,
-                    clEnqueueReadBufferRect(
-                        raw,
-                        block.into(),
-                        origin,
-                        zero,
-                        size,
-                        row,
-                        slice,
-                        host_row,
-                        host_slice,
-                        to.cast()
-                    )
-                ),
-                HostBytes::Source(from) => enqueue!(
-                    on,
-                    clEnqueueWriteBufferRect(
-                        raw,
-                        block.into(),
-                        origin,
-                        zero,
-                        size,
-                        row,
-                        slice,
-                        host_row,
-                        host_slice,
-                        from.cast()
-                    )
-                ),
-            }
-        };
-        self.memory.transfer(on, bytes, Until::Ended, &mut transfer).map(drop)
+        let passage = Passage::rect(buffer, bytes.shifted(offset), host, host_pitch);
+        // SAFETY: both have the box, and the command is over before the borrow is.
+        unsafe { self.memory.transfer_now(on, bytes, &passage) }
     }
 
     fn copy_rect_to(&self, on: Submit<'_>, from: Rect, target: &Self, to: Rect) -> Result<Event> {
@@ -196,7 +160,8 @@ impl Side<'_> {
         let packed = Untyped::scratch(self.buffer.own_context(), width * rows * slices)?;
         let bytes = Footprint { start: 0, size, row_pitch: width, slice_pitch: width * rows };
         let between = Side { buffer: &packed.memory, bytes };
-        let half_way = self.buffer.start(on, self.bytes, &mut || self.enqueue_copy(on, between))?;
+        let half_way =
+            self.buffer.start(on, self.bytes, false, &mut || self.enqueue_copy(on, between))?;
         between.enqueue_copy(on.queue.after(&[&half_way]), target)
     }
 

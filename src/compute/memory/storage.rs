@@ -1,66 +1,195 @@
-//! Keeps commands and mappings apart.
+//! Keeps commands and mappings apart, byte by byte.
 //!
 //! A mapping is a Rust slice over memory that commands can write. Clones, sub-buffers and images
 //! all reach that memory, from any thread and queue, so the borrow checker cannot guard it. They
-//! share one [`Storage`] instead.
+//! share one [`Storage`] instead, and each use of it makes a [`Claim`].
 
-use crate::{Error, Result};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-const MAPPED: usize = usize::MAX;
+use super::flags::Flags;
+use super::given::Owner;
+use super::shadow::Shadow;
+use crate::in_flight::{Touch, lock};
+use crate::loader::Turn;
+use crate::{Error, Event, Queue, Result};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 #[derive(Default)]
 pub(super) struct Storage {
-    /// How many threads are enqueueing a command, or `MAPPED`.
-    users: AtomicUsize,
+    pub(super) flags: Flags,
+    /// Whether a launch has to look at `state`.
+    needs_care: AtomicBool,
+    state: Mutex<State>,
+    staging_ended: Condvar,
+    pub(super) shadow: Mutex<Option<Shadow>>,
+    _given: Option<Arc<Owner>>,
 }
 
-/// While this lives, no mapping can begin.
-pub(super) struct Use<'a>(&'a Storage);
+#[derive(Default)]
+struct State {
+    uses: Vec<Use>,
+    last_id: u64,
+    /// The fill that wipes an earlier user's bytes, until it is seen to have ended.
+    clearing: Option<Event>,
+}
 
-/// While this lives, no command and no other mapping can begin.
-pub(super) struct Exclusive(Arc<Storage>);
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    /// A thread is enqueueing a command, or waiting for it.
+    Command,
+    Mapping,
+    /// Many commands stand for one, so no other may come between them. It waits for nothing.
+    Staging,
+}
+
+#[derive(Clone, Copy)]
+struct Use {
+    id: u64,
+    touch: Touch,
+    writes: bool,
+    purpose: Purpose,
+}
+
+/// While this lives, no use that conflicts with it can begin.
+pub(super) struct Claim {
+    storage: Arc<Storage>,
+    id: u64,
+}
+
+impl Use {
+    fn conflicts_with(&self, other: &Self) -> bool {
+        let is_staged = [self, other].iter().any(|it| it.purpose == Purpose::Staging);
+        // A staged transfer leaves its queue, whose order kept aliases apart.
+        (self.writes || other.writes) && self.touch.overlaps(&other.touch)
+            || is_staged && self.touch.aliases(&other.touch)
+    }
+}
+
+impl State {
+    fn has_conflict(&self, new: &Use, purpose: Purpose) -> bool {
+        self.uses
+            .iter()
+            .any(|it| it.purpose == purpose && it.id != new.id && it.conflicts_with(new))
+    }
+}
 
 impl Storage {
+    pub(super) fn new(flags: Flags, given: Option<Arc<Owner>>) -> Self {
+        Self { flags, _given: given, ..Self::default() }
+    }
+
+    pub(super) fn claim(
+        self: &Arc<Self>,
+        touch: Touch,
+        writes: bool,
+        purpose: Purpose,
+    ) -> Result<Claim> {
+        let mut new = Use { id: 0, touch, writes, purpose };
+        let mut state = self.after_staging(&new);
+        if state.has_conflict(&new, Purpose::Mapping) {
+            return Err(mapped());
+        }
+        if purpose == Purpose::Mapping && state.has_conflict(&new, Purpose::Command) {
+            return Err(Error::invalid(
+                "another thread is using the memory, so it cannot be mapped",
+            ));
+        }
+        state.last_id += 1;
+        new.id = state.last_id;
+        state.uses.push(new);
+        self.publish(&state);
+        Ok(Claim { storage: self.clone(), id: new.id })
+    }
+
+    fn after_staging(&self, new: &Use) -> MutexGuard<'_, State> {
+        let is_staging = |state: &mut State| state.has_conflict(new, Purpose::Staging);
+        (self.staging_ended.wait_while(lock(&self.state), is_staging))
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn publish(&self, state: &State) {
+        let needs_care =
+            state.clearing.is_some() || state.uses.iter().any(|it| it.purpose != Purpose::Command);
+        self.needs_care.store(needs_care, Ordering::Release);
+    }
+
     #[inline]
-    pub(super) fn require_unmapped(&self) -> Result<()> {
-        if self.users.load(Ordering::Acquire) == MAPPED { Err(mapped()) } else { Ok(()) }
+    pub(super) fn needs_care(&self) -> bool {
+        self.needs_care.load(Ordering::Acquire)
     }
 
-    pub(super) fn begin_use(&self) -> Result<Use<'_>> {
-        let mut users = 0;
-        while let Err(now) =
-            self.users.compare_exchange(users, users + 1, Ordering::Acquire, Ordering::Acquire)
+    /// What a launch does in place of a claim.
+    #[cold]
+    pub(super) fn admit_launch(&self, queue: &Queue, touch: Touch, writes: bool) -> Result<()> {
+        let launch = Use { id: 0, touch, writes, purpose: Purpose::Command };
+        // A launch that has the driver's turn would keep the staging threads from ending.
+        let state = if Turn::is_held() { lock(&self.state) } else { self.after_staging(&launch) };
+        if state.has_conflict(&launch, Purpose::Mapping) {
+            return Err(mapped());
+        }
+        drop(state);
+        self.follow_clearing(queue)
+    }
+
+    pub(super) fn set_clearing(&self, clearing: Option<Event>) {
+        let mut state = lock(&self.state);
+        let earlier = std::mem::replace(&mut state.clearing, clearing);
+        self.publish(&state);
+        drop((state, earlier));
+    }
+
+    /// Sees that the queue's next commands come after the clearing, if there is one.
+    pub(super) fn follow_clearing(&self, queue: &Queue) -> Result<()> {
+        let clearing = self.needs_care().then(|| lock(&self.state).clearing.clone());
+        let Some(clearing) = clearing.flatten() else { return Ok(()) };
+        let record = queue.in_flight();
+        if clearing.in_flight().is_some_and(|it| Arc::ptr_eq(it, record))
+            && !record.is_out_of_order()
         {
-            if now == MAPPED {
-                return Err(mapped());
-            }
-            users = now;
+            return Ok(());
         }
-        Ok(Use(self))
-    }
-
-    pub(super) fn begin_mapping(self: &Arc<Self>) -> Result<Exclusive> {
-        match self.users.compare_exchange(0, MAPPED, Ordering::Acquire, Ordering::Acquire) {
-            Ok(_) => Ok(Exclusive(self.clone())),
-            Err(MAPPED) => Err(mapped()),
-            Err(_) => {
-                Err(Error::invalid("another thread is using the memory, so it cannot be mapped"))
-            }
+        if clearing.command().has_ended() {
+            return clearing.wait().map(|()| self.set_clearing(None));
         }
+        queue.after(&[&clearing]).barrier().map(drop)
     }
 }
 
-impl Drop for Use<'_> {
-    fn drop(&mut self) {
-        self.0.users.fetch_sub(1, Ordering::Release);
+impl Claim {
+    /// Turns a command's claim to [`Purpose::Staging`], unless another is in the way.
+    pub(super) fn begin_staging(&self) -> bool {
+        let mut state = lock(&self.storage.state);
+        let Some(at) = state.uses.iter().position(|it| it.id == self.id) else { return false };
+        let staged = Use { purpose: Purpose::Staging, ..state.uses[at] };
+        let is_free = !state.uses.iter().any(|it| it.id != self.id && it.conflicts_with(&staged));
+        if is_free {
+            state.uses[at] = staged;
+            self.storage.publish(&state);
+        }
+        is_free
+    }
+
+    /// Turns it back, so that it may wait for other commands.
+    pub(super) fn end_staging(&self) {
+        let mut state = lock(&self.storage.state);
+        state
+            .uses
+            .iter_mut()
+            .filter(|it| it.id == self.id)
+            .for_each(|it| it.purpose = Purpose::Command);
+        self.storage.publish(&state);
+        self.storage.staging_ended.notify_all();
     }
 }
 
-impl Drop for Exclusive {
+impl Drop for Claim {
     fn drop(&mut self) {
-        self.0.users.store(0, Ordering::Release);
+        let mut state = lock(&self.storage.state);
+        let at = state.uses.iter().position(|it| it.id == self.id);
+        let purpose = at.map(|at| state.uses.swap_remove(at).purpose);
+        self.storage.publish(&state);
+        if purpose == Some(Purpose::Staging) {
+            self.storage.staging_ended.notify_all();
+        }
     }
 }
 

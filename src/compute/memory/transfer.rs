@@ -1,9 +1,12 @@
 //! Reads and writes that do not block.
 
-use super::host::{HostBytes, Until};
+use super::host::HostBytes;
+use super::passage::Passage;
+use super::staging::Background;
 use crate::compute::event::{EventFuture, Submit};
 use crate::compute::memory::Region;
-use crate::{Buffer, Error, ErrorKind, Event, Image, Pinned, Result, in_flight};
+use crate::in_flight::{self, Footprint};
+use crate::{Buffer, Error, ErrorKind, Event, Image, Memory, Pinned, Result};
 use bytemuck::Pod;
 use std::fmt;
 use std::ops::DerefMut;
@@ -59,10 +62,11 @@ impl<T: Pod + Send> Host<T> for Pinned<T> {}
 #[must_use = "the host memory comes back from `wait` or `.await`"]
 pub struct Transfer<H: Send + 'static> {
     event: Event,
+    background: Option<Background>,
     host: Option<H>,
 }
 
-/// Why a [`Transfer`] did not start or finish, with its host memory. `?` turns it into an [`Error`].
+/// Why a call that was given host memory failed, with that memory. `?` turns it into an [`Error`].
 pub struct TransferError<H> {
     error: Error,
     host: Option<H>,
@@ -76,6 +80,9 @@ pub struct TransferFuture<H: Send + 'static> {
     ended: EventFuture,
 }
 
+/// Checks a transfer with these bytes on the host, and gives those in the object and the way there.
+type Planner<'a> = &'a dyn Fn(*mut [u8]) -> Result<(Footprint, Passage)>;
+
 type Started<H> = Result<Transfer<H>, TransferError<H>>;
 
 impl<T: Pod> Buffer<T> {
@@ -86,10 +93,8 @@ impl<T: Pod> Buffer<T> {
         offset: usize,
         data: H,
     ) -> Started<H> {
-        let on = queue.into();
-        // SAFETY: the transfer keeps the memory to itself until the command is over.
-        Transfer::start(data, &|data| unsafe {
-            self.raw.transfer(on, offset, HostBytes::Target(data), Until::Enqueued)
+        Transfer::start(self, queue.into(), data, &|data| {
+            self.raw.passage(offset, HostBytes::Target(data))
         })
     }
 
@@ -100,10 +105,8 @@ impl<T: Pod> Buffer<T> {
         offset: usize,
         data: H,
     ) -> Started<H> {
-        let on = queue.into();
-        // SAFETY: the transfer keeps the memory to itself until the command is over.
-        Transfer::start(data, &|data| unsafe {
-            self.raw.transfer(on, offset, HostBytes::Source(data), Until::Enqueued)
+        Transfer::start(self, queue.into(), data, &|data| {
+            self.raw.passage(offset, HostBytes::Source(data))
         })
     }
 }
@@ -116,10 +119,8 @@ impl Image {
         region: Region,
         data: H,
     ) -> Started<H> {
-        let on = queue.into();
-        // SAFETY: the transfer keeps the memory to itself until the command is over.
-        Transfer::start(data, &|data| unsafe {
-            self.transfer_region(on, region, HostBytes::Target(data), Until::Enqueued)
+        Transfer::start(self.commanded(), queue.into(), data, &|data| {
+            self.passage(region, HostBytes::Target(data))
         })
     }
 
@@ -130,23 +131,24 @@ impl Image {
         region: Region,
         data: H,
     ) -> Started<H> {
-        let on = queue.into();
-        // SAFETY: the transfer keeps the memory to itself until the command is over.
-        Transfer::start(data, &|data| unsafe {
-            self.transfer_region(on, region, HostBytes::Source(data), Until::Enqueued)
+        Transfer::start(self.commanded(), queue.into(), data, &|data| {
+            self.passage(region, HostBytes::Source(data))
         })
     }
 }
 
 impl<H: Send + 'static> Transfer<H> {
-    fn start<T: Pod>(mut host: H, enqueue: &dyn Fn(*mut [u8]) -> Result<Event>) -> Started<H>
+    fn start<T: Pod>(memory: &Memory, on: Submit<'_>, mut host: H, plan: Planner<'_>) -> Started<H>
     where
         H: Host<T>,
     {
         in_flight::sweep_lingering();
         let data: *mut [u8] = bytemuck::cast_slice_mut::<T, u8>(&mut host);
-        match enqueue(data) {
-            Ok(event) => Ok(Self { event, host: Some(host) }),
+        // SAFETY: the passage is checked, and the transfer keeps the memory to itself until it is over.
+        match plan(data)
+            .and_then(|(bytes, passage)| unsafe { memory.start_transfer(on, bytes, &passage) })
+        {
+            Ok((event, background)) => Ok(Self { event, background, host: Some(host) }),
             // The driver took the command and gave no event, so its end can never be known.
             Err(error) if error.kind() == ErrorKind::BadAnswer => {
                 std::mem::forget(host);
@@ -169,7 +171,8 @@ impl<H: Send + 'static> Transfer<H> {
 
     fn finish(&mut self, outcome: Result<()>) -> Result<H, TransferError<H>> {
         let host = self.host.take_if(|_| outcome.is_ok() || self.event.command().has_ended());
-        match (outcome, host) {
+        let background = self.background.take_if(|_| host.is_some());
+        match (outcome.and_then(|()| background.map_or(Ok(()), |it| it.outcome())), host) {
             (Ok(()), Some(host)) => Ok(host),
             (Err(error), host) => Err(TransferError { error, host }),
             (Ok(()), None) => {
@@ -183,7 +186,7 @@ impl<H: Send + 'static> Transfer<H> {
 impl<H: Send + 'static> Drop for Transfer<H> {
     fn drop(&mut self) {
         if let (Some(host), Some(record)) = (self.host.take(), self.event.in_flight()) {
-            record.keep(self.event.command(), Box::new(host));
+            record.keep(self.event.command(), Box::new((self.background.take(), host)));
         }
     }
 }
@@ -216,6 +219,10 @@ impl<H: Send + 'static> fmt::Debug for Transfer<H> {
 }
 
 impl<H> TransferError<H> {
+    pub(super) fn new(error: Error, host: Option<H>) -> Self {
+        Self { error, host }
+    }
+
     /// What went wrong.
     pub fn error(&self) -> &Error {
         &self.error

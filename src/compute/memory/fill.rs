@@ -1,0 +1,90 @@
+//! Filling buffers.
+
+use super::buffer::{Bounds, Untyped, bounds};
+use super::create::Contents;
+use super::flags::Flags;
+use super::host::{HostBytes, zeroed};
+use super::passage::Passage;
+use crate::compute::event::Submit;
+use crate::compute::event::submit::enqueue;
+use crate::loader::call;
+use crate::spec::DeviceType;
+use crate::{Event, Queue, Result};
+use std::ops::Range;
+use std::ptr::{null, null_mut};
+
+const WIDEST_PATTERN: usize = 128;
+
+/// The width of pattern that fills `bytes` fastest, if it is a multiple of the one wanted. CPU drivers
+/// copy a pattern at a time, and a GPU stores 16 bytes at once.
+fn fastest_width(queue: &Queue, bytes: &Range<usize>) -> usize {
+    let is_cpu = queue.own_device().device_type().is_ok_and(|kind| kind.contains(DeviceType::CPU));
+    let best = if is_cpu { WIDEST_PATTERN } else { 16 };
+    1 << (best | bytes.start | bytes.end).trailing_zeros()
+}
+
+impl Untyped {
+    pub(super) fn fill(&self, on: Submit<'_>, range: Bounds, pattern: &[u8]) -> Result<Event> {
+        let (raw, range) = (self.memory.as_raw(), self.range(range)?);
+        let can_fill = pattern.len().is_power_of_two()
+            && pattern.len() <= WIDEST_PATTERN
+            && on.queue.driver().clEnqueueFillBuffer().is_ok();
+        if !can_fill && !range.is_empty() {
+            return self.fill_from_host(on, range, pattern);
+        }
+        let (start, size) = (range.start, range.len());
+        let width = fastest_width(on.queue, &range).max(pattern.len());
+        let wide: [u8; WIDEST_PATTERN] =
+            std::array::from_fn(|at| pattern[at & (pattern.len() - 1)]);
+        self.memory.start(on, range.into(), true, &mut || match size {
+            0 => on.marker(),
+            // SAFETY: the range is inside the buffer, and the driver copies the pattern at once.
+            _ => unsafe {
+                enqueue!(on, clEnqueueFillBuffer(raw, wide.as_ptr().cast(), width, start, size))
+            },
+        })
+    }
+
+    fn fill_from_host(&self, on: Submit<'_>, range: Range<usize>, pattern: &[u8]) -> Result<Event> {
+        let mut data = zeroed::<u8>(range.len())?;
+        data.chunks_exact_mut(pattern.len()).for_each(|element| element.copy_from_slice(pattern));
+        if !self.memory.storage().flags.host_access.allows(true) {
+            let (context, contents) = (self.memory.own_context(), Contents::Copy(&data));
+            let between = Self::create(context, data.len(), 1, Flags::default(), contents)?;
+            return between.copy_to(on, bounds(..), &self.as_bytes(), range.start);
+        }
+        let passage = Passage::linear(&self.memory, range.start, HostBytes::source(&data));
+        let _claim = self.memory.begin_blocking(on, range.into(), &passage)?;
+        // SAFETY: the command is over before `data` is dropped.
+        on.to_the_end(&mut |on, _| on.started(&mut |call| unsafe { passage.enqueue(call) }))
+    }
+
+    /// Zeroes the first `bytes` of a buffer that no one else has yet, on a private queue.
+    pub(super) fn clear_now(&self, queue: &Queue, bytes: usize) -> Result<()> {
+        let (raw, zeros) = (self.memory.as_raw(), [0_u8; WIDEST_PATTERN]);
+        // An odd end gets a command of its own, so that it does not slow the rest.
+        let bulk = bytes - bytes % WIDEST_PATTERN;
+        for part in [0..bulk, bulk..bytes].into_iter().filter(|part| !part.is_empty()) {
+            let (width, zeros) = (fastest_width(queue, &part), zeros.as_ptr().cast());
+            let (driver, _turn) = (queue.driver(), queue.driver().command_turn());
+            // SAFETY: the part is inside the buffer, and the driver copies the pattern at once.
+            queue.own_context().with_room(&mut || unsafe {
+                call!(
+                    driver,
+                    clEnqueueFillBuffer(
+                        queue.as_raw(),
+                        raw,
+                        zeros,
+                        width,
+                        part.start,
+                        part.len(),
+                        0,
+                        null(),
+                        null_mut()
+                    )
+                )
+            })?;
+        }
+        queue.finish()
+    }
+}

@@ -1,0 +1,214 @@
+//! The life of a mapping: the right to some bytes, and the memory that shows them.
+
+use super::buffer::Untyped;
+use super::flags::Home;
+use super::shadow::Shadowing;
+use super::storage::{Claim, Purpose};
+use super::window::{OVERWRITE, Part, READ, WRITE, Window};
+use crate::compute::event::Submit;
+use crate::in_flight::{self, Footprint, Touch};
+use crate::{Error, Event, Memory, Result};
+use std::ops::Range;
+
+/// What the host will do with the bytes.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Intent {
+    Read,
+    Change,
+    /// Write them without looking.
+    Replace,
+}
+
+/// How a mapping is made.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Way {
+    /// By the driver, blocking.
+    Now,
+    /// By the driver, with an event.
+    Later,
+    /// Blocking, and through a shadow where that suits the device.
+    Fastest,
+}
+
+enum View {
+    Window(Window),
+    Shadow(Shadowing),
+}
+
+/// Dropping it ends the mapping.
+pub(super) struct Guard {
+    view: Option<View>,
+    start: *mut u8,
+    touch: Touch,
+    writes: bool,
+    /// The command that maps it, until that has been waited for.
+    pub(super) mapping: Option<Event>,
+    _claim: Claim,
+}
+
+// SAFETY: the pointer is into the view, which may be sent and shared.
+unsafe impl Send for Guard {}
+// SAFETY: as above.
+unsafe impl Sync for Guard {}
+
+impl Guard {
+    /// For these `bytes`, which `buffer` has, as elements of this `alignment`.
+    pub(super) fn of_bytes(
+        on: Submit<'_>,
+        buffer: &Untyped,
+        bytes: Range<usize>,
+        alignment: usize,
+        intent: Intent,
+        way: Way,
+    ) -> Result<Self> {
+        if bytes.is_empty() {
+            return Err(Error::invalid("OpenCL cannot map an empty range"));
+        }
+        let memory = &buffer.memory;
+        let mut guard = Self::claim(on, memory, bytes.clone().into(), intent, way)?;
+        let is_shadowed = way == Way::Fastest
+            && memory.storage().flags.home == Home::DriversChoice
+            && memory.own_context().resources().stager.suits(on.queue.own_device());
+        match is_shadowed.then(|| Shadowing::begin(on.queue, buffer, bytes.clone())).flatten() {
+            Some(mut shadowing) => {
+                match intent {
+                    Intent::Replace => on.wait_for_list(),
+                    _ => shadowing.download(on),
+                }?;
+                (guard.start, guard.view) = (shadowing.start(), Some(View::Shadow(shadowing)));
+            }
+            // SAFETY: the range and the context have been checked.
+            None => {
+                unsafe { guard.open(on, memory, &Part::Bytes(bytes), intent, way) }.map(drop)?
+            }
+        }
+        guard.require_aligned(alignment, &[]).map(|()| guard)
+    }
+
+    /// The right to these `bytes`, with nothing mapped yet.
+    pub(super) fn claim(
+        on: Submit<'_>,
+        memory: &Memory,
+        bytes: Footprint,
+        intent: Intent,
+        way: Way,
+    ) -> Result<Self> {
+        let (touch, writes, storage) =
+            (memory.touch(bytes), intent != Intent::Read, memory.storage());
+        memory.require_context_of(on)?;
+        storage.flags.host_access.require(writes)?;
+        storage.flags.host_access.require(intent == Intent::Replace)?;
+        let claim = storage.claim(touch, writes, Purpose::Mapping)?;
+        if way != Way::Later {
+            memory.wait_for_commands_on(bytes)?;
+        }
+        storage.follow_clearing(on.queue)?;
+        Ok(Self {
+            view: None,
+            start: std::ptr::null_mut(),
+            touch,
+            writes,
+            mapping: None,
+            _claim: claim,
+        })
+    }
+
+    /// Has the driver map `part`, and gives its pitches.
+    ///
+    /// # Safety
+    /// `part` is the claimed bytes of `memory`.
+    pub(super) unsafe fn open(
+        &mut self,
+        on: Submit<'_>,
+        memory: &Memory,
+        part: &Part,
+        intent: Intent,
+        way: Way,
+    ) -> Result<[usize; 2]> {
+        let flags = match intent {
+            Intent::Read => READ,
+            Intent::Change => READ | WRITE,
+            // Only memory that the program gave is known to hold nothing but the buffer's own bytes.
+            Intent::Replace
+                if memory.storage().flags.home == Home::Given
+                    && memory.driver().clEnqueueFillBuffer().is_ok() =>
+            {
+                OVERWRITE
+            }
+            Intent::Replace => WRITE,
+        };
+        let earlier = match way {
+            Way::Later => {
+                in_flight::flushed_commands_on(memory.own_context().as_raw(), &self.touch)?
+            }
+            _ => Vec::new(),
+        };
+        let earlier =
+            Vec::from_iter(earlier.into_iter().map(|it| Event::of(it, memory.own_context())));
+        let after = Vec::from_iter(earlier.iter().chain(on.after.iter().copied()));
+        // SAFETY: passed on from the caller.
+        let (window, mapping) = unsafe {
+            Window::open(on.queue.after(&after), memory, flags, part, way != Way::Later)
+        }?;
+        let pitch = window.pitch;
+        (self.start, self.view, self.mapping) =
+            (window.start(), Some(View::Window(window)), mapping);
+        if let Some(mapping) = &self.mapping {
+            on.queue.in_flight().record(mapping.command(), self.touch);
+        }
+        Ok(pitch)
+    }
+
+    pub(super) fn require_aligned(&self, alignment: usize, pitches: &[usize]) -> Result<()> {
+        if pitches.iter().chain([&self.start.addr()]).all(|it| it.is_multiple_of(alignment)) {
+            return Ok(());
+        }
+        Err(Error::unsupported(format!(
+            "the driver's mapping is not aligned to the element's {alignment} bytes"
+        )))
+    }
+
+    #[inline]
+    pub(super) fn start(&self) -> *mut u8 {
+        self.start
+    }
+
+    /// Enqueues the end of the mapping, if that takes a command. Later mappings wait for it.
+    fn close(&mut self) -> Result<Option<Event>> {
+        let (_memory, ending) = match self.view.take() {
+            Some(View::Window(window)) => {
+                (window.memory().clone(), Some(window.close(self.mapping.as_ref().as_slice())?))
+            }
+            Some(View::Shadow(shadowing)) => {
+                (shadowing.memory.clone(), shadowing.end(self.writes)?)
+            }
+            None => return Ok(None),
+        };
+        // `_memory` keeps a pool from taking the object back before the command is on record.
+        if let Some(ending) = &ending
+            && let Some(record) = ending.in_flight()
+        {
+            record.record(ending.command(), self.touch);
+        }
+        Ok(ending)
+    }
+
+    /// Ends the mapping without waiting.
+    pub(super) fn release(mut self) -> Result<Option<Event>> {
+        let ending = self.close()?;
+        ending.as_ref().map_or(Ok(()), Event::flush).map(|()| ending)
+    }
+
+    /// Ends the mapping, and waits for that unless it had not even begun.
+    pub(super) fn unmap(&mut self) -> Result<()> {
+        let Some(ending) = self.close()? else { return Ok(()) };
+        if self.mapping.is_some() { ending.flush() } else { ending.wait() }
+    }
+}
+
+impl Drop for Guard {
+    fn drop(&mut self) {
+        // `unmap` is there for those who want the error.
+        let _ = self.unmap();
+    }
+}

@@ -1,0 +1,101 @@
+//! What a context comes to need for moving memory: queues, staging, and its pools.
+
+use super::pool::Shelf;
+use super::staging::Stager;
+use crate::in_flight::lock;
+use crate::spec::Status;
+use crate::{Context, Device, Error, Queue, Result};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, Weak};
+
+/// More are made while more threads need one, and then dropped.
+const MOST_IDLE_QUEUES: usize = 8;
+
+/// All the wrappers of one context share it, and it ends with them.
+pub(crate) struct Resources {
+    context: usize,
+    pub(super) stager: Stager,
+    idle_queues: Mutex<Vec<Queue>>,
+    pub(super) pools: Mutex<Vec<Weak<Shelf>>>,
+}
+
+static BY_CONTEXT: Mutex<BTreeMap<usize, Weak<Resources>>> = Mutex::new(BTreeMap::new());
+
+impl Resources {
+    pub(crate) fn of(context: &Context) -> Arc<Self> {
+        let (context, mut all) = (context.as_raw().addr(), lock(&BY_CONTEXT));
+        all.get(&context).and_then(Weak::upgrade).unwrap_or_else(|| {
+            let (stager, idle_queues, pools) = Default::default();
+            let new = Arc::new(Self { context, stager, idle_queues, pools });
+            all.insert(context, Arc::downgrade(&new));
+            new
+        })
+    }
+}
+
+impl Drop for Resources {
+    fn drop(&mut self) {
+        let mut all = lock(&BY_CONTEXT);
+        if all.get(&self.context).is_some_and(|it| it.strong_count() == 0) {
+            all.remove(&self.context);
+        }
+    }
+}
+
+/// An in-order queue that no one else is using, and whose commands wait for nothing.
+pub(crate) struct Lease<'a> {
+    queue: Queue,
+    from: &'a Resources,
+}
+
+impl std::ops::Deref for Lease<'_> {
+    type Target = Queue;
+
+    fn deref(&self) -> &Queue {
+        &self.queue
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        let mut idle = lock(&self.from.idle_queues);
+        if idle.len() < MOST_IDLE_QUEUES {
+            idle.push(self.queue.clone());
+        }
+    }
+}
+
+impl Context {
+    pub(crate) fn private_queue(&self, device: &Device) -> Result<Lease<'_>> {
+        let from = self.resources();
+        let mut idle = lock(&from.idle_queues);
+        let found = idle.iter().rposition(|it| it.own_device() == device).map(|at| idle.remove(at));
+        drop(idle);
+        // A queue of `self` would keep it, and so itself, alive.
+        let queue = found.map_or_else(|| Queue::builder(&self.rewrapped()?, device).build(), Ok)?;
+        Ok(Lease { queue, from })
+    }
+
+    /// If `error` says that memory ran out, empties the context's pools. True if they had any.
+    #[cold]
+    pub(crate) fn make_room(&self, error: &Error) -> bool {
+        let short = [
+            Status::MEM_OBJECT_ALLOCATION_FAILURE,
+            Status::OUT_OF_RESOURCES,
+            Status::OUT_OF_HOST_MEMORY,
+        ];
+        if !error.status().is_some_and(|status| short.contains(&status)) {
+            return false;
+        }
+        // `resources` would tie a private queue's wrapper to them.
+        let resources = lock(&BY_CONTEXT).get(&self.as_raw().addr()).and_then(Weak::upgrade);
+        let pools = resources.map(|it| lock(&it.pools).clone()).unwrap_or_default();
+        pools.iter().filter_map(Weak::upgrade).filter(|pool| pool.clear()).count() > 0
+    }
+
+    /// Calls `attempt`, and once more if it ran out of memory and room could be made.
+    #[inline]
+    pub(crate) fn with_room<T>(&self, attempt: &mut dyn FnMut() -> Result<T>) -> Result<T> {
+        attempt().or_else(|error| if self.make_room(&error) { attempt() } else { Err(error) })
+    }
+}

@@ -1,0 +1,184 @@
+//! Memory that a driver has mapped into the host's address space.
+
+use super::Region;
+use super::buffer::Untyped;
+use super::create::Contents;
+use super::flags::Flags;
+use crate::compute::event::Submit;
+use crate::compute::event::submit::{Call, enqueue};
+use crate::in_flight::{lock, wait_at_exit};
+use crate::loader::create;
+use crate::queue::RetainedQueue;
+use crate::{Event, Memory, Queue, Result, sys};
+use std::collections::BTreeSet;
+use std::ffi::c_void;
+use std::ops::Range;
+use std::ptr::NonNull;
+use std::sync::Mutex;
+
+pub(super) const READ: u64 = sys::CL_MAP_READ as u64;
+pub(super) const WRITE: u64 = sys::CL_MAP_WRITE as u64;
+pub(super) const OVERWRITE: u64 = sys::CL_MAP_WRITE_INVALIDATE_REGION as u64;
+
+/// The first and last addresses of the open windows that are large enough to be staged from.
+static LARGE_WINDOWS: Mutex<BTreeSet<(usize, usize)>> = Mutex::new(BTreeSet::new());
+const LARGE: usize = 4 << 20;
+
+/// Whether `address` is in a large window. Drivers pin those, so staging would only add a copy.
+pub(super) fn is_mapped(address: *const u8) -> bool {
+    let windows = lock(&LARGE_WINDOWS);
+    windows
+        .range(..=(address.addr(), usize::MAX))
+        .next_back()
+        .is_some_and(|it| address.addr() < it.1)
+}
+
+/// The part of an object to map.
+#[derive(Clone)]
+pub(super) enum Part {
+    Bytes(Range<usize>),
+    Pixels(Region),
+}
+
+/// Dropping it enqueues the end of the mapping, unless that has been done.
+pub(super) struct Window {
+    start: NonNull<c_void>,
+    /// Zero for an image.
+    len: usize,
+    /// An image's bytes from row to row and from slice to slice, as the driver gave them.
+    pub(super) pitch: [usize; 2],
+    memory: Memory,
+    /// Until it is closed.
+    queue: Option<RetainedQueue>,
+}
+
+// SAFETY: the memory belongs to no thread, and its owners hand it out by Rust's borrowing rules.
+unsafe impl Send for Window {}
+// SAFETY: as above.
+unsafe impl Sync for Window {}
+
+impl Window {
+    /// `bytes` of pinned memory, not yet written: a buffer that no command is ever given.
+    pub(super) fn pin(queue: &Queue, bytes: usize) -> Result<Self> {
+        let buffer = Untyped::create(
+            queue.own_context(),
+            bytes,
+            1,
+            Flags::HOST_ALLOCATED,
+            Contents::Unwritten,
+        )?;
+        // SAFETY: the range is the whole of the new buffer.
+        unsafe {
+            Self::open(queue.into(), &buffer.memory, READ | WRITE, &Part::Bytes(0..bytes), true)
+        }
+        .map(|it| it.0)
+    }
+
+    /// Unless it `waits`, it gives the event after which the memory may be used.
+    ///
+    /// # Safety
+    /// `memory` has that part, and is of the queue's context.
+    pub(super) unsafe fn open(
+        on: Submit<'_>,
+        memory: &Memory,
+        flags: u64,
+        part: &Part,
+        waits: bool,
+    ) -> Result<(Self, Option<Event>)> {
+        let (driver, raw, mut window) = (memory.driver(), memory.as_raw(), None);
+        let mut map = |call: Call<'_>| {
+            let Call { count, list, event, .. } = call;
+            let (queue, blocks) = (call.queue.as_raw(), call.blocks.into());
+            let (mut row, mut slice) = (0, 0);
+            // SAFETY: the caller vouches for the part, and each array has three numbers.
+            let (start, len) = unsafe {
+                match part {
+                    Part::Bytes(bytes) => (
+                        create!(
+                            driver,
+                            clEnqueueMapBuffer(
+                                queue,
+                                raw,
+                                blocks,
+                                flags,
+                                bytes.start,
+                                bytes.len(),
+                                count,
+                                list,
+                                event
+                            )
+                        )?,
+                        bytes.len(),
+                    ),
+                    Part::Pixels(Region { origin, size, .. }) => (
+                        create!(
+                            driver,
+                            clEnqueueMapImage(
+                                queue,
+                                raw,
+                                blocks,
+                                flags,
+                                origin.as_ptr(),
+                                size.as_ptr(),
+                                &mut row,
+                                &mut slice,
+                                count,
+                                list,
+                                event
+                            )
+                        )?,
+                        0,
+                    ),
+                }
+            };
+            let (memory, queue) = (memory.clone(), Some(call.queue.retained()));
+            window = Some(Self { start, len, pitch: [row, slice], memory, queue });
+            Ok(())
+        };
+        let event = if waits {
+            on.completed(false, &mut map).map(|()| None)
+        } else {
+            on.started(&mut map).map(Some)
+        }?;
+        let window = window
+            .ok_or_else(|| crate::Error::invalid("the driver was not asked for the mapping"))?;
+        window.large().map(|addresses| lock(&LARGE_WINDOWS).insert(addresses));
+        Ok((window, event))
+    }
+
+    pub(super) fn start(&self) -> *mut u8 {
+        self.start.as_ptr().cast()
+    }
+
+    pub(super) fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    fn large(&self) -> Option<(usize, usize)> {
+        (self.len >= LARGE).then(|| (self.start().addr(), self.start().addr() + self.len))
+    }
+
+    /// Enqueues the end of the mapping, behind `after`.
+    pub(super) fn close(mut self, after: &[&Event]) -> Result<Event> {
+        self.unmap(after).unwrap_or_else(|| Err(crate::Error::invalid("the mapping has ended")))
+    }
+
+    fn unmap(&mut self, after: &[&Event]) -> Option<Result<Event>> {
+        let queue = self.queue.take()?.to_queue();
+        self.large().map(|addresses| lock(&LARGE_WINDOWS).remove(&addresses));
+        let (on, raw) = (queue.after(after), self.memory.as_raw());
+        // It may be the last thing that a process does, so the exit must find it as it does a launch.
+        wait_at_exit(queue.driver());
+        // SAFETY: the pointer came from mapping this object, and the window is going away.
+        let ending = unsafe { enqueue!(on, clEnqueueUnmapMemObject(raw, self.start.as_ptr())) };
+        queue.in_flight().launched();
+        Some(ending)
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        // A failure leaves nothing to do.
+        drop(self.unmap(&[]));
+    }
+}

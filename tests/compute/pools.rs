@@ -1,0 +1,95 @@
+use crate::*;
+use cl_info::event::UserEvent;
+use cl_info::memory::Pool;
+
+const LEN: usize = 1024;
+
+#[test]
+fn memory_is_reused_and_shows_no_earlier_bytes() -> Outcome {
+    let rig = Rig::new();
+    let (pool, other) = (Pool::new(&rig.context, 1 << 20), rig.second_queue());
+    let first = pool.from_slice(&rig.queue, &[7_u32; LEN])?;
+    let raw = first.as_raw();
+    drop(first);
+    assert_eq!(pool.held(), 4 * LEN);
+
+    // The clearing is held back, and a read on another queue must not pass it.
+    let gate = UserEvent::new(&rig.context)?;
+    rig.queue.after(&[&gate]).barrier()?;
+    let second = pool.zeros::<u32>(&rig.queue, LEN - 3)?;
+    assert_eq!((second.as_raw(), second.len(), pool.held()), (raw, LEN - 3, 0));
+    let reading = second.read_async(&other, 0, vec![1; LEN - 3])?;
+    other.flush()?;
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    gate.complete()?;
+    assert_eq!(reading.wait()?, [0; LEN - 3]);
+    Ok(())
+}
+
+#[test]
+fn memory_that_a_pending_command_uses_is_not_handed_out() -> Outcome {
+    let rig = Rig::new();
+    let saxpy = rig.kernel(SAXPY, "saxpy");
+    for (launches, drops_queue, unordered) in
+        (0..8).map(|bits| (bits & 1 > 0, bits & 2 > 0, bits & 4 > 0))
+    {
+        let (pool, gate) = (Pool::new(&rig.context, 1 << 20), UserEvent::new(&rig.context)?);
+        let (x, y) =
+            (pool.from_slice(&rig.queue, &[2_f32; LEN])?, Buffer::<f32>::zeros(&rig.context, LEN)?);
+        let (raw, queue) =
+            (x.as_raw(), if unordered { rig.unordered_queue() } else { rig.second_queue() });
+        let (part, after) = (x.sub_buffer(..1)?, [&*gate]);
+        match launches {
+            // SAFETY: both buffers have the one element.
+            true => unsafe { saxpy.launch(queue.after(&after), 1, (1_u32, 1_f32, &part, &y)) },
+            false => part.copy_to(queue.after(&after), .., &y, 0).map(drop),
+        }?;
+        let done = queue.marker()?;
+        let _kept = Some(queue).filter(|_| !drops_queue);
+        drop((x, part));
+        let next = pool.from_slice(&rig.queue, &[9_f32; LEN])?;
+        assert_ne!(next.as_raw(), raw);
+        gate.complete()?;
+        done.wait()?;
+        assert_eq!(y.to_vec(&rig.queue)?[0], 2.0);
+        // The rig's watchdog bounds this.
+        let mut taken = vec![next];
+        while taken.last().unwrap().as_raw() != raw {
+            std::thread::sleep(std::time::Duration::from_millis(1));
+            taken.push(pool.from_slice(&rig.queue, &[0_f32; LEN])?);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_pool_keeps_to_its_limit_and_frees_the_oldest() -> Outcome {
+    let rig = Rig::new();
+    let pool = Pool::new(&rig.context, 3 * LEN);
+    let take = |len| pool.from_slice(&rig.queue, &vec![1_u8; len]);
+    let (small, large, too_large) =
+        (take(LEN)?, [take(2 * LEN)?, take(2 * LEN)?], take(3 * LEN + 1)?);
+    let newest = large[1].as_raw();
+    drop((small, large, too_large));
+    assert_eq!(pool.held(), 2 * LEN);
+    assert_eq!(take(2 * LEN)?.as_raw(), newest);
+    pool.clear();
+    assert_eq!(pool.held(), 0);
+
+    refused(take(0), "empty");
+    refused(pool.zeros::<u8>(&rig.foreign_queue().1, 1), "another context");
+    let survivor = take(LEN)?;
+    drop(pool);
+    assert_eq!(survivor.to_vec(&rig.queue)?, [1; LEN]);
+    Ok(())
+}
+
+#[test]
+fn a_mapping_keeps_its_memory_out_of_the_pool() -> Outcome {
+    let rig = Rig::new();
+    let pool = Pool::new(&rig.context, 1 << 20);
+    let mapped = pool.from_slice(&rig.queue, &[4_u8; LEN])?.map(&rig.queue, ..)?;
+    pool.from_slice(&rig.queue, &[5_u8; LEN])?;
+    assert_eq!(*mapped, [4; LEN]);
+    Ok(())
+}

@@ -1,0 +1,122 @@
+use crate::*;
+use cl_info::event::UserEvent;
+use cl_info::memory::Staging;
+use std::time::Duration;
+
+const LEN: usize = 10_000;
+
+/// A rig whose transfers are cut into many pieces, and a queue that does not profile.
+fn staged() -> (Rig, Queue) {
+    let rig = Rig::new();
+    rig.context.set_staging(Staging::default().forced().threads(3).memory(6 * 1024));
+    let queue = rig.second_queue();
+    (rig, queue)
+}
+
+#[cfg(target_os = "linux")]
+fn staging_threads() -> usize {
+    let tasks = std::fs::read_dir("/proc/self/task").unwrap().flatten();
+    let names = tasks.filter_map(|task| std::fs::read_to_string(task.path().join("comm")).ok());
+    names.filter(|name| name.trim() == "cl-info staging").count()
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn threads_start_when_needed_and_end_with_the_context() -> Outcome {
+    let rig = Rig::new();
+    // The rig's watchdog bounds this. A thread names itself, and is listed a little after its end.
+    let settles_at = |count| {
+        while staging_threads() != count {
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    };
+    settles_at(0);
+    let (context, queue) = rig.foreign_queue();
+    let buffer = Buffer::from_slice(&context, &[1_u32; LEN])?;
+    for (settings, threads) in [
+        (Staging::OFF, 0),
+        (Staging::default().forced().threads(3), 3),
+        (Staging::default().forced().threads(9).memory(64), 2),
+    ] {
+        context.set_staging(settings);
+        settles_at(0);
+        assert_eq!(buffer.to_vec(&queue)?, [1; LEN]);
+        settles_at(threads);
+    }
+    drop((context, queue, buffer));
+    settles_at(0);
+    Ok(())
+}
+
+#[test]
+fn a_staged_transfer_keeps_its_place_in_the_queue() -> Outcome {
+    let (rig, queue) = staged();
+    let (buffer, gate) = (Buffer::<u32>::zeros(&rig.context, LEN)?, UserEvent::new(&rig.context)?);
+    buffer.fill(queue.after(&[&gate]), .., 1)?;
+    let first = buffer.read_async(&queue, 0, vec![0; LEN])?;
+    drop(buffer.write_async(&queue, 0, vec![2; LEN])?);
+    let second = buffer.read_async(&queue, 0, vec![0; LEN])?;
+    buffer.fill(&queue, ..1, 3)?;
+    let last = std::thread::scope(|scope| {
+        let last = scope.spawn(|| buffer.to_vec(&queue));
+        std::thread::sleep(Duration::from_millis(20));
+        gate.complete().and_then(|()| last.join().unwrap())
+    })?;
+    assert_eq!((first.wait()?, second.wait()?), (vec![1; LEN], vec![2; LEN]));
+    assert_eq!((last[0], &last[1..]), (3, &[2; LEN - 1][..]));
+    Ok(())
+}
+
+#[test]
+fn transfers_that_share_a_queue_are_never_mixed() -> Outcome {
+    let (rig, queue) = staged();
+    let buffer = Buffer::<u32>::zeros(&rig.context, LEN)?;
+    let work = |thread: u32| {
+        for round in 0..20 {
+            match (thread + round) % 3 {
+                0 => buffer.write(&queue, 0, &[thread; LEN]),
+                1 => buffer.fill(&queue, .., thread).map(drop),
+                _ => {
+                    buffer.write_async(&queue, 0, vec![thread; LEN]).map(drop).map_err(Error::from)
+                }
+            }?;
+            let seen = buffer.to_vec(&queue)?;
+            assert!(seen.iter().all(|it| *it == seen[0]), "parts of two commands were seen");
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        [1, 2, 3, 4]
+            .map(|it| scope.spawn(move || work(it)))
+            .into_iter()
+            .try_for_each(|it| it.join().unwrap())
+    })
+}
+
+#[test]
+fn large_transfers_are_right_by_the_default_ways() -> Outcome {
+    let rig = Rig::new();
+    let (queue, len) = (rig.second_queue(), (9 << 20) + 3);
+    let data = (0..251_u8).collect::<Vec<_>>().repeat(len / 251 + 2);
+    let buffer = Buffer::<u8>::zeros(&rig.context, len)?;
+    assert!(buffer.to_vec(&queue)? == vec![0; len]);
+    // Enough for a GPU to start staging on the way.
+    for shift in 0..8 {
+        let (data, mut seen) = (&data[shift..][..len], vec![0; len]);
+        assert!(Buffer::from_slice(&rig.context, data)?.to_vec(&queue)? == data);
+        buffer.write(&queue, 0, data)?;
+        buffer.read(&queue, 0, &mut seen)?;
+        assert!(seen == data);
+        drop(buffer.write_async(&queue, 1, seen[..len - 1].to_vec())?);
+        assert!(buffer.read_async(&queue, 0, seen)?.wait()?[1..] == data[..len - 1]);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_timed_transfer_is_one_command() -> Outcome {
+    let (rig, _) = staged();
+    let writing = rig.counting(LEN).write_async(&rig.queue, 0, vec![1; LEN])?;
+    assert_eq!(writing.event().command_type()?, cl_info::spec::CommandType::WRITE_BUFFER);
+    writing.wait().map(drop).map_err(Error::from)
+}
