@@ -157,11 +157,11 @@ impl Environment {
     ///
     /// # Safety
     /// As for [`ProfilingQueue::tune`].
-    pub unsafe fn tune(
+    pub unsafe fn tune<Form>(
         &self,
         kernel: &Kernel,
         candidates: &[Grid],
-        args: impl Args,
+        args: impl Args<Form>,
     ) -> Result<Tuned> {
         // SAFETY: passed on from the caller.
         self.tune_once(kernel, candidates, &|| unsafe {
