@@ -49,7 +49,7 @@ impl Reading {
 
     /// The answer's parts, each with its unit and escaped: one for each element or flag, else just one.
     pub fn items(&self) -> Vec<String> {
-        let items = match &self.value {
+        let mut items = match &self.value {
             Ok(Value::List(items)) => {
                 items.iter().map(|item| with_unit(item, self.param.unit)).collect()
             }
@@ -61,8 +61,11 @@ impl Reading {
             }
             Err(error) => vec![format!("(error: {error})")],
         };
-        let items: Vec<String> =
-            items.iter().map(|item| cl_core::escape(item).into_owned()).collect();
+        for item in &mut items {
+            if let std::borrow::Cow::Owned(escaped) = cl_core::escape(item) {
+                *item = escaped;
+            }
+        }
         if items.is_empty() { vec!["(none)".to_owned()] } else { items }
     }
 }

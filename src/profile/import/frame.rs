@@ -26,6 +26,8 @@ const LANDMARKS: [&str; 13] = [
 
 /// No frame is looked for that is wider on one side.
 const WIDTH_LIMIT: usize = 256;
+/// A prefix may hold a landmark or two of its own.
+const TRIES: usize = 3;
 const FRAME_LIMIT: usize = 16;
 /// More lines of one frame teach nothing new.
 const SAMPLE_LIMIT: usize = 2000;
@@ -44,9 +46,11 @@ struct Anchor<'a> {
 
 fn anchor(line: &str) -> Option<Anchor<'_>> {
     let starts = line.bytes().take(WIDTH_LIMIT).enumerate();
-    starts.filter(|(_, byte)| b"NPDMGLI#C".contains(byte)).find_map(|(at, _)| {
-        let (before, rest) = line.split_at(at);
-        LANDMARKS.iter().find(|landmark| rest.starts_with(*landmark))?;
+    let cuts =
+        starts.filter(|(_, byte)| b"NPDMGLI#C".contains(byte)).map(|(at, _)| line.split_at(at));
+    let marked =
+        cuts.filter(|(_, rest)| LANDMARKS.iter().any(|landmark| rest.starts_with(landmark)));
+    marked.take(TRIES).find_map(|(before, rest)| {
         if let Some(before) = before.strip_suffix('"').filter(|_| rest.starts_with("CL_")) {
             let label = rest.split_once("\":")?.0;
             let is_indented = !before.contains('{');
