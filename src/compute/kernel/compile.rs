@@ -91,6 +91,10 @@ impl Attempt<'_> {
     }
 
     fn compile(self, unit: &Unit) -> Result<Program> {
+        if self.context.has_device_with(Quirk::SeparateCompilationCrashes) {
+            let message = "the driver cannot link, or take headers from memory: give it one source";
+            return Err(Error::unsupported(message));
+        }
         let names = unit.headers.keys().map(|name| c_string(name)).collect::<Result<Vec<_>>>()?;
         // Drivers refuse an empty text.
         let header = |text: &String| self.create(&format!("{text}\n"), &[]);
