@@ -1,3 +1,5 @@
+#[path = "access.rs"]
+mod access;
 #[path = "declarations.rs"]
 mod declarations;
 #[path = "held.rs"]

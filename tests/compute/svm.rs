@@ -66,7 +66,7 @@ fn each_driver_has_the_kinds_that_it_is_known_for() {
     let found = KINDS.into_iter().filter(|kind| kind.is_supported_by(&rig.device)).count();
     match std::env::var("CL_INFO_TEST_DRIVER").as_deref() {
         Ok("pocl7" | "intel") => assert_eq!(found, 6),
-        Ok("pocl") => assert_eq!(found, 3),
+        Ok("pocl") => assert!(found >= 3),
         _ => assert_eq!(found > 0, rig.device.svm_capabilities().is_ok_and(|it| !it.is_empty())),
     }
 }

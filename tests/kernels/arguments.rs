@@ -23,6 +23,7 @@ macro_rules! variants {
 }
 
 variants!(single: float, double: double, whole: uint);
+cl_info::kernels!(mod blas = "examples/saxpy.cl", REAL = float);
 cl_info::kernels!(mod names = "tests/kernels/cl/names.cl");
 
 #[test]
@@ -152,5 +153,30 @@ fn any_name_works() -> Outcome {
     }
     let expected = names::Kernels_ { r#type: 1, self_: 2, length: 3, n: 7, ..Default::default() };
     assert_eq!(all.to_vec(queue)?, [expected]);
+    Ok(())
+}
+
+#[test]
+fn a_buffers_access_is_checked_on_a_cache_hit_too() -> Outcome {
+    use cl_info::memory::Access;
+    let folder = tempfile::tempdir().unwrap();
+    for is_hit in [false, true] {
+        let env = Environment::builder().cache(CacheSettings::in_dir(folder.path())).build()?;
+        let (kernels, queue) = (blas::Kernels::new(&env)?, env.queue());
+        assert_eq!(env.cache().stats().loaded, u64::from(is_hit));
+        let with =
+            |access| cl_info::Buffer::builder(env.context()).access(access).from_slice(&[2.0]);
+        let (input, output, both) =
+            (with(Access::ReadOnly)?, with(Access::WriteOnly)?, with(Access::ReadWrite)?);
+        // SAFETY: there is one work-item for each element.
+        let saxpy =
+            |x, y| unsafe { kernels.saxpy(queue, 1, 10.0, x, y) }.map_err(|it| it.to_string());
+        assert_eq!(saxpy(&input, &both), Ok(()));
+        assert!(saxpy(&both, &input).unwrap_err().contains("argument 2: the buffer is read-only"));
+        assert!(
+            saxpy(&output, &both).unwrap_err().contains("argument 1: the buffer is write-only")
+        );
+        assert_eq!(both.to_vec(queue)?, [22.0]);
+    }
     Ok(())
 }

@@ -86,7 +86,7 @@ impl Kernel {
         unsafe {
             let needs = self.prepare(&mut instance, on, &mut grid, &args)?;
             if is_plain(on) && !needs.reach && !needs.event && !grid.is_empty() {
-                return self.enqueue(instance.raw(), on, &grid, 0, null(), null_mut());
+                return self.enqueue_without_event(instance.raw(), on, &grid, 0, null());
             }
             self.enqueue_in_general(instance, on, &grid, needs, &|each| args.visit(each))
         }
@@ -128,7 +128,7 @@ impl Kernel {
         }
         // SAFETY: the caller has set the arguments and vouches for the kernel.
         let mut enqueue =
-            |count, list| unsafe { self.enqueue(raw, on, grid, count, list, null_mut()) };
+            |count, list| unsafe { self.enqueue_without_event(raw, on, grid, count, list) };
         let _using = needs.reach.then(|| self.reach(&mut instance, on, args)).transpose()?;
         on.with_wait_list(&mut enqueue)?;
         record.enqueued(None, &mut on.awaited(), Fence::NONE);
@@ -198,6 +198,28 @@ impl Kernel {
             _ => visitor(arg),
         });
         held.flatten().for_each(|held| visitor(held.describe()));
+    }
+
+    /// It tries again if the context's pools can give memory back, as commands with events do.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    unsafe fn enqueue_without_event(
+        &self,
+        kernel: *mut c_void,
+        on: Submit<'_>,
+        grid: &Grid,
+        count: u32,
+        list: *const *mut c_void,
+    ) -> Result<()> {
+        let mut is_first = true;
+        loop {
+            // SAFETY: passed on from the caller.
+            match unsafe { self.enqueue(kernel, on, grid, count, list, null_mut()) } {
+                Err(error) if is_first && on.queue.own_context().make_room(&error) => {
+                    is_first = false
+                }
+                outcome => return outcome,
+            }
+        }
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]

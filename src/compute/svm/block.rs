@@ -53,14 +53,15 @@ impl Block {
             false => Free::Svm(driver.clSVMFree()?),
             true => Free::Usm(driver.clMemFreeINTEL(lists)?),
         };
-        let start = allocate(queue, kind, bytes, alignment).map_err(|error| {
-            match device.max_mem_alloc_size() {
-                Ok(most) if bytes as u64 > most => Error::unsupported(format!(
-                    "{bytes} bytes exceed the device's largest allocation of {most} bytes"
-                )),
-                _ if alignment > ALIGNMENT => unaligned(alignment),
-                _ => error.context(format_args!("allocating {bytes} bytes")),
-            }
+        let attempt = || allocate(queue, kind, bytes, alignment);
+        let start = attempt()
+            .or_else(|error| if context.make_room(&error) { attempt() } else { Err(error) });
+        let start = start.map_err(|error| match device.max_mem_alloc_size() {
+            Ok(most) if bytes as u64 > most => Error::unsupported(format!(
+                "{bytes} bytes exceed the device's largest allocation of {most} bytes"
+            )),
+            _ if alignment > ALIGNMENT => unaligned(alignment),
+            _ => error.context(format_args!("allocating {bytes} bytes")),
         })?;
         let block =
             Self { start: start.cast(), context: context.clone(), free, set_arg, copy, fill };

@@ -68,7 +68,7 @@ impl Guard {
             ));
         }
         allocation.require_queue(on.queue)?;
-        on.with_wait_list(&mut |_, _| on.after.iter().try_for_each(|event| event.wait()))?;
+        on.wait_for_list()?;
         match &mut *lock(&allocation.window) {
             Some(window) if writes || window.writes => return Err(mapped()),
             Some(window) => window.guards += 1,

@@ -2,7 +2,7 @@
 
 use super::allocation::Allocation;
 use super::{Kind, View, lock};
-use crate::loader::call;
+use crate::loader::{Quirk, call};
 use crate::{Error, Event, Queue, Result, sys};
 use std::collections::BTreeSet;
 use std::ffi::c_void;
@@ -133,7 +133,7 @@ impl List {
         self.placeholder.get_or_insert((first.kind, None));
         // SAFETY: the list has that size, and is of live allocations.
         unsafe { call!(first.block.driver(), clSetKernelExecInfo(kernel, name, size, list)) }?;
-        if first.kind.is_unified() {
+        if first.block.driver().has(Quirk::UsmPointerListNeedsIndirectFlags) {
             // SAFETY: passed on from the caller.
             reached.iter().try_for_each(|it| unsafe { allow_indirect_access(kernel, it) })?;
         }
