@@ -9,7 +9,7 @@ use super::open::Library;
 use crate::spec::Version;
 use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::{CString, c_void};
-use std::mem::transmute;
+use std::mem::{transmute, transmute_copy};
 use std::sync::OnceLock;
 
 /// A function whose type has been forgotten.
@@ -25,6 +25,17 @@ pub(crate) enum Origin {
         slot: usize,
     },
     Extension(&'static str),
+}
+
+macro_rules! extension_getter {
+    ($name:ident) => {
+        /// `lists` says whether the device at hand has an extension.
+        #[inline]
+        pub(crate) fn $name(&self, lists: &dyn Fn(&str) -> bool) -> Result<sys::$name> {
+            // SAFETY: the bindings give this name's type.
+            unsafe { typed(self.function(Function::$name, lists)) }
+        }
+    };
 }
 
 macro_rules! functions {
@@ -58,19 +69,22 @@ macro_rules! functions {
                 #[inline]
                 pub(crate) fn $core(&self) -> Result<sys::$core> {
                     // SAFETY: the bindings give this name's type.
-                    Ok(unsafe { transmute::<Address, sys::$core>(self.core(Function::$core)?) })
+                    unsafe { typed(self.core(Function::$core)) }
                 }
             )*)*
+        }
 
-            $($(
-                /// `lists` says whether the device at hand has an extension.
-                #[inline]
-                pub(crate) fn $added(&self, lists: &dyn Fn(&str) -> bool) -> Result<sys::$added> {
-                    let address = self.function(Function::$added, lists)?;
-                    // SAFETY: the bindings give this name's type.
-                    Ok(unsafe { transmute::<Address, sys::$added>(address) })
-                }
-            )*)*
+        // Queries and queues call only one of these, and compile faster without the rest.
+        #[cfg(not(feature = "compute"))]
+        #[allow(non_snake_case)]
+        impl Driver {
+            extension_getter!(clCreateCommandQueueWithPropertiesKHR);
+        }
+
+        #[cfg(feature = "compute")]
+        #[allow(non_snake_case, dead_code)]
+        impl Driver {
+            $($(extension_getter!($added);)*)*
         }
     };
 }
@@ -106,6 +120,14 @@ impl Functions {
         }
         Self(table)
     }
+}
+
+/// # Safety
+/// `F` is the function's type.
+#[inline]
+unsafe fn typed<F>(found: Result<Address>) -> Result<F> {
+    // SAFETY: one function pointer is the size of another.
+    Ok(unsafe { transmute_copy(&found?) })
 }
 
 fn address(raw: *mut c_void) -> Option<Address> {
