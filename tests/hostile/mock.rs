@@ -240,6 +240,7 @@ extern "system" fn share_resource(_context: Raw, _flags: u64, resource: Raw, _: 
 }
 
 /// The list of a context that was made here.
+#[cfg(feature = "raw")]
 pub fn list_of(context: &cl_info::Context) -> Vec<u64> {
     object(context.as_raw()).requests.lock().unwrap()[0].1.clone()
 }

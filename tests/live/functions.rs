@@ -2,7 +2,7 @@
 
 use crate::{device, driver_is};
 use cl_info::raw::{self, Functions, sys::*};
-use cl_info::{Buffer, Context, Error, Program, Queue, Result, Status, Version, spec};
+use cl_info::{Buffer, Context, Error, Memory, Program, Queue, Result, Status, Version, spec};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
@@ -70,20 +70,13 @@ fn a_pipe_joins_two_kernels() -> Result<()> {
     let (pipe, seen) = (pipe?, Buffer::<u32>::zeros(&context, 16)?);
     assert_eq!(packet_size(pipe)?, 4);
     let program = Program::from_source(&context, SOURCE, "-cl-std=CL2.0")?;
-    for (name, arguments) in [("produce", &[pipe][..]), ("consume", &[pipe, seen.as_raw()])] {
-        let kernel = program.kernel(name)?;
-        // SAFETY: the arguments are the kernel's, and it has finished before anything is dropped.
-        unsafe {
-            for (index, argument) in (0..).zip(arguments) {
-                let value = std::ptr::from_ref(argument).cast();
-                cl.clSetKernelArg(kernel.as_raw(), index, size_of::<cl_mem>(), value)?;
-            }
-            cl.clEnqueueTask(queue.as_raw(), kernel.as_raw(), 0, null(), null_mut())?;
-        }
-        queue.finish()?;
+    // SAFETY: the reference released is this test's, and no more than 16 values pass the pipe.
+    unsafe {
+        let adopted = Memory::from_raw(pipe)?;
+        cl.clReleaseMemObject(pipe)?;
+        program.kernel("produce")?.launch(&queue, 1, (&adopted,))?;
+        program.kernel("consume")?.launch(&queue, 1, (&adopted, &seen))?;
     }
-    // SAFETY: the reference is this test's.
-    unsafe { cl.clReleaseMemObject(pipe) }?;
     assert_eq!(seen.to_vec(&queue)?, Vec::from_iter((0..16).map(|i| i * i)));
     Ok(())
 }

@@ -79,6 +79,7 @@ fn share_a_buffer(devices: &[Device]) -> Result<()> {
     for (step, device) in (1..).zip(devices) {
         let queue = Queue::builder(&context, device).build()?;
         assert_eq!(queue.device()?, *device);
+        x.migrate(&queue)?;
         add(&program, &queue, &x, step)?;
         sum += step;
         assert_eq!(x.to_vec(&queue)?, [sum; 64]);
