@@ -98,3 +98,8 @@ pub use spec::{DeviceType, Priority, Status, Throttle, Version};
 #[doc = include_str!("../docs/objects.md")]
 #[doc = include_str!("../docs/migrating.md")]
 struct Manual;
+
+#[cfg(all(doctest, feature = "environment", feature = "raw"))]
+#[doc = include_str!("../docs/raw.md")]
+#[doc = include_str!("../docs/several-devices.md")]
+struct FurtherManual;
