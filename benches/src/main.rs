@@ -7,13 +7,18 @@ mod allocations;
 mod arguments;
 mod build_time;
 mod driver_side;
+mod emulate;
+mod everyday;
+mod frames;
 mod launch;
+mod libraries;
 mod measure;
 mod peers;
 mod programs;
 mod queries;
 mod report;
 mod sources;
+mod staging;
 mod transfer;
 mod typed;
 
@@ -23,14 +28,19 @@ use cl_info::Environment;
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Section = fn(&Device) -> Result;
 
-const SECTIONS: [(&str, Section); 10] = [
+const SECTIONS: &[(&str, Section)] = &[
     ("queries", queries::run),
     ("launch", launch::run),
     ("arguments", arguments::run),
+    ("everyday", everyday::repeated),
+    ("first", everyday::first),
     ("transfer", transfer::run),
+    ("frames", frames::run),
+    ("staging", staging::run),
     ("programs", programs::run),
     ("typed", typed::run),
     ("sources", sources::run),
+    ("emulate", emulate::run),
     ("report", report::run),
     ("driver", driver_side::run),
     ("build", build_time::run),
@@ -43,12 +53,17 @@ fn main() -> Result {
     {
         return programs::child(way, folder.as_ref());
     }
+    if let [child, library, call, bytes] = wanted.as_slice()
+        && child == everyday::CHILD
+    {
+        return everyday::first_call(library, call, bytes.parse()?);
+    }
     if let Some(unknown) =
         wanted.iter().find(|name| !SECTIONS.iter().any(|section| section.0 == *name))
     {
         return Err(format!(
             "no section {unknown}: there are {:?}",
-            SECTIONS.map(|section| section.0)
+            Vec::from_iter(SECTIONS.iter().map(|section| section.0))
         )
         .into());
     }

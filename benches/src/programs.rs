@@ -1,13 +1,12 @@
 //! Twenty programs, each with its kernel, ready in a new process that already has its context.
 
 use crate::Result;
-use crate::measure::{Sample, compare};
+use crate::measure::compare;
 use crate::peers::{Shared, ocl_device};
 use cl_info::environment::{CacheSettings, Environment, ProgramCache};
 use cl_info::{Device, Program};
 use ocl::ffi;
 use std::path::Path;
-use std::process::Command;
 use std::ptr::null_mut;
 use std::time::Instant;
 
@@ -42,17 +41,6 @@ fn options(folder: &Path) -> String {
     format!("-I{}", folder.display())
 }
 
-/// The list of drivers that this process started with. CUDA's loader puts a NUL in place of each
-/// colon, so a child would inherit only the first. The rest is still there, as nameless entries.
-fn drivers() -> Option<String> {
-    let environment = std::fs::read("/proc/self/environ").ok()?;
-    let environment = String::from_utf8_lossy(&environment);
-    let mut entries = environment.split_terminator('\0');
-    let first = entries.find_map(|entry| entry.strip_prefix("OCL_ICD_FILENAMES="))?;
-    let rest = entries.take_while(|entry| !entry.contains('='));
-    Some(Vec::from_iter([first].into_iter().chain(rest)).join(":"))
-}
-
 pub fn run(device: &Device) -> Result {
     let folder = tempfile::tempdir()?;
     let context = cl_info::Context::new(device)?;
@@ -65,14 +53,7 @@ pub fn run(device: &Device) -> Result {
             std::fs::write(folder.path().join(format!("{way}-{index}")), binary)?;
         }
     }
-    let program = std::env::current_exe()?;
-    let child = |way: &str| {
-        let mut command = Command::new(&program);
-        command.envs(drivers().map(|drivers| ("OCL_ICD_FILENAMES", drivers)));
-        let output = command.args([CHILD, way]).arg(folder.path()).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-        Sample::of(String::from_utf8_lossy(&output.stdout).trim().parse().unwrap())
-    };
+    let child = |way: &str| crate::measure::child(&[CHILD, way, &folder.path().to_string_lossy()]);
     // The first, untimed round fills our cache and the driver's.
     compare(
         "20 programs ready in a new process",

@@ -1,156 +1,137 @@
-//! Moving 64 MiB to the device and back.
+//! Images, and transfers that do not block, beside C.
 
 use crate::Result;
-use crate::measure::{batch, compare};
-use crate::peers::Shared;
-use cl_info::{Buffer, Device, Pinned};
+use crate::everyday::SIZES;
+use crate::libraries::{C, Library, Mem, Ours, enqueue};
+use crate::measure::{Timer, batch, row};
+use cl_info::memory::ImageDesc;
+use cl_info::spec::{ChannelOrder, ChannelType, ImageFormat};
+use cl_info::{Context, Device, Image, Queue};
 use ocl::ffi;
-use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR};
-use std::mem::ManuallyDrop;
-use std::ptr::{null, null_mut};
-
-const BYTES: usize = 64 << 20;
-const ROUNDS: usize = 201;
+use std::cell::RefCell;
+use std::ptr::null_mut;
 
 pub fn run(device: &Device) -> Result {
-    let shared = Shared::new(device)?;
-    let (queue, buffer) = (&shared.queue, Buffer::<u8>::zeros(&shared.context, BYTES)?);
-    let (raw_queue, raw_buffer) = (queue.as_raw(), buffer.as_raw());
-    let mut pinned = Pinned::<u8>::zeros(queue, BYTES)?;
-    pinned.fill(1);
-    let [mut ours, mut for_opencl3, mut for_ocl] = [(); 3].map(|()| vec![1_u8; BYTES]);
-    let mut opencl3_buffer = ManuallyDrop::new(opencl3::memory::Buffer::<u8>::new(raw_buffer));
-    // SAFETY: the handle is valid, and ocl takes a reference of its own.
-    let ocl_buffer = unsafe { ocl::core::Mem::from_raw_copied_ptr(raw_buffer) };
-
-    let mut status = 0;
-    // SAFETY: the mapping covers the new buffer, which is kept until the process ends.
-    let raw_pinned = unsafe {
-        let host = ffi::clCreateBuffer(
-            shared.context.as_raw(),
-            CL_MEM_ALLOC_HOST_PTR,
-            BYTES,
-            null_mut(),
-            &mut status,
-        );
-        let start = ffi::clEnqueueMapBuffer(
-            raw_queue,
-            host,
-            1,
-            CL_MAP_READ | CL_MAP_WRITE,
-            0,
-            BYTES,
-            0,
-            null(),
-            null_mut(),
-            &mut status,
-        );
-        assert_eq!(status, 0);
-        start.cast::<u8>().write_bytes(1, BYTES);
-        start
-    };
-    let (no_list, no_event) = (|| None::<ocl::core::Event>, || None::<&mut ocl::core::Event>);
-
-    // SAFETY: each call blocks, and its host memory has the buffer's size.
-    unsafe {
-        compare(
-            "Write 64 MiB",
-            ROUNDS,
-            &mut [
-                ("C, pinned", &mut || {
-                    batch(1, |_| {
-                        assert_eq!(
-                            ffi::clEnqueueWriteBuffer(
-                                raw_queue,
-                                raw_buffer,
-                                1,
-                                0,
-                                BYTES,
-                                raw_pinned,
-                                0,
-                                null(),
-                                null_mut()
-                            ),
-                            0
-                        )
-                    })
-                }),
-                ("cl-info, Pinned", &mut || batch(1, |_| buffer.write(queue, 0, &pinned).unwrap())),
-                ("cl-info, Vec", &mut || batch(1, |_| buffer.write(queue, 0, &ours).unwrap())),
-                ("opencl3, Vec", &mut || {
-                    batch(1, |_| {
-                        shared
-                            .opencl3_queue
-                            .enqueue_write_buffer(&mut opencl3_buffer, 1, 0, &for_opencl3, &[])
-                            .unwrap()
-                    })
-                }),
-                ("ocl, Vec", &mut || {
-                    batch(1, |_| {
-                        ocl::core::enqueue_write_buffer(
-                            &shared.ocl_queue,
-                            &ocl_buffer,
-                            true,
-                            0,
-                            &for_ocl,
-                            no_list(),
-                            no_event(),
-                        )
-                        .unwrap()
-                    })
-                }),
-            ],
-        );
-        compare(
-            "Read 64 MiB",
-            ROUNDS,
-            &mut [
-                ("C, pinned", &mut || {
-                    batch(1, |_| {
-                        assert_eq!(
-                            ffi::clEnqueueReadBuffer(
-                                raw_queue,
-                                raw_buffer,
-                                1,
-                                0,
-                                BYTES,
-                                raw_pinned,
-                                0,
-                                null(),
-                                null_mut()
-                            ),
-                            0
-                        )
-                    })
-                }),
-                ("cl-info, Pinned", &mut || {
-                    batch(1, |_| buffer.read(queue, 0, &mut pinned).unwrap())
-                }),
-                ("cl-info, Vec", &mut || batch(1, |_| buffer.read(queue, 0, &mut ours).unwrap())),
-                ("opencl3, Vec", &mut || {
-                    batch(1, |_| {
-                        shared
-                            .opencl3_queue
-                            .enqueue_read_buffer(&opencl3_buffer, 1, 0, &mut for_opencl3, &[])
-                            .unwrap()
-                    })
-                }),
-                ("ocl, Vec", &mut || {
-                    batch(1, |_| {
-                        ocl::core::enqueue_read_buffer(
-                            &shared.ocl_queue,
-                            &ocl_buffer,
-                            true,
-                            0,
-                            &mut for_ocl,
-                            no_list(),
-                            no_event(),
-                        )
-                        .unwrap()
-                    })
-                }),
-            ],
-        );
+    let context = Context::new(device)?;
+    let queue = Queue::builder(&context, device).build()?;
+    let (c, ours) = (C(Ours::new(&context, &queue)?), Ours::new(&context, &queue)?);
+    ours.to_vec(&ours.zeros(16 << 20), 16 << 20);
+    for call in ["zeros", "from_slice", "write", "read", "to_vec"] {
+        println!("\nImage::{call}");
+        for (size, bytes, rounds, count) in SIZES {
+            images(&c, call, (size, bytes, rounds, count))?;
+        }
     }
+    for writes in [true, false] {
+        println!("\n{}_async, and waiting for it", if writes { "write" } else { "read" });
+        for (size, bytes, rounds, count) in SIZES {
+            let (buffer, mut theirs, mut host) =
+                (ours.zeros(bytes / 4), vec![1_u32; bytes / 4], vec![1_u32; bytes / 4]);
+            let (raw, start) = (buffer.as_raw(), theirs.as_mut_ptr().cast());
+            // SAFETY: the memory is as long as the buffer, and is left alone until the event has ended.
+            let in_c = |_| unsafe {
+                let (queue, mut event) = (queue.as_raw(), null_mut());
+                let status = match writes {
+                    true => ffi::clEnqueueWriteBuffer(
+                        queue,
+                        raw,
+                        0,
+                        0,
+                        bytes,
+                        start,
+                        0,
+                        null_mut(),
+                        &mut event,
+                    ),
+                    false => ffi::clEnqueueReadBuffer(
+                        queue,
+                        raw,
+                        0,
+                        0,
+                        bytes,
+                        start,
+                        0,
+                        null_mut(),
+                        &mut event,
+                    ),
+                };
+                assert_eq!(
+                    [status, ffi::clWaitForEvents(1, &event), ffi::clReleaseEvent(event)],
+                    [0; 3]
+                );
+            };
+            let mut with_ours = |_| {
+                let data = std::mem::take(&mut host);
+                let started = if writes {
+                    buffer.write_async(&queue, 0, data)
+                } else {
+                    buffer.read_async(&queue, 0, data)
+                };
+                host = started.unwrap().wait().unwrap();
+            };
+            let timers: [Timer<'_>; 2] =
+                [Box::new(|| batch(count, in_c)), Box::new(|| batch(count, &mut with_ours))];
+            row(size, rounds, ["C", "cl-info"].into_iter().zip(timers).collect());
+        }
+    }
+    Ok(())
+}
+
+fn images(c: &C, call: &str, (size, bytes, rounds, count): (&str, usize, usize, usize)) -> Result {
+    let Ours { context, queue, .. } = &c.0;
+    let format = ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::FLOAT };
+    let width = 1 << (bytes / 16).ilog2().div_ceil(2);
+    let (extent, origin) = ([width, bytes / 16 / width, 1], [0; 3]);
+    let desc = ImageDesc::new_2d(format, width, extent[1]);
+    let (image, host) = (Image::zeros(context, desc)?, RefCell::new(vec![1_u32; bytes / 4]));
+    let (origin, extent_at) = (origin.as_ptr(), extent.as_ptr());
+    // SAFETY: every call is on the whole image, and on memory of its size until the queue has finished.
+    let in_c = |_| unsafe {
+        let create = || {
+            let format = ffi::cl_image_format {
+                image_channel_order: ffi::CL_RGBA,
+                image_channel_data_type: ffi::CL_FLOAT,
+            };
+            let desc = ffi::cl_image_desc {
+                image_type: ffi::CL_MEM_OBJECT_IMAGE2D,
+                image_width: width,
+                image_height: extent[1],
+                ..std::mem::zeroed()
+            };
+            Mem(ffi::clCreateImage(context.as_raw(), 0, &format, &desc, null_mut(), null_mut()))
+        };
+        let new = matches!(call, "zeros" | "from_slice").then(create);
+        let raw = new.as_ref().map_or(image.as_raw(), |it| it.0);
+        let mut fresh = vec![0_u32; if call == "to_vec" { bytes / 4 } else { 0 }];
+        let start =
+            if call == "to_vec" { fresh.as_mut_ptr() } else { host.borrow_mut().as_mut_ptr() }
+                .cast();
+        match call {
+            "zeros" => {
+                enqueue!(c, clEnqueueFillImage(raw, [0_u32; 4].as_ptr().cast(), origin, extent_at))
+            }
+            "from_slice" | "write" => {
+                enqueue!(c, clEnqueueWriteImage(raw, 1, origin, extent_at, 0, 0, start))
+            }
+            _ => return enqueue!(c, clEnqueueReadImage(raw, 1, origin, extent_at, 0, 0, start)),
+        }
+        c.finish();
+    };
+    let with_ours = |_| {
+        // Migrating is the least that makes a driver upload what it was passed.
+        let placed =
+            |image: Image| if bytes <= 64 << 10 { image.migrate(queue)?.wait() } else { Ok(()) };
+        match call {
+            "zeros" => Image::zeros(context, desc).and_then(placed),
+            "from_slice" => Image::from_slice(context, desc, &host.borrow()).and_then(placed),
+            "write" => image.write(queue, image.region(), &host.borrow()),
+            "read" => image.read(queue, image.region(), &mut host.borrow_mut()),
+            _ => image.to_vec::<u32>(queue).map(drop),
+        }
+        .unwrap()
+    };
+    let timers: [Timer<'_>; 2] =
+        [Box::new(|| batch(count, in_c)), Box::new(|| batch(count, with_ours))];
+    row(size, rounds, ["C", "cl-info"].into_iter().zip(timers).collect());
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! What a context comes to need for moving memory: queues, staging, and its pools.
 
+use super::host::has_own_memory;
 use super::pool::Shelf;
 use super::staging::Stager;
 use crate::in_flight::lock;
@@ -74,6 +75,15 @@ impl Context {
         // A queue of `self` would keep it, and so itself, alive.
         let queue = found.map_or_else(|| Queue::builder(&self.rewrapped()?, device).build(), Ok)?;
         Ok(Lease { queue, from })
+    }
+
+    /// On a GPU, making the first private queue takes longer than making a buffer does.
+    #[allow(dead_code)]
+    pub(crate) fn prepare_private_queue(&self, device: &Device) {
+        if has_own_memory(device) {
+            // If it fails now, it is tried again when it is needed.
+            let _ = self.private_queue(device);
+        }
     }
 
     /// If `error` says that memory ran out, empties the context's pools. True if they had any.

@@ -1,0 +1,124 @@
+//! The calls that make and move memory, at each size: repeated, and first in a new process.
+
+use crate::Result;
+use crate::libraries::{C, Library, Ocl, Opencl3, Ours};
+use crate::measure::{Sample, Timer, batch, child, row};
+use crate::peers::Shared;
+use cl_info::{Device, Environment, Pinned};
+
+pub const CHILD: &str = "first-call";
+
+/// Each with its bytes, its rounds, and the calls in a round.
+pub const SIZES: [(&str, usize, usize, usize); 5] = [
+    ("4 KiB", 4 << 10, 101, 10),
+    ("1 MiB", 1 << 20, 51, 4),
+    ("16 MiB", 16 << 20, 21, 1),
+    ("64 MiB", 64 << 20, 9, 1),
+    ("512 MiB", 512 << 20, 3, 1),
+];
+
+const CALLS: [&str; 6] = ["zeros", "from_slice", "write", "read", "to_vec", "temporary"];
+
+/// Prepares `call` on `host`, and gives what times it. A new buffer is launched on, since drivers
+/// put off allocating it.
+fn timer<'a, L: Library>(
+    library: &'a L,
+    call: &'a str,
+    mut host: impl std::ops::DerefMut<Target = [u32]> + 'a,
+    count: usize,
+) -> Timer<'a> {
+    let used = |buffer: L::Buffer| {
+        library.launch(&buffer, &buffer, 1);
+        library.finish();
+        buffer
+    };
+    let is_transfer = matches!(call, "write" | "read" | "to_vec");
+    let (len, mut buffer) =
+        (host.len(), used(library.temporary(if is_transfer { host.len() } else { 1 })));
+    if is_transfer {
+        // A kernel writes it, so that no transfer is made ahead of the first.
+        library.launch(&buffer, &buffer, len);
+        library.finish();
+    }
+    Box::new(move || {
+        let mut results = Vec::with_capacity(count);
+        batch(count, |_| match call {
+            "zeros" => drop(used(library.zeros(len))),
+            "from_slice" => drop(used(library.copy_of(&host))),
+            "temporary" => drop(used(library.temporary(len))),
+            "write" => {
+                library.write(&mut buffer, &host);
+                library.await_write();
+            }
+            "read" => library.read(&buffer, &mut host),
+            _ => results.push(library.to_vec(&buffer, len)),
+        })
+    })
+}
+
+pub fn repeated(device: &Device) -> Result {
+    let shared = Shared::new(device)?;
+    let new = || Ours::new(&shared.context, &shared.queue);
+    let (c, ours, opencl3, ocl) = (C(new()?), new()?, Opencl3::new(&shared)?, Ocl::new(&shared)?);
+    // Staging is in use from here on, as in any program that has moved this much.
+    ours.to_vec(&ours.zeros(16 << 20), 16 << 20);
+    for call in CALLS {
+        println!("\n{call}, repeated");
+        for (size, bytes, rounds, count) in SIZES {
+            let host = || vec![1_u32; bytes / 4];
+            let mut timers = vec![
+                ("C", timer(&c, call, host(), count)),
+                ("cl-info", timer(&ours, call, host(), count)),
+                ("opencl3", timer(&opencl3, call, host(), count)),
+                ("ocl", timer(&ocl, call, host(), count)),
+            ];
+            if matches!(call, "write" | "read") {
+                let pinned = || Pinned::zeros(&shared.queue, bytes / 4);
+                timers.push(("pinned C", timer(&c, call, pinned()?, count)));
+                timers.push(("Pinned", timer(&ours, call, pinned()?, count)));
+            }
+            row(size, rounds, timers);
+        }
+    }
+    println!("\ntemporary, zeroed, repeated");
+    for (size, bytes, rounds, count) in SIZES {
+        let pooled = |_| {
+            let buffer = ours.pool.zeros(&ours.queue, bytes / 4).unwrap();
+            ours.launch(&buffer, &buffer, 1);
+            ours.finish();
+        };
+        let pooled: Timer<'_> = Box::new(|| batch(count, pooled));
+        row(
+            size,
+            rounds,
+            vec![("C", timer(&c, "zeros", vec![0; bytes / 4], count)), ("cl-info", pooled)],
+        );
+    }
+    Ok(())
+}
+
+pub fn first(_: &Device) -> Result {
+    for call in &CALLS[..5] {
+        println!("\n{call}, a process's first");
+        for (size, bytes, ..) in SIZES {
+            let timer = |library| -> Timer<'_> {
+                Box::new(move || child(&[CHILD, library, call, &bytes.to_string()]))
+            };
+            row(size, 3, vec![("C", timer("C")), ("cl-info", timer("cl-info"))]);
+        }
+    }
+    Ok(())
+}
+
+/// Prints the seconds of one call.
+pub fn first_call(library: &str, call: &str, bytes: usize) -> Result {
+    let env = Environment::new()?;
+    let (ours, host) = (Ours::new(env.context(), env.queue())?, vec![1_u32; bytes / 4]);
+    let sample: Sample = if library == "C" {
+        timer(&C(ours), call, host, 1)()
+    } else {
+        timer(&ours, call, host, 1)()
+    };
+    println!("{}", sample.seconds);
+    Ok(())
+}
