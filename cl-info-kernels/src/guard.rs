@@ -100,6 +100,15 @@ impl Guard<'_> {
         }
     }
 
+    /// Empty if what it points to has no name or no Rust type.
+    fn pointer(&self, ty: &Type) -> String {
+        let target = ty.innermost();
+        match self.model.shape(target).is_some() && !self.name(&target.kind).is_empty() {
+            true => self.model.source.spell_with(ty, "__", &|kind| self.name(kind)),
+            false => String::new(),
+        }
+    }
+
     fn kernel(&mut self, kernel: &Kernel) {
         let source = self.model.source;
         let (mut spelt, mut shown) = (Vec::new(), Vec::new());
@@ -170,8 +179,12 @@ impl Guard<'_> {
                 let Kind::Array(inner, _) = &ty.kind else { break };
                 (ty, path) = (inner, path + "[0]");
             }
-            match (&element.kind, self.name(&element.kind)) {
-                (Kind::Pointer(_), _) => {}
+            let own = match element.kind {
+                Kind::Pointer(_) => self.pointer(element),
+                _ => self.name(&element.kind),
+            };
+            match (&element.kind, own) {
+                (Kind::Pointer(_), own) if own.is_empty() => {}
                 (Kind::Record(inner), own) if own.is_empty() => {
                     path += if field.name.is_empty() { "" } else { "." };
                     self.fields(

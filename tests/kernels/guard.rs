@@ -29,6 +29,8 @@ fn each_difference_is_put_in_words() -> Outcome {
         ("-DLENGTH=1", "`unnamed.cells` in `record` is not a `short[2]`"),
         ("-DSWAP_FIELDS", "`a` in `record` is not at byte 16"),
         ("-DHIDE_IN_PADDING", "`record` has more than 6 fields"),
+        ("-DPOINTEE=int", "`to` in `links` is not a `global const target*[2]`"),
+        ("-DTARGET=float", "`y` in `target` is not a `int`"),
         ("-DSECOND=2", "`TWO` is not 1"),
         ("-DSECOND=-1", "the enum `mode` is not held in a `uint`"),
         ("-DSWAP_PARAMETERS", "`second` has `to` in the place of `from`"),

@@ -11,6 +11,12 @@
 #ifndef SECOND
 #define SECOND 1
 #endif
+#ifndef TARGET
+#define TARGET int
+#endif
+#ifndef POINTEE
+#define POINTEE target
+#endif
 #ifndef SPACE
 #define SPACE global
 #endif
@@ -34,6 +40,10 @@ typedef struct {
     char hidden;
 #endif
 } record;
+
+typedef struct { TARGET y; } target;
+typedef struct { global const POINTEE* to[2]; global struct { int z; }* nameless; } links;
+kernel void third(global links* l) {}
 
 kernel void first(SPACE record* r, mode m, ACCESS image2d_t image
 #ifdef ONE_MORE
