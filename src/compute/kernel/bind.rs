@@ -10,6 +10,7 @@ use super::instance::Instance;
 use super::limits::Limits;
 use crate::compute::memory::Access;
 use crate::compute::same_context;
+use crate::compute::svm::Reach;
 use crate::loader;
 use crate::{Context, Error, Kernel, Memory, Queue, Result, sys};
 use std::any::TypeId;
@@ -34,13 +35,13 @@ pub struct Binder<'a> {
     kernel: &'a Kernel,
     raw: *mut c_void,
     last_given: &'a mut [LastGiven],
+    reach: &'a mut Reach,
     is_exposed: bool,
     queue: &'a Queue,
     limits: &'a Limits,
     set_arg: sys::clSetKernelArg,
     index: usize,
     local_bytes: usize,
-    pub(super) has_svm: bool,
     pub(super) has_device_queue: bool,
 }
 
@@ -59,20 +60,23 @@ impl<'a> Binder<'a> {
             kernel,
             raw: instance.raw(),
             last_given: &mut instance.last_given,
+            reach: &mut instance.reach,
             is_exposed: kernel.instances.is_exposed(),
             queue,
             limits,
             set_arg: kernel.handle.driver().clSetKernelArg()?,
             index: 0,
             local_bytes: 0,
-            has_svm: false,
             has_device_queue: false,
         })
     }
 
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next(&mut self, arg: &dyn Describe) -> Result<()> {
-        let outcome = self.update(arg, None);
+        let outcome = match arg.describe().kind {
+            ArgKind::Held => self.one_held(),
+            _ => self.update(arg, None),
+        };
         self.advance(outcome)
     }
 
@@ -94,7 +98,11 @@ impl<'a> Binder<'a> {
         outcome.map_err(|error| self.kernel.blame(error, Some(self.index - 1)))
     }
 
-    #[inline]
+    fn one_held(&mut self) -> Result<()> {
+        self.update_from_held()
+    }
+
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn update_from_held(&mut self) -> Result<()> {
         let held = self.kernel.held_at(self.index)?;
         self.update(held, Some(held.version))
@@ -104,9 +112,6 @@ impl<'a> Binder<'a> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn update(&mut self, arg: &dyn Describe, version: Option<u64>) -> Result<()> {
         let (given, kernel, index) = (arg.describe(), self.kernel, self.index);
-        if let ArgKind::Held = given.kind {
-            return self.update_from_held();
-        }
         let last = self.last_given.get_mut(index);
         let last = last.ok_or_else(|| Error::invalid("it is one too many"))?;
         if last.checked != Some(given.id) {
@@ -119,7 +124,7 @@ impl<'a> Binder<'a> {
             }
             ArgKind::Image(image) => Some(image.serial_for_launch(self.queue, !last.only_reads)?),
             ArgKind::Svm(view, _) => {
-                self.has_svm = true;
+                self.reach.add(view);
                 Some(view.serial_for_launch(self.queue)?)
             }
             ArgKind::Sampler(sampler) => Some(sampler.serial()),

@@ -129,12 +129,34 @@ impl Kernel {
             Key::Position(index) if index < self.held.len() => index,
             key => self.position(key).map_err(|error| self.blame(error, None))?,
         };
-        match self.hold(index, &arg.describe()) {
-            Ok(()) => Ok(self),
-            Err(error) => Err(self.blame(error, Some(index))),
+        if !self.replace(index, arg.describe()) {
+            self.hold(index, &arg.describe()).map_err(|error| self.blame(error, Some(index)))?;
         }
+        Ok(self)
     }
 
+    /// What changes at each launch, a value or a buffer of the type that is held, needs no more
+    /// checks than these and no allocation. Gives false for all else.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn replace(&mut self, index: usize, given: Given<'_>) -> bool {
+        let Some(held) = self.held[index].as_mut().filter(|held| held.id == given.id) else {
+            return false;
+        };
+        match (&mut held.kept, given.kind) {
+            (Kept::Value(room), ArgKind::Value(bytes)) => room.copy_from_slice(bytes),
+            (Kept::Buffer(kept, _), ArgKind::Buffer(new, _))
+                if new.kernel_access() == kept.kernel_access()
+                    && new.own_context() == kept.own_context() =>
+            {
+                *kept = new.clone()
+            }
+            _ => return false,
+        }
+        held.version += 1;
+        true
+    }
+
+    #[inline]
     fn position(&self, key: Key<'_>) -> Result<usize> {
         let wanted = match key {
             Key::Name(name) => name,
@@ -145,16 +167,24 @@ impl Kernel {
                 )));
             }
         };
-        let names = || (0..self.held.len()).map(|index| self.parameter_name(index));
-        names().position(|name| name == Some(wanted)).ok_or_else(|| {
-            match Vec::from_iter(names().flatten()).join(", ") {
-                _ if self.held.is_empty() => Error::invalid("it has no parameters"),
-                known if known.is_empty() => Error::unsupported(format!(
-                    "the driver does not name its parameters: give the position of `{wanted}`"
-                )),
-                known => Error::invalid(format!("it has no parameter `{wanted}`, but {known}")),
-            }
-        })
+        let mut all = self.parameters.iter().flatten();
+        let is_it = |name: &str| name == wanted || name.strip_prefix(RENAMED) == Some(wanted);
+        match all.position(|parameter| is_it(&parameter.name)) {
+            Some(index) if !wanted.is_empty() => Ok(index),
+            _ => Err(self.no_parameter(wanted)),
+        }
+    }
+
+    #[cold]
+    fn no_parameter(&self, wanted: &str) -> Error {
+        let names = (0..self.held.len()).filter_map(|index| self.parameter_name(index));
+        match Vec::from_iter(names).join(", ") {
+            _ if self.held.is_empty() => Error::invalid("it has no parameters"),
+            known if known.is_empty() => Error::unsupported(format!(
+                "the driver does not name its parameters: give the position of `{wanted}`"
+            )),
+            known => Error::invalid(format!("it has no parameter `{wanted}`, but {known}")),
+        }
     }
 
     /// As the source has it, if the driver gave one.
@@ -184,15 +214,7 @@ impl Kernel {
         let slot = &mut self.held[index];
         let version = slot.as_ref().map_or(0, |held| held.version + 1);
         let kept = match given.kind {
-            ArgKind::Value(bytes) => match slot {
-                // So that a number can change at each launch with no allocation.
-                Some(HeldArg { kept: Kept::Value(room), version, .. }) if same_type => {
-                    room.copy_from_slice(bytes);
-                    *version += 1;
-                    return Ok(());
-                }
-                _ => Kept::Value(bytes.to_vec()),
-            },
+            ArgKind::Value(bytes) => Kept::Value(bytes.to_vec()),
             ArgKind::Buffer(memory, element) => Kept::Buffer(memory.clone(), element),
             ArgKind::Image(image) => Kept::Image(image.clone()),
             ArgKind::Memory(memory) => Kept::Memory(memory.clone()),

@@ -17,14 +17,6 @@ use crate::{Device, Error, Event, Grid, Kernel, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
-/// What a launch's arguments ask for, beyond being set.
-#[derive(Clone, Copy)]
-struct Needs {
-    /// The shared memory that it may use is to be found and told.
-    reach: bool,
-    event: bool,
-}
-
 /// Shows a visitor the arguments that a launch names.
 type Named<'a> = &'a dyn Fn(Visitor<'_>);
 
@@ -84,11 +76,12 @@ impl Kernel {
         let _turn = self.handle.driver().command_turn();
         // SAFETY: passed on from the caller.
         unsafe {
-            let needs = self.prepare(&mut instance, on, &mut grid, &args)?;
-            if is_plain(on) && !needs.reach && !needs.event && !grid.is_empty() {
-                return self.enqueue_without_event(instance.raw(), on, &grid, 0, null());
+            let needs_event = self.prepare(&mut instance, on, &mut grid, &args)?;
+            if is_plain(on) && !needs_event && !grid.is_empty() {
+                let (raw, _using) = (instance.raw(), self.reach(&mut instance, on)?);
+                return self.enqueue_without_event(raw, on, &grid, 0, null());
             }
-            self.enqueue_in_general(instance, on, &grid, needs, &|each| args.visit(each))
+            self.enqueue_in_general(instance, on, &grid, needs_event, &|each| args.visit(each))
         }
     }
 
@@ -107,8 +100,8 @@ impl Kernel {
         let _turn = self.handle.driver().command_turn();
         // SAFETY: passed on from the caller.
         unsafe {
-            let needs = self.prepare(&mut instance, on, &mut grid, &args)?;
-            self.enqueue_with_event(instance, on, &grid, needs, &|each| args.visit(each))
+            let needs_event = self.prepare(&mut instance, on, &mut grid, &args)?;
+            self.enqueue_with_event(instance, on, &grid, needs_event, &|each| args.visit(each))
         }
     }
 
@@ -117,19 +110,19 @@ impl Kernel {
         mut instance: Lease<'_>,
         on: Submit<'_>,
         grid: &Grid,
-        needs: Needs,
+        needs_event: bool,
         args: Named<'_>,
     ) -> Result<()> {
         let (record, raw) = (on.queue.in_flight(), instance.raw());
-        let queue_needs_event = !is_plain(on) && record.launch_needs_event(&mut on.awaited());
-        if needs.event || grid.is_empty() || queue_needs_event {
+        if needs_event || grid.is_empty() || record.launch_needs_event(&mut on.awaited()) {
             // SAFETY: passed on from the caller.
-            return unsafe { self.enqueue_with_event(instance, on, grid, needs, args) }.map(drop);
+            return unsafe { self.enqueue_with_event(instance, on, grid, needs_event, args) }
+                .map(drop);
         }
         // SAFETY: the caller has set the arguments and vouches for the kernel.
         let mut enqueue =
             |count, list| unsafe { self.enqueue_without_event(raw, on, grid, count, list) };
-        let _using = needs.reach.then(|| self.reach(&mut instance, on, args)).transpose()?;
+        let _using = self.reach(&mut instance, on)?;
         on.with_wait_list(&mut enqueue)?;
         record.enqueued(None, &mut on.awaited(), Fence::NONE);
         Ok(())
@@ -140,14 +133,15 @@ impl Kernel {
         mut instance: Lease<'_>,
         on: Submit<'_>,
         grid: &Grid,
-        needs: Needs,
+        needs_event: bool,
         args: Named<'_>,
     ) -> Result<Event> {
         if grid.is_empty() {
+            instance.reach.clear();
             return on.marker();
         }
         let raw = instance.raw();
-        let using = needs.reach.then(|| self.reach(&mut instance, on, args)).transpose()?;
+        let using = self.reach(&mut instance, on)?;
         // SAFETY: the caller has set the arguments and vouches for the kernel.
         let event = unsafe {
             on.command(Fence::NONE, &mut |_, count, list, event| {
@@ -159,7 +153,7 @@ impl Kernel {
         drop(instance);
         let (record, command) = (on.queue.in_flight(), event.command());
         let records = record.records_launch(command);
-        if records || needs.event {
+        if records || needs_event {
             self.each_argument(args, &mut |arg| match arg.kind {
                 ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) if records => {
                     record.record(command, memory.whole())
@@ -174,20 +168,15 @@ impl Kernel {
     }
 
     /// Keeps the host from all the shared memory that the launch may use.
-    fn reach<'a>(
-        &self,
-        instance: &'a mut Instance,
-        on: Submit<'a>,
-        args: Named<'_>,
-    ) -> Result<Using<'a>> {
-        self.each_argument(args, &mut |arg| {
-            if let ArgKind::Svm(view, _) = arg.kind {
-                instance.reach.add(view);
-            }
-        });
+    #[inline]
+    fn reach<'a>(&self, instance: &'a mut Instance, on: Submit<'a>) -> Result<Option<Using<'a>>> {
+        if instance.reach.is_empty() {
+            return Ok(None);
+        }
         let raw = instance.raw();
         // SAFETY: the instance is live and ours alone, and the queue is of its context.
-        unsafe { instance.reach.begin(raw, on.queue) }.map_err(|error| self.blame(error, None))
+        let using = unsafe { instance.reach.begin(raw, on.queue) };
+        using.map(Some).map_err(|error| self.blame(error, None))
     }
 
     /// Shows every argument of a launch, the held ones too.
@@ -250,7 +239,7 @@ impl Kernel {
         Ok(())
     }
 
-    /// Checks the launch, and sets the arguments that have changed.
+    /// Checks the launch, and sets the arguments that have changed. Gives whether they need an event.
     #[inline]
     unsafe fn prepare<Form>(
         &self,
@@ -258,14 +247,13 @@ impl Kernel {
         on: Submit<'_>,
         grid: &mut Grid,
         args: &impl Args<Form>,
-    ) -> Result<Needs> {
+    ) -> Result<bool> {
         let checked = self.check_launch(on, grid, args.count(self.held.len()));
         let limits = checked.map_err(|error| self.blame(error, None))?;
-        let has_listed = instance.reach.has_listed();
         // SAFETY: the caller vouches for what cannot be checked.
         let mut binder = unsafe { Binder::new(self, instance, on.queue, limits) }?;
-        args.bind(&mut binder)?;
-        Ok(Needs { reach: binder.has_svm || has_listed, event: binder.has_device_queue })
+        let bound = args.bind(&mut binder).map(|()| binder.has_device_queue);
+        bound.inspect_err(|_| instance.reach.clear())
     }
 
     #[inline]

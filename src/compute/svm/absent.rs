@@ -28,9 +28,12 @@ impl View {
 }
 
 impl Reach {
-    pub(super) fn has_listed(&self) -> bool {
-        false
+    #[inline]
+    pub(super) fn is_empty(&self) -> bool {
+        true
     }
+
+    pub(super) fn clear(&mut self) {}
 
     pub(super) fn add(&mut self, argument: &View) {
         match argument.0 {}

@@ -36,9 +36,19 @@ pub(in crate::compute) struct Using<'a> {
 }
 
 impl Reach {
-    /// Whether even a launch with no shared memory has to `begin`.
+    /// Whether a launch need not `begin`.
     #[inline]
-    pub(in crate::compute) fn has_listed(&self) -> bool {
+    pub(in crate::compute) fn is_empty(&self) -> bool {
+        self.allocations.is_empty() && !self.has_listed()
+    }
+
+    /// For a launch that will not `begin` after all.
+    pub(in crate::compute) fn clear(&mut self) {
+        self.allocations.clear();
+    }
+
+    #[inline]
+    fn has_listed(&self) -> bool {
         !self.lists[0].serials.is_empty() || !self.lists[1].serials.is_empty()
     }
 
