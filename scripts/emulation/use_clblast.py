@@ -8,7 +8,8 @@ import pyopencl.array as cla
 
 ROW_MAJOR, AS_IT_IS, SIDE = 101, 111, 96
 
-queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+context = cl.create_some_context(interactive=False)
+queue = cl.CommandQueue(context)
 left, right = np.random.default_rng(1).random((2, SIDE, SIDE), dtype=np.float32)
 a, b, c = (cla.to_device(queue, it) for it in (left, right, np.zeros_like(left)))
 

@@ -5,7 +5,8 @@ import pyopencl as cl
 import pyopencl.array as cla
 from pyopencl.scan import InclusiveScanKernel
 
-queue = cl.CommandQueue(cl.create_some_context(interactive=False))
+context = cl.create_some_context(interactive=False)
+queue = cl.CommandQueue(context)
 numbers = np.arange(100_003, dtype=np.int32) % 17
 x = cla.to_device(queue, numbers)
 assert np.array_equal((3 * x + x).get(), 4 * numbers)

@@ -94,7 +94,7 @@ impl Findings {
         }
         (self.processes == 0).then(|| {
             "the layer never saw an OpenCL call, so nothing was checked. The program makes none, clears \
-             its environment, or has a loader of its own that has no layers"
+             its environment, cannot load the host's driver, or has a loader of its own that has no layers"
                 .to_owned()
         })
     }
