@@ -19,6 +19,10 @@ pub const LANGUAGE: &str = "CL_INFO_EMULATE_LANGUAGE";
 const OVERLOAD: &str =
     "CL_INFO_EMULATE_STATIC inline __attribute__((overloadable, always_inline, unused))";
 
+/// How their names start. An overload of a built-in's own name would hide it from some compilers.
+const OURS: &str = "cl_info_emulate_";
+const ROUNDINGS: &str = "{,_rte,_rtz,_rtp,_rtn}";
+
 pub fn switch(feature: &Feature) -> String {
     format!("CL_INFO_EMULATE_NO_{}", feature.name)
 }
@@ -34,7 +38,7 @@ pub fn text(session: &Session) -> &'static str {
         text += "#if __OPENCL_C_VERSION__ >= 120\n#define CL_INFO_EMULATE_STATIC static\n\
                  #else\n#define CL_INFO_EMULATE_STATIC\n#endif\n";
         for feature in session.lacking_features() {
-            text += &format!("#ifdef {}\n{}#endif\n", switch(feature), hide(feature));
+            text += &format!("#ifdef {}\n{}#endif\n", switch(feature), hide(session, feature));
         }
         for name in absent_macros(session) {
             text += &format!("#undef {name}\n");
@@ -74,7 +78,7 @@ fn define(name: &str, value: &str) -> String {
     format!("#undef {name}\n#define {name} {value}\n")
 }
 
-fn hide(feature: &Feature) -> String {
+fn hide(session: &Session, feature: &Feature) -> String {
     let marker = feature.marker();
     let rename = |word: String| match word.as_str() {
         // After `unsigned`, an unknown name gives an error that does not show it.
@@ -87,7 +91,7 @@ fn hide(feature: &Feature) -> String {
     };
     let renamed: String = feature.words.split_whitespace().flat_map(expand).map(rename).collect();
     match feature.name {
-        "fp16" => half_as_storage() + &renamed,
+        "fp16" => half_as_storage(session) + &renamed,
         "atomics64" => narrow_atomics(&marker) + &renamed,
         _ => renamed,
     }
@@ -95,31 +99,52 @@ fn hide(feature: &Feature) -> String {
 
 /// `vload_half` and `vstore_half` need no extension, so `half` cannot simply go. A host without the
 /// extension refuses its arithmetic unaided.
-fn half_as_storage() -> String {
-    let mut text =
-        format!("#ifdef cl_khr_fp16\ntypedef struct {{ ushort bits; }} {HALF_STAND_IN};\n");
-    for lanes in ["", "2", "3", "4", "8", "16"] {
-        let forms: &[&str] = if lanes.is_empty() { &[""] } else { &["", "a"] };
-        for (form, space) in forms.iter().flat_map(|form| {
-            ["__global", "__local", "__private", "__constant"].map(|space| (form, space))
-        }) {
-            let name = format!("vload{form}_half{lanes}");
-            text += &format!(
-                "{OVERLOAD} float{lanes} {name}(size_t i, const {space} {HALF_STAND_IN}* p) \
-                 {{ return {name}(i, (const {space} half*)p); }}\n"
-            );
-            for rounding in
-                ["", "_rte", "_rtz", "_rtp", "_rtn"].iter().filter(|_| space != "__constant")
-            {
-                let name = format!("vstore{form}_half{lanes}{rounding}");
+fn half_as_storage(session: &Session) -> String {
+    let has_double = session.lacking_features().all(|feature| feature.name != "fp64");
+    let stored: &[&str] = if has_double { &["float", "double"] } else { &["float"] };
+    let named: String =
+        ["__global", "__local", "__private"].map(|space| half_overloads(space, stored)).concat();
+    let renamed: String = half_endings()
+        .flat_map(|ending| {
+            expand(&format!("vstore{ending}{ROUNDINGS}"))
+                .into_iter()
+                .chain([format!("vload{ending}")])
+        })
+        .map(|name| define(&name, &format!("{OURS}{name}")))
+        .collect();
+    format!(
+        "#ifdef cl_khr_fp16\ntypedef struct {{ ushort bits; }} {HALF_STAND_IN};\n{named}{}\
+         #if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)\n{}#endif\n\
+         {renamed}#define half {HALF_STAND_IN}\n#endif\n",
+        half_overloads("__constant", &[]),
+        half_overloads("__generic", stored),
+    )
+}
+
+/// What follows `vload` or `vstore` in a name.
+fn half_endings() -> impl Iterator<Item = String> {
+    ["_half".to_owned()].into_iter().chain(expand("{,a}_half{2,3,4,8,16}"))
+}
+
+/// The loads from one address space, and the stores of each type in `stored`.
+fn half_overloads(space: &str, stored: &[&str]) -> String {
+    let mut text = String::new();
+    for ending in half_endings() {
+        let lanes = ending.trim_start_matches(|letter: char| !letter.is_ascii_digit());
+        text += &format!(
+            "{OVERLOAD} float{lanes} {OURS}vload{ending}(size_t i, const {space} {HALF_STAND_IN}* p) \
+             {{ return vload{ending}(i, (const {space} half*)p); }}\n"
+        );
+        for name in expand(&format!("vstore{ending}{ROUNDINGS}")) {
+            for ty in stored {
                 text += &format!(
-                    "{OVERLOAD} void {name}(float{lanes} x, size_t i, {space} {HALF_STAND_IN}* p) \
+                    "{OVERLOAD} void {OURS}{name}({ty}{lanes} x, size_t i, {space} {HALF_STAND_IN}* p) \
                      {{ {name}(x, i, ({space} half*)p); }}\n"
                 );
             }
         }
     }
-    text + &format!("#define half {HALF_STAND_IN}\n#endif\n")
+    text
 }
 
 /// The `atom_*` functions share their names with 32-bit ones, so they are told apart by size.
@@ -130,7 +155,7 @@ fn narrow_atomics(marker: &str) -> String {
     for (name, rest) in
         operations.iter().flat_map(|(names, rest)| names.split(' ').map(move |name| (name, rest)))
     {
-        let (name, ours) = (format!("atom_{name}"), format!("cl_info_emulate_atom_{name}"));
+        let (name, ours) = (format!("atom_{name}"), format!("{OURS}atom_{name}"));
         let check =
             format!("(void)sizeof(struct {{ char {marker}[sizeof(*(p)) == 8 ? -1 : 1]; }})");
         // Where the name is the host's macro, functions keep what it stands for.
