@@ -3,7 +3,7 @@
 use crate::docs;
 use crate::model::Model;
 use crate::names::{Names, bare};
-use cl_source::{Kernel, Kind};
+use cl_source::{Kernel, Kind, Scalar};
 use std::collections::HashSet;
 
 /// The most that a tuple of arguments holds.
@@ -45,8 +45,8 @@ pub(crate) fn items(model: &Model<'_>) -> String {
         methods += &launches(model, kernel, index, names, &parameters);
         let ours = format!("A new kernel `{}`, which holds its arguments.", kernel.name);
         methods += &format!(
-            "{} pub fn {held}(&self) -> __cl::Result<held::{name}> {{
-                ::core::result::Result::Ok(held::{name} {{ kernel: self.0.kernel({index})?.try_clone()? }})
+            "{} #[inline] pub fn {held}(&self) -> __cl::Result<held::{name}> {{
+                self.0.holder({index})
             }}",
             docs::attribute(None, &ours),
         );
@@ -75,6 +75,8 @@ struct Parameter {
     declared: String,
     /// What a launch is given for it.
     passed: String,
+    /// Its type, if it takes no other.
+    only_type: Option<String>,
     /// As OpenCL C.
     spelt: String,
 }
@@ -89,11 +91,17 @@ fn parameters(model: &Model<'_>, kernel: &Kernel, variables: &mut Names) -> Vec<
         let (name, ty) =
             (variables.take_avoiding(&wanted, &model.constants), model.argument(&parameter.ty));
         let is_three = matches!(parameter.ty.kind, Kind::Vector(_, 3));
+        let has_one_type = matches!(
+            parameter.ty.kind,
+            Kind::Scalar(_) | Kind::Vector(..) | Kind::Enum(_) | Kind::Record(_)
+        ) && !is_three
+            && !matches!(parameter.ty.kind, Kind::Scalar(Scalar::Half));
         Parameter {
             // The marker's only job is to put the name into the message about a wrong argument.
             declared: format!("{name}: impl __cl::ArgFor<{ty}, parameter::{name}>,"),
             passed: format!("__cl::{}({name})", if is_three { "four_lanes" } else { "passed" }),
             spelt: format!("{} {}", model.source.spell(&parameter.ty), parameter.name),
+            only_type: has_one_type.then_some(ty),
             name,
         }
     });
@@ -108,16 +116,17 @@ fn launches(
     parameters: &[Parameter],
 ) -> String {
     let declared: String = parameters.iter().map(|it| it.declared.as_str()).collect();
+    let given: String = parameters.iter().map(|it| it.name.clone() + ",").collect();
     let arguments = chain(parameters);
     let launch = |doc: String, name: &str, function: &str, result: &str| {
         format!(
             "{doc} #[inline] pub unsafe fn {name}<'a>(
-                &self,
+                &'a self,
                 {queue}: impl ::core::convert::Into<__cl::Submit<'a>>,
                 {grid}: impl ::core::convert::Into<__cl::Grid>,
                 {declared}
             ) -> __cl::Result<{result}> {{
-                unsafe {{ self.0.kernel({index})?.{function}({queue}, {grid}, {arguments}) }}
+                unsafe {{ __cl::{function}(self.{bound}({given}), {queue}, {grid}) }}
             }}"
         )
     };
@@ -130,9 +139,9 @@ fn launches(
         kernel.name
     );
     format!(
-        "{} {} {} pub fn {bound}<'a>(&'a self, {declared})
+        "{} {} {} #[inline] pub fn {bound}<'a>(&'a self, {declared})
             -> __cl::Result<(&'a __cl::Kernel, impl __cl::Args + __cl::Captures<'a>)> {{
-            ::core::result::Result::Ok((self.0.kernel({index})?, {arguments}))
+            self.0.bound({index}, {arguments})
         }}",
         launch(
             docs::attribute(model.source.comment_above(kernel.place), &ours),
@@ -159,10 +168,15 @@ fn holder(kernel: &Kernel, name: &str) -> String {
 /// They are outside the module `held`, where the file's types have their names.
 fn holder_methods(name: &str, parameters: &[Parameter]) -> String {
     let setters = parameters.iter().enumerate().map(|(position, parameter)| {
-        let Parameter { name, declared, passed, spelt } = parameter;
+        let Parameter { name, declared, passed, only_type, spelt } = parameter;
+        // A setter's own name says what is wrong, and one that is not generic compiles faster.
+        let (signature, passed) = match only_type {
+            Some(ty) => (format!("(&mut self, {name}: {ty})"), name),
+            None => (format!("<'a>(&mut self, {declared})"), passed),
+        };
         format!(
-            "{} #[inline] pub fn set_{}<'a>(&mut self, {declared}) -> __cl::Result<&mut Self> {{
-                __cl::hold(&mut self.kernel, {position}, {passed}).map(|()| self)
+            "{} #[inline] pub fn set_{}{signature} -> __cl::Result<&mut Self> {{
+                __cl::hold(self, {position}, {passed})
             }}",
             docs::attribute(None, &format!("Holds `{spelt}`.")),
             bare(name),
@@ -170,6 +184,10 @@ fn holder_methods(name: &str, parameters: &[Parameter]) -> String {
     });
     format!(
         "impl held::{name} {{ {} }}
+        impl __cl::Holder for held::{name} {{
+            #[inline] fn new(__kernel: __cl::Kernel) -> Self {{ Self {{ kernel: __kernel }} }}
+            #[inline] fn kernel(&mut self) -> &mut __cl::Kernel {{ &mut self.kernel }}
+        }}
         impl ::core::ops::Deref for held::{name} {{
             type Target = __cl::Kernel;
             #[inline] fn deref(&self) -> &__cl::Kernel {{ &self.kernel }}

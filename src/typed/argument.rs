@@ -2,7 +2,7 @@
 
 use crate::compute::kernel::arg::OrNull;
 use crate::kernel::{Arg, Null};
-use crate::{Buffer, DeviceQueue, Image, Kernel, Local, Memory, Result, Sampler};
+use crate::{Buffer, DeviceQueue, Image, Local, Memory, Sampler};
 use bytemuck::Pod;
 use sealed::Exact;
 
@@ -129,17 +129,6 @@ arguments! {
 pub fn passed<T, Name, A: ArgFor<T, Name>>(argument: A) -> A::Passed {
     argument.passed()
 }
-
-/// A setter's body.
-#[inline]
-pub fn hold(kernel: &mut Kernel, position: usize, argument: impl Arg) -> Result<()> {
-    kernel.set_arg(position, argument).map(drop)
-}
-
-/// Lets an `impl Trait` hold a lifetime, in every edition.
-pub trait Captures<'a> {}
-
-impl<T> Captures<'_> for T {}
 
 /// A vector of three takes the room of four.
 #[inline]

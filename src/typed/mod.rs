@@ -1,6 +1,7 @@
 //! What the modules that [`kernels!`](crate::kernels) makes have in common.
 
 mod argument;
+mod bodies;
 mod data;
 mod explain;
 mod log;

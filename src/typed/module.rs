@@ -1,5 +1,6 @@
 //! Building an embedded file, and making its kernels.
 
+use super::bodies::Holder;
 use super::explain;
 use crate::compute::kernel::held::RENAMED;
 use crate::environment::ProgramCache;
@@ -136,10 +137,15 @@ impl Module {
         &self.program
     }
 
-    /// The kernel with this index among the signatures.
+    /// The kernel with this index among the signatures, and `arguments`.
     #[inline]
-    pub fn kernel(&self, index: usize) -> Result<&Kernel> {
-        self.kernels[index].as_ref().map_err(Error::clone)
+    pub fn bound<A>(&self, index: usize, arguments: A) -> Result<(&Kernel, A)> {
+        Ok((self.kernels[index].as_ref().map_err(Error::clone)?, arguments))
+    }
+
+    /// A copy of that kernel, to hold arguments.
+    pub fn holder<H: Holder>(&self, index: usize) -> Result<H> {
+        self.bound(index, ())?.0.try_clone().map(H::new)
     }
 }
 

@@ -1,6 +1,7 @@
 //! All that generated code needs. Nothing here is stable.
 
-pub use super::argument::{Captures, four_lanes, hold, passed};
+pub use super::argument::{four_lanes, passed};
+pub use super::bodies::{Captures, Holder, hold, launch, launch_with_event};
 pub use super::data::{Padding, holding, member};
 pub use super::module::{Embedded, Module, Signature};
 pub use super::{ArgFor, Compiler, Unaligned};

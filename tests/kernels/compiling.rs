@@ -97,6 +97,12 @@ fn one_mistake_gives_one_error_that_names_it() {
             "bodies` takes `&cl_info::Buffer<body>`, and is given `&cl_info::Buffer<u8>`",
         ),
         ("&bodies)", "&[bodies])", "bodies` takes `&cl_info::Buffer<body>`"),
+        ("&bodies)", "Some(&env.buffer(&[0_u8])?))", "bodies` takes `&cl_info::Buffer<body>`"),
+        (
+            "unsafe {",
+            "sim::Kernels::new(env)?.step_held()?.set_bodies(1)?; unsafe {",
+            "bodies` takes",
+        ),
         ("unsafe {", "{ let _ = 1;", "call to unsafe function"),
     ];
     let in_source =
