@@ -7,17 +7,8 @@ use cl_info::{Buffer, Context, Device, Queue};
 use std::cell::RefCell;
 
 /// Threads, and KiB in a chunk.
-const SHAPES: [(usize, usize); 9] = [
-    (2, 1024),
-    (4, 1024),
-    (8, 256),
-    (8, 512),
-    (8, 1024),
-    (8, 2048),
-    (12, 256),
-    (12, 512),
-    (12, 1024),
-];
+const SHAPES: [(usize, usize); 6] =
+    [(2, 2048), (4, 2048), (8, 1024), (8, 2048), (12, 1024), (12, 2048)];
 
 pub fn run(device: &Device) -> Result {
     let context = Context::new(device)?;

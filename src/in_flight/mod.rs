@@ -133,12 +133,10 @@ impl InFlight {
     /// Whether a transfer may block inside the call that enqueues it.
     pub(crate) fn may_block_in_driver(&self) -> bool {
         let driver = self.driver;
-        self.is_plain()
-            && !driver.has(Quirk::BlockingCallsLockTheQueue)
-            && !(driver
-                .has_any([Quirk::SubBufferListIsUnguarded, Quirk::MigrationRacesWithCommands])
-                && driver.command_turn().is_some())
-            && !(driver.has(Quirk::NewSubBufferBreaksWaitingCommands) && ClosedGate::exists())
+        let races = [Quirk::SubBufferListIsUnguarded, Quirk::MigrationRacesWithCommands];
+        let needs_turn = driver.has_any(races) && driver.command_turn().is_some()
+            || driver.has(Quirk::NewSubBufferBreaksWaitingCommands) && ClosedGate::exists();
+        self.is_plain() && !needs_turn && !driver.has(Quirk::BlockingCallsLockTheQueue)
     }
 
     /// Whether a launch behind the commands `after` must have an event.

@@ -138,6 +138,9 @@ quirks! {
     NoImagesOverGivenMemory [RUSTICL]
         "No image can be made over a buffer that uses the program's own memory"
         => "It is refused";
+    BufferIsDestroyedBeforeItsLaunches [RUSTICL]
+        "A buffer's destructor callback is called while a launch still uses its host memory"
+        => "That memory is kept until its context's earlier commands have run";
     MappingMistakesLayers [RUSTICL]
         "Mapping a 1D array from any layer but the first gives the wrong pixels"
         => "The layers ahead are mapped too";
@@ -153,12 +156,27 @@ quirks! {
     UsmPointerListNeedsIndirectFlags [INTEL]
         "A launch fails if it lists unified shared memory that it reaches through pointers"
         => "The kernel is also allowed indirect access to all memory of that kind";
+    SvmParametersStaySvm [NVIDIA]
+        "A parameter that has been given shared memory takes no buffer or null afterwards"
+        => "Such a launch gets a new `cl_kernel`";
+    LaunchFollowsStaleSvmList [NVIDIA]
+        "A launch crashes if shared memory that an earlier one listed has been freed"
+        => "No launch is made with such a list";
+    OtherDevicesCorruptMappedMemory [INTEL]
+        "Using a buffer on one sub-device while any of it is mapped on another corrupts memory"
+        => "In a context of several devices, a mapping excludes every other use of its allocation";
     DisjointCopiesAreSaidToOverlap [INTEL]
         "Some copies between disjoint parts of one object are refused as overlapping"
         => "They go through a temporary buffer, on every driver";
     ImageCopiesMistakeLayers [NVIDIA, RUSTICL]
         "A copy between images uses the wrong layers of an array"
         => "It goes through a temporary buffer";
+    NoCopiesBetweenBuffersAnd1dArrays [NVIDIA]
+        "Every copy between a buffer and a 1D image array is refused"
+        => "It goes through a temporary 2D image, a layer at a time";
+    MigratingSubBuffersCrashes [NVIDIA]
+        "Migrating a sub-buffer crashes"
+        => "Neither it nor its parent is migrated until a command needs it";
     VolumeFillHangs [NVIDIA]
         "Filling a 3D image behind a closed user event can hang"
         => "A temporary buffer is filled and copied";
@@ -213,6 +231,9 @@ quirks! {
     SubDevicesAreListedAsTheirRoot [POCL]
         "A context or program of sub-devices lists their root device instead, with one binary for all"
         => "The sub-devices are listed, and each gets that binary";
+    ImageCommandsCrashOnSubDevices [POCL]
+        "Reading, writing, filling, copying or mapping an image on a sub-device's queue crashes"
+        => "It is refused. Kernels there can use images, and a queue of the root device can do the rest";
     QueuesDoNotRetainSubDevices [POCL.before(7)]
         "Releasing a sub-device crashes the commands that are still on its queues"
         => "Sub-devices are never released, and cutting a device the same way again gives the same ones";

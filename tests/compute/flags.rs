@@ -97,21 +97,29 @@ fn an_image_has_no_more_access_than_its_buffer() -> Outcome {
 #[test]
 fn given_memory_is_dropped_only_when_the_driver_is_done() -> Outcome {
     let (rig, token) = (Rig::new(), Arc::new(()));
-    let (buffer, copy) = (
-        Buffer::builder(&rig.context).over(Tracked::new(&[3; 256], &token))?,
-        Buffer::zeros(&rig.context, 256)?,
-    );
-    assert!(buffer.flags()?.contains(MemFlags::USE_HOST_PTR));
-    let gate = UserEvent::new(&rig.context)?;
-    buffer.copy_to(rig.queue.after(&[&gate]), .., &copy, 0)?;
-    drop(buffer);
-    std::thread::sleep(Duration::from_millis(20));
-    assert_eq!(Arc::strong_count(&token), 2);
-    gate.complete()?;
-    assert_eq!(copy.to_vec(&rig.queue)?, [3; 256]);
-    // The rig's watchdog bounds this. Drivers let go of a command's memory with a later one.
-    while Arc::strong_count(&token) > 1 {
-        copy.fill(&rig.queue, .., 0)?.wait()?;
+    let source = "kernel void copy(global const uchar* from, global uchar* to) { *to = *from; }";
+    let kernel = rig.kernel(source, "copy");
+    for launches in [false, true] {
+        let buffer = Buffer::builder(&rig.context).over(Tracked::new(&[3; 256], &token))?;
+        assert!(buffer.flags()?.contains(MemFlags::USE_HOST_PTR));
+        let (copy, gate) = (Buffer::<u8>::zeros(&rig.context, 1)?, UserEvent::new(&rig.context)?);
+        match launches {
+            // SAFETY: each buffer has a byte.
+            true => unsafe { kernel.launch(rig.queue.after(&[&gate]), 1, (&buffer, &copy)) },
+            false => buffer.copy_to(rig.queue.after(&[&gate]), ..1, &copy, 0).map(drop),
+        }?;
+        drop(buffer);
+        // A driver may keep a kernel's last arguments.
+        // SAFETY: as above.
+        unsafe { kernel.launch(&rig.queue, 1, (&copy, &Buffer::<u8>::zeros(&rig.context, 1)?)) }?;
+        std::thread::sleep(Duration::from_millis(20));
+        assert_eq!(Arc::strong_count(&token), 2);
+        gate.complete()?;
+        assert_eq!(copy.to_vec(&rig.queue)?, [3]);
+        // The rig's watchdog bounds this. Drivers let go of a command's memory with a later one.
+        while Arc::strong_count(&token) > 1 {
+            copy.fill(&rig.queue, .., 0)?.wait()?;
+        }
     }
     Ok(())
 }

@@ -156,6 +156,7 @@ pub fn start_transfer(world: &mut World) -> Result<bool> {
         };
         Ok(Some(started.insert(transfer?).event().clone()))
     })?;
+    world.note(format!("  {started:?}, which writes: {writes}"));
     world.transfers.extend(started.map(|transfer| (transfer, place.get())));
     Ok(true)
 }
@@ -164,11 +165,14 @@ pub fn end_transfer(world: &mut World) -> Result<bool> {
     let Some((transfer, expected)) = world.random.take(&mut world.transfers) else {
         return Ok(false);
     };
+    world.note(format!("  {transfer:?}"));
     world.gates.clear();
     let seen = match world.random.one_in(2) {
         true => transfer.wait(),
         false => pollster::block_on(transfer.into_future()),
     };
-    assert!(seen? == expected, "the transfer gave other bytes");
+    let seen = seen?;
+    let wrong = Vec::from_iter((0..seen.len()).filter(|at| seen[*at] != expected[*at]));
+    assert!(wrong.is_empty(), "the transfer gave other bytes at {wrong:?}");
     Ok(true)
 }

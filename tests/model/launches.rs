@@ -57,6 +57,7 @@ pub fn on_buffers(world: &mut World) -> Result<bool> {
     }
     let count = world.random.size(source.real.len().min(target.real.len()).min(64));
     let [first, at] = [&source, &target].map(|it| world.random.start(count, it.real.len()));
+    world.note(format!("  {count} from {first} to {at}"));
     let (from, to) = (source.place(first..first + count), target.place(at..at + count));
     to.set(&Vec::from_iter(from.get().into_iter().zip(to.get()).map(|(a, b)| a.wrapping_add(b))));
     launch(

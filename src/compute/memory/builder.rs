@@ -120,8 +120,9 @@ impl<T: Pod> BufferBuilder<'_, T> {
     {
         let boxed = NonNull::from(Box::leak(Box::new(host)));
         // SAFETY: the box is not touched again until its owner drops it, after the buffer.
-        let (elements, owner) =
-            unsafe { (NonNull::from(&mut **boxed.as_ptr()), Arc::new(Owner::new(boxed))) };
+        let (elements, owner) = unsafe {
+            (NonNull::from(&mut **boxed.as_ptr()), Arc::new(Owner::new(boxed, self.context)))
+        };
         let (len, start) = (elements.len(), elements.as_ptr().cast());
         let flags = Flags { home: Home::Given, ..self.flags };
         let made = require_flags(self.context, flags)

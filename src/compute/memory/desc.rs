@@ -318,6 +318,17 @@ pub(super) fn has_images(device: &DeviceInfo) -> bool {
     device.image_support().unwrap_or(false)
 }
 
+#[inline]
+pub(super) fn require_image_commands(queue: &crate::Queue) -> Result<()> {
+    if queue.driver().has(Quirk::ImageCommandsCrashOnSubDevices)
+        && matches!(queue.own_device().parent_device(), Ok(Some(_)))
+    {
+        let message = "the driver has no image commands for a sub-device: use its root's queue";
+        return Err(Error::unsupported(message));
+    }
+    Ok(())
+}
+
 pub(super) fn require_images(context: &Context) -> Result<()> {
     match context.members().iter().any(|device| has_images(device)) {
         true => Ok(()),

@@ -1,16 +1,20 @@
 //! Host memory that a buffer was made over, from when it is given until the driver is done with it.
 
-use crate::Result;
 use crate::compute::event::drop_on_another_thread;
-use crate::in_flight::lock;
-use crate::loader::{Owned, call};
+use crate::in_flight::{keep_for_commands, lock};
+use crate::loader::{Owned, Quirk, call};
+use crate::{Context, Result};
 use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex};
 
 /// A box that is never touched again, so that a borrow from its contents can last until it drops.
-pub(super) struct Owner(NonNull<dyn Send>);
+pub(super) struct Owner {
+    boxed: NonNull<dyn Send>,
+    /// The context whose launches it must yet outlast when the buffer has been destroyed.
+    launches_in: Option<usize>,
+}
 
 // SAFETY: the contents are `Send`, and are reached only by the drop.
 unsafe impl Send for Owner {}
@@ -23,8 +27,9 @@ static IN_USE: Mutex<BTreeMap<usize, Arc<Owner>>> = Mutex::new(BTreeMap::new());
 impl Owner {
     /// # Safety
     /// `boxed` is from `Box::leak`, and is not freed elsewhere.
-    pub(super) unsafe fn new(boxed: NonNull<dyn Send>) -> Self {
-        Self(boxed)
+    pub(super) unsafe fn new(boxed: NonNull<dyn Send>, context: &Context) -> Self {
+        let is_early = context.driver().has(Quirk::BufferIsDestroyedBeforeItsLaunches);
+        Self { boxed, launches_in: is_early.then(|| context.as_raw().addr()) }
     }
 
     /// Keeps it until the driver has destroyed `buffer`, which commands and other code may retain.
@@ -50,7 +55,11 @@ extern "system" fn on_destroyed(_buffer: *mut c_void, key: *mut c_void) {
 
 impl Drop for Owner {
     fn drop(&mut self) {
+        if let Some(context) = self.launches_in {
+            let heir = Arc::new(Self { boxed: self.boxed, launches_in: None });
+            return keep_for_commands(std::ptr::without_provenance_mut(context), heir);
+        }
         // SAFETY: `new` was given a box of its own.
-        drop(unsafe { Box::from_raw(self.0.as_ptr()) });
+        drop(unsafe { Box::from_raw(self.boxed.as_ptr()) });
     }
 }

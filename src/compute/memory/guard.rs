@@ -7,6 +7,7 @@ use super::storage::{Claim, Purpose};
 use super::window::{OVERWRITE, Part, READ, WRITE, Window};
 use crate::compute::event::Submit;
 use crate::in_flight::{self, Footprint, Touch};
+use crate::loader::Quirk;
 use crate::{Error, Event, Memory, Result};
 use std::ops::Range;
 
@@ -77,8 +78,8 @@ impl Guard {
                 }?;
                 (guard.start, guard.view) = (shadowing.start(), Some(View::Shadow(shadowing)));
             }
-            // SAFETY: the range and the context have been checked.
             None => {
+                // SAFETY: the range and the context have been checked.
                 unsafe { guard.open(on, memory, &Part::Bytes(bytes), intent, way) }.map(drop)?
             }
         }
@@ -98,9 +99,12 @@ impl Guard {
         memory.require_context_of(on)?;
         storage.flags.host_access.require(writes)?;
         storage.flags.host_access.require(intent == Intent::Replace)?;
-        let claim = storage.claim(touch, writes, Purpose::Mapping)?;
+        let is_alone = memory.driver().has(Quirk::OtherDevicesCorruptMappedMemory)
+            && memory.own_context().members().len() > 1;
+        let touch = if is_alone { memory.root().0.whole() } else { touch };
+        let claim = storage.claim(touch, writes || is_alone, Purpose::Mapping)?;
         if way != Way::Later {
-            memory.wait_for_commands_on(bytes)?;
+            in_flight::wait_for(memory.own_context().as_raw(), &touch)?;
         }
         storage.follow_clearing(on.queue)?;
         Ok(Self {

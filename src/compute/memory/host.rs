@@ -72,6 +72,47 @@ impl HostBytes {
     }
 }
 
+/// A copy whose target is not read first or kept in the cache. A device reads it faster so, and the
+/// C library does this only for copies far larger than a chunk.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`].
+#[cfg(target_arch = "x86_64")]
+pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, len: usize) {
+    const LINE: usize = 64;
+    let head = (to.addr().wrapping_neg() % LINE).min(len);
+    let tail = len - (len - head) % LINE;
+    // SAFETY: the three parts make up the copy, and the middle one's target is whole lines. It is
+    // assembly so that it is as fast in a debug build, and it ends with the fence that its stores need.
+    unsafe {
+        std::ptr::copy_nonoverlapping(from, to, head);
+        if head < tail {
+            std::arch::asm!(
+                "2:",
+                "prefetcht1 [{from} + {at} + 1024]",
+                ".irp lane, 0, 16, 32, 48",
+                "movdqu {bytes}, [{from} + {at} + \\lane]",
+                "movntdq [{to} + {at} + \\lane], {bytes}",
+                ".endr",
+                "add {at}, 64",
+                "cmp {at}, {tail}",
+                "jb 2b",
+                "sfence",
+                from = in(reg) from,
+                to = in(reg) to,
+                at = inout(reg) head => _,
+                tail = in(reg) tail,
+                bytes = out(xmm_reg) _,
+                options(nostack),
+            );
+        }
+        std::ptr::copy_nonoverlapping(from.add(tail), to.add(tail), len - tail);
+    }
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+pub(super) use std::ptr::copy_nonoverlapping as copy_past_cache;
+
 /// Supplying small pages takes several times longer than filling them.
 #[cfg(any(target_os = "linux", target_os = "android"))]
 fn ask_for_huge_pages(bytes: &mut [u8]) {

@@ -11,7 +11,6 @@ use super::{Access, Color, ImageDesc, Region};
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
 use crate::compute::handle::answers;
-use crate::compute::three_axes;
 use crate::in_flight::Footprint;
 use crate::loader::{Quirk, identified_by_handle};
 use crate::query::{Cache, Query, among, bad_answer};
@@ -88,7 +87,11 @@ impl Image {
     }
 
     /// A finished image that has no pitch. A copy has exactly its size.
-    fn create(context: &Context, desc: ImageDesc, contents: Contents<'_>) -> Result<Self> {
+    pub(super) fn create(
+        context: &Context,
+        desc: ImageDesc,
+        contents: Contents<'_>,
+    ) -> Result<Self> {
         let bytes = allocation_size(context, desc.check(context)?, 1)?;
         if desc.kind == MemObjectType::IMAGE1D_BUFFER {
             return Self::over(
@@ -187,6 +190,10 @@ impl Image {
             }
             _ => Ok(()),
         }
+    }
+
+    pub(super) fn desc(&self) -> &ImageDesc {
+        &self.0.desc
     }
 
     /// The whole image.
@@ -299,105 +306,12 @@ impl Image {
     }
 
     fn fill_bits(&self, on: Submit<'_>, region: Region, color: [u32; 4]) -> Result<Event> {
+        super::desc::require_image_commands(on.queue)?;
         let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and the driver copies the colour at once.
         self.start(on, self.footprint(region), true, &mut || unsafe {
             enqueue!(on, clEnqueueFillImage(raw, color.as_ptr().cast(), origin, size))
         })
-    }
-
-    /// Enqueues copying `region` to `origin` in `target`, which has the same format.
-    pub fn copy_to<'a, const N: usize>(
-        &self,
-        queue: impl Into<Submit<'a>>,
-        region: Region,
-        target: &Self,
-        origin: [usize; N],
-    ) -> Result<Event> {
-        self.copy(queue.into(), region, target, Region::new(three_axes(origin, 0), region.size))
-    }
-
-    fn copy(&self, on: Submit<'_>, from: Region, target: &Self, to: Region) -> Result<Event> {
-        if self.0.desc.format != target.0.desc.format {
-            return Err(Error::invalid("the images of a copy must have the same format"));
-        }
-        self.bytes(from).and(target.bytes(to))?;
-        if let Some((bytes, range)) = target.linear(to) {
-            return self.exchange(on, from, bytes, range.start, true);
-        }
-        if let Some((bytes, range)) = self.linear(from) {
-            return target.exchange(on, to, bytes, range.start, false);
-        }
-        let (from_bytes, to_bytes) = (self.footprint(from), target.footprint(to));
-        let (source, sink) = (self.as_raw(), target.as_raw());
-        let (start, end, size) = (from.origin.as_ptr(), to.origin.as_ptr(), from.size.as_ptr());
-        // SAFETY: each region is inside its image.
-        let copy = || unsafe { enqueue!(on, clEnqueueCopyImage(source, sink, start, end, size)) };
-        let has_layers = [self, target].iter().any(|image| image.0.desc.has_layers());
-        let mistakes_layers = has_layers && self.driver().has(Quirk::ImageCopiesMistakeLayers);
-        self.start_copy(on, from_bytes, (target, to_bytes), &mut || {
-            match (!mistakes_layers).then(copy) {
-                Some(Err(error)) if error.status() == Some(Status::MEM_COPY_OVERLAP) => {}
-                Some(outcome) => return outcome,
-                None => {}
-            }
-            let between = Untyped::scratch(self.own_context(), self.bytes(from)?)?;
-            let half_way = self.exchange(on, from, &between, 0, true)?;
-            target.exchange(on.queue.after(&[&half_way]), to, &between, 0, false)
-        })
-    }
-
-    /// Enqueues copying `region`, packed, to the elements of `target` from `offset` on.
-    pub fn copy_to_buffer<'a, T: Pod>(
-        &self,
-        queue: impl Into<Submit<'a>>,
-        region: Region,
-        target: &Buffer<T>,
-        offset: usize,
-    ) -> Result<Event> {
-        self.exchange(queue.into(), region, &target.raw, offset, true)
-    }
-
-    /// Enqueues filling `region` with the packed pixels in `source`, from the element `offset` on.
-    pub fn copy_from_buffer<'a, T: Pod>(
-        &self,
-        queue: impl Into<Submit<'a>>,
-        region: Region,
-        source: &Buffer<T>,
-        offset: usize,
-    ) -> Result<Event> {
-        self.exchange(queue.into(), region, &source.raw, offset, false)
-    }
-
-    fn exchange(
-        &self,
-        on: Submit<'_>,
-        region: Region,
-        buffer: &Untyped,
-        offset: usize,
-        to_buffer: bool,
-    ) -> Result<Event> {
-        let span = buffer.span(offset, self.bytes(region)?)?;
-        if let Some((bytes, range)) = self.linear(region) {
-            return match to_buffer {
-                true => bytes.copy_to(on, bounds(range), &buffer.as_bytes(), span.start),
-                false => buffer.as_bytes().copy_to(on, bounds(span), bytes, range.start),
-            };
-        }
-        let (named, offset) = buffer.memory.for_shaped_copies();
-        let (image, raw, start) = (self.as_raw(), named.as_raw(), offset + span.start);
-        let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
-        // SAFETY: the region is inside the image, and packed it is inside the buffer.
-        let mut copy = || unsafe {
-            match to_buffer {
-                true => enqueue!(on, clEnqueueCopyImageToBuffer(image, raw, origin, size, start)),
-                false => enqueue!(on, clEnqueueCopyBufferToImage(raw, image, start, origin, size)),
-            }
-        };
-        let (pixels, bytes) =
-            ((&self.0.memory, self.footprint(region)), (&buffer.memory, span.into()));
-        let ((source, from), to) = if to_buffer { (pixels, bytes) } else { (bytes, pixels) };
-        source.start_copy(on, from, to, &mut copy)
     }
 
     /// The answer to a key of [`spec::image`].

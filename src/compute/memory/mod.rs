@@ -14,6 +14,7 @@ mod guard;
 pub(super) mod half;
 pub(super) mod host;
 pub(super) mod image;
+mod image_copy;
 mod map;
 mod map_image;
 mod mapping;

@@ -1,7 +1,7 @@
 //! One move of bytes between the host and a buffer or an image.
 
 use super::Region;
-use super::host::HostBytes;
+use super::host::{HostBytes, copy_past_cache};
 use crate::compute::event::submit::Call;
 use crate::in_flight::Footprint;
 use crate::loader::{Quirk, call};
@@ -132,6 +132,7 @@ impl Passage {
                     host_slice
                 ),
                 Layout::Image(kind) => {
+                    super::desc::require_image_commands(call.queue)?;
                     let [row, slice] = self.image_pitches(kind);
                     either!(clEnqueueReadImage, clEnqueueWriteImage, origin, size, row, slice)
                 }
@@ -207,7 +208,7 @@ impl Passage {
             let slot = slot.wrapping_add(run * len);
             let (from, to) = if self.writes() { (host, slot) } else { (slot, host) };
             // SAFETY: the run is inside both, and a source is only read.
-            unsafe { std::ptr::copy_nonoverlapping(from, to, len) };
+            unsafe { copy_past_cache(from, to, len) };
         }
     }
 }

@@ -78,7 +78,6 @@ impl Context {
     }
 
     /// On a GPU, making the first private queue takes longer than making a buffer does.
-    #[allow(dead_code)]
     pub(crate) fn prepare_private_queue(&self, device: &Device) {
         if has_own_memory(device) {
             // If it fails now, it is tried again when it is needed.

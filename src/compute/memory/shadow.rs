@@ -7,6 +7,7 @@ use super::buffer::Untyped;
 use super::host::HostBytes;
 use super::passage::Passage;
 use crate::compute::event::Submit;
+use crate::compute::event::submit::Call;
 use crate::in_flight::lock;
 use crate::{Event, Memory, Pinned, Queue, Result};
 use std::ops::Range;
@@ -87,9 +88,8 @@ impl Shadowing {
     pub(super) fn end(mut self, writes: bool) -> Result<Option<Event>> {
         if writes {
             // SAFETY: both have the bytes, and the shadow is kept and left alone until the command ends.
-            match Submit::from(&self.queue)
-                .started(&mut |call| unsafe { self.passage(true).enqueue(call) })
-            {
+            let upload = &mut |call: Call<'_>| unsafe { self.passage(true).enqueue(call) };
+            match Submit::from(&self.queue).started(upload) {
                 Ok(event) => self.shadow.upload = Some(event),
                 Err(error) => {
                     // The driver may have taken the command all the same.

@@ -145,9 +145,8 @@ impl<H: Send + 'static> Transfer<H> {
         in_flight::sweep_lingering();
         let data: *mut [u8] = bytemuck::cast_slice_mut::<T, u8>(&mut host);
         // SAFETY: the passage is checked, and the transfer keeps the memory to itself until it is over.
-        match plan(data)
-            .and_then(|(bytes, passage)| unsafe { memory.start_transfer(on, bytes, &passage) })
-        {
+        let start = |(bytes, passage)| unsafe { memory.start_transfer(on, bytes, &passage) };
+        match plan(data).and_then(start) {
             Ok((event, background)) => Ok(Self { event, background, host: Some(host) }),
             // The driver took the command and gave no event, so its end can never be known.
             Err(error) if error.kind() == ErrorKind::BadAnswer => {

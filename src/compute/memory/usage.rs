@@ -128,11 +128,15 @@ impl Memory {
 
     fn migrate_with(&self, on: Submit<'_>, flags: u64) -> Result<Event> {
         let (raw, all) = (self.as_raw(), self.own_bytes());
-        if self.driver().has(Quirk::MigrationRacesWithCommands) {
-            if !self.own_context().members().iter().any(|device| has_own_memory(device)) {
-                return self.start(on, all, true, &mut || on.marker());
-            }
-            self.driver().serialize_commands();
+        let (driver, devices) = (self.driver(), self.own_context().members());
+        let races = driver.has(Quirk::MigrationRacesWithCommands);
+        if races && !devices.iter().any(|device| has_own_memory(device))
+            || driver.has(Quirk::MigratingSubBuffersCrashes) && self.has_parent_or_sub_buffers()
+        {
+            return self.start(on, all, true, &mut || on.marker());
+        }
+        if races {
+            driver.serialize_commands();
         }
         // SAFETY: the list is one live object.
         self.start(on, all, true, &mut || unsafe {

@@ -87,6 +87,9 @@ impl Window {
     ) -> Result<(Self, Option<Event>)> {
         let (driver, raw, mut window) = (memory.driver(), memory.as_raw(), None);
         let mut map = |call: Call<'_>| {
+            if matches!(part, Part::Pixels(_)) {
+                super::desc::require_image_commands(call.queue)?;
+            }
             let Call { count, list, event, .. } = call;
             let (queue, blocks) = (call.queue.as_raw(), call.blocks.into());
             let (mut row, mut slice) = (0, 0);

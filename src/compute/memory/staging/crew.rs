@@ -15,6 +15,9 @@ use std::time::{Duration, Instant};
 /// Waking a thread can take as long as a chunk does, so a caller first waits awake.
 const WAKEFUL: Duration = Duration::from_millis(2);
 
+/// Below this, a command's own cost outweighs its bytes'.
+const SMALLEST_PIECE: usize = 512 << 10;
+
 /// Dropping it ends its threads.
 pub(super) struct Crew {
     board: Arc<Board>,
@@ -40,6 +43,7 @@ struct State {
 struct Job {
     passage: Passage,
     queue: Queue,
+    chunk: usize,
     pieces: usize,
     left: AtomicUsize,
     error: Mutex<Option<Error>>,
@@ -81,11 +85,16 @@ impl Crew {
     /// # Safety
     /// As for [`Passage::enqueue`].
     pub(super) unsafe fn transfer(&self, queue: &Queue, passage: &Passage) -> Result<()> {
-        let pieces = passage.pieces(self.board.chunk);
+        // Each thread should have two pieces, so that copying and the device's work overlap.
+        let share = passage.bytes() / (2 * self.threads.len().max(1));
+        let chunk =
+            share.next_multiple_of(SMALLEST_PIECE).max(SMALLEST_PIECE).min(self.board.chunk);
+        let pieces = passage.pieces(chunk);
         let (left, caller) = (pieces.into(), std::thread::current());
         let job = Arc::new(Job {
             passage: *passage,
             queue: queue.clone(),
+            chunk,
             pieces,
             left,
             error: Mutex::new(None),
@@ -168,7 +177,7 @@ fn work(board: &Board, queue: Queue) {
     loop {
         older.finish();
         match board.next_piece(newer.sent.is_none()) {
-            Some((job, index)) => older.send(job, board.chunk, index),
+            Some((job, index)) => older.send(job, index),
             None if newer.sent.is_none() => return,
             None => {}
         }
@@ -177,8 +186,8 @@ fn work(board: &Board, queue: Queue) {
 }
 
 impl Slot {
-    fn send(&mut self, job: Arc<Job>, chunk: usize, index: usize) {
-        let piece = job.passage.piece(chunk, index);
+    fn send(&mut self, job: Arc<Job>, index: usize) {
+        let piece = job.passage.piece(job.chunk, index);
         let Some(start) = self.start().filter(|_| lock(&job.error).is_none()) else {
             return job.end(1, Err(Error::unsupported("a staging thread has lost its memory")));
         };

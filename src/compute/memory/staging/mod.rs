@@ -24,7 +24,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 /// Below this, waking the threads costs as much as they gain.
-const SMALLEST: usize = 4 << 20;
+const SMALLEST: usize = 6 << 20;
 /// Pinning a byte takes about as long as staging saves on so many.
 const PAYBACK: usize = 8;
 

@@ -8,7 +8,7 @@ const MOST_THREADS: usize = 64;
 /// Limits on the threads and the pinned memory with which a context speeds up large transfers. See
 /// [`Context::set_staging`].
 ///
-/// By default there are 8 threads, or as many as the machine has if that is fewer, and 16 MiB. The
+/// By default there are 8 threads, or as many as the machine has if that is fewer, and 32 MiB. The
 /// variable `CL_INFO_STAGING_THREADS` gives another default number of threads, and 0 turns staging off.
 ///
 /// ```
@@ -29,7 +29,7 @@ pub struct Staging {
 
 impl Default for Staging {
     fn default() -> Self {
-        Self { threads: None, memory: 16 << 20, is_forced: false }
+        Self { threads: None, memory: 32 << 20, is_forced: false }
     }
 }
 
