@@ -48,3 +48,7 @@ pub use region::Region;
 pub(crate) use resources::Resources;
 pub use staging::Staging;
 pub use transfer::{Host, Transfer, TransferError, TransferFuture};
+
+#[cfg(all(doctest, feature = "environment"))]
+#[doc = include_str!("../../../docs/memory.md")]
+struct Manual;
