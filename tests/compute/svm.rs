@@ -112,6 +112,25 @@ fn the_host_and_kernels_see_the_same_elements() -> Outcome {
 }
 
 #[test]
+fn one_parameter_takes_shared_memory_buffers_and_null_in_turn() -> Outcome {
+    each_kind(|rig, kind, program| {
+        let (add, buffer) = (program.kernel("add")?, rig.counting(1));
+        for round in 1..3 {
+            let shared = Svm::from_slice(&rig.queue, kind, &[10_u32])?;
+            rig.run(&add, 1, (&shared, 1_u32))?;
+            rig.run(&add, 1, (&buffer, 1_u32))?;
+            rig.run(&add, 1, (&shared, 1_u32))?;
+            rig.run(&add, 1, (Null, 1_u32))?;
+            assert_eq!(
+                (shared.to_vec(&rig.queue)?, buffer.to_vec(&rig.queue)?),
+                (vec![12], vec![round])
+            );
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn mistakes_are_named() -> Outcome {
     each_kind(|rig, kind, program| {
         let (queue, mut add) = (&rig.queue, program.kernel("add")?);

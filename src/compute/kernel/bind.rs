@@ -11,7 +11,7 @@ use super::limits::Limits;
 use crate::compute::memory::Access;
 use crate::compute::same_context;
 use crate::compute::svm::Reach;
-use crate::loader;
+use crate::loader::{self, Quirk};
 use crate::{Context, Error, Kernel, Memory, Queue, Result, sys};
 use std::any::TypeId;
 use std::ffi::c_void;
@@ -28,6 +28,8 @@ pub(super) struct LastGiven {
     identity: Option<u64>,
     /// The kernel is known not to write through it. It is found out at the first check.
     only_reads: bool,
+    /// The driver was given shared memory, and will take nothing else.
+    stays_svm: bool,
 }
 
 /// Takes the arguments of one launch, in order.
@@ -43,6 +45,8 @@ pub struct Binder<'a> {
     index: usize,
     local_bytes: usize,
     pub(super) has_device_queue: bool,
+    /// This `cl_kernel` cannot take the arguments, and a new one could.
+    pub(super) is_spoilt: bool,
 }
 
 impl<'a> Binder<'a> {
@@ -68,6 +72,7 @@ impl<'a> Binder<'a> {
             index: 0,
             local_bytes: 0,
             has_device_queue: false,
+            is_spoilt: false,
         })
     }
 
@@ -145,6 +150,16 @@ impl<'a> Binder<'a> {
         last.identity = None;
         let size = last.size;
         match given.kind {
+            ArgKind::Svm(..) => {
+                last.stays_svm = self.queue.driver().has(Quirk::SvmParametersStaySvm)
+            }
+            _ if last.stays_svm => {
+                self.is_spoilt = true;
+                return Ok(());
+            }
+            _ => {}
+        }
+        match given.kind {
             ArgKind::Value(bytes) if bytes.len() < size => self.set_padded(bytes, size),
             ArgKind::Value(bytes) => self.set_value(bytes),
             ArgKind::Buffer(memory, _) => {
@@ -210,6 +225,7 @@ fn check(kernel: &Kernel, index: usize, last: &mut LastGiven, arg: &dyn Describe
         checked: Some(given.id),
         size: parameter.and_then(|parameter| parameter.value_size()).unwrap_or(0),
         identity: None,
+        stays_svm: last.stays_svm,
         only_reads: parameter.is_some_and(|parameter| parameter.writes() == Some(false)),
     };
     Ok(())

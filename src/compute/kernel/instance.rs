@@ -7,7 +7,7 @@ use super::bind::LastGiven;
 use crate::compute::svm::Reach;
 use crate::loader::Owned;
 use crate::spec::Handle;
-use crate::{Kernel, Result};
+use crate::{Error, Kernel, Result};
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
@@ -20,13 +20,15 @@ pub(super) struct Instance {
     handle: Handle,
     pub(super) last_given: Box<[LastGiven]>,
     pub(super) reach: Reach,
+    /// Owns the handle, once the first has been replaced.
+    _renewed: Option<Owned>,
 }
 
 /// The sole right to set an instance's arguments and enqueue it. It is taken before the driver's turn.
 pub(super) type Lease<'a> = MutexGuard<'a, Instance>;
 
 pub(super) struct Instances {
-    /// Over the kernel's own handle.
+    /// It starts over the kernel's own handle.
     first: Mutex<Instance>,
     lanes: OnceLock<Box<[Lane; LANES]>>,
     /// Other code has the first handle, and may have changed anything in it.
@@ -44,12 +46,13 @@ struct Spare {
 }
 
 impl Instance {
-    fn new(handle: &Owned, parameters: usize) -> Mutex<Self> {
-        Mutex::new(Self {
+    fn new(handle: &Owned, parameters: usize) -> Self {
+        Self {
             handle: Handle::from_raw(handle.raw()),
             last_given: vec![LastGiven::default(); parameters].into(),
             reach: Reach::default(),
-        })
+            _renewed: None,
+        }
     }
 
     #[inline]
@@ -61,11 +64,13 @@ impl Instance {
 impl Instances {
     pub(super) fn new(handle: &Owned, parameters: usize) -> Self {
         let (lanes, is_exposed) = Default::default();
-        Self { first: Instance::new(handle, parameters), lanes, is_exposed }
+        Self { first: Instance::new(handle, parameters).into(), lanes, is_exposed }
     }
 
-    pub(super) fn expose(&self) {
+    /// Gives the first's handle, which is not replaced from now on.
+    pub(super) fn expose(&self) -> *mut c_void {
         self.is_exposed.store(true, Relaxed);
+        self.first.lock().unwrap_or_else(PoisonError::into_inner).raw()
     }
 
     #[inline]
@@ -94,6 +99,21 @@ impl Kernel {
         }
     }
 
+    /// Replaces a `cl_kernel` that cannot forget the shared memory of an earlier launch.
+    #[cold]
+    pub(super) fn renew(&self, instance: &mut Instance) -> Result<()> {
+        if self.instances.is_exposed() {
+            return Err(Error::unsupported(
+                "the driver cannot make it forget the shared memory of an earlier launch, and other \
+                 code has its handle: launch a `try_clone` of it",
+            ));
+        }
+        let handle = self.program.kernel_handle(&self.name)?;
+        let new = Instance::new(&handle, self.held.len());
+        *instance = Instance { _renewed: Some(handle), ..new };
+        Ok(())
+    }
+
     fn lease_among_threads(&self) -> Result<Lease<'_>> {
         static THREADS: AtomicUsize = AtomicUsize::new(0);
         thread_local!(static LANE: usize = THREADS.fetch_add(1, Relaxed) % LANES);
@@ -109,7 +129,8 @@ impl Kernel {
                 Some(spare) => spare,
                 None => {
                     let handle = self.program.kernel_handle(&self.name)?;
-                    let (instance, next) = (Instance::new(&handle, self.held.len()), Lane::new());
+                    let (instance, next) =
+                        (Instance::new(&handle, self.held.len()).into(), Lane::new());
                     lane.get_or_init(|| Box::new(Spare { instance, next, _handle: handle }))
                 }
             };

@@ -250,10 +250,36 @@ impl Kernel {
     ) -> Result<bool> {
         let checked = self.check_launch(on, grid, args.count(self.held.len()));
         let limits = checked.map_err(|error| self.blame(error, None))?;
-        // SAFETY: the caller vouches for what cannot be checked.
-        let mut binder = unsafe { Binder::new(self, instance, on.queue, limits) }?;
-        let bound = args.bind(&mut binder).map(|()| binder.has_device_queue);
-        bound.inspect_err(|_| instance.reach.clear())
+        // A new `cl_kernel` takes any arguments, so this goes round at most twice.
+        loop {
+            // SAFETY: the caller vouches for what cannot be checked.
+            let mut binder = unsafe { Binder::new(self, instance, on.queue, limits) }?;
+            let bound = args.bind(&mut binder);
+            let Binder { has_device_queue, is_spoilt, .. } = binder;
+            let is_ready = bound.is_ok() && !is_spoilt && instance.reach.is_empty();
+            if is_ready || self.settle(instance, on, bound.map(|()| is_spoilt))? {
+                return Ok(has_device_queue);
+            }
+        }
+    }
+
+    /// Follows a binding that failed, found the instance spoilt, or had to do with shared memory.
+    /// Gives false if it has to be done again.
+    fn settle(
+        &self,
+        instance: &mut Instance,
+        on: Submit<'_>,
+        is_spoilt: Result<bool>,
+    ) -> Result<bool> {
+        let outcome = is_spoilt.and_then(|is_spoilt| {
+            match instance.reach.follow(on.queue) {
+                Ok(true) if !is_spoilt => Ok(true),
+                Ok(_) => self.renew(instance).map(|()| false),
+                failed => failed,
+            }
+            .map_err(|error| self.blame(error, None))
+        });
+        outcome.inspect_err(|_| instance.reach.clear())
     }
 
     #[inline]

@@ -153,8 +153,7 @@ impl Kernel {
     /// The `cl_kernel`, valid while `self` lives. From now on, every launch sets every argument,
     /// and threads take turns with this one handle.
     pub fn as_raw(&self) -> *mut c_void {
-        self.instances.expose();
-        self.handle.raw()
+        self.instances.expose()
     }
 
     /// Adopts a kernel from other code. It takes a reference of its own.

@@ -39,6 +39,10 @@ impl Reach {
         match argument.0 {}
     }
 
+    pub(super) fn follow(&mut self, _: &Queue) -> Result<bool> {
+        Ok(true)
+    }
+
     pub(super) unsafe fn begin<'a>(&mut self, _: *mut c_void, _: &'a Queue) -> Result<Using<'a>> {
         Ok(Using(PhantomData))
     }

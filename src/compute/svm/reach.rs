@@ -14,16 +14,10 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(in crate::compute) struct Reach {
     /// The arguments first. Between launches it is empty, and only keeps its room.
     allocations: Vec<Arc<Allocation>>,
-    /// OpenCL's, and Intel's.
-    lists: [List; 2],
-}
-
-/// What the driver has been told that the kernel reaches through pointers.
-#[derive(Default)]
-struct List {
-    serials: Vec<u64>,
-    /// Drivers refuse an empty list and would use a stale one, so this takes its place.
-    placeholder: Option<(Kind, Option<Arc<Allocation>>)>,
+    /// How many of them are arguments.
+    arguments: usize,
+    /// The serials of those that the driver was last told of: OpenCL's, and Intel's.
+    listed: [Vec<u64>; 2],
 }
 
 /// While this lives, none of the memory can be mapped or freed. Then it notes the launch in each.
@@ -36,10 +30,10 @@ pub(in crate::compute) struct Using<'a> {
 }
 
 impl Reach {
-    /// Whether a launch need not `begin`.
+    /// Whether a launch need not `follow` and `begin`.
     #[inline]
     pub(in crate::compute) fn is_empty(&self) -> bool {
-        self.allocations.is_empty() && !self.has_listed()
+        self.allocations.is_empty() && self.listed.iter().all(Vec::is_empty)
     }
 
     /// For a launch that will not `begin` after all.
@@ -48,16 +42,30 @@ impl Reach {
     }
 
     #[inline]
-    fn has_listed(&self) -> bool {
-        !self.lists[0].serials.is_empty() || !self.lists[1].serials.is_empty()
-    }
-
-    #[inline]
     pub(in crate::compute) fn add(&mut self, argument: &View) {
         self.allocations.push(argument.allocation.clone());
     }
 
-    /// Follows the pointers of what was added, and tells the driver where they lead.
+    /// Adds what the arguments point into. Gives false if this `cl_kernel` cannot be told of that,
+    /// and would go on with a list of memory that may have been freed.
+    pub(in crate::compute) fn follow(&mut self, queue: &Queue) -> Result<bool> {
+        self.arguments = self.allocations.len();
+        if self.allocations.iter().any(|it| it.has_targets.load(Relaxed)) {
+            add_targets(&mut self.allocations, queue)?;
+        }
+        let can_replace = |(listed, is_unified): (&Vec<u64>, bool)| {
+            let mut reached = targets(&self.allocations[self.arguments..], is_unified);
+            match queue.driver().has(Quirk::LaunchFollowsStaleSvmList) {
+                _ if listed.is_empty() => true,
+                true => reached.map(|it| &it.serial).eq(listed),
+                // Drivers refuse an empty list.
+                false => reached.next().is_some(),
+            }
+        };
+        Ok(self.listed.iter().zip([false, true]).all(can_replace))
+    }
+
+    /// Tells the driver what `follow` found, and keeps the host from all the memory.
     ///
     /// # Safety
     /// `kernel` is live, the caller's alone, and of the queue's context.
@@ -66,19 +74,12 @@ impl Reach {
         kernel: *mut c_void,
         queue: &'a Queue,
     ) -> Result<Using<'a>> {
-        let (has_listed, arguments) = (self.has_listed(), self.allocations.len());
+        let arguments = self.arguments;
         let mut using = Using { allocations: &mut self.allocations, begun: 0, queue, event: None };
-        if has_listed || using.allocations.iter().any(|it| it.has_targets.load(Relaxed)) {
-            add_targets(using.allocations, queue)?;
-            for (list, is_unified) in self.lists.iter_mut().zip([false, true]) {
-                let mut reached = using.allocations[arguments..].to_vec();
-                reached.retain(|it| it.kind.is_unified() == is_unified);
-                if reached.is_empty() {
-                    reached.extend(list.placeholder(queue)?);
-                    using.allocations.extend(reached.clone());
-                }
+        if let found @ [_, ..] = &using.allocations[arguments..] {
+            for (listed, is_unified) in self.listed.iter_mut().zip([false, true]) {
                 // SAFETY: passed on from the caller.
-                unsafe { list.tell(kernel, &reached) }?;
+                unsafe { tell(kernel, listed, &Vec::from_iter(targets(found, is_unified))) }?;
             }
         }
         while let Some(next) = using.allocations.get(using.begun) {
@@ -115,41 +116,31 @@ fn dangling() -> Error {
     )
 }
 
-impl List {
-    /// `None` if the driver has no list.
-    fn placeholder(&mut self, queue: &Queue) -> Result<Option<Arc<Allocation>>> {
-        let Some((kind, made)) = &mut self.placeholder else { return Ok(None) };
-        if made.is_none() {
-            *made = Some(Allocation::new(queue, *kind, 1, 1)?);
-        }
-        Ok(made.clone())
-    }
+fn targets(found: &[Arc<Allocation>], is_unified: bool) -> impl Iterator<Item = &Allocation> {
+    found.iter().map(|it| &**it).filter(move |it| it.kind.is_unified() == is_unified)
+}
 
-    /// # Safety
-    /// `kernel` is live, the caller's alone, and of the memory's context.
-    unsafe fn tell(&mut self, kernel: *mut c_void, reached: &[Arc<Allocation>]) -> Result<()> {
-        let serials = Vec::from_iter(reached.iter().map(|it| it.serial));
-        let Some(first) = reached.first().filter(|_| serials != self.serials) else {
-            return Ok(());
-        };
-        let name = match first.kind.is_unified() {
-            false => sys::CL_KERNEL_EXEC_INFO_SVM_PTRS,
-            true => sys::CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
-        };
-        let starts = Vec::from_iter(reached.iter().map(|it| it.block.at(0)));
-        let (size, list) = (size_of_val(starts.as_slice()), starts.as_ptr().cast());
-        // A failure leaves it unknown what the driver has.
-        self.serials = vec![u64::MAX];
-        self.placeholder.get_or_insert((first.kind, None));
-        // SAFETY: the list has that size, and is of live allocations.
-        unsafe { call!(first.block.driver(), clSetKernelExecInfo(kernel, name, size, list)) }?;
-        if first.block.driver().has(Quirk::UsmPointerListNeedsIndirectFlags) {
-            // SAFETY: passed on from the caller.
-            reached.iter().try_for_each(|it| unsafe { allow_indirect_access(kernel, it) })?;
-        }
-        self.serials = serials;
-        Ok(())
+/// # Safety
+/// `kernel` is live, the caller's alone, and of the memory's context.
+unsafe fn tell(kernel: *mut c_void, listed: &mut Vec<u64>, reached: &[&Allocation]) -> Result<()> {
+    let serials = Vec::from_iter(reached.iter().map(|it| it.serial));
+    let Some(first) = reached.first().filter(|_| serials != *listed) else { return Ok(()) };
+    let name = match first.kind.is_unified() {
+        false => sys::CL_KERNEL_EXEC_INFO_SVM_PTRS,
+        true => sys::CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL,
+    };
+    let starts = Vec::from_iter(reached.iter().map(|it| it.block.at(0)));
+    let (size, list) = (size_of_val(starts.as_slice()), starts.as_ptr().cast());
+    // A failure leaves it unknown what the driver has.
+    *listed = vec![u64::MAX];
+    // SAFETY: the list has that size, and is of live allocations.
+    unsafe { call!(first.block.driver(), clSetKernelExecInfo(kernel, name, size, list)) }?;
+    if first.block.driver().has(Quirk::UsmPointerListNeedsIndirectFlags) {
+        // SAFETY: passed on from the caller.
+        reached.iter().try_for_each(|it| unsafe { allow_indirect_access(kernel, it) })?;
     }
+    *listed = serials;
+    Ok(())
 }
 
 /// # Safety
