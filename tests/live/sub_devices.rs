@@ -2,8 +2,12 @@
 
 use crate::{child, device, driver_is};
 use cl_info::environment::{CacheSettings, ProgramCache};
-use cl_info::spec::{AffinityDomain, BuildStatus, ContextProperties, PartitionScheme};
-use cl_info::{Buffer, Context, Device, Environment, Program, Queue, Result};
+use cl_info::memory::ImageDesc;
+use cl_info::spec::{
+    AffinityDomain, BuildStatus, ChannelOrder, ChannelType, ContextProperties, ImageFormat,
+    PartitionScheme,
+};
+use cl_info::{Buffer, Context, Device, Environment, Image, Program, Queue, Result};
 
 const ADD: &str = "kernel void add(global uint* x, uint step) { x[get_global_id(0)] += step; }";
 
@@ -122,6 +126,59 @@ fn an_environment_runs_on_a_sub_device() -> Result<()> {
     let x = env.buffer(&[1, 2])?;
     add(&env.program(ADD, "")?, env.queue(), &x, 5)?;
     assert_eq!((env.device(), x.to_vec(env.queue())?), (&part, vec![6, 7]));
+    Ok(())
+}
+
+#[test]
+fn image_commands_on_a_sub_device_work_or_are_unsupported() -> Result<()> {
+    const SOURCE: &str = "kernel void last(read_only image2d_t image, global uint* out) {
+        *out = read_imageui(image, (int2)(1, 0)).x;
+    }";
+    let (root, part) = (device(), halves().map_or_else(device, |mut parts| parts.remove(0)));
+    let context = Context::with_properties(&[part.clone(), root.clone()], Default::default())?;
+    let queue = Queue::builder(&context, &part).build()?;
+    let format =
+        ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::UNSIGNED_INT8 };
+    let desc = ImageDesc::new_2d(format, 2, 1);
+    let (image, other) =
+        (Image::from_slice(&context, desc, &[1_u32, 2])?, Image::zeros(&context, desc)?);
+    let (out, all) = (Buffer::<u32>::zeros(&context, 2)?, image.region());
+    let last = Program::from_source(&context, SOURCE, "")?.kernel("last")?;
+    // SAFETY: the one work-item reads a pixel and writes an element.
+    unsafe { last.launch(&queue, 1, (&image, &out)) }?;
+    assert_eq!(out.to_vec(&queue)?, [2, 0]);
+
+    let outcomes = [
+        image.to_vec::<u32>(&queue).map(drop),
+        image.map::<u32>(&queue, all).map(drop),
+        other.write(&queue, all, &[3_u32, 4]),
+        other.fill(&queue, all, [0_u32; 4]).map(drop),
+        image.copy_to(&queue, all, &other, [0, 0]).map(drop),
+        image.copy_to_buffer(&queue, all, &out, 0).map(drop),
+    ];
+    queue.finish()?;
+    let would_crash = part != root && root.platform()?.name()? == "Portable Computing Language";
+    for outcome in outcomes {
+        assert_eq!(outcome.err().map(|error| error.is_unsupported()), would_crash.then_some(true));
+    }
+    assert_eq!(image.to_vec::<u32>(&Queue::builder(&context, &root).build()?)?, [1, 2]);
+    Ok(())
+}
+
+#[test]
+fn a_mapping_excludes_other_devices_only_where_they_would_corrupt_it() -> Result<()> {
+    let devices = halves().unwrap_or_else(|| vec![device()]);
+    let context = Context::with_properties(&devices, ContextProperties::new())?;
+    let [first, last] =
+        [0, devices.len() - 1].map(|at| Queue::builder(&context, &devices[at]).build());
+    let (first, last, x) = (first?, last?, Buffer::from_slice(&context, &[1_u32, 2, 3, 4])?);
+    let mut mapped = x.map_mut(&first, ..2)?;
+    mapped.fill(0);
+    let is_refused =
+        x.write(&last, 2, &[7, 8]).is_err_and(|it| it.to_string().contains("is mapped"));
+    drop(mapped);
+    assert_eq!(is_refused, devices.len() > 1 && device().platform()?.name()? == "Intel(R) OpenCL");
+    assert_eq!(x.to_vec(&last)?, if is_refused { [0, 0, 3, 4] } else { [0, 0, 7, 8] });
     Ok(())
 }
 
