@@ -13,11 +13,13 @@ pub type Outcome<T = ()> = Result<T, Status>;
 /// No real list is this long, so a longer one lacks its terminator.
 const PAIR_LIMIT: usize = 64;
 
+#[inline(always)]
 pub fn guarded<T>(body: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or(Err(Status::OUT_OF_HOST_MEMORY))
 }
 
 /// Runs the body of a function that returns a status.
+#[inline(always)]
 pub fn status(body: impl FnOnce() -> Outcome) -> i32 {
     guarded(body).err().map_or(0, Status::raw)
 }
@@ -100,6 +102,7 @@ pub unsafe fn text<'a>(name: *const c_char) -> &'a [u8] {
 ///
 /// # Safety
 /// `first` is null or the first of `count` items that outlive the result.
+#[inline]
 pub unsafe fn items<'a, T>(first: *const T, count: u32) -> &'a [T] {
     // SAFETY: passed on from the caller.
     if first.is_null() { &[] } else { unsafe { std::slice::from_raw_parts(first, count as usize) } }

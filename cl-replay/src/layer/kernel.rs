@@ -11,7 +11,7 @@ use crate::registry::Registry;
 use cl_info::Status;
 use cl_info::spec::Handle;
 use opencl_sys as sys;
-use std::cell::Cell;
+use std::cell::RefCell;
 use std::ffi::{c_char, c_void};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
 use std::sync::{Arc, Mutex};
@@ -19,6 +19,11 @@ use std::sync::{Arc, Mutex};
 static KERNELS: Registry<Kernel> = Registry::new(Status::INVALID_KERNEL);
 /// How many have been made. An address can mean another kernel only after this has changed.
 static MADE: AtomicU64 = AtomicU64::new(0);
+
+thread_local! {
+    /// The kernel that this thread used last, and [`MADE`] at that time.
+    static LAST: RefCell<Option<(Raw, u64, Arc<Kernel>)>> = const { RefCell::new(None) };
+}
 
 #[derive(Clone)]
 pub struct Description {
@@ -72,19 +77,27 @@ impl Kernel {
 
 /// Runs `body` on what is known of `kernel`. A launch looks it up once for each argument, so each
 /// thread remembers the last, and takes no lock.
-#[inline]
+#[inline(always)]
 pub fn with<T>(kernel: Raw, body: impl FnOnce(&Kernel) -> Outcome<T>) -> Outcome<T> {
-    thread_local! {
-        static LAST: Cell<Option<(Raw, u64, Arc<Kernel>)>> = const { Cell::new(None) };
-    }
     let made = MADE.load(Acquire);
-    let known = match LAST.try_with(Cell::take) {
-        Ok(Some((raw, then, known))) if (raw, then) == (kernel, made) => known,
-        _ => KERNELS.get(kernel)?,
-    };
-    let outcome = body(&known);
-    let _ = LAST.try_with(|last| last.set(Some((kernel, made, known))));
-    outcome
+    let mut body = Some(body);
+    let outcome = LAST.try_with(|last| match &*last.try_borrow().ok()? {
+        Some((raw, then, known)) if (*raw, *then) == (kernel, made) => Some(body.take()?(known)),
+        _ => None,
+    });
+    match body {
+        Some(body) => body(&*remember(kernel, made)?),
+        None => outcome.ok().flatten().unwrap_or(Err(Status::INVALID_KERNEL)),
+    }
+}
+
+#[cold]
+fn remember(kernel: Raw, made: u64) -> Outcome<Arc<Kernel>> {
+    let known = KERNELS.get(kernel)?;
+    let entry = Some((kernel, made, Arc::clone(&known)));
+    // It is in use inside a driver's callback, and gone while the thread ends.
+    let _ = LAST.try_with(|last| last.try_borrow_mut().map(|mut last| *last = entry));
+    Ok(known)
 }
 
 fn track(raw: Raw, description: Description, arguments: impl Iterator<Item = (Role, u64)>) -> Raw {

@@ -24,36 +24,24 @@ struct Range {
     local: *const usize,
 }
 
-impl Range {
-    /// # Safety
-    /// `sizes` is null or has one for each dimension.
-    #[inline]
-    unsafe fn read(self, sizes: *const usize) -> Option<Sides> {
-        // SAFETY: passed on from the caller.
-        let given = unsafe { boundary::items(sizes, self.dimensions) };
-        let side = |axis| given.get(axis).copied().unwrap_or(1);
-        (!sizes.is_null()).then(|| [side(0), side(1), side(2)])
-    }
-}
-
-#[inline]
-fn product(sides: Sides) -> u64 {
-    (sides[0] as u64).saturating_mul(sides[1] as u64).saturating_mul(sides[2] as u64)
+/// With a side of 1 along each axis that the launch lacks.
+fn padded(sizes: &[usize]) -> Sides {
+    [0, 1, 2].map(|axis| sizes.get(axis).copied().unwrap_or(1))
 }
 
 /// Checks a launch, and runs `pass` with the local size for the host.
 ///
 /// # Safety
 /// The sizes are as OpenCL requires of `clEnqueueNDRangeKernel`.
-#[inline]
+#[inline(always)]
 unsafe fn launch(
     call: &'static str,
     kernel: Raw,
     range: Range,
     pass: impl FnOnce(*const usize) -> Outcome,
 ) -> Outcome {
-    let session = session()?;
-    let chosen = kernel::with(kernel, |kernel| {
+    let (session, mut chosen) = (session()?, [1; 3]);
+    let has_chosen = kernel::with(kernel, |kernel| {
         let site = kernel.site(call);
         session.hold(site, &session.limits.dimensions, range.dimensions.into())?;
         if !(1..=3).contains(&range.dimensions) {
@@ -63,72 +51,84 @@ unsafe fn launch(
             check_arguments(session, site, kernel)?;
         }
         // SAFETY: passed on from the caller.
-        let (offset, global, local) = unsafe {
-            (range.read(range.offset), range.read(range.global), range.read(range.local))
-        };
-        let Some(global) = global else { return Ok(None) };
-        check_extent(session, site, offset, global)?;
-        let Some(group) = local.or(kernel.description.required_group) else {
-            return Ok(choose_if_needed(session, kernel, global));
-        };
-        check_group(session, site, global, group)?;
-        Ok(local.is_none().then_some(group))
+        let read = |sizes| unsafe { boundary::items(sizes, range.dimensions) };
+        let (global, local) = (read(range.global), read(range.local));
+        check_extent(session, site, read(range.offset), global)?;
+        if !local.is_empty() {
+            check_group(session, site, global, local)?;
+            return Ok(false);
+        }
+        if let Some(required) = kernel.description.required_group {
+            check_group(session, site, global, &required)?;
+            chosen = required;
+            return Ok(true);
+        }
+        if any_group_fits(session, global) {
+            return Ok(false);
+        }
+        let mut last = lock(&kernel.last_choice);
+        if (0..3).any(|axis| last.0[axis] != global.get(axis).copied().unwrap_or(1)) {
+            *last = (padded(global), choose(session, kernel, padded(global)));
+        }
+        chosen = last.1;
+        Ok(true)
     })?;
-    pass(chosen.as_ref().map_or(range.local, |sides| sides.as_ptr()))
+    pass(if has_chosen { chosen.as_ptr() } else { range.local })
 }
 
-#[inline]
-fn check_extent(
-    session: &Session,
-    site: Site<'_>,
-    offset: Option<Sides>,
-    global: Sides,
-) -> Outcome {
-    let largest = session.limits.largest_size;
-    for axis in 0..3 {
-        let (first, count) = (offset.map_or(0, |offset| offset[axis]) as u64, global[axis] as u64);
-        if first.saturating_add(count) > largest {
-            let status = match count > largest {
-                true => Status::INVALID_GLOBAL_WORK_SIZE,
-                false => Status::INVALID_GLOBAL_OFFSET,
-            };
-            let asked = format!("{count} work-items from {first}");
-            session.lacks(site, device::ADDRESS_BITS, &asked, status)?;
+#[inline(always)]
+fn check_extent(session: &Session, site: Site<'_>, offset: &[usize], global: &[usize]) -> Outcome {
+    for (axis, &count) in global.iter().enumerate() {
+        let (first, count) = (offset.get(axis).copied().unwrap_or(0) as u64, count as u64);
+        if first.saturating_add(count) > session.limits.largest_size {
+            too_far(session, site, first, count)?;
         }
     }
     Ok(())
 }
 
-#[inline]
-fn check_group(session: &Session, site: Site<'_>, global: Sides, group: Sides) -> Outcome {
+#[cold]
+fn too_far(session: &Session, site: Site<'_>, first: u64, count: u64) -> Outcome {
+    let status = match count > session.limits.largest_size {
+        true => Status::INVALID_GLOBAL_WORK_SIZE,
+        false => Status::INVALID_GLOBAL_OFFSET,
+    };
+    session.lacks(site, device::ADDRESS_BITS, &format!("{count} work-items from {first}"), status)
+}
+
+#[inline(always)]
+fn product(sides: &[usize]) -> u64 {
+    sides.iter().fold(1, |all: u64, &side| all.saturating_mul(side as u64))
+}
+
+#[inline(always)]
+fn check_group(session: &Session, site: Site<'_>, global: &[usize], group: &[usize]) -> Outcome {
     let limits = &session.limits;
     session.hold(site, &limits.group, product(group))?;
-    for (limit, side) in limits.sides.iter().zip(group) {
+    for (limit, &side) in limits.sides.iter().zip(group) {
         session.hold(site, limit, side as u64)?;
     }
-    let is_uneven = |axis: usize| group[axis] > 1 && !global[axis].is_multiple_of(group[axis]);
-    if !limits.takes_uneven_groups && (0..3).any(is_uneven) {
-        let asked = format!("work-groups of {group:?} that do not divide {global:?}");
-        let key = device::NON_UNIFORM_WORK_GROUP_SUPPORT;
-        session.lacks(site, key, &asked, Status::INVALID_WORK_GROUP_SIZE)?;
+    let is_uneven = |(count, &side): (&usize, &usize)| side > 1 && !count.is_multiple_of(side);
+    if !limits.takes_uneven_groups && global.iter().zip(group).any(is_uneven) {
+        return uneven(session, site, global, group);
     }
     Ok(())
 }
 
-/// `None` where whatever the host chooses is within the limits.
-#[inline]
-fn choose_if_needed(session: &Session, kernel: &Kernel, global: Sides) -> Option<Sides> {
-    let limits = &session.limits;
-    let all_fits = product(global) <= limits.group.allowed
-        && (0..3).all(|axis| global[axis] as u64 <= limits.sides[axis].allowed);
-    if all_fits || global.contains(&0) {
-        return None;
-    }
-    let mut last = lock(&kernel.last_choice);
-    if last.0 != global {
-        *last = (global, choose(session, kernel, global));
-    }
-    Some(last.1)
+#[cold]
+fn uneven(session: &Session, site: Site<'_>, global: &[usize], group: &[usize]) -> Outcome {
+    let asked = format!("work-groups of {group:?} that do not divide {global:?}");
+    let key = device::NON_UNIFORM_WORK_GROUP_SUPPORT;
+    session.lacks(site, key, &asked, Status::INVALID_WORK_GROUP_SIZE)
+}
+
+/// Whether whatever the host chooses is within the limits.
+#[inline(always)]
+fn any_group_fits(session: &Session, global: &[usize]) -> bool {
+    let (limits, count) = (&session.limits, product(global));
+    count == 0
+        || count <= limits.group.allowed
+            && global.iter().zip(&limits.sides).all(|(&side, limit)| side as u64 <= limit.allowed)
 }
 
 /// The largest divisors of the global size that are within the limits, the first axis first.
@@ -274,7 +274,7 @@ pub unsafe extern "C" fn suggest(
     _queue: Raw,
     kernel: Raw,
     dimensions: u32,
-    offset: *const usize,
+    _offset: *const usize,
     global: *const usize,
     local_out: *mut usize,
 ) -> i32 {
@@ -284,9 +284,9 @@ pub unsafe extern "C" fn suggest(
         } else if local_out.is_null() {
             return Err(Status::INVALID_VALUE);
         }
-        let range = Range { dimensions, offset, global, local: local_out };
         // SAFETY: OpenCL requires a size for each dimension of the caller.
-        let global = unsafe { range.read(global) }.filter(|global| !global.contains(&0));
+        let global = unsafe { boundary::items(global, dimensions) };
+        let global = (!global.is_empty() && !global.contains(&0)).then(|| padded(global));
         let (session, global) = (session()?, global.ok_or(Status::INVALID_GLOBAL_WORK_SIZE)?);
         let group = kernel::with(kernel, |kernel| {
             Ok(kernel.description.required_group.unwrap_or_else(|| choose(session, kernel, global)))
