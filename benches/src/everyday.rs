@@ -5,6 +5,8 @@ use crate::libraries::{C, Library, Ocl, Opencl3, Ours};
 use crate::measure::{Sample, Timer, batch, child, row};
 use crate::peers::Shared;
 use cl_info::{Device, Environment, Pinned};
+use std::cell::RefCell;
+use std::ops::DerefMut;
 
 pub const CHILD: &str = "first-call";
 
@@ -24,7 +26,7 @@ const CALLS: [&str; 6] = ["zeros", "from_slice", "write", "read", "to_vec", "tem
 fn timer<'a, L: Library>(
     library: &'a L,
     call: &'a str,
-    mut host: impl std::ops::DerefMut<Target = [u32]> + 'a,
+    host: &'a RefCell<impl DerefMut<Target = [u32]>>,
     count: usize,
 ) -> Timer<'a> {
     let used = |buffer: L::Buffer| {
@@ -33,15 +35,15 @@ fn timer<'a, L: Library>(
         buffer
     };
     let is_transfer = matches!(call, "write" | "read" | "to_vec");
-    let (len, mut buffer) =
-        (host.len(), used(library.temporary(if is_transfer { host.len() } else { 1 })));
+    let len = host.borrow().len();
+    let mut buffer = used(library.temporary(if is_transfer { len } else { 1 }));
     if is_transfer {
         // A kernel writes it, so that no transfer is made ahead of the first.
         library.launch(&buffer, &buffer, len);
         library.finish();
     }
     Box::new(move || {
-        let mut results = Vec::with_capacity(count);
+        let (mut host, mut results) = (host.borrow_mut(), Vec::with_capacity(count));
         batch(count, |_| match call {
             "zeros" => drop(used(library.zeros(len))),
             "from_slice" => drop(used(library.copy_of(&host))),
@@ -65,34 +67,34 @@ pub fn repeated(device: &Device) -> Result {
     for call in CALLS {
         println!("\n{call}, repeated");
         for (size, bytes, rounds, count) in SIZES {
-            let host = || vec![1_u32; bytes / 4];
+            // Where its pages lie changes a transfer's time, so all have the same memory.
+            let host = &RefCell::new(vec![1_u32; bytes / 4]);
+            let pinned =
+                matches!(call, "write" | "read").then(|| Pinned::zeros(&shared.queue, bytes / 4));
+            let pinned = pinned.transpose()?.map(RefCell::new);
             let mut timers = vec![
-                ("C", timer(&c, call, host(), count)),
-                ("cl-info", timer(&ours, call, host(), count)),
-                ("opencl3", timer(&opencl3, call, host(), count)),
-                ("ocl", timer(&ocl, call, host(), count)),
+                ("C", timer(&c, call, host, count)),
+                ("cl-info", timer(&ours, call, host, count)),
+                ("opencl3", timer(&opencl3, call, host, count)),
+                ("ocl", timer(&ocl, call, host, count)),
             ];
-            if matches!(call, "write" | "read") {
-                let pinned = || Pinned::zeros(&shared.queue, bytes / 4);
-                timers.push(("pinned C", timer(&c, call, pinned()?, count)));
-                timers.push(("Pinned", timer(&ours, call, pinned()?, count)));
+            if let Some(pinned) = &pinned {
+                timers.push(("pinned C", timer(&c, call, pinned, count)));
+                timers.push(("Pinned", timer(&ours, call, pinned, count)));
             }
             row(size, rounds, timers);
         }
     }
     println!("\ntemporary, zeroed, repeated");
     for (size, bytes, rounds, count) in SIZES {
+        let host = RefCell::new(vec![0; bytes / 4]);
         let pooled = |_| {
             let buffer = ours.pool.zeros(&ours.queue, bytes / 4).unwrap();
             ours.launch(&buffer, &buffer, 1);
             ours.finish();
         };
         let pooled: Timer<'_> = Box::new(|| batch(count, pooled));
-        row(
-            size,
-            rounds,
-            vec![("C", timer(&c, "zeros", vec![0; bytes / 4], count)), ("cl-info", pooled)],
-        );
+        row(size, rounds, vec![("C", timer(&c, "zeros", &host, count)), ("cl-info", pooled)]);
     }
     Ok(())
 }
@@ -113,7 +115,8 @@ pub fn first(_: &Device) -> Result {
 /// Prints the seconds of one call.
 pub fn first_call(library: &str, call: &str, bytes: usize) -> Result {
     let env = Environment::new()?;
-    let (ours, host) = (Ours::new(env.context(), env.queue())?, vec![1_u32; bytes / 4]);
+    let (ours, host) =
+        (Ours::new(env.context(), env.queue())?, &RefCell::new(vec![1_u32; bytes / 4]));
     let sample: Sample = if library == "C" {
         timer(&C(ours), call, host, 1)()
     } else {

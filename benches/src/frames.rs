@@ -6,15 +6,18 @@ use crate::measure::{Timer, batch, row};
 use crate::peers::Shared;
 use cl_info::{Buffer, Device};
 use ocl::ffi;
+use std::cell::RefCell;
 
 const FRAMES: [(&str, usize); 3] =
     [("640 × 480", 640 * 480), ("1920 × 1080", 1920 * 1080), ("3840 × 2160", 3840 * 2160)];
 const COUNT: usize = 8;
 const ROUNDS: usize = 15;
 
-fn copying<'a>(library: &'a impl Library, len: usize) -> Timer<'a> {
-    let (mut from, to, mut frame) = (library.zeros(len), library.zeros(len), vec![0; len]);
+fn copying<'a>(library: &'a impl Library, frame: &'a RefCell<Vec<u32>>) -> Timer<'a> {
+    let len = frame.borrow().len();
+    let (mut from, to) = (library.zeros(len), library.zeros(len));
     Box::new(move || {
+        let mut frame = frame.borrow_mut();
         batch(COUNT, |index| {
             frame[len - 1] = index as u32;
             library.write(&mut from, &frame);
@@ -62,8 +65,13 @@ pub fn run(device: &Device) -> Result {
     let (c, ours, opencl3, ocl) = (C(new()?), new()?, Opencl3::new(&shared)?, Ocl::new(&shared)?);
     println!("\nA frame, copied");
     for (name, len) in FRAMES {
-        let timers =
-            [copying(&c, len), copying(&ours, len), copying(&opencl3, len), copying(&ocl, len)];
+        let frame = &RefCell::new(vec![0; len]);
+        let timers = [
+            copying(&c, frame),
+            copying(&ours, frame),
+            copying(&opencl3, frame),
+            copying(&ocl, frame),
+        ];
         row(name, ROUNDS, ["C", "cl-info", "opencl3", "ocl"].into_iter().zip(timers).collect());
     }
     println!("\nA frame, in place");

@@ -24,7 +24,9 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 /// Below this, waking the threads costs as much as they gain.
-const SMALLEST: usize = 6 << 20;
+const SMALLEST: usize = 4 << 20;
+/// The same for a plain read, at which drivers are fastest.
+const SMALLEST_READ: usize = 6 << 20;
 /// Pinning a byte takes about as long as staging saves on so many.
 const PAYBACK: usize = 8;
 
@@ -75,8 +77,9 @@ impl Stager {
 
     #[inline]
     fn may_gain(&self, device: &Device, passage: &Passage) -> bool {
+        let smallest = if passage.host.weight() > 1 { SMALLEST } else { SMALLEST_READ };
         self.is_forced()
-            || passage.bytes() >= SMALLEST
+            || passage.bytes() >= smallest
                 && has_own_memory(device)
                 && !is_mapped(passage.host.start())
     }
