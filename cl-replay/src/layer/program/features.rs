@@ -146,7 +146,7 @@ pub static FEATURES: [Feature; 12] = [
                 || session.lists_feature("__opencl_c_program_scope_global_variables")
         },
         macros: "__opencl_c_program_scope_global_variables",
-        error_in_1_2: Some("must reside in constant address space"),
+        error_in_1_2: Some("constant address space"),
         ..NEW
     },
     Feature {

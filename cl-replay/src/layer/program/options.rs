@@ -117,16 +117,14 @@ impl Attempt {
         }
     }
 
-    /// What the host has let through that the device lacks and that no name shows, each with the
+    /// What the host may have let through that the device lacks and that no name shows, each with the
     /// error that it is in OpenCL C 1.2.
     pub fn nameless_features(&self, session: &Session) -> Vec<(&'static Feature, &'static str)> {
-        if self.is_1_x() {
+        if self.is_1_x() || session.host_version < V2_0 {
             return Vec::new();
         }
-        let of_host = session.host.opencl_c_features().unwrap_or_default();
-        let shared =
-            self.hidden.iter().filter(|it| of_host.iter().any(|has| has.name == it.macros));
-        shared.filter_map(|&feature| Some((feature, feature.error_in_1_2?))).collect()
+        // Some hosts take these without listing them.
+        self.hidden.iter().filter_map(|&feature| Some((feature, feature.error_in_1_2?))).collect()
     }
 
     fn is_1_x(&self) -> bool {

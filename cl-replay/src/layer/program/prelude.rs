@@ -97,8 +97,8 @@ fn hide(session: &Session, feature: &Feature) -> String {
     }
 }
 
-/// `vload_half` and `vstore_half` need no extension, so `half` cannot simply go. A host without the
-/// extension refuses its arithmetic unaided.
+/// `vload_half` and `vstore_half` need no extension, so `half` cannot simply go. Some hosts do
+/// its arithmetic without listing the extension.
 fn half_as_storage(session: &Session) -> String {
     let has_double = session.lacking_features().all(|feature| feature.name != "fp64");
     let stored: &[&str] = if has_double { &["float", "double"] } else { &["float"] };
@@ -113,9 +113,9 @@ fn half_as_storage(session: &Session) -> String {
         .map(|name| define(&name, &format!("{OURS}{name}")))
         .collect();
     format!(
-        "#ifdef cl_khr_fp16\ntypedef struct {{ ushort bits; }} {HALF_STAND_IN};\n{named}{}\
+        "typedef struct {{ ushort bits; }} {HALF_STAND_IN};\n{named}{}\
          #if __OPENCL_C_VERSION__ == 200 || defined(__opencl_c_generic_address_space)\n{}#endif\n\
-         {renamed}#define half {HALF_STAND_IN}\n#endif\n",
+         {renamed}#define half {HALF_STAND_IN}\n",
         half_overloads("__constant", &[]),
         half_overloads("__generic", stored),
     )
