@@ -1,6 +1,6 @@
 //! One enqueued command, by its event.
 
-use super::gated;
+use super::{gated, polled};
 use crate::error::describe;
 use crate::loader::{Driver, Owned, Quirk, call};
 use crate::query::{ask, typed};
@@ -86,6 +86,9 @@ impl Command {
     }
 
     pub(super) fn wait_in_driver(&self) -> Result<()> {
+        if polled::is_needed(self.driver()) {
+            return polled::wait(self);
+        }
         // SAFETY: the list is one live event.
         unsafe { call!(self.driver(), clWaitForEvents(1, &self.raw())) }
     }

@@ -8,6 +8,7 @@ mod deferred;
 mod exit;
 mod footprint;
 mod gated;
+mod polled;
 mod queues;
 mod unfinished;
 mod user;
@@ -136,7 +137,8 @@ impl InFlight {
         let races = [Quirk::SubBufferListIsUnguarded, Quirk::MigrationRacesWithCommands];
         let needs_turn = driver.has_any(races) && driver.command_turn().is_some()
             || driver.has(Quirk::NewSubBufferBreaksWaitingCommands) && ClosedGate::exists();
-        self.is_plain() && !needs_turn && !driver.has(Quirk::BlockingCallsLockTheQueue)
+        let may_hang = driver.has(Quirk::BlockingCallsLockTheQueue) || polled::is_needed(driver);
+        self.is_plain() && !needs_turn && !may_hang
     }
 
     /// Whether a launch behind the commands `after` must have an event.
@@ -265,7 +267,10 @@ impl InFlight {
     }
 
     /// Calls `finish`, which waits for every earlier command, at a time when that can return.
-    pub(crate) fn finishing<T>(&self, finish: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn finishing(self: &Arc<Self>, finish: impl FnOnce() -> Result<()>) -> Result<()> {
+        if polled::is_needed(self.driver) {
+            return self.ending_launches(|| self.marker()?.wait_for_end());
+        }
         let _turn = (self.runs_only_when_waited_for())
             .then(|| gated::turn_when(self.driver(), &|| !gated::holds_any(self)));
         self.ending_launches(finish)

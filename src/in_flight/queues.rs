@@ -29,6 +29,9 @@ pub(super) fn of_queue(
     queue: &Arc<Owned>,
     out_of_order: bool,
 ) -> Arc<InFlight> {
+    if out_of_order {
+        super::polled::note_out_of_order_queue(queue.driver());
+    }
     let key = (context.addr(), queue.raw().addr());
     let mut queues = lock(&QUEUES);
     queues.all.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {

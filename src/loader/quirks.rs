@@ -93,6 +93,9 @@ quirks! {
     BlockingCallsLockTheQueue [RUSTICL]
         "While one thread blocks on a queue, no other can enqueue, so a `UserEvent` may never be opened"
         => "Blocking calls are enqueued without blocking, and their events waited for";
+    WaitingThreadsDeadlock [INTEL]
+        "Threads that wait at the same time can deadlock while an out-of-order queue has work"
+        => "Once there has been such a queue, no call blocks in the driver: events are polled";
     ReleaseDoesNotFlush [RUSTICL]
         "Releasing a queue does not start its commands"
         => "Dropping the last `Queue` flushes it, on every driver";
