@@ -49,6 +49,8 @@ pub(crate) struct InFlight {
     launches_ended: AtomicU64,
     /// Whether there is a `latest_deferred`, without the lock.
     is_deferring: AtomicBool,
+    /// See [`fence_turn`](Self::fence_turn).
+    fencing: Mutex<()>,
     state: Mutex<State>,
 }
 
@@ -188,6 +190,12 @@ impl InFlight {
             None if self.runs_only_when_waited_for() => drop(self.flush()),
             None => {}
         }
+    }
+
+    /// Keeps the latest barrier so, until a marker or a barrier has been enqueued behind it. It is
+    /// taken before the driver's turn, which does as well for a thread that has that already.
+    pub(crate) fn fence_turn(&self) -> Option<MutexGuard<'_, ()>> {
+        (self.out_of_order && !loader::Turn::is_held()).then(|| lock(&self.fencing))
     }
 
     pub(crate) fn latest_barrier(&self) -> Option<Arc<Command>> {

@@ -47,6 +47,7 @@ pub(super) fn of_queue(
             launches,
             launches_ended,
             is_deferring,
+            fencing: Mutex::default(),
             state,
         });
         queues.all.insert(key, Arc::downgrade(&new));

@@ -96,6 +96,9 @@ quirks! {
     WaitingThreadsDeadlock [INTEL]
         "Threads that wait at the same time can deadlock while an out-of-order queue has work"
         => "Once there has been such a queue, no call blocks in the driver: events are polled";
+    FencesPassBarriers [INTEL, POCL]
+        "On an out-of-order queue, a marker or a barrier with a wait list can pass an earlier barrier"
+        => "That barrier is added to the list, on every driver";
     ReleaseDoesNotFlush [RUSTICL]
         "Releasing a queue does not start its commands"
         => "Dropping the last `Queue` flushes it, on every driver";

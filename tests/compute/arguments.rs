@@ -2,6 +2,8 @@
 mod access;
 #[path = "declarations.rs"]
 mod declarations;
+#[path = "fences.rs"]
+mod fences;
 #[path = "held.rs"]
 mod held;
 #[cfg(feature = "svm")]

@@ -196,16 +196,32 @@ impl<'a> Submit<'a> {
     /// An event that completes with the events waited for, or with every earlier command of the
     /// queue if there are none.
     pub fn marker(self) -> Result<Event> {
-        let fence = Fence { follows_all: self.after.is_empty(), leads_all: false };
-        // SAFETY: the queue and the events are live.
-        unsafe { enqueue!(self, fence, clEnqueueMarkerWithWaitList()) }
+        self.fence(false)
     }
 
     /// A [`marker`](Self::marker) that also holds back every later command of the queue.
     pub fn barrier(self) -> Result<Event> {
-        let fence = Fence { follows_all: self.after.is_empty(), leads_all: true };
+        self.fence(true)
+    }
+
+    /// With a wait list, one can pass an out-of-order queue's barriers. So it is given the latest
+    /// to wait for, which has waited for the others.
+    fn fence(self, leads_all: bool) -> Result<Event> {
+        let (record, follows_all) = (self.queue.in_flight(), self.after.is_empty());
+        let _one_at_a_time = record.fence_turn();
+        let barrier = (!follows_all).then(|| record.latest_barrier()).flatten();
+        let barrier = barrier.filter(|barrier| !barrier.has_ended());
+        let barrier = barrier.map(|barrier| Event::of(barrier, self.queue.own_context()));
+        let after = barrier.as_ref().map(|barrier| [self.after, &[barrier]].concat());
+        let on = Submit { after: after.as_deref().unwrap_or(self.after), ..self };
+        let fence = Fence { follows_all, leads_all };
         // SAFETY: the queue and the events are live.
-        unsafe { enqueue!(self, fence, clEnqueueBarrierWithWaitList()) }
+        unsafe {
+            match leads_all {
+                true => enqueue!(on, fence, clEnqueueBarrierWithWaitList()),
+                false => enqueue!(on, fence, clEnqueueMarkerWithWaitList()),
+            }
+        }
     }
 }
 
