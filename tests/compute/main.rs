@@ -107,3 +107,10 @@ fn seeded(cases: u32) -> proptest::test_runner::TestRunner {
     let config = Config { cases, failure_persistence: None, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }
+
+/// Released programs may hold these across `catch_unwind`.
+const _: fn() = || {
+    fn unwind_safe<T: std::panic::UnwindSafe>() {}
+    unwind_safe::<(Buffer<u8>, cl_info::Image, Kernel, cl_info::Pinned<u8>)>();
+    unwind_safe::<(&Buffer<u8>, &cl_info::Image, &cl_info::memory::MappedMut<u8>)>();
+};

@@ -21,6 +21,9 @@ unsafe impl Send for Owner {}
 // SAFETY: a shared reference gives no access.
 unsafe impl Sync for Owner {}
 
+// No panic can be seen through it, since it gives no access.
+impl std::panic::RefUnwindSafe for Owner {}
+
 /// By a number that the driver is given in place of a pointer, so that a second callback is harmless.
 static IN_USE: Mutex<BTreeMap<usize, Arc<Owner>>> = Mutex::new(BTreeMap::new());
 
