@@ -18,7 +18,9 @@ pub fn run(device: &Device) -> Result {
     ours.to_vec(&ours.zeros(16 << 20), 16 << 20);
     for call in ["zeros", "from_slice", "write", "read", "to_vec"] {
         println!("\nImage::{call}");
-        for (size, bytes, rounds, count) in SIZES {
+        // A small image's contents are passed at its creation, and the driver puts off the upload.
+        let is_new = matches!(call, "zeros" | "from_slice");
+        for (size, bytes, rounds, count) in SIZES.into_iter().skip(is_new.into()) {
             images(&c, call, (size, bytes, rounds, count))?;
         }
     }
@@ -118,12 +120,9 @@ fn images(c: &C, call: &str, (size, bytes, rounds, count): (&str, usize, usize, 
         c.finish();
     };
     let with_ours = |_| {
-        // Migrating is the least that makes a driver upload what it was passed.
-        let placed =
-            |image: Image| if bytes <= 64 << 10 { image.migrate(queue)?.wait() } else { Ok(()) };
         match call {
-            "zeros" => Image::zeros(context, desc).and_then(placed),
-            "from_slice" => Image::from_slice(context, desc, &host.borrow()).and_then(placed),
+            "zeros" => Image::zeros(context, desc).map(drop),
+            "from_slice" => Image::from_slice(context, desc, &host.borrow()).map(drop),
             "write" => image.write(queue, image.region(), &host.borrow()),
             "read" => image.read(queue, image.region(), &mut host.borrow_mut()),
             _ => image.to_vec::<u32>(queue).map(drop),

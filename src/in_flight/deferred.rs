@@ -38,7 +38,7 @@ impl Drop for ClosedGate {
 
 impl InFlight {
     /// The closed user events that a command behind `after` waits for, if it would be put off. It
-    /// also is if they have opened, and it follows a command that was put off.
+    /// also is if they have opened, and it names one or follows a command that was put off.
     pub(super) fn gates_ahead(
         &self,
         after: &mut dyn Iterator<Item = &Arc<Command>>,
@@ -52,8 +52,9 @@ impl InFlight {
         let mut gates: Option<Vec<Arc<Command>>> = None;
         let mut follow = |command: &Arc<Command>| {
             let own = command.is_user_event.then_some(std::slice::from_ref(command));
-            if let Some(ahead) =
-                own.or(command.gates.get().map(Vec::as_slice)).filter(|_| !command.has_ended())
+            if let Some(ahead) = own
+                .or(command.gates.get().map(Vec::as_slice))
+                .filter(|_| own.is_some() || !command.has_ended())
             {
                 gates
                     .get_or_insert_default()

@@ -165,6 +165,9 @@ quirks! {
     SvmParametersStaySvm [NVIDIA]
         "A parameter that has been given shared memory takes no buffer or null afterwards"
         => "Such a launch gets a new `cl_kernel`";
+    SvmAllocationFailsAtRandom [NVIDIA]
+        "While other threads are at work, `clSVMAlloc` now and then gives nothing"
+        => "It is asked again, for up to 50 ms";
     LaunchFollowsStaleSvmList [NVIDIA]
         "A launch crashes if shared memory that an earlier one listed has been freed"
         => "No launch is made with such a list";
@@ -180,9 +183,9 @@ quirks! {
     NoCopiesBetweenBuffersAnd1dArrays [NVIDIA]
         "Every copy between a buffer and a 1D image array is refused"
         => "It goes through a temporary 2D image, a layer at a time";
-    MigratingSubBuffersCrashes [NVIDIA]
-        "Migrating a sub-buffer crashes"
-        => "Neither it nor its parent is migrated until a command needs it";
+    MigrationCrashes [NVIDIA]
+        "Migrating can crash, above all with sub-buffers"
+        => "`migrate` is a marker, and the driver moves the memory when a command needs it";
     VolumeFillHangs [NVIDIA]
         "Filling a 3D image behind a closed user event can hang"
         => "A temporary buffer is filled and copied";

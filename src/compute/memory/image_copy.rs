@@ -141,6 +141,8 @@ impl Image {
                 )
             }?;
         }
-        if to_buffer { exchange(on.queue.after(&[&last])) } else { Ok(last) }
+        let last = if to_buffer { exchange(on.queue.after(&[&last]))? } else { last };
+        on.queue.in_flight().keep(last.command(), Box::new(flat));
+        Ok(last)
     }
 }

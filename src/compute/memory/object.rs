@@ -124,10 +124,6 @@ impl Memory {
         self.0.parent.as_ref()
     }
 
-    pub(super) fn has_parent_or_sub_buffers(&self) -> bool {
-        self.0.parent.is_some() || self.0.sub_buffers.are_kept()
-    }
-
     /// The object that owns the storage, and where in it this one starts.
     pub(super) fn root(&self) -> (&Self, usize) {
         (self.parent_memory().map_or(self, |parent| parent.root().0), self.0.extent.start)

@@ -77,10 +77,6 @@ impl SubBuffers {
         }))
     }
 
-    pub(super) fn are_kept(&self) -> bool {
-        self.0.as_ref().is_some_and(|kept| !in_flight::lock(&kept.parts).is_empty())
-    }
-
     /// A sub-buffer of these `bytes`, which `parent` has.
     pub(super) fn make(
         &self,

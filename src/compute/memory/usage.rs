@@ -131,7 +131,7 @@ impl Memory {
         let (driver, devices) = (self.driver(), self.own_context().members());
         let races = driver.has(Quirk::MigrationRacesWithCommands);
         if races && !devices.iter().any(|device| has_own_memory(device))
-            || driver.has(Quirk::MigratingSubBuffersCrashes) && self.has_parent_or_sub_buffers()
+            || driver.has(Quirk::MigrationCrashes)
         {
             return self.start(on, all, true, &mut || on.marker());
         }

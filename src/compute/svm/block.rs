@@ -3,11 +3,12 @@
 use super::Kind;
 use crate::compute::event::Submit;
 use crate::in_flight::Fence;
-use crate::loader::{self, Driver};
+use crate::loader::{self, Driver, Quirk};
 use crate::spec::{MemFlags, Status};
 use crate::{Context, Error, ErrorKind, Event, Queue, Result, sys};
 use std::ffi::c_void;
 use std::ptr::{NonNull, null};
+use std::time::Duration;
 
 /// That of `long16`, which kernels may assume. Drivers need not give more.
 const ALIGNMENT: usize = 128;
@@ -53,7 +54,15 @@ impl Block {
             false => Free::Svm(driver.clSVMFree()?),
             true => Free::Usm(driver.clMemFreeINTEL(lists)?),
         };
-        let attempt = || allocate(queue, kind, bytes, alignment);
+        let attempt = || {
+            let retries = if driver.has(Quirk::SvmAllocationFailsAtRandom) { 9 } else { 0 };
+            (0..retries).fold(allocate(queue, kind, bytes, alignment), |outcome, retry| {
+                outcome.or_else(|_| {
+                    std::thread::sleep(Duration::from_micros(100 << retry));
+                    allocate(queue, kind, bytes, alignment)
+                })
+            })
+        };
         let start = attempt()
             .or_else(|error| if context.make_room(&error) { attempt() } else { Err(error) });
         let start = start.map_err(|error| match device.max_mem_alloc_size() {
