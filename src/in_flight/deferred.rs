@@ -1,7 +1,7 @@
 //! Which commands a driver has put off because of a user event, for one that must not be given a
 //! new sub-buffer over their memory until it has dealt with them.
 
-use super::{Command, InFlight, Need, lock, queues};
+use super::{Command, InFlight, Need, Table, lock, queues, table};
 use crate::loader::{Driver, Quirk};
 use crate::{Error, Result};
 use std::ffi::c_void;
@@ -63,9 +63,9 @@ impl InFlight {
         };
         after.for_each(&mut follow);
         state.latest_deferred.iter().for_each(follow);
+        let mut seen: Table<usize, usize> = table();
         let mut gates = gates?;
-        gates.sort_unstable_by_key(Arc::as_ptr);
-        gates.dedup_by_key(|gate| Arc::as_ptr(gate));
+        gates.retain(|gate| seen.insert(Arc::as_ptr(gate).addr(), 0).is_none());
         Some(gates)
     }
 

@@ -5,9 +5,8 @@
 //! is held here, and its queue with it, until the gate opens.
 
 use super::queues::Key;
-use super::{Command, InFlight, lock};
+use super::{Command, InFlight, Table, lock, table};
 use crate::loader::{Driver, Quirk, Turn};
-use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -39,12 +38,11 @@ struct Backlog {
     /// In the order of enqueueing, so each comes after those that it waits for.
     commands: Vec<Held>,
     /// The queues that have any, and whether one of them leads all later commands.
-    queues: BTreeMap<Key, bool>,
+    queues: Table<Key, bool>,
 }
 
 /// Locked only within a turn of the driver.
-static BACKLOG: Mutex<Backlog> =
-    Mutex::new(Backlog { commands: Vec::new(), queues: BTreeMap::new() });
+static BACKLOG: Mutex<Backlog> = Mutex::new(Backlog { commands: Vec::new(), queues: table() });
 
 impl Backlog {
     /// Gives the command back if it has run.

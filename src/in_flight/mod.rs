@@ -25,7 +25,8 @@ pub(crate) use user::{ContextUser, Reference, User};
 use crate::Result;
 use crate::loader::{self, Driver, Owned, Quirk, call};
 use crate::spec::Handle;
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 use std::sync::atomic::{
@@ -104,6 +105,13 @@ impl Touch {
             && self.object_bytes[0] < bytes.end
             && bytes.start < self.object_bytes[1]
     }
+}
+
+/// A map that a `static` can hold. Each kind of B-tree takes several times as long to compile.
+pub(crate) type Table<K, V> = HashMap<K, V, BuildHasherDefault<DefaultHasher>>;
+
+pub(crate) const fn table<K, V>() -> Table<K, V> {
+    HashMap::with_hasher(BuildHasherDefault::new())
 }
 
 /// For state that no panic leaves half changed.

@@ -1,8 +1,7 @@
 //! Knowing when the program has let go of a queue or a context.
 
-use super::{InFlight, lock, queues};
+use super::{InFlight, Table, lock, queues, table};
 use crate::loader::Owned;
-use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::sync::{Arc, Mutex};
@@ -83,7 +82,7 @@ impl Drop for User {
 /// dropped queues need not keep the context for the sake of their records.
 pub(crate) struct ContextUser(usize);
 
-static CONTEXT_USERS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+static CONTEXT_USERS: Mutex<Table<usize, usize>> = Mutex::new(table());
 
 impl ContextUser {
     pub(crate) fn new(context: *mut c_void) -> Self {

@@ -4,8 +4,9 @@
 //! So the callback only moves the waker to a list. Threads take it from there, and always leave one
 //! of their number free. They end soon after the last task stops waiting.
 
+use crate::in_flight::{Table, table};
 use crate::{Error, ErrorKind, Result};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -17,7 +18,7 @@ const IDLE_LIFE: Duration = Duration::from_millis(200);
 struct Wakers {
     /// The driver is given a ticket and no pointer, so a callback that comes late, twice or never
     /// can neither touch freed memory nor leak any.
-    waiting: BTreeMap<usize, Waker>,
+    waiting: Table<usize, Waker>,
     due: VecDeque<Waker>,
     last_ticket: usize,
     /// The threads that are not running a waker.
@@ -25,12 +26,8 @@ struct Wakers {
 }
 
 /// A waker's own code, its drop included, never runs while this is locked.
-static WAKERS: Mutex<Wakers> = Mutex::new(Wakers {
-    waiting: BTreeMap::new(),
-    due: VecDeque::new(),
-    last_ticket: 0,
-    free_threads: 0,
-});
+static WAKERS: Mutex<Wakers> =
+    Mutex::new(Wakers { waiting: table(), due: VecDeque::new(), last_ticket: 0, free_threads: 0 });
 static ONE_IS_DUE: Condvar = Condvar::new();
 
 fn wakers() -> MutexGuard<'static, Wakers> {

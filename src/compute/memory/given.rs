@@ -1,10 +1,9 @@
 //! Host memory that a buffer was made over, from when it is given until the driver is done with it.
 
 use crate::compute::event::drop_on_another_thread;
-use crate::in_flight::{keep_for_commands, lock};
+use crate::in_flight::{Table, keep_for_commands, lock, table};
 use crate::loader::{Owned, Quirk, call};
 use crate::{Context, Result};
-use std::collections::BTreeMap;
 use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex};
@@ -25,7 +24,7 @@ unsafe impl Sync for Owner {}
 impl std::panic::RefUnwindSafe for Owner {}
 
 /// By a number that the driver is given in place of a pointer, so that a second callback is harmless.
-static IN_USE: Mutex<BTreeMap<usize, Arc<Owner>>> = Mutex::new(BTreeMap::new());
+static IN_USE: Mutex<Table<usize, Arc<Owner>>> = Mutex::new(table());
 
 impl Owner {
     /// # Safety

@@ -10,12 +10,14 @@ use crate::loader::Owned;
 use crate::spec::MemFlags;
 use crate::{Buffer, Context, Memory, Queue, Result};
 use bytemuck::Pod;
-use std::collections::BTreeMap;
+use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
 
 /// How many busy blocks are passed over before a new one is allocated.
 const MOST_TRIED: usize = 4;
+/// It keeps the search for one short.
+const MOST_BLOCKS: usize = 1024;
 
 /// Hands out buffers, and takes their memory back when they are dropped. Clones share it.
 ///
@@ -51,13 +53,13 @@ pub(super) struct Shelf {
 
 #[derive(Default)]
 struct Blocks {
-    by_size_and_age: BTreeMap<(usize, u64), Block>,
-    sizes_by_age: BTreeMap<u64, usize>,
-    last_age: u64,
+    /// Oldest first.
+    all: VecDeque<Block>,
     bytes: usize,
 }
 
 struct Block {
+    size: usize,
     handle: Arc<Owned>,
     users: Unfinished,
 }
@@ -69,7 +71,7 @@ pub(super) struct Loan {
 }
 
 impl Pool {
-    /// A pool that holds at most `limit` bytes that are not in a buffer. Past that, it frees the oldest.
+    /// A pool that holds at most `limit` bytes that are not in a buffer, in at most 1,024 blocks. Past that, it frees the oldest.
     pub fn new(context: &Context, limit: usize) -> Self {
         let shelf = Arc::new(Shelf { limit, blocks: Mutex::default() });
         let mut pools = lock(&context.resources().pools);
@@ -159,51 +161,47 @@ impl fmt::Debug for Pool {
 impl Shelf {
     /// The oldest block of `size` that no command uses.
     fn take(&self, size: usize) -> Option<Arc<Owned>> {
-        let mut first_age = 0;
-        for _ in 0..MOST_TRIED {
-            let mut blocks = lock(&self.blocks);
-            let (&(_, age), _) =
-                blocks.by_size_and_age.range((size, first_age)..=(size, u64::MAX)).next()?;
-            let mut block = blocks.remove(size, age)?;
-            drop(blocks);
+        let mut busy = Vec::new();
+        let free = loop {
+            let Some(mut block) = lock(&self.blocks).remove(size) else { break None };
             if block.users.have_ended() {
-                return Some(block.handle);
+                break Some(block.handle);
             }
-            self.put(size, Some(age), block);
-            first_age = age + 1;
-        }
-        None
+            busy.push(block);
+            if busy.len() == MOST_TRIED {
+                break None;
+            }
+        };
+        // As the newest, they do not hide the others next time.
+        busy.into_iter().for_each(|block| self.put(block));
+        free
     }
 
-    fn put(&self, size: usize, age: Option<u64>, block: Block) {
+    fn put(&self, block: Block) {
         let mut freed = Vec::new();
         let mut blocks = lock(&self.blocks);
-        blocks.last_age += 1;
-        let age = age.unwrap_or(blocks.last_age);
-        blocks.by_size_and_age.insert((size, age), block);
-        blocks.sizes_by_age.insert(age, size);
-        blocks.bytes += size;
-        while blocks.bytes > self.limit
-            && let Some((&age, &size)) = blocks.sizes_by_age.first_key_value()
+        blocks.bytes += block.size;
+        blocks.all.push_back(block);
+        while (blocks.bytes > self.limit || blocks.all.len() > MOST_BLOCKS)
+            && let Some(oldest) = blocks.all.pop_front()
         {
-            freed.push(blocks.remove(size, age));
+            blocks.bytes -= oldest.size;
+            freed.push(oldest);
         }
     }
 
     /// True if it held anything.
     pub(super) fn clear(&self) -> bool {
-        let mut blocks = lock(&self.blocks);
-        let empty = Blocks { last_age: blocks.last_age, ..Blocks::default() };
-        let freed = std::mem::replace(&mut *blocks, empty);
-        drop(blocks);
+        let freed = std::mem::take(&mut *lock(&self.blocks));
         freed.bytes > 0
     }
 }
 
 impl Blocks {
-    fn remove(&mut self, size: usize, age: u64) -> Option<Block> {
-        self.bytes -= self.sizes_by_age.remove(&age)?;
-        self.by_size_and_age.remove(&(size, age))
+    fn remove(&mut self, size: usize) -> Option<Block> {
+        let at = self.all.iter().position(|block| block.size == size)?;
+        self.bytes -= size;
+        self.all.remove(at)
     }
 }
 
@@ -211,7 +209,7 @@ impl Loan {
     pub(super) fn repay(&self, context: &Context, handle: &Arc<Owned>) {
         if let Some(shelf) = self.shelf.upgrade().filter(|shelf| self.size <= shelf.limit) {
             let users = Unfinished::that_may_use(context.as_raw(), handle.raw().addr());
-            shelf.put(self.size, None, Block { handle: handle.clone(), users });
+            shelf.put(Block { size: self.size, handle: handle.clone(), users });
         }
     }
 }

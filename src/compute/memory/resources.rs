@@ -3,10 +3,9 @@
 use super::host::has_own_memory;
 use super::pool::Shelf;
 use super::staging::Stager;
-use crate::in_flight::lock;
+use crate::in_flight::{Table, lock, table};
 use crate::spec::Status;
 use crate::{Context, Device, Error, Queue, Result};
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, Weak};
 
 /// More are made while more threads need one, and then dropped.
@@ -20,7 +19,7 @@ pub(crate) struct Resources {
     pub(super) pools: Mutex<Vec<Weak<Shelf>>>,
 }
 
-static BY_CONTEXT: Mutex<BTreeMap<usize, Weak<Resources>>> = Mutex::new(BTreeMap::new());
+static BY_CONTEXT: Mutex<Table<usize, Weak<Resources>>> = Mutex::new(table());
 
 impl Resources {
     pub(crate) fn of(context: &Context) -> Arc<Self> {

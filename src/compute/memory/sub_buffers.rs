@@ -4,10 +4,11 @@
 //! command may be freeing one. Another crashes if one is freed while one that overlaps it lives.
 //! There we keep a reference to each, and give it up only when that is safe.
 
+use crate::in_flight::{Table, table};
 use crate::loader::{Owned, Quirk, own};
 use crate::query::{ask, typed};
 use crate::{Result, in_flight, spec, sys};
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -32,7 +33,7 @@ struct Part {
 }
 
 /// By their parent's handle, since that can be adopted again.
-static KEPT: Mutex<BTreeMap<usize, Weak<Kept>>> = Mutex::new(BTreeMap::new());
+static KEPT: Mutex<Table<usize, Weak<Kept>>> = Mutex::new(table());
 
 impl Kept {
     /// The bytes of all the parts that a new one would be tied to, directly or through others.

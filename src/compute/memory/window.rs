@@ -10,7 +10,6 @@ use crate::in_flight::{lock, wait_at_exit};
 use crate::loader::create;
 use crate::queue::RetainedQueue;
 use crate::{Event, Memory, Queue, Result, sys};
-use std::collections::BTreeSet;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -20,17 +19,13 @@ pub(super) const READ: u64 = sys::CL_MAP_READ as u64;
 pub(super) const WRITE: u64 = sys::CL_MAP_WRITE as u64;
 pub(super) const OVERWRITE: u64 = sys::CL_MAP_WRITE_INVALIDATE_REGION as u64;
 
-/// The first and last addresses of the open windows that are large enough to be staged from.
-static LARGE_WINDOWS: Mutex<BTreeSet<(usize, usize)>> = Mutex::new(BTreeSet::new());
+/// The addresses of the open windows that are large enough to be staged from.
+static LARGE_WINDOWS: Mutex<Vec<Range<usize>>> = Mutex::new(Vec::new());
 const LARGE: usize = 4 << 20;
 
 /// Whether `address` is in a large window. Drivers pin those, so staging would only add a copy.
 pub(super) fn is_mapped(address: *const u8) -> bool {
-    let windows = lock(&LARGE_WINDOWS);
-    windows
-        .range(..=(address.addr(), usize::MAX))
-        .next_back()
-        .is_some_and(|it| address.addr() < it.1)
+    lock(&LARGE_WINDOWS).iter().any(|window| window.contains(&address.addr()))
 }
 
 /// The part of an object to map.
@@ -145,7 +140,9 @@ impl Window {
         }?;
         let window = window
             .ok_or_else(|| crate::Error::invalid("the driver was not asked for the mapping"))?;
-        window.large().map(|addresses| lock(&LARGE_WINDOWS).insert(addresses));
+        if let Some(addresses) = window.large() {
+            lock(&LARGE_WINDOWS).push(addresses);
+        }
         Ok((window, event))
     }
 
@@ -157,8 +154,8 @@ impl Window {
         &self.memory
     }
 
-    fn large(&self) -> Option<(usize, usize)> {
-        (self.len >= LARGE).then(|| (self.start().addr(), self.start().addr() + self.len))
+    fn large(&self) -> Option<Range<usize>> {
+        (self.len >= LARGE).then(|| self.start().addr()..self.start().addr() + self.len)
     }
 
     /// Enqueues the end of the mapping, behind `after`.
@@ -168,7 +165,10 @@ impl Window {
 
     fn unmap(&mut self, after: &[&Event]) -> Option<Result<Event>> {
         let queue = self.queue.take()?.to_queue();
-        self.large().map(|addresses| lock(&LARGE_WINDOWS).remove(&addresses));
+        if let Some(addresses) = self.large() {
+            let mut windows = lock(&LARGE_WINDOWS);
+            windows.iter().position(|it| *it == addresses).map(|at| windows.swap_remove(at));
+        }
         let (on, raw) = (queue.after(after), self.memory.as_raw());
         // It may be the last thing that a process does, so the exit must find it as it does a launch.
         wait_at_exit(queue.driver());

@@ -12,7 +12,7 @@ use crate::loader::Quirk;
 use crate::spec::QueueFlags;
 use crate::{Device, Error, Event, Memory, Result};
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// Below this, the thread and the markers cost as much as staging gains.
@@ -86,9 +86,11 @@ impl Memory {
             }
             Plan::Staged => {}
         }
-        let (runner, (send, receive)) = (Runner::new(self)?, mpsc::channel());
+        let (runner, letterbox) = (Runner::new(self)?, Arc::new(Mutex::new(None)));
+        // The thread starts first, since it may not, and waits for this lock.
+        let (theirs, mut letter) = (letterbox.clone(), lock(&letterbox));
         let builder = std::thread::Builder::new().name("cl-info transfer".to_owned());
-        builder.spawn(move || receive.recv().map(|errand| runner.run(errand))).ok()?;
+        builder.spawn(move || lock(&theirs).take().map(|errand| runner.run(errand))).ok()?;
         // No other command on these bytes may come between the markers.
         let markers = claim.begin_staging().then(|| {
             let (gate, ahead) = (UserEvent::that_opens_itself(context)?, on.turn_marker()?);
@@ -100,13 +102,8 @@ impl Memory {
             return None;
         };
         let progress = Arc::new(Mutex::new(Progress::Waiting(*passage)));
-        send.send(Errand {
-            ahead,
-            _gate: gate,
-            device: device.clone(),
-            progress: progress.clone(),
-        })
-        .ok()?;
+        *letter =
+            Some(Errand { ahead, _gate: gate, device: device.clone(), progress: progress.clone() });
         Some((behind, Background(progress)))
     }
 }
