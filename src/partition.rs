@@ -3,7 +3,7 @@
 use crate::loader::{Owned, Quirk, call};
 use crate::spec::{AffinityDomain, PartitionScheme};
 use crate::{Device, Error, ErrorKind, Result};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ptr::{NonNull, null_mut};
 use std::sync::{Mutex, PoisonError};
 
@@ -14,7 +14,7 @@ const MOST_PARTS: u32 = 1 << 16;
 type Cut = (usize, Vec<isize>);
 
 /// The sub-devices of a driver that must never release one.
-static KEPT: Mutex<BTreeMap<Cut, Vec<Device>>> = Mutex::new(BTreeMap::new());
+static KEPT: Mutex<Vec<(Cut, Vec<Device>)>> = Mutex::new(Vec::new());
 
 /// Each of these cuts the device into sub-devices, which serve wherever a device does. They keep
 /// their parent alive, and have answers of their own. The parent stays usable.
@@ -66,8 +66,9 @@ impl Device {
     /// One sub-device of the compute units with these numbers, which count from 0. It needs
     /// `cl_intel_device_partition_by_names`.
     pub fn partition_by_names_intel(&self, names: &[u32]) -> Result<Self> {
-        let distinct = BTreeSet::from_iter(names);
-        let Some(&&last) = distinct.last().filter(|_| distinct.len() == names.len()) else {
+        let mut seen = BTreeSet::new();
+        let are_distinct = names.iter().all(|name| seen.insert(*name as usize));
+        let Some(&last) = names.iter().max().filter(|_| are_distinct) else {
             return Err(Error::invalid("a sub-device needs compute units, each named once"));
         };
         self.require_scheme(PartitionScheme::BY_NAMES_INTEL)?;
@@ -110,11 +111,12 @@ impl Device {
         }
         let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
         let cut = (self.as_raw().addr(), list);
-        if let Some(parts) = kept.get(&cut) {
+        if let Some((_, parts)) = kept.iter().find(|it| it.0 == cut) {
             return Ok(parts.clone());
         }
         let parts = self.create_sub_devices(&cut.1)?;
-        Ok(kept.entry(cut).or_insert(parts).clone())
+        kept.push((cut, parts.clone()));
+        Ok(parts)
     }
 
     fn create_sub_devices(&self, list: &[isize]) -> Result<Vec<Self>> {
@@ -131,8 +133,9 @@ impl Device {
         unsafe { call!(driver, clCreateSubDevices(parent, list, room, out, &mut count)) }?;
 
         // All that is usable gets an owner before anything can fail, so that it is released.
-        let mut seen = BTreeSet::from([parent]);
-        let new = handles.into_iter().filter(|raw| seen.insert(*raw)).filter_map(NonNull::new);
+        let mut seen = BTreeSet::new();
+        let new = handles.into_iter().filter(|raw| *raw != parent && seen.insert(raw.addr()));
+        let new = new.filter_map(NonNull::new);
         // SAFETY: each is a new sub-device, and this is its one reference.
         let parts = Vec::from_iter(new.map(|raw| unsafe { Owned::new(raw, driver, release) }));
         if parts.len() != room as usize || count != room {

@@ -6,11 +6,11 @@
 
 use super::{InFlight, queues};
 use crate::loader::{Driver, Quirk};
-use std::sync::Arc;
 use std::sync::atomic::{
     AtomicBool, AtomicU32, AtomicUsize,
     Ordering::{Relaxed, SeqCst},
 };
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 /// A kernel may never end, or wait for a user event that never opens.
@@ -26,12 +26,9 @@ unsafe extern "C" {
 
 /// To be called before a kernel's first launch.
 pub(crate) fn wait_at_exit(driver: &Driver) {
-    if driver.has(Quirk::ExitCrashesPendingLaunches) {
-        watch();
+    if !driver.has(Quirk::ExitCrashesPendingLaunches) {
+        return;
     }
-}
-
-fn watch() {
     static CALLS: AtomicUsize = AtomicUsize::new(0);
     WATCHED_PROCESS.store(std::process::id(), Relaxed);
     // For an exit from another thread. Renewing it, ever more rarely, keeps it among the newest.
@@ -40,6 +37,7 @@ fn watch() {
     }
 }
 
+static PROCESS_WITH_THREADS: OnceLock<u32> = OnceLock::new();
 static HOLDS: AtomicUsize = AtomicUsize::new(0);
 static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
@@ -48,9 +46,10 @@ pub(crate) struct ExitHold(());
 
 /// For a thread of ours that is about to call the driver. There is none if it is too late for that.
 pub(crate) fn hold_exit() -> Option<ExitHold> {
-    if WATCHED_PROCESS.load(Relaxed) == 0 {
-        watch();
-    }
+    PROCESS_WITH_THREADS.get_or_init(|| {
+        atexit(wait_for_threads);
+        std::process::id()
+    });
     HOLDS.fetch_add(1, SeqCst);
     Some(ExitHold(())).filter(|_| !IS_EXITING.load(SeqCst))
 }
@@ -61,22 +60,29 @@ impl Drop for ExitHold {
     }
 }
 
+fn wait_until(is_over: &dyn Fn() -> bool) {
+    let began = Instant::now();
+    while !is_over() && began.elapsed() < LONGEST_WAIT {
+        std::thread::sleep(Duration::from_micros(200));
+    }
+}
+
+extern "C" fn wait_for_threads() {
+    IS_EXITING.store(true, SeqCst);
+    if PROCESS_WITH_THREADS.get() == Some(&std::process::id()) {
+        wait_until(&|| HOLDS.load(SeqCst) == 0);
+    }
+}
+
 extern "C" fn wait_for_launches() {
     if WATCHED_PROCESS.swap(0, Relaxed) != std::process::id() {
         return;
     }
-    let (began, mut records) = (Instant::now(), queues::all());
+    let mut records = queues::all();
     records.retain(|record| record.driver().has(Quirk::ExitCrashesPendingLaunches));
     let marker = |record: &Arc<InFlight>| record.marker().ok().filter(|_| record.flush().is_ok());
     let markers = Vec::from_iter(records.iter().filter_map(marker));
-    let wait_until = |is_over: &dyn Fn() -> bool| {
-        while !is_over() && began.elapsed() < LONGEST_WAIT {
-            std::thread::sleep(Duration::from_micros(200));
-        }
-    };
     wait_until(&|| markers.iter().all(|marker| marker.has_ended()));
-    IS_EXITING.store(true, SeqCst);
-    wait_until(&|| HOLDS.load(SeqCst) == 0);
     // Releasing a queue can wait for its commands without a limit.
     std::mem::forget((markers, records));
 }
