@@ -147,6 +147,9 @@ quirks! {
     BufferIsDestroyedBeforeItsLaunches [RUSTICL]
         "A buffer's destructor callback is called while a launch still uses its host memory"
         => "That memory is kept until its context's earlier commands have run";
+    MappingsCopyWholeObjects [RUSTICL]
+        "Ending a mapping of an image, of the program's own memory or on a card writes the whole object back"
+        => "Such a mapping counts as one of its whole allocation";
     MappingMistakesLayers [RUSTICL]
         "Mapping a 1D array from any layer but the first gives the wrong pixels"
         => "The layers ahead are mapped too";

@@ -173,6 +173,7 @@ pub fn end_transfer(world: &mut World) -> Result<bool> {
     };
     let seen = seen?;
     let wrong = Vec::from_iter((0..seen.len()).filter(|at| seen[*at] != expected[*at]));
-    assert!(wrong.is_empty(), "the transfer gave other bytes at {wrong:?}");
+    let wrong = Vec::from_iter(wrong.into_iter().map(|at| (at, seen[at], expected[at])));
+    assert!(wrong.is_empty(), "the place, byte and right byte of each fault: {wrong:?}");
     Ok(true)
 }

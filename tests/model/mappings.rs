@@ -5,6 +5,7 @@ use crate::images;
 use crate::world::{Call, ModelBuffer, Place, World};
 use cl_info::Result;
 use cl_info::event::Submit;
+use cl_info::spec::MemFlags;
 
 /// Opens a mapping, and gives it out of the call.
 fn open<M>(
@@ -39,7 +40,10 @@ fn meanwhile(
             buffer.real.map_mut(on, range).map(|mut it| it.copy_from_slice(data))
         }),
     };
-    if place.overlaps(mapped) && (is_written || kind >= 2) {
+    let root = buffer.real.associated_memobject()?.unwrap_or_else(|| (*buffer.real).clone());
+    let is_mapped_whole = world.stage.device.platform()?.name()? == "rusticl"
+        && root.flags()?.contains(MemFlags::USE_HOST_PTR);
+    if (is_mapped_whole || place.overlaps(mapped)) && (is_written || kind >= 2) {
         assert!(outcome.unwrap_err().to_string().contains("is mapped"));
         return Ok(());
     }

@@ -118,7 +118,8 @@ impl Place {
         let expected = self.get();
         let wrong = Vec::from_iter((0..expected.len()).filter(|at| seen[*at] != expected[*at]));
         let (count, first, last) = (wrong.len(), wrong.first(), wrong.last());
-        assert!(wrong.is_empty(), "{count} bytes are wrong, from {first:?} to {last:?}");
+        let some = Vec::from_iter(wrong.iter().take(8).map(|at| (seen[*at], expected[*at])));
+        assert!(count == 0, "{count} wrong bytes from {first:?} to {last:?}, such as {some:?}");
         assert_eq!(seen.len(), expected.len());
     }
 

@@ -2,12 +2,14 @@
 
 use super::buffer::Untyped;
 use super::flags::Home;
+use super::host::has_own_memory;
 use super::shadow::Shadowing;
 use super::storage::{Claim, Purpose};
 use super::window::{OVERWRITE, Part, READ, WRITE, Window};
 use crate::compute::event::Submit;
 use crate::in_flight::{self, Footprint, Touch};
 use crate::loader::Quirk;
+use crate::spec::{MemFlags, MemObjectType};
 use crate::{Error, Event, Memory, Result};
 use std::ops::Range;
 
@@ -42,6 +44,8 @@ pub(super) struct Guard {
     start: *mut u8,
     touch: Touch,
     writes: bool,
+    /// Its end writes every byte of the allocation, even if it only reads.
+    is_copied: bool,
     /// The command that maps it, until that has been waited for.
     pub(super) mapping: Option<Event>,
     _claim: Claim,
@@ -101,7 +105,9 @@ impl Guard {
         storage.flags.host_access.require(intent == Intent::Replace)?;
         let is_alone = memory.driver().has(Quirk::OtherDevicesCorruptMappedMemory)
             && memory.own_context().members().len() > 1;
-        let touch = if is_alone { memory.root().0.whole() } else { touch };
+        let is_copied =
+            memory.driver().has(Quirk::MappingsCopyWholeObjects) && is_copied(on, memory);
+        let touch = if is_alone || is_copied { memory.root().0.whole() } else { touch };
         let claim = storage.claim(touch, writes || is_alone, Purpose::Mapping)?;
         if way != Way::Later {
             in_flight::wait_for(memory.own_context().as_raw(), &touch)?;
@@ -112,6 +118,7 @@ impl Guard {
             start: std::ptr::null_mut(),
             touch,
             writes,
+            is_copied,
             mapping: None,
             _claim: claim,
         })
@@ -197,10 +204,11 @@ impl Guard {
         Ok(ending)
     }
 
-    /// Ends the mapping without waiting.
+    /// Ends the mapping, without waiting if other commands cannot be harmed by that.
     pub(super) fn release(mut self) -> Result<Option<Event>> {
         let ending = self.close()?;
-        ending.as_ref().map_or(Ok(()), Event::flush).map(|()| ending)
+        let send = if self.is_copied { Event::wait } else { Event::flush };
+        ending.as_ref().map_or(Ok(()), send).map(|()| ending)
     }
 
     /// Ends the mapping, and waits for that unless it had not even begun.
@@ -208,6 +216,13 @@ impl Guard {
         let Some(ending) = self.close()? else { return Ok(()) };
         if self.mapping.is_some() { ending.flush() } else { ending.wait() }
     }
+}
+
+/// Whether a driver that cannot map everything in place maps a copy of it.
+fn is_copied(on: Submit<'_>, memory: &Memory) -> bool {
+    let is_plain_buffer = memory.mem_type().is_ok_and(|kind| kind == MemObjectType::BUFFER)
+        && memory.root().0.flags().is_ok_and(|flags| !flags.contains(MemFlags::USE_HOST_PTR));
+    !is_plain_buffer || has_own_memory(on.queue.own_device())
 }
 
 impl Drop for Guard {
