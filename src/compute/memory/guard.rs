@@ -31,6 +31,8 @@ pub(super) enum Way {
     Later,
     /// Blocking, and through a shadow where that suits the device.
     Fastest,
+    /// As `Fastest`, but a shadow is written while the queue's earlier commands still run.
+    Overlapping,
 }
 
 enum View {
@@ -71,13 +73,14 @@ impl Guard {
         }
         let memory = &buffer.memory;
         let mut guard = Self::claim(on, memory, bytes.clone().into(), intent, way)?;
-        let is_shadowed = way == Way::Fastest
+        let is_shadowed = matches!(way, Way::Fastest | Way::Overlapping)
             && memory.storage().flags.home == Home::DriversChoice
             && memory.own_context().resources().stager.suits(on.queue.own_device());
         match is_shadowed.then(|| Shadowing::begin(on.queue, buffer, bytes.clone())).flatten() {
             Some(mut shadowing) => {
                 match intent {
-                    Intent::Replace => on.wait_for_list(),
+                    Intent::Replace if way == Way::Overlapping => on.wait_for_list(),
+                    Intent::Replace => on.wait_for_turn(),
                     _ => shadowing.download(on),
                 }?;
                 (guard.start, guard.view) = (shadowing.start(), Some(View::Shadow(shadowing)));

@@ -139,7 +139,12 @@ impl<T: Pod> Buffer<T> {
         range: impl RangeBounds<usize>,
         produce: impl FnOnce(&mut [T]),
     ) -> Result<Event> {
-        let mut mapped = self.map_discard(queue, range)?;
+        let mut mapped = self.mapped(
+            queue.into(),
+            bounds(range),
+            (Intent::Replace, Way::Overlapping),
+            MappedMut,
+        )?;
         produce(&mut mapped);
         mapped.unmap_async()
     }
