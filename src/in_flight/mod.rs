@@ -45,9 +45,10 @@ pub(crate) struct InFlight {
     out_of_order: bool,
     /// How many [`User`]s there are.
     users: AtomicUsize,
-    /// How many launches there have been, most of which have no entry, and how many are known to have ended.
-    launches: AtomicU64,
-    launches_ended: AtomicU64,
+    /// Most launches have no entry. They are counted in batches, so that each costs only a store.
+    has_uncounted_launches: AtomicBool,
+    /// How many of the batches are known to have ended.
+    batches_ended: AtomicU64,
     /// Whether there is a `latest_deferred`, without the lock.
     is_deferring: AtomicBool,
     /// See [`fence_turn`](Self::fence_turn).
@@ -63,8 +64,9 @@ struct State {
     full_sweep_at: usize,
     latest_barrier: Option<Arc<Command>>,
     latest_deferred: Option<Arc<Command>>,
-    /// A marker, and how many launches it follows.
+    /// A marker, and how many batches it follows.
     probe: Option<(Arc<Command>, u64)>,
+    batches: u64,
     lingers: bool,
 }
 
@@ -171,12 +173,14 @@ impl InFlight {
     /// Follows each launch.
     #[inline]
     pub(crate) fn launched(&self) {
-        self.launches.fetch_add(1, Release);
+        self.has_uncounted_launches.store(true, Release);
     }
 
-    /// How many launches there have been, unless all are known to have ended.
+    /// How many batches hold the launches so far, unless all are known to have ended.
     fn unended_launches(&self) -> Option<u64> {
-        Some(self.launches.load(Acquire)).filter(|all| *all > self.launches_ended.load(Acquire))
+        let mut state = lock(&self.state);
+        state.batches += u64::from(self.has_uncounted_launches.swap(false, Acquire));
+        Some(state.batches).filter(|all| *all > self.batches_ended.load(Acquire))
     }
 
     /// Follows each command, within the same turn of the driver. A launch may have no event.
@@ -304,7 +308,7 @@ impl InFlight {
 
     fn ending_launches<T>(&self, wait: impl FnOnce() -> Result<T>) -> Result<T> {
         let Some(launches) = self.unended_launches() else { return wait() };
-        wait().inspect(|_| _ = self.launches_ended.fetch_max(launches, AcqRel))
+        wait().inspect(|_| _ = self.batches_ended.fetch_max(launches, AcqRel))
     }
 
     /// Drops the entries that are over.

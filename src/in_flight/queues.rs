@@ -36,7 +36,8 @@ pub(super) fn of_queue(
     let mut queues = lock(&QUEUES);
     queues.all.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
         let (queue, driver) = (Handle::from_raw(queue.raw()), queue.driver());
-        let (references, users, launches, launches_ended, is_deferring, state) = Default::default();
+        let (references, users, has_uncounted_launches, batches_ended, is_deferring, state) =
+            Default::default();
         let new = Arc::new(InFlight {
             queue,
             driver,
@@ -44,8 +45,8 @@ pub(super) fn of_queue(
             key,
             out_of_order,
             users,
-            launches,
-            launches_ended,
+            has_uncounted_launches,
+            batches_ended,
             is_deferring,
             fencing: Mutex::default(),
             state,

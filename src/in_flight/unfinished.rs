@@ -34,14 +34,14 @@ impl Unfinished {
 }
 
 impl InFlight {
-    /// Whether the first `count` are known to have ended. If not, it sees that this will be known,
+    /// Whether the first `count` batches are known to have ended. If not, it sees that this will be known,
     /// with one marker at a time.
     fn has_ended_launches(self: &Arc<Self>, count: u64) -> bool {
-        let is_known = || self.launches_ended.load(Acquire) >= count;
+        let is_known = || self.batches_ended.load(Acquire) >= count;
         if is_known() || self.is_probing() || is_known() {
             return is_known();
         }
-        let launches = self.launches.load(Acquire);
+        let launches = self.unended_launches().unwrap_or(count);
         if let Ok(marker) = self.marker()
             && self.flush().is_ok()
         {
@@ -56,7 +56,7 @@ impl InFlight {
         let Some((marker, launches)) = lock(&self.state).probe.clone() else { return false };
         let has_ended = marker.has_ended();
         if has_ended {
-            self.launches_ended.fetch_max(launches, AcqRel);
+            self.batches_ended.fetch_max(launches, AcqRel);
         }
         !has_ended
     }
