@@ -45,6 +45,8 @@ fn ours_in_place(ours: &Ours, len: usize) -> Timer<'_> {
 
 fn c_in_place(c: &C, len: usize, flags: u64) -> Timer<'_> {
     let [from, to] = [(); 2].map(|()| c.create(flags, len));
+    // Pages that were never written are all one page, and would stay in the cache.
+    c.mapped(&from, ffi::CL_MAP_WRITE, len, |frame| frame.fill(1));
     Box::new(move || {
         batch(COUNT, |index| {
             c.mapped(&from, ffi::CL_MAP_WRITE_INVALIDATE_REGION, len, |frame| {
