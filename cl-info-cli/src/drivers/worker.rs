@@ -9,7 +9,7 @@ use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Write};
 use std::process::ExitCode;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Barrier, Mutex, PoisonError};
 use std::time::Duration;
 
 /// The first argument of a worker. The second is its [`Job`].
@@ -58,13 +58,19 @@ fn connect() -> io::Result<()> {
     #[cfg(windows)]
     let pipe = std::os::windows::io::AsHandle::as_handle(&io::stdin()).try_clone_to_owned()?;
     *PARENT.lock().unwrap_or_else(PoisonError::into_inner) = Some(pipe.into());
-    let heartbeat = || {
+    // A thread needs the dynamic linker's lock to start, and a driver that hangs as it loads keeps
+    // that lock. So no driver is loaded before the first beat.
+    static HAS_BEATEN: Barrier = Barrier::new(2);
+    std::thread::Builder::new().spawn(|| {
+        tell("alive", Value::Null);
+        HAS_BEATEN.wait();
         loop {
             std::thread::sleep(HEARTBEAT);
             tell("alive", Value::Null);
         }
-    };
-    std::thread::Builder::new().spawn(heartbeat).map(drop)
+    })?;
+    HAS_BEATEN.wait();
+    Ok(())
 }
 
 fn tell(what: &str, json: impl Display) {

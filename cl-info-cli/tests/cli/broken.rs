@@ -57,6 +57,17 @@ fn a_hung_worker_ends_with_the_command() {
 }
 
 #[test]
+fn a_worker_watches_its_parent_before_it_loads_a_driver() {
+    use std::io::BufRead;
+    let (vendors, (reader, writer)) = (Vendors::of(&["hang-load"]), std::io::pipe().unwrap());
+    let mut command =
+        cl_info(&["--ask-the-drivers", r#"{"only":null,"environment":null,"traces":false}"#]);
+    let mut worker = vendors.serve(&mut command).stdin(writer).spawn().unwrap();
+    let first = std::io::BufReader::new(reader).lines().next().unwrap().unwrap();
+    assert_eq!((&*first, worker.wait().unwrap().code()), ("alive null", Some(1)));
+}
+
+#[test]
 fn every_command_goes_on_without_the_broken_driver() {
     let vendors = Vendors::of(&["crash-start", "sound", "exit-load"]);
     let json = on(&Vendors::of(&["sound"]), &["--json"]).1;
