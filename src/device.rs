@@ -67,6 +67,7 @@ impl Device {
     }
 
     /// The `cl_device_id`, valid while `self` lives.
+    #[inline]
     pub fn as_raw(&self) -> *mut c_void {
         self.source.handle()
     }

@@ -53,6 +53,7 @@ impl fmt::Display for Luid {
 
 /// A pointer in an answer. It owns nothing and keeps nothing alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
 pub struct Handle(pub(crate) usize);
 
 impl Handle {

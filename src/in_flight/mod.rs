@@ -43,6 +43,8 @@ pub(crate) struct InFlight {
     references: Mutex<Vec<Arc<Owned>>>,
     key: queues::Key,
     out_of_order: bool,
+    /// It is in order, and its driver runs commands unasked.
+    can_be_plain: bool,
     /// How many [`User`]s there are.
     users: AtomicUsize,
     /// Most launches have no entry. They are counted in batches, so that each costs only a store.
@@ -140,7 +142,7 @@ impl InFlight {
     /// Whether the driver alone orders and runs the commands. Then a launch needs no event.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        !self.out_of_order && !self.runs_only_when_waited_for() && !self.is_deferring.load(Relaxed)
+        self.can_be_plain && !self.is_deferring.load(Relaxed)
     }
 
     /// Whether a transfer may block inside the call that enqueues it.

@@ -2,7 +2,7 @@
 
 use super::{Command, InFlight, Touch, lock};
 use crate::Result;
-use crate::loader::Owned;
+use crate::loader::{Owned, Quirk};
 use crate::spec::Handle;
 use std::collections::BTreeMap;
 use std::ffi::c_void;
@@ -44,6 +44,7 @@ pub(super) fn of_queue(
             references,
             key,
             out_of_order,
+            can_be_plain: !out_of_order && !driver.has(Quirk::RunsCommandsOnlyWhenWaitedFor),
             users,
             has_uncounted_launches,
             batches_ended,

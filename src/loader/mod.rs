@@ -149,6 +149,7 @@ impl Drop for Owned {
 macro_rules! identified_by_handle {
     ($type:ident) => {
         impl PartialEq for $type {
+            #[inline]
             fn eq(&self, other: &Self) -> bool {
                 self.as_raw() == other.as_raw()
             }

@@ -74,6 +74,7 @@ impl Source {
         }
     }
 
+    #[inline]
     pub(crate) fn handle(&self) -> *mut c_void {
         match self {
             Self::Live(handle, _) => handle.as_raw(),

@@ -50,9 +50,18 @@ struct Inner {
     #[cfg(feature = "compute")]
     reference: crate::in_flight::Reference,
     core: Core,
+    /// Copies of what every launch reads, which is then a load or two nearer.
+    near: Near,
     granted: QueueProperties,
     dropped: Vec<Error>,
     spare: OnceLock<Option<Queue>>,
+}
+
+struct Near {
+    queue: Handle,
+    /// The handles of the context and the device.
+    place: [usize; 2],
+    driver: &'static Driver,
 }
 
 /// What host and on-device queues have in common.
@@ -71,6 +80,11 @@ impl Queue {
         let inner = Inner {
             #[cfg(feature = "compute")]
             reference: core.reference(&granted),
+            near: Near {
+                queue: Handle::from_raw(core.handle.raw()),
+                place: [core.context.as_raw().addr(), core.device.as_raw().addr()],
+                driver: core.handle.driver(),
+            },
             core,
             granted,
             dropped,
@@ -140,7 +154,7 @@ impl Queue {
     /// The `cl_command_queue`, valid while `self` lives.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.inner.core.handle.raw()
+        self.inner.near.queue.as_raw()
     }
 
     /// Adopts a host queue from other code. It takes a reference of its own.
@@ -157,7 +171,13 @@ impl Queue {
 
     #[inline]
     pub(crate) fn driver(&self) -> &'static Driver {
-        self.inner.core.handle.driver()
+        self.inner.near.driver
+    }
+
+    /// The handles of its context and its device.
+    #[inline]
+    pub(crate) fn place(&self) -> [usize; 2] {
+        self.inner.near.place
     }
 
     /// The context, without asking the driver.

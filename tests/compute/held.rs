@@ -2,6 +2,7 @@
 
 use crate::*;
 use cl_info::kernel::{Arg, Held};
+use cl_info::memory::Access;
 use cl_info::{DeviceQueue, Local};
 
 const MIX: &str = "
@@ -171,5 +172,31 @@ fn threads_launch_one_kernel_with_their_own_arguments() -> Outcome {
             }
         });
     }
+    Ok(())
+}
+
+#[test]
+fn an_argument_like_the_last_is_still_checked() -> Outcome {
+    let rig = Rig::new();
+    let kernel = rig.kernel("kernel void put(global uint* out, uint x) { *out = x; }", "put");
+    let (first, second) = (rig.counting(1), rig.counting(1));
+    let foreign = Buffer::<u32>::zeros(&rig.foreign_queue().0, 1)?;
+    let read_only = Buffer::<u32>::builder(&rig.context).access(Access::ReadOnly).zeros(1)?;
+    for (value, (wrong, words)) in
+        (1_u32..).zip([(&foreign, "another context"), (&read_only, "read-only")])
+    {
+        rig.run(&kernel, 1, (&first, value))?;
+        // The second refusal must not take the first for a success.
+        (0..2).for_each(|_| refused(rig.run(&kernel, 1, (wrong, value)), words));
+        rig.run(&kernel, 1, (&second, value + 10))?;
+        assert_eq!(
+            [first.to_vec(&rig.queue)?, second.to_vec(&rig.queue)?],
+            [[value], [value + 10]]
+        );
+    }
+    let mapped = second.map(&rig.queue, ..)?;
+    refused(rig.run(&kernel, 1, (&second, 1_u32)), "mapped");
+    refused(rig.run(&kernel, 1, (&first, 1_f32)), "argument 1");
+    assert_eq!(*mapped, [12]);
     Ok(())
 }

@@ -53,9 +53,10 @@ pub(crate) mod sealed {
     use super::*;
 
     /// An argument with its type erased, so that one compiled function checks them all.
+    #[derive(Clone, Copy)]
     pub struct Given<'a> {
         /// Of the whole argument, without any reference.
-        pub(in super::super) id: TypeId,
+        pub(in super::super) id: fn() -> TypeId,
         pub(in super::super) name: fn() -> &'static str,
         pub(in super::super) kind: ArgKind<'a>,
     }
@@ -94,7 +95,13 @@ pub(super) enum ArgKind<'a> {
 impl<'a> Given<'a> {
     #[inline]
     fn new<A: 'static>(kind: ArgKind<'a>) -> Self {
-        Self { id: TypeId::of::<A>(), name: type_name::<A>, kind }
+        Self { id: TypeId::of::<A>, name: type_name::<A>, kind }
+    }
+
+    /// One word that no other type has. A type may have several, if its `id` is compiled twice.
+    #[inline]
+    pub(super) fn type_mark(&self) -> usize {
+        self.id as usize
     }
 }
 
@@ -209,3 +216,11 @@ objects! {
 /// The arguments of `A`, then those of `B`: how generated code passes more than a tuple holds.
 #[allow(dead_code)]
 pub struct Chain<A, B>(pub A, pub B);
+
+/// The bits of a value that is small enough to remember.
+#[inline]
+pub(super) fn small_value(bytes: &[u8]) -> Option<u64> {
+    let mut bits = [0; 8];
+    bits.get_mut(..bytes.len())?.copy_from_slice(bytes);
+    Some(u64::from_ne_bytes(bits))
+}

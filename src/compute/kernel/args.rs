@@ -2,11 +2,10 @@
 
 use super::arg::Chain;
 use super::arg::sealed::{Describe, Given, Nullable, Optional, Plain};
-use super::bind::Binder;
 use super::{Arg, Held};
 use crate::Result;
-use sealed::Bind;
-use std::marker::PhantomData;
+use sealed::List;
+pub(super) use sealed::Visitor;
 
 /// All the arguments of a launch: a tuple of up to 16 [`Arg`]s, a slice, array or `Vec` of any
 /// number of `&dyn Arg`, [`Held`] for those that the kernel holds, or a reference to one of these.
@@ -19,21 +18,22 @@ use std::marker::PhantomData;
     note = "pass a tuple of up to 16, with a comma after a lone argument: `(&buffer,)`",
     note = "for more, or for a number that varies, pass a slice `&[&dyn Arg]`, or call `set_arg` and pass `Held`"
 )]
-pub trait Args<Form = Plain>: Bind<Form> {}
-
-pub(super) type Visitor<'a> = &'a mut dyn FnMut(Given<'_>);
+pub trait Args<Form = Plain>: List<Form> {}
 
 mod sealed {
     use super::*;
 
-    pub trait Bind<Form = Plain> {
+    pub trait List<Form = Plain> {
         /// How many arguments these are for a kernel of so many parameters.
         fn count(&self, parameters: usize) -> usize;
 
-        /// As `visit`, with the binder's code inlined for each argument.
-        fn bind(&self, binder: &mut Binder<'_>) -> Result<()>;
+        /// Shows each of them in turn, until one is refused.
+        fn visit<V: Visitor + ?Sized>(&self, parameters: usize, visitor: &mut V) -> Result<()>;
+    }
 
-        fn visit(&self, visitor: Visitor<'_>);
+    /// No closure, so that its code can be inlined for each argument, whose kind is then known.
+    pub trait Visitor {
+        fn take(&mut self, given: Given<'_>) -> Result<()>;
     }
 }
 
@@ -41,24 +41,18 @@ macro_rules! tuples {
     ($($name:ident)*) => {
         impl<$($name: Arg),*> Args for ($($name,)*) {}
 
-        impl<$($name: Arg),*> Bind for ($($name,)*) {
+        impl<$($name: Arg),*> List for ($($name,)*) {
             #[inline]
             fn count(&self, _: usize) -> usize {
                 <[&str]>::len(&[$(stringify!($name)),*])
             }
 
-            #[inline]
+            #[cfg_attr(not(debug_assertions), inline(always))]
             #[allow(non_snake_case, unused_variables)]
-            fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+            fn visit<V: Visitor + ?Sized>(&self, _: usize, visitor: &mut V) -> Result<()> {
                 let ($($name,)*) = self;
-                $(binder.next($name)?;)*
+                $(visitor.take($name.describe())?;)*
                 Ok(())
-            }
-
-            #[allow(non_snake_case, unused_variables)]
-            fn visit(&self, visitor: Visitor<'_>) {
-                let ($($name,)*) = self;
-                $(visitor($name.describe());)*
             }
         }
 
@@ -70,42 +64,28 @@ macro_rules! tuples {
 
 tuples!(A B C D E F G H I J K L M N O P);
 
-/// An argument of any form, in the plain one.
-struct AsPlain<'a, A, Form>(&'a A, PhantomData<Form>);
-
-impl<A: Arg<Form>, Form> Describe for AsPlain<'_, A, Form> {
-    #[inline]
-    fn describe(&self) -> Given<'_> {
-        self.0.describe()
-    }
-}
-
 /// The form of a tuple with an `Option` is the tuple of its members' forms. It is an `Args` by where
 /// its first `Option` is, so that no other tuple has a second form for the compiler to choose from.
 macro_rules! tuples_with_options {
     ($first:ident $first_form:ident $($name:ident $form:ident)*) => {
-        tuples_with_options!(@bind $first $first_form $($name $form)*);
+        tuples_with_options!(@list $first $first_form $($name $form)*);
         tuples_with_options!(@first_option [] $first $first_form $($name $form)*);
         tuples_with_options!($($name $form)*);
     };
     () => {};
-    (@bind $($name:ident $form:ident)*) => {
+    (@list $($name:ident $form:ident)*) => {
         #[allow(non_snake_case)]
-        impl<$($name: Arg<$form>, $form),*> Bind<($($form,)*)> for ($($name,)*) {
+        impl<$($name: Arg<$form>, $form),*> List<($($form,)*)> for ($($name,)*) {
             #[inline]
             fn count(&self, _: usize) -> usize {
                 <[&str]>::len(&[$(stringify!($name)),*])
             }
 
-            #[inline]
-            fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn visit<V: Visitor + ?Sized>(&self, _: usize, visitor: &mut V) -> Result<()> {
                 let ($($name,)*) = self;
-                Bind::<Plain>::bind(&($(AsPlain::<_, $form>($name, PhantomData),)*), binder)
-            }
-
-            fn visit(&self, visitor: Visitor<'_>) {
-                let ($($name,)*) = self;
-                $(visitor($name.describe());)*
+                $(visitor.take($name.describe())?;)*
+                Ok(())
             }
         }
     };
@@ -126,21 +106,16 @@ tuples_with_options!(A Fa B Fb C Fc D Fd E Fe F Ff G Fg H Fh I Fi J Fj K Fk L Fl
 
 impl<A: Args, B: Args> Args for Chain<A, B> {}
 
-impl<A: Args, B: Args> Bind for Chain<A, B> {
+impl<A: Args, B: Args> List for Chain<A, B> {
     #[inline]
     fn count(&self, parameters: usize) -> usize {
         self.0.count(parameters) + self.1.count(parameters)
     }
 
-    #[inline]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        self.0.bind(binder)?;
-        self.1.bind(binder)
-    }
-
-    fn visit(&self, visitor: Visitor<'_>) {
-        self.0.visit(visitor);
-        self.1.visit(visitor);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit<V: Visitor + ?Sized>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
+        self.0.visit(parameters, visitor)?;
+        self.1.visit(parameters, visitor)
     }
 }
 
@@ -148,19 +123,13 @@ macro_rules! lists {
     ($([$($generics:tt)*] $list:ty;)*) => {$(
         impl<$($generics)*> Args for $list {}
 
-        impl<$($generics)*> Bind for $list {
+        impl<$($generics)*> List for $list {
             fn count(&self, _: usize) -> usize {
                 self.len()
             }
 
-            fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-                binder.all_of(self)
-            }
-
-            fn visit(&self, visitor: Visitor<'_>) {
-                for arg in self {
-                    visitor(arg.describe());
-                }
+            fn visit<V: Visitor + ?Sized>(&self, _: usize, visitor: &mut V) -> Result<()> {
+                self.iter().try_for_each(|arg| visitor.take(arg.describe()))
             }
         }
     )*};
@@ -174,35 +143,31 @@ lists! {
 
 impl Args for Held {}
 
-impl Bind for Held {
+impl List for Held {
     #[inline]
     fn count(&self, parameters: usize) -> usize {
         parameters
     }
 
-    #[inline]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        binder.all_held()
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit<V: Visitor + ?Sized>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
+        for _ in 0..parameters {
+            visitor.take(self.describe())?;
+        }
+        Ok(())
     }
-
-    /// Whatever is not visited is held.
-    fn visit(&self, _: Visitor<'_>) {}
 }
 
 impl<A: Args<Form> + ?Sized, Form> Args<Form> for &A {}
 
-impl<A: Args<Form> + ?Sized, Form> Bind<Form> for &A {
+impl<A: Args<Form> + ?Sized, Form> List<Form> for &A {
     #[inline]
     fn count(&self, parameters: usize) -> usize {
         A::count(self, parameters)
     }
 
-    #[inline]
-    fn bind(&self, binder: &mut Binder<'_>) -> Result<()> {
-        A::bind(self, binder)
-    }
-
-    fn visit(&self, visitor: Visitor<'_>) {
-        A::visit(self, visitor);
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn visit<V: Visitor + ?Sized>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
+        A::visit(self, parameters, visitor)
     }
 }

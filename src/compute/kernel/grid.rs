@@ -82,11 +82,12 @@ impl Grid {
 
     #[inline]
     pub(super) fn is_empty(&self) -> bool {
-        self.global.values.iter().min() == Some(&0)
+        let [x, y, z] = self.global.values;
+        x == 0 || y == 0 || z == 0
     }
 
     /// Refuses what makes drivers divide by zero or wrap.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn check(&self) -> Result<()> {
         let [x, y, z] = self.global.values;
         if x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).is_none() {

@@ -1,8 +1,8 @@
 //! Arguments that a kernel holds from one launch to the next.
 
 use super::Arg;
-use super::arg::ArgKind;
 use super::arg::sealed::{Describe, Given};
+use super::arg::{ArgKind, small_value};
 use super::element::Element;
 use crate::compute::same_context;
 use crate::compute::svm::View;
@@ -56,11 +56,13 @@ impl<S: AsRef<str> + ?Sized> ToKey for &S {
 /// A [`Given`] that owns what it refers to.
 #[derive(Clone)]
 pub(super) struct HeldArg {
-    id: TypeId,
+    id: fn() -> TypeId,
     name: fn() -> &'static str,
     kept: Kept,
-    /// Counts the changes, to tell a large value from the one before.
-    pub(super) version: u64,
+    /// Counts the changes.
+    version: u64,
+    /// Tells a value from the one before: its bits, or the version if it is too large.
+    pub(super) value_identity: u64,
 }
 
 #[derive(Clone)]
@@ -76,8 +78,21 @@ enum Kept {
     Null,
 }
 
+impl HeldArg {
+    /// As `describe`, for the kinds that most launches have, and without a jump through a table.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    pub(super) fn describe_if_common(&self) -> Option<Given<'_>> {
+        let kind = match &self.kept {
+            Kept::Buffer(memory, element) => ArgKind::Buffer(memory, *element),
+            Kept::Value(bytes) => ArgKind::Value(bytes),
+            _ => return None,
+        };
+        Some(Given { id: self.id, name: self.name, kind })
+    }
+}
+
 impl Describe for HeldArg {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn describe(&self) -> Given<'_> {
         let kind = match &self.kept {
             Kept::Value(bytes) => ArgKind::Value(bytes),
@@ -119,7 +134,7 @@ impl Kernel {
     /// # Errors
     /// If the argument does not fit, and then the earlier one stays. A name gives
     /// [`Unsupported`](crate::ErrorKind::Unsupported) where the driver tells none.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn set_arg<Form>(
         &mut self,
         parameter: impl NameOrPosition,
@@ -127,7 +142,11 @@ impl Kernel {
     ) -> Result<&mut Self> {
         let index = match parameter.key() {
             Key::Position(index) if index < self.held.len() => index,
-            key => self.position(key).map_err(|error| self.blame(error, None))?,
+            Key::Position(index) => return Err(self.no_position(index)),
+            Key::Name(name) => match self.position_as_reported(name) {
+                Some(index) => index,
+                None => self.position_in_source(name)?,
+            },
         };
         if !self.replace(index, arg.describe()) {
             self.hold(index, &arg.describe()).map_err(|error| self.blame(error, Some(index)))?;
@@ -139,15 +158,17 @@ impl Kernel {
     /// checks than these and no allocation. Gives false for all else.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn replace(&mut self, index: usize, given: Given<'_>) -> bool {
-        let Some(held) = self.held[index].as_mut().filter(|held| held.id == given.id) else {
+        let Some(held) =
+            self.held[index].as_mut().filter(|held| held.id as usize == given.type_mark())
+        else {
             return false;
         };
         match (&mut held.kept, given.kind) {
-            (Kept::Value(room), ArgKind::Value(bytes)) => room.copy_from_slice(bytes),
-            (Kept::Buffer(kept, _), ArgKind::Buffer(new, _))
-                if new.kernel_access() == kept.kernel_access()
-                    && new.own_context() == kept.own_context() =>
-            {
+            (Kept::Value(room), ArgKind::Value(bytes)) => {
+                room.copy_from_slice(bytes);
+                held.value_identity = small_value(bytes).unwrap_or(held.version + 1);
+            }
+            (Kept::Buffer(kept, _), ArgKind::Buffer(new, _)) if new.class() == kept.class() => {
                 *kept = new.clone()
             }
             _ => return false,
@@ -156,23 +177,23 @@ impl Kernel {
         true
     }
 
+    #[cold]
+    fn no_position(&self, index: usize) -> Error {
+        let count = self.held.len();
+        self.blame(Error::invalid(format!("it has {count} parameters, and none at {index}")), None)
+    }
+
     #[inline]
-    fn position(&self, key: Key<'_>) -> Result<usize> {
-        let wanted = match key {
-            Key::Name(name) => name,
-            Key::Position(index) => {
-                let count = self.held.len();
-                return Err(Error::invalid(format!(
-                    "it has {count} parameters, and none at {index}"
-                )));
-            }
-        };
-        let mut all = self.parameters.iter().flatten();
-        let is_it = |name: &str| name == wanted || name.strip_prefix(RENAMED) == Some(wanted);
-        match all.position(|parameter| is_it(&parameter.name)) {
-            Some(index) if !wanted.is_empty() => Ok(index),
-            _ => Err(self.no_parameter(wanted)),
-        }
+    fn position_as_reported(&self, wanted: &str) -> Option<usize> {
+        // The first byte tells most names apart, and without a call.
+        let first = wanted.as_bytes().first()?;
+        let is_it = |name: &str| name.as_bytes().first() == Some(first) && name == wanted;
+        self.parameters.as_ref()?.iter().position(|parameter| is_it(&parameter.name))
+    }
+
+    fn position_in_source(&self, wanted: &str) -> Result<usize> {
+        let found = (0..self.held.len()).find(|index| self.parameter_name(*index) == Some(wanted));
+        found.ok_or_else(|| self.blame(self.no_parameter(wanted), None))
     }
 
     #[cold]
@@ -195,7 +216,7 @@ impl Kernel {
 
     /// The driver is not called: the next launch passes what has changed.
     fn hold(&mut self, index: usize, given: &Given<'_>) -> Result<()> {
-        let same_type = self.held[index].as_ref().is_some_and(|held| held.id == given.id);
+        let same_type = self.held[index].as_ref().is_some_and(|held| (held.id)() == (given.id)());
         if !same_type || matches!(given.kind, ArgKind::Image(_)) {
             self.check_type(index, given)?;
         }
@@ -225,7 +246,11 @@ impl Kernel {
             ArgKind::Null => Kept::Null,
             ArgKind::Held => return Ok(()),
         };
-        *slot = Some(HeldArg { id: given.id, name: given.name, kept, version });
+        let value_identity = match &kept {
+            Kept::Value(bytes) => small_value(bytes).unwrap_or(version),
+            _ => version,
+        };
+        *slot = Some(HeldArg { id: given.id, name: given.name, kept, version, value_identity });
         Ok(())
     }
 

@@ -2,27 +2,38 @@
 
 use super::Args;
 use super::arg::ArgKind;
-use super::arg::sealed::Describe;
+use super::arg::sealed::{Describe, Given};
 use super::args::Visitor;
-use super::bind::Binder;
+use super::binder::Binder;
 use super::instance::{Instance, Lease};
-use super::limits::Limits;
 use crate::compute::event::Submit;
-use crate::compute::same_context;
 use crate::compute::svm::Using;
 use crate::in_flight::Fence;
-use crate::loader::call;
+use crate::loader;
 use crate::spec::Status;
-use crate::{Device, Error, Event, Grid, Kernel, Result};
+use crate::{Device, Error, Event, Grid, Kernel, Queue, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 /// Shows a visitor the arguments that a launch names.
-type Named<'a> = &'a dyn Fn(Visitor<'_>);
+type Named<'a> = &'a dyn Fn(&mut dyn Visitor) -> Result<()>;
 
-#[inline]
-fn is_plain(on: Submit<'_>) -> bool {
-    on.after.is_empty() && on.queue.in_flight().is_plain()
+/// Shows `F` what each argument is, the held ones too.
+struct EachKind<'a, F> {
+    kernel: &'a Kernel,
+    index: usize,
+    show: F,
+}
+
+impl<F: FnMut(ArgKind<'_>) -> Result<()>> Visitor for EachKind<'_, F> {
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn take(&mut self, given: Given<'_>) -> Result<()> {
+        self.index += 1;
+        (self.show)(match given.kind {
+            ArgKind::Held => self.kernel.held_at(self.index - 1)?.describe().kind,
+            kind => kind,
+        })
+    }
 }
 
 impl Kernel {
@@ -72,16 +83,26 @@ impl Kernel {
         args: impl Args<Form>,
     ) -> Result<()> {
         let (on, mut grid) = (queue.into(), grid.into());
+        let (queue, count) = (on.queue, self.held.len());
+        grid.check().map_err(|error| self.blame(error, None))?;
+        let is_usual = on.after.is_empty() && !grid.is_empty();
         let mut instance = self.lease()?;
-        let _turn = self.handle.driver().command_turn();
+        let _turn = queue.driver().command_turn();
+        self.check_launch(&mut instance, queue, &mut grid, args.count(count))?;
         // SAFETY: passed on from the caller.
         unsafe {
-            let needs_event = self.prepare(&mut instance, on, &mut grid, &args)?;
-            if is_plain(on) && !needs_event && !grid.is_empty() {
-                let (raw, _using) = (instance.raw(), self.reach(&mut instance, on)?);
-                return self.enqueue_without_event(raw, on, &grid, 0, null());
+            let mut binder = Binder::new(self, &mut instance, queue);
+            args.visit(count, &mut binder)?;
+            let Binder { is_plain, has_svm, .. } = binder;
+            if !(is_usual && is_plain && instance.reach.is_empty() && queue.in_flight().is_plain())
+            {
+                let named = |visitor: &mut dyn Visitor| args.visit(count, visitor);
+                return self.enqueue_in_general(instance, queue.after(on.after), &grid, &named);
             }
-            self.enqueue_in_general(instance, on, &grid, needs_event, &|each| args.visit(each))
+            if has_svm {
+                return self.enqueue_using_svm(instance.raw.handle(), queue, &grid, &args);
+            }
+            self.enqueue_without_event(instance.raw.handle(), queue, &grid, 0, null())
         }
     }
 
@@ -96,13 +117,50 @@ impl Kernel {
         args: impl Args<Form>,
     ) -> Result<Event> {
         let (on, mut grid) = (queue.into(), grid.into());
+        let (queue, count) = (on.queue, self.held.len());
+        grid.check().map_err(|error| self.blame(error, None))?;
         let mut instance = self.lease()?;
-        let _turn = self.handle.driver().command_turn();
+        let _turn = queue.driver().command_turn();
+        self.check_launch(&mut instance, queue, &mut grid, args.count(count))?;
+        let named = |visitor: &mut dyn Visitor| args.visit(count, visitor);
         // SAFETY: passed on from the caller.
         unsafe {
-            let needs_event = self.prepare(&mut instance, on, &mut grid, &args)?;
-            self.enqueue_with_event(instance, on, &grid, needs_event, &|each| args.visit(each))
+            let mut binder = Binder::new(self, &mut instance, queue);
+            args.visit(count, &mut binder)?;
+            let is_plain = binder.is_plain && !binder.has_svm && instance.reach.is_empty();
+            let needs_event = !is_plain && self.settle(&mut instance, queue, &named)?;
+            self.enqueue_with_event(instance, on, &grid, needs_event, &named)
         }
+    }
+
+    /// A plain launch whose shared memory holds no pointers, so that its arguments are all it reaches.
+    #[inline]
+    unsafe fn enqueue_using_svm<Form>(
+        &self,
+        kernel: *mut c_void,
+        queue: &Queue,
+        grid: &Grid,
+        args: &impl Args<Form>,
+    ) -> Result<()> {
+        let (count, mut begun) = (self.held.len(), 0);
+        let show = |kind: ArgKind<'_>| match kind {
+            ArgKind::Svm(view, _) => view.begin_launch().map(|()| begun += 1),
+            _ => Ok(()),
+        };
+        let mut beginner = EachKind { kernel: self, index: 0, show };
+        let outcome = match args.visit(count, &mut beginner) {
+            // SAFETY: passed on from the caller.
+            Ok(()) => unsafe { self.enqueue_without_event(kernel, queue, grid, 0, null()) },
+            Err(error) => Err(self.blame(error, Some(beginner.index - 1))),
+        };
+        let show = |kind: ArgKind<'_>| {
+            if let (ArgKind::Svm(view, _), 1..) = (kind, begun) {
+                view.end_launch(queue);
+                begun -= 1;
+            }
+            Ok(())
+        };
+        outcome.and(args.visit(count, &mut EachKind { kernel: self, index: 0, show }))
     }
 
     unsafe fn enqueue_in_general(
@@ -110,10 +168,11 @@ impl Kernel {
         mut instance: Lease<'_>,
         on: Submit<'_>,
         grid: &Grid,
-        needs_event: bool,
         args: Named<'_>,
     ) -> Result<()> {
-        let (record, raw) = (on.queue.in_flight(), instance.raw());
+        // SAFETY: passed on from the caller.
+        let needs_event = unsafe { self.settle(&mut instance, on.queue, args) }?;
+        let (record, raw) = (on.queue.in_flight(), instance.raw.handle());
         if needs_event || grid.is_empty() || record.launch_needs_event(&mut on.awaited()) {
             // SAFETY: passed on from the caller.
             return unsafe { self.enqueue_with_event(instance, on, grid, needs_event, args) }
@@ -121,7 +180,7 @@ impl Kernel {
         }
         // SAFETY: the caller has set the arguments and vouches for the kernel.
         let mut enqueue =
-            |count, list| unsafe { self.enqueue_without_event(raw, on, grid, count, list) };
+            |count, list| unsafe { self.enqueue_without_event(raw, on.queue, grid, count, list) };
         let _using = self.reach(&mut instance, on)?;
         on.with_wait_list(&mut enqueue)?;
         record.enqueued(None, &mut on.awaited(), Fence::NONE);
@@ -140,12 +199,12 @@ impl Kernel {
             instance.reach.clear();
             return on.marker();
         }
-        let raw = instance.raw();
+        let raw = instance.raw.handle();
         let using = self.reach(&mut instance, on)?;
         // SAFETY: the caller has set the arguments and vouches for the kernel.
         let event = unsafe {
             on.command(Fence::NONE, &mut |_, count, list, event| {
-                self.enqueue(raw, on, grid, count, list, event)
+                self.enqueue(raw, on.queue, grid, count, list, event)
             })
         }?;
         using.into_iter().for_each(|using| using.end_with(&event));
@@ -154,7 +213,7 @@ impl Kernel {
         let (record, command) = (on.queue.in_flight(), event.command());
         let records = record.records_launch(command);
         if records || needs_event {
-            self.each_argument(args, &mut |arg| match arg.kind {
+            self.each_argument(args, &mut |kind| match kind {
                 ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) if records => {
                     record.record(command, memory.whole())
                 }
@@ -162,7 +221,7 @@ impl Kernel {
                 // OpenCL does not say that a launch retains it.
                 ArgKind::DeviceQueue(queue) => record.keep(command, Box::new(queue.clone())),
                 _ => {}
-            });
+            })?;
         }
         Ok(event)
     }
@@ -173,20 +232,19 @@ impl Kernel {
         if instance.reach.is_empty() {
             return Ok(None);
         }
-        let raw = instance.raw();
+        let raw = instance.raw.handle();
         // SAFETY: the instance is live and ours alone, and the queue is of its context.
         let using = unsafe { instance.reach.begin(raw, on.queue) };
         using.map(Some).map_err(|error| self.blame(error, None))
     }
 
     /// Shows every argument of a launch, the held ones too.
-    fn each_argument(&self, args: Named<'_>, visitor: Visitor<'_>) {
-        let mut held = self.held.iter();
-        args(&mut |arg| match (arg.kind, held.next()) {
-            (ArgKind::Held, Some(Some(held))) => visitor(held.describe()),
-            _ => visitor(arg),
-        });
-        held.flatten().for_each(|held| visitor(held.describe()));
+    fn each_argument(&self, args: Named<'_>, show: &mut dyn FnMut(ArgKind<'_>)) -> Result<()> {
+        let show = |kind: ArgKind<'_>| {
+            show(kind);
+            Ok(())
+        };
+        args(&mut EachKind { kernel: self, index: 0, show })
     }
 
     /// It tries again if the context's pools can give memory back, as commands with events do.
@@ -194,7 +252,7 @@ impl Kernel {
     unsafe fn enqueue_without_event(
         &self,
         kernel: *mut c_void,
-        on: Submit<'_>,
+        queue: &Queue,
         grid: &Grid,
         count: u32,
         list: *const *mut c_void,
@@ -202,10 +260,8 @@ impl Kernel {
         let mut is_first = true;
         loop {
             // SAFETY: passed on from the caller.
-            match unsafe { self.enqueue(kernel, on, grid, count, list, null_mut()) } {
-                Err(error) if is_first && on.queue.own_context().make_room(&error) => {
-                    is_first = false
-                }
+            match unsafe { self.enqueue(kernel, queue, grid, count, list, null_mut()) } {
+                Err(error) if is_first && queue.own_context().make_room(&error) => is_first = false,
                 outcome => return outcome,
             }
         }
@@ -215,86 +271,75 @@ impl Kernel {
     unsafe fn enqueue(
         &self,
         kernel: *mut c_void,
-        on: Submit<'_>,
+        queue: &Queue,
         grid: &Grid,
         count: u32,
         list: *const *mut c_void,
         event: *mut *mut c_void,
     ) -> Result<()> {
-        let queue = on.queue.as_raw();
+        let raw = queue.as_raw();
         let (axes, global) = (grid.global_size().len() as u32, grid.global_size().as_ptr());
         let local = grid.local_size().map_or(null(), <[usize]>::as_ptr);
         let offset = grid.global_offset().map_or(null(), <[usize]>::as_ptr);
-        // SAFETY: each array has `axes` sizes, and the caller vouches for the rest.
-        unsafe {
-            call!(
-                on.queue.driver(),
-                clEnqueueNDRangeKernel(
-                    queue, kernel, axes, offset, global, local, count, list, event
-                )
-            )
-        }
-        .map_err(|error| self.explain(error, on.queue.own_device(), *grid))?;
-        on.queue.in_flight().launched();
+        let launch = queue.driver().clEnqueueNDRangeKernel()?;
+        // SAFETY: each array has `axes` sizes, and the caller has the driver's turn and vouches for the rest.
+        let status =
+            unsafe { launch(raw, kernel, axes, offset, global, local, count, list, event) };
+        loader::check("clEnqueueNDRangeKernel", status)
+            .map_err(|error| self.explain(error, queue.own_device(), grid))?;
+        queue.in_flight().launched();
         Ok(())
     }
 
-    /// Checks the launch, and sets the arguments that have changed. Gives whether they need an event.
-    #[inline]
-    unsafe fn prepare<Form>(
+    /// Follows the binding of arguments that may need more: finds all the shared memory that they
+    /// reach, and replaces a `cl_kernel` that cannot take them. Gives whether they need an event.
+    unsafe fn settle(
         &self,
         instance: &mut Instance,
-        on: Submit<'_>,
-        grid: &mut Grid,
-        args: &impl Args<Form>,
+        queue: &Queue,
+        args: Named<'_>,
     ) -> Result<bool> {
-        let checked = self.check_launch(on, grid, args.count(self.held.len()));
-        let limits = checked.map_err(|error| self.blame(error, None))?;
         // A new `cl_kernel` takes any arguments, so this goes round at most twice.
         loop {
+            let (is_spoilt, mut has_device_queue) = (instance.is_spoilt, false);
+            self.each_argument(args, &mut |kind| match kind {
+                ArgKind::Svm(view, _) => instance.reach.add(view),
+                ArgKind::DeviceQueue(_) => has_device_queue = true,
+                _ => {}
+            })?;
+            let outcome = match instance.reach.follow(queue) {
+                Ok(true) if !is_spoilt => return Ok(has_device_queue),
+                followed => followed.and_then(|_| self.renew(instance)),
+            };
+            instance.reach.clear();
+            outcome.map_err(|error| self.blame(error, None))?;
             // SAFETY: the caller vouches for what cannot be checked.
-            let mut binder = unsafe { Binder::new(self, instance, on.queue, limits) }?;
-            let bound = args.bind(&mut binder);
-            let Binder { has_device_queue, is_spoilt, .. } = binder;
-            let is_ready = bound.is_ok() && !is_spoilt && instance.reach.is_empty();
-            if is_ready || self.settle(instance, on, bound.map(|()| is_spoilt))? {
-                return Ok(has_device_queue);
-            }
+            args(&mut unsafe { Binder::new(self, instance, queue) })?;
         }
     }
 
-    /// Follows a binding that failed, found the instance spoilt, or had to do with shared memory.
-    /// Gives false if it has to be done again.
-    fn settle(
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn check_launch(
         &self,
         instance: &mut Instance,
-        on: Submit<'_>,
-        is_spoilt: Result<bool>,
-    ) -> Result<bool> {
-        let outcome = is_spoilt.and_then(|is_spoilt| {
-            match instance.reach.follow(on.queue) {
-                Ok(true) if !is_spoilt => Ok(true),
-                Ok(_) => self.renew(instance).map(|()| false),
-                failed => failed,
-            }
-            .map_err(|error| self.blame(error, None))
-        });
-        outcome.inspect_err(|_| instance.reach.clear())
+        queue: &Queue,
+        grid: &mut Grid,
+        given: usize,
+    ) -> Result<()> {
+        let blame = |error| self.blame(error, None);
+        if !instance.limits.are_for(queue) {
+            instance.limits = self.limits(queue).map_err(blame)?;
+        }
+        if given != self.held.len() {
+            return Err(self.miscounted(given));
+        }
+        instance.limits.apply_required_group(grid).map_err(blame)
     }
 
-    #[inline]
-    fn check_launch(&self, on: Submit<'_>, grid: &mut Grid, given: usize) -> Result<&Limits> {
-        same_context(self.program.own_context(), on.queue.own_context(), "the queue")?;
-        let limits = self.limits(on.queue.own_device())?;
-        if given != self.held.len() {
-            return Err(Error::invalid(format!(
-                "expected {} arguments, got {given}",
-                self.held.len()
-            )));
-        }
-        limits.check_local(0)?;
-        limits.apply_required_group(grid)?;
-        grid.check().map(|()| limits)
+    #[cold]
+    fn miscounted(&self, given: usize) -> Error {
+        let message = format!("expected {} arguments, got {given}", self.held.len());
+        self.blame(Error::invalid(message), None)
     }
 
     #[cold]
@@ -307,10 +352,10 @@ impl Kernel {
 
     /// Adds the limits that a refused work-group may have broken.
     #[cold]
-    fn explain(&self, mut error: Error, device: &Device, grid: Grid) -> Error {
+    fn explain(&self, mut error: Error, device: &Device, grid: &Grid) -> Error {
         let sizes = [Status::INVALID_WORK_GROUP_SIZE, Status::INVALID_WORK_ITEM_SIZE];
         if error.status().is_some_and(|status| sizes.contains(&status))
-            && let Ok(Some(reason)) = self.group_fault(device, &grid)
+            && let Ok(Some(reason)) = self.group_fault(device, grid)
         {
             error = error.context(reason);
         }

@@ -1,10 +1,13 @@
 //! What a kernel asks of one device, where drivers abort or look the other way.
 
+use crate::compute::same_context;
 use crate::loader::Quirk;
-use crate::{Device, Error, Grid, Kernel, Result, in_flight};
+use crate::{Device, Error, Grid, Kernel, Queue, Result, in_flight};
 
+#[derive(Clone, Copy, Default)]
 pub(super) struct Limits {
-    device: Device,
+    /// The handles of the context and the device, which the program holds.
+    place: [usize; 2],
     /// The bytes of local memory that the kernel declares itself.
     own_local: u64,
     device_local: u64,
@@ -12,12 +15,14 @@ pub(super) struct Limits {
 }
 
 impl Kernel {
-    /// The limits on `device`, read at the first launch.
-    #[inline]
-    pub(super) fn limits(&self, device: &Device) -> Result<&Limits> {
+    /// The limits on the queue's device, read at the first launch. Fails if the kernel cannot run there.
+    pub(super) fn limits(&self, queue: &Queue) -> Result<Limits> {
+        same_context(self.program.own_context(), queue.own_context(), "the queue")?;
         let all = self.limits.get_or_init(|| self.read_limits());
-        let found = all.iter().find(|limits| limits.device == *device);
-        found.ok_or_else(|| Error::invalid("the program was not built for this device"))
+        let found = all.iter().find(|limits| limits.are_for(queue));
+        let found =
+            found.ok_or_else(|| Error::invalid("the program was not built for this device"))?;
+        found.check_local(0).map(|()| *found)
     }
 
     #[cold]
@@ -34,7 +39,7 @@ impl Kernel {
             let info = kernel.work_group_info(device).ok();
             let required = info.as_ref().and_then(|info| info.compile_work_group_size().ok());
             Limits {
-                device: device.clone(),
+                place: [self.program.own_context().as_raw().addr(), device.as_raw().addr()],
                 own_local: info.as_ref().and_then(|info| info.local_mem_size().ok()).unwrap_or(0)
                     / times_counted,
                 device_local: device.local_mem_size().unwrap_or(u64::MAX),
@@ -49,6 +54,11 @@ impl Kernel {
 }
 
 impl Limits {
+    #[inline]
+    pub(super) fn are_for(&self, queue: &Queue) -> bool {
+        self.place == queue.place()
+    }
+
     /// Fails unless the kernel's own local memory fits beside that many bytes of arguments.
     #[inline]
     pub(super) fn check_local(&self, arguments: usize) -> Result<()> {
@@ -73,11 +83,11 @@ impl Limits {
     /// Gives a grid without a work-group size the one that the source requires.
     #[inline]
     pub(super) fn apply_required_group(&self, grid: &mut Grid) -> Result<()> {
-        self.required_group.map_or(Ok(()), |required| require_group(grid, required))
+        self.required_group.as_ref().map_or(Ok(()), |required| require_group(grid, required))
     }
 }
 
-fn require_group(grid: &mut Grid, required: [usize; 3]) -> Result<()> {
+fn require_group(grid: &mut Grid, required: &[usize; 3]) -> Result<()> {
     if required.iter().skip(grid.global_size().len()).any(|size| *size != 1) {
         return Err(Error::invalid(format!(
             "the work-group of {required:?} that the source requires has more axes than a grid of {:?}",
@@ -85,7 +95,7 @@ fn require_group(grid: &mut Grid, required: [usize; 3]) -> Result<()> {
         )));
     }
     if grid.local_size().is_none() {
-        *grid = grid.local(required);
+        *grid = grid.local(*required);
     }
     Ok(())
 }

@@ -4,6 +4,7 @@
 pub(crate) mod arg;
 mod args;
 mod bind;
+mod binder;
 mod bitcode;
 mod build;
 mod builder;
@@ -17,6 +18,7 @@ pub(crate) mod held;
 mod info;
 mod instance;
 mod launch;
+mod lease;
 mod limits;
 mod meaning;
 pub(super) mod object;

@@ -81,21 +81,26 @@ impl Program {
 }
 
 impl Kernel {
-    fn with_parts(handle: Owned, program: Program, name: String, held: &[Option<HeldArg>]) -> Self {
-        let (instances, held) = (Instances::new(&handle, held.len()), held.into());
+    fn with_parts(
+        handle: Owned,
+        program: Program,
+        name: String,
+        held: &[Option<HeldArg>],
+    ) -> Result<Self> {
+        let (instances, held) = (Instances::new(&handle, held.len())?, held.into());
         let (parameters, limits, cache) = Default::default();
-        Self { handle, program, name, parameters, held, instances, limits, cache }
+        Ok(Self { handle, program, name, parameters, held, instances, limits, cache })
     }
 
     fn new(handle: Owned, program: Program, name: String) -> Result<Self> {
-        let mut kernel = Self::with_parts(handle, program, name, &[]);
+        let mut kernel = Self::with_parts(handle, program, name, &[])?;
         let count = kernel.num_args()?;
         if count > MOST_PARAMETERS {
             let cause = format!("expected at most {MOST_PARAMETERS}, got {count}");
             return Err(bad_answer(spec::kernel::NUM_ARGS.param(), &cause));
         }
         kernel.held = vec![None; count as usize].into();
-        kernel.instances = Instances::new(&kernel.handle, kernel.held.len());
+        kernel.instances = Instances::new(&kernel.handle, kernel.held.len())?;
         kernel.parameters = match kernel.program.origin() {
             Origin::Stored(stored, _) => {
                 stored.iter().find(|it| it.0 == kernel.name).map(|it| it.1.clone())
@@ -136,7 +141,7 @@ impl Kernel {
     pub fn try_clone(&self) -> Result<Self> {
         let handle = self.program.kernel_handle(&self.name)?;
         let mut kernel =
-            Self::with_parts(handle, self.program.clone(), self.name.clone(), &self.held);
+            Self::with_parts(handle, self.program.clone(), self.name.clone(), &self.held)?;
         kernel.parameters = self.parameters.clone();
         Ok(kernel)
     }

@@ -126,7 +126,7 @@ impl Parameter {
             is_value && !is_queue && builtin.is_none() && *meaning == Meaning::Unknown;
         match given.kind {
             ArgKind::Value(bytes) => {
-                let value = Element { id: given.id, size: bytes.len(), name: (given.name)() };
+                let value = Element { id: (given.id)(), size: bytes.len(), name: (given.name)() };
                 is_value
                     && builtin.is_none_or(|builtin| builtin.takes_value(value))
                     && meaning.takes_value(value)

@@ -40,8 +40,24 @@ struct Inner {
     storage: Arc<Storage>,
     loan: Option<Loan>,
     context: Context,
-    serial: u64,
+    near: Near,
     cache: Cache,
+}
+
+/// What every launch reads, with copies of what would be a load further away.
+struct Near {
+    /// Tells it from every other object.
+    serial: u64,
+    handle: Handle,
+    class: usize,
+}
+
+impl Near {
+    fn new(handle: &Owned, context: &Context, storage: &Storage) -> Self {
+        // A handle is the address of at least a pointer, so two are further apart than these.
+        let class = context.as_raw().addr() + storage.flags.access as usize;
+        Self { serial: serial(), handle: Handle::from_raw(handle.raw()), class }
+    }
 }
 
 impl Drop for Inner {
@@ -81,10 +97,11 @@ impl Memory {
         loan: Option<Loan>,
     ) -> Self {
         let (extent, context) = (Footprint::from(0..isize::MAX as usize), context.clone());
-        let (handle, storage, (parent, cache)) =
+        let (handle, storage, (parent, cache)): (Arc<Owned>, _, _) =
             (handle.into(), Arc::new(storage), Default::default());
         let sub_buffers = SubBuffers::of(&handle);
         Self(Arc::new(Inner {
+            near: Near::new(&handle, &context, &storage),
             handle,
             parent,
             extent,
@@ -92,22 +109,22 @@ impl Memory {
             loan,
             sub_buffers,
             context,
-            serial: serial(),
             cache,
         }))
     }
 
     /// An object that was made over these `bytes` of this one.
     pub(super) fn view(&self, handle: impl Into<Arc<Owned>>, bytes: Footprint) -> Self {
+        let handle = handle.into();
         Self(Arc::new(Inner {
-            handle: handle.into(),
+            near: Near::new(&handle, &self.0.context, &self.0.storage),
+            handle,
             sub_buffers: SubBuffers::default(),
             parent: Some(self.clone()),
             extent: bytes.shifted(self.0.extent.start),
             storage: self.0.storage.clone(),
             loan: None,
             context: self.0.context.clone(),
-            serial: serial(),
             cache: Cache::default(),
         }))
     }
@@ -174,20 +191,32 @@ impl Memory {
 
     /// The number that tells it from every other object, if a launch on `queue` may read it, and
     /// write it if it `writes`.
-    #[inline]
     pub(in crate::compute) fn serial_for_launch(&self, queue: &Queue, writes: bool) -> Result<u64> {
         if self.0.storage.needs_care() {
-            self.0.storage.admit_launch(
-                queue,
-                self.whole(),
-                writes && self.kernel_access() != Access::ReadOnly,
-            )?;
+            let writes = writes && self.kernel_access() != Access::ReadOnly;
+            self.0.storage.admit_launch(queue, self.whole(), writes)?;
         }
-        Ok(self.0.serial)
+        Ok(self.0.near.serial)
+    }
+
+    /// The same number, if any launch may use it as it likes.
+    #[inline]
+    pub(in crate::compute) fn serial_if_free(&self) -> Option<u64> {
+        (!self.0.storage.needs_care()).then_some(self.0.near.serial)
+    }
+
+    #[inline]
+    pub(in crate::compute) fn handle(&self) -> &Handle {
+        &self.0.near.handle
+    }
+
+    /// One word for its context and its `kernel_access`.
+    #[inline]
+    pub(in crate::compute) fn class(&self) -> usize {
+        self.0.near.class
     }
 
     /// What its buffer was built to allow.
-    #[inline]
     pub(in crate::compute) fn kernel_access(&self) -> Access {
         self.0.storage.flags.access
     }
@@ -195,7 +224,7 @@ impl Memory {
     /// The `cl_mem`, valid while `self` lives.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.0.handle.raw()
+        self.0.near.handle.as_raw()
     }
 
     /// Adopts a memory object of any kind from other code. It takes a reference of its own.

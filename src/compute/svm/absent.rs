@@ -22,6 +22,22 @@ impl View {
         match self.0 {}
     }
 
+    pub(super) fn serial_if_plain(&self, _: &Queue) -> Option<u64> {
+        match self.0 {}
+    }
+
+    pub(super) fn has_targets(&self) -> bool {
+        match self.0 {}
+    }
+
+    pub(super) fn begin_launch(&self) -> Result<()> {
+        match self.0 {}
+    }
+
+    pub(super) fn end_launch(&self, _: &Queue) {
+        match self.0 {}
+    }
+
     pub(super) unsafe fn pass(&self, _: *mut c_void, _: u32) -> Result<()> {
         match self.0 {}
     }

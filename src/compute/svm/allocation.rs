@@ -23,6 +23,8 @@ pub(super) struct Allocation {
     pub(super) bytes: usize,
     pub(super) kind: Kind,
     pub(super) device: Device,
+    /// That of the queue it was made with.
+    pub(super) place: [usize; 2],
     pub(super) serial: u64,
     /// How many threads are enqueueing a command, or `MAPPED`.
     users: AtomicUsize,
@@ -50,6 +52,7 @@ impl Allocation {
             bytes,
             kind,
             device,
+            place: queue.place(),
             serial,
             users,
             pending,
@@ -60,7 +63,6 @@ impl Allocation {
     }
 
     /// Fails unless commands on `queue` can use it.
-    #[inline]
     pub(super) fn require_queue(&self, queue: &Queue) -> Result<()> {
         same_context(queue.own_context(), &self.block.context, "the shared memory")?;
         match queue.own_device() {

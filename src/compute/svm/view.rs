@@ -9,6 +9,7 @@ use crate::{Context, Error, Event, Queue, Result};
 use std::ffi::c_void;
 use std::ops::Bound;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 pub(super) type Bounds = (Bound<usize>, Bound<usize>);
 
@@ -65,6 +66,32 @@ impl View {
     pub(in crate::compute) fn serial_for_launch(&self, queue: &Queue) -> Result<u64> {
         self.allocation.require_queue(queue)?;
         self.allocation.require_unmapped().map(|()| self.serial)
+    }
+
+    /// The same number, if it was made for the queue's device and points nowhere. Whether it is
+    /// mapped is left for the launch to find.
+    #[inline]
+    pub(in crate::compute) fn serial_if_plain(&self, queue: &Queue) -> Option<u64> {
+        (self.allocation.place == queue.place() && !self.has_targets()).then_some(self.serial)
+    }
+
+    /// Whether it may point into other shared memory.
+    #[inline]
+    pub(in crate::compute) fn has_targets(&self) -> bool {
+        self.allocation.has_targets.load(Relaxed)
+    }
+
+    /// Until `end_launch`, no mapping can begin.
+    #[inline]
+    pub(in crate::compute) fn begin_launch(&self) -> Result<()> {
+        self.allocation.begin_use()
+    }
+
+    /// Follows a launch that was enqueued without an event, or may have been.
+    #[inline]
+    pub(in crate::compute) fn end_launch(&self, queue: &Queue) {
+        self.allocation.pending.note(queue, None);
+        self.allocation.end_use();
     }
 
     /// # Safety
