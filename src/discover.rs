@@ -36,7 +36,7 @@ pub(crate) fn once<T: Clone>(
 
 pub(crate) fn platforms() -> Result<Vec<Handle>> {
     let found =
-        list("clGetPlatformIDs", Status::PLATFORM_NOT_FOUND_KHR, |room, handles, count| {
+        list("clGetPlatformIDs", Status::PLATFORM_NOT_FOUND_KHR, &|room, handles, count| {
             // SAFETY: `list` passes room for `room` handles, or none.
             unsafe { call!(Driver::any()?, clGetPlatformIDs(room, handles, count)) }
         })?;
@@ -47,7 +47,7 @@ pub(crate) fn platforms() -> Result<Vec<Handle>> {
 /// `platform` is a live platform.
 pub(crate) unsafe fn devices(platform: sys::cl_platform_id) -> Result<Vec<Handle>> {
     let of_type = |device_type: u64| {
-        list("clGetDeviceIDs", Status::DEVICE_NOT_FOUND, |room, handles, count| {
+        list("clGetDeviceIDs", Status::DEVICE_NOT_FOUND, &|room, handles, count| {
             // SAFETY: the platform is live, and `list` passes room for `room` handles, or none.
             unsafe {
                 call!(Driver::any()?, clGetDeviceIDs(platform, device_type, room, handles, count))
@@ -59,16 +59,18 @@ pub(crate) unsafe fn devices(platform: sys::cl_platform_id) -> Result<Vec<Handle
     // alone would be an error in a driver's log wherever there are none.
     let every_type = DeviceType::all() - DeviceType::DEFAULT;
     let custom = of_type(every_type.bits()).unwrap_or_default();
-    let unlisted: Vec<Handle> =
-        custom.into_iter().filter(|handle| !found.contains(handle)).collect();
-    found.extend(unlisted);
+    for handle in custom {
+        if !found.contains(&handle) {
+            found.push(handle);
+        }
+    }
     Ok(found)
 }
 
 fn list(
     function: &str,
     none_found: Status,
-    call: impl Fn(u32, *mut *mut c_void, &mut u32) -> Result<()>,
+    call: &dyn Fn(u32, *mut *mut c_void, &mut u32) -> Result<()>,
 ) -> Result<Vec<Handle>> {
     let mut count = 0;
     match call(0, std::ptr::null_mut(), &mut count) {
@@ -83,10 +85,6 @@ fn list(
     if count > 0 {
         call(count, handles.as_mut_ptr(), &mut count)?;
     }
-    Ok(handles
-        .into_iter()
-        .take(count as usize)
-        .filter(|raw| !raw.is_null())
-        .map(Handle::from_raw)
-        .collect())
+    handles.truncate(count as usize);
+    Ok(handles.iter().filter(|raw| !raw.is_null()).map(|raw| Handle::from_raw(*raw)).collect())
 }

@@ -3,6 +3,7 @@
 use crate::loader::{Owned, Quirk, call};
 use crate::spec::{AffinityDomain, PartitionScheme};
 use crate::{Device, Error, ErrorKind, Result};
+use cl_info_derive::on_demand;
 use std::collections::BTreeSet;
 use std::ptr::{NonNull, null_mut};
 use std::sync::{Mutex, PoisonError};
@@ -21,6 +22,7 @@ static KEPT: Mutex<Vec<(Cut, Vec<Device>)>> = Mutex::new(Vec::new());
 ///
 /// A way of cutting that [`partition_properties`](crate::DeviceInfo::partition_properties) does not
 /// list is `Unsupported`, and so is asking for more than the device has.
+#[on_demand]
 impl Device {
     /// As many sub-devices of `units` compute units as fit.
     ///
@@ -146,6 +148,7 @@ impl Device {
     }
 }
 
+#[on_demand]
 fn require_some(units: &[u32]) -> Result<()> {
     if units.is_empty() || units.contains(&0) {
         return Err(Error::invalid(
@@ -155,6 +158,7 @@ fn require_some(units: &[u32]) -> Result<()> {
     Ok(())
 }
 
+#[on_demand]
 fn bad_answer(expected: &str) -> Error {
     Error::new(ErrorKind::BadAnswer, format!("clCreateSubDevices: expected {expected}"))
 }

@@ -8,6 +8,7 @@ use crate::loader::{Driver, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
 use crate::{Device, Error, ErrorKind, Reading, Result, Summary, discover};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
 
@@ -21,11 +22,11 @@ pub fn platforms() -> Result<Vec<Platform>> {
     discover::once(&PLATFORMS, || {
         let handles = discover::platforms()?;
         let get_info = Driver::any()?.clGetPlatformInfo()?;
-        let platform = |handle| {
+        let platform = |&handle| {
             let info = Arc::new(PlatformInfo::new(Source::Live(handle, get_info)));
             Platform(Arc::new(Inner { info, devices: OnceLock::new() }))
         };
-        Ok(handles.into_iter().map(platform).collect())
+        Ok(handles.iter().map(platform).collect())
     })
 }
 
@@ -46,10 +47,12 @@ impl Platform {
         discover::once(&self.0.devices, || {
             // SAFETY: platforms last as long as the process.
             let handles = unsafe { discover::devices(self.as_raw()) }?;
-            // SAFETY: the driver has just listed these as this platform's.
-            let root =
-                |(index, handle)| unsafe { Device::root(handle, index, Arc::clone(&self.0.info)) };
-            handles.into_iter().enumerate().map(root).collect()
+            let mut devices = Vec::new();
+            for handle in handles {
+                // SAFETY: the driver has just listed it as this platform's.
+                devices.push(unsafe { Device::root(handle, devices.len(), self.shared_info()) }?);
+            }
+            Ok(devices)
         })
     }
 
@@ -121,11 +124,13 @@ impl PlatformInfo {
     }
 
     /// Every platform parameter with its answer or its error, asked as the iterator advances.
+    #[on_demand]
     pub fn readings(&self) -> impl Iterator<Item = Reading> {
         spec::platform::Family::PARAMS.iter().map(|param| Reading::new(param, self.read(param)))
     }
 
     /// The few answers that describe the platform.
+    #[on_demand]
     pub fn summary(&self) -> Summary {
         Summary::new(spec::platform::Family::PARAMS, &|param| self.read(param))
     }

@@ -2,8 +2,10 @@
 
 use crate::spec::{Param, Unit, Value};
 use crate::{Error, ErrorKind, Result};
+use cl_info_derive::on_demand;
 use std::fmt;
 
+#[on_demand]
 pub(crate) fn require_family(param: &'static Param, family: &str) -> Result<()> {
     if param.family == family {
         return Ok(());
@@ -24,6 +26,7 @@ pub struct Reading {
     pub value: Result<Value>,
 }
 
+#[on_demand]
 impl Reading {
     pub(crate) fn new(param: &'static Param, value: Result<Value>) -> Self {
         Self { param, value }
@@ -71,11 +74,13 @@ impl Reading {
 }
 
 impl fmt::Display for Reading {
+    #[on_demand]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.items().join(", "))
     }
 }
 
+#[on_demand]
 fn with_unit(value: &Value, unit: Option<Unit>) -> String {
     match (value, unit) {
         (Value::None, _) => "(none)".to_owned(),
@@ -95,6 +100,7 @@ fn with_unit(value: &Value, unit: Option<Unit>) -> String {
     }
 }
 
+#[on_demand]
 fn bytes(count: i128) -> String {
     let prefixes = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"].into_iter().zip(1..);
     match prefixes
@@ -121,6 +127,7 @@ fn bytes(count: i128) -> String {
 #[derive(Clone, Debug)]
 pub struct Summary(Vec<Reading>);
 
+#[on_demand]
 impl Summary {
     pub(crate) fn new(
         params: &'static [Param],
@@ -143,6 +150,7 @@ impl Summary {
 
 /// One aligned line for each reading.
 impl fmt::Display for Summary {
+    #[on_demand]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.0.iter().map(|reading| reading.label().len()).max().unwrap_or(0);
         self.0.iter().try_for_each(|reading| writeln!(f, "{:width$}  {reading}", reading.label()))

@@ -7,6 +7,7 @@ pub(crate) use identity::{Slot, uuid};
 use crate::query::Source;
 use crate::spec::DeviceType;
 use crate::{Device, DeviceInfo, Error, ErrorKind, PlatformInfo, Result, discover};
+use cl_info_derive::on_demand;
 use identity::UuidDigits;
 use std::fmt;
 use std::str::FromStr;
@@ -65,6 +66,7 @@ impl Selector {
     }
 
     /// The devices on this machine that this picks. If there are none, the error lists those there are.
+    #[on_demand]
     pub fn devices(&self) -> Result<Vec<Device>> {
         let (mut picker, mut picked) = (self.picker(), Vec::new());
         for (index, platform) in crate::platforms()?.iter().enumerate() {
@@ -102,8 +104,9 @@ fn position(platform: usize, device: usize, info: &DeviceInfo) -> usize {
     match &info.source {
         Source::Recorded(record) => record.position,
         Source::Live(..) => {
-            let earlier = crate::platforms().into_iter().flatten().take(platform);
-            earlier.flat_map(|platform| platform.devices()).flatten().count().saturating_add(device)
+            let all = crate::platforms().unwrap_or_default();
+            let count = |it: &crate::Platform| it.devices().map_or(0, |devices| devices.len());
+            all.iter().take(platform).map(count).fold(device, usize::saturating_add)
         }
     }
 }
@@ -117,6 +120,7 @@ pub(crate) struct Picker<'a> {
 
 impl Picker<'_> {
     /// The places of the devices picked on one platform.
+    #[on_demand]
     pub(crate) fn pick(
         &mut self,
         platform: usize,

@@ -26,14 +26,17 @@ pub fn decode(shape: &Shape, bytes: &[u8], layout: Layout) -> Result<Value, Stri
         },
         Shape::Text | Shape::Name => Value::Text(text(bytes).trim().to_owned()),
         Shape::Verbatim => Value::Text(text(bytes).into_owned()),
-        Shape::Words(separator) => Value::List(
-            text(bytes)
-                .split(|c: char| c == separator || (separator == ' ' && c.is_whitespace()))
-                .map(str::trim)
-                .filter(|word| !word.is_empty())
-                .map(|word| Value::Text(word.to_owned()))
-                .collect(),
-        ),
+        Shape::Words(separator) => {
+            let (text, mut words) = (text(bytes), Vec::new());
+            for word in
+                text.split(|c: char| c == separator || (separator == ' ' && c.is_whitespace()))
+            {
+                if !word.trim().is_empty() {
+                    words.push(Value::Text(word.trim().to_owned()));
+                }
+            }
+            Value::List(words)
+        }
         Shape::Strings => Value::List(
             bytes
                 .split_inclusive(|&byte| byte == 0)
@@ -42,21 +45,25 @@ pub fn decode(shape: &Shape, bytes: &[u8], layout: Layout) -> Result<Value, Stri
         ),
         Shape::Bytes | Shape::Luid => Value::Bytes(bytes.to_vec()),
         Shape::Uuid => Value::Uuid(Uuid::from_bytes(bytes.try_into().map_err(|_| wrong_size())?)),
-        Shape::List(element) => {
-            let items = elements(element, bytes, layout)?;
-            Value::List(items.map(|item| decode(element, item, layout)).collect::<Result<_, _>>()?)
-        }
-        Shape::Terminated(element) => {
-            let items = elements(element, bytes, layout)?.take_while(|item| !is_zero(item));
-            Value::List(items.map(|item| decode(element, item, layout)).collect::<Result<_, _>>()?)
+        Shape::List(element) | Shape::Terminated(element) => {
+            let mut items = Vec::new();
+            for item in elements(element, bytes, layout)? {
+                if matches!(shape, Shape::Terminated(_)) && is_zero(item) {
+                    break;
+                }
+                items.push(decode(element, item, layout)?);
+            }
+            Value::List(items)
         }
         Shape::Pairs(key) => pairs(key, bytes, layout)?,
         Shape::Partition(scheme) => partition(scheme, bytes, layout)?,
-        Shape::Record(fields) => Value::Record(
-            placed(fields, layout)
-                .map(|(field, at)| Ok((field.name, decode(&field.shape, &bytes[at], layout)?)))
-                .collect::<Result<_, String>>()?,
-        ),
+        Shape::Record(fields) => {
+            let mut values = Vec::new();
+            for (field, at) in placed(fields, layout) {
+                values.push((field.name, decode(&field.shape, &bytes[at], layout)?));
+            }
+            Value::Record(values)
+        }
     })
 }
 

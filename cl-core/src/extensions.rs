@@ -41,9 +41,9 @@ impl Extensions {
         self.names.is_empty()
     }
 
-    fn new(listed: Vec<String>) -> Self {
-        let mut seen = std::collections::BTreeSet::new();
-        let names: Vec<String> = listed.iter().filter(|name| seen.insert(*name)).cloned().collect();
+    pub(crate) fn new(mut names: Vec<String>) -> Self {
+        let mut seen = std::collections::HashSet::new();
+        names.retain(|name| seen.insert(name.clone()));
         let mut sorted: Vec<_> = names.iter().map(String::len).zip(0..).collect();
         sorted.sort_unstable_by_key(|&(length, position)| (length, &names[position]));
         Self { names, sorted }

@@ -58,7 +58,7 @@ info!(Luid: Shape::Luid, ["cl_uchar"],
     Value::Bytes(bytes) => bytes.try_into().ok().map(Luid::from_bytes),
     this => Value::Bytes(this.as_bytes().to_vec()));
 info!(Extensions: Shape::Words(' '), ["char"],
-    Value::List(names) => names.into_iter().map(String::from_value).collect(),
+    names @ Value::List(_) => Vec::from_value(names).map(Extensions::new),
     this => Value::List(this.iter().map(|name| Value::Text(name.to_owned())).collect()));
 info!(Handle: Shape::Handle,
     ["cl_platform_id", "cl_device_id", "cl_context", "cl_command_queue", "cl_mem", "cl_program",
@@ -97,6 +97,14 @@ impl<T: Info> Codec for Option<T> {
     }
 }
 
+fn items(list: Value) -> Option<std::vec::IntoIter<Value>> {
+    match list {
+        Value::List(items) => Some(items.into_iter()),
+        Value::Bytes(bytes) => Some(Vec::from_iter(bytes.iter().map(u8::to_value)).into_iter()),
+        _ => None,
+    }
+}
+
 impl<T: Info> Info for Vec<T> {}
 
 impl<T: Info> Codec for Vec<T> {
@@ -108,13 +116,11 @@ impl<T: Info> Codec for Vec<T> {
     const C_TYPES: &'static [&'static str] = T::C_TYPES;
 
     fn from_value(value: Value) -> Option<Self> {
-        match value {
-            Value::List(items) => items.into_iter().map(T::from_value).collect(),
-            Value::Bytes(bytes) => {
-                bytes.iter().map(|byte| T::from_value(byte.to_value())).collect()
-            }
-            _ => None,
+        let mut list = Vec::new();
+        for item in items(value)? {
+            list.push(T::from_value(item)?);
         }
+        Some(list)
     }
 
     fn to_value(&self) -> Value {

@@ -59,26 +59,26 @@ impl Loader {
     }
 
     fn new(file: PathBuf, bytes: &[u8], variable: &dyn Fn(&str) -> Option<OsString>) -> Self {
-        let mut strings: Vec<_> =
-            bytes.split(|&byte| byte == 0).filter(|it| it.len() > 8).collect();
-        let reads = |name: &str| strings.iter().any(|string| string.ends_with(name.as_bytes()));
+        let strings = || bytes.split(|&byte| byte == 0);
+        let reads = |name: &str| strings().any(|string| string.ends_with(name.as_bytes()));
         let kind = match () {
             () if cfg!(windows) && file.ends_with("OpenCL.dll") => Kind::Windows,
             () if reads(VENDOR_PATH) => Kind::OclIcd,
             () if reads(FILENAMES) => Kind::Khronos,
             () => Kind::Other,
         };
-        strings.retain(|it| it.starts_with(b"/") && it.windows(8).any(|part| part == b"/vendors"));
-        let built_in = strings.first().and_then(|string| str::from_utf8(string).ok());
+        let is_folder =
+            |it: &&[u8]| it.starts_with(b"/") && it.windows(8).any(|part| part == b"/vendors");
+        let built_in = strings().find(is_folder).and_then(|string| str::from_utf8(string).ok());
         let read: &[&str] = match kind {
             Kind::OclIcd => &[VENDORS, VENDOR_PATH],
             Kind::Khronos => &[VENDORS, FILENAMES],
             Kind::Windows => &[FILENAMES],
             Kind::Other => &[],
         };
-        let ignored = [VENDORS, VENDOR_PATH, FILENAMES].into_iter();
-        let ignored = ignored.filter(|name| variable(name).is_some() && !read.contains(name));
-        let (places, drivers, ignored) = (Vec::new(), Vec::new(), ignored.collect());
+        let (places, drivers, mut ignored) =
+            (Vec::new(), Vec::new(), vec![VENDORS, VENDOR_PATH, FILENAMES]);
+        ignored.retain(|name| variable(name).is_some() && !read.contains(name));
         let mut loader =
             Self { file, places, drivers, ignored, icd_filenames: variable(FILENAMES), kind };
         let set = |name| Some((name, variable(name).filter(|_| read.contains(&name))?));
@@ -106,12 +106,18 @@ impl Loader {
         let entries = fs::read_dir(folder);
         let fault = entries.as_ref().err().map(|error| format!(" ({error})")).unwrap_or_default();
         self.places.push(format!("{variable}{}{fault}", folder.display()));
-        let paths = entries.into_iter().flatten().flatten().map(|entry| entry.path());
-        let mut files: Vec<_> = paths.filter(|path| is_icd(path)).collect();
-        if self.kind == Kind::Khronos {
-            files.sort();
+        let (Ok(entries), mut files) = (entries, Vec::<PathBuf>::new()) else { return };
+        for entry in entries {
+            let Some(file) = entry.ok().map(|it| it.path()).filter(|it| is_icd(it)) else {
+                continue;
+            };
+            // Only Khronos's loader sorts them.
+            let at = files.partition_point(|other| self.kind != Kind::Khronos || *other < file);
+            files.insert(at, file);
         }
-        self.drivers.extend(files.iter().map(|file| Installed::in_file(file)));
+        for file in &files {
+            self.drivers.push(Installed::in_file(file));
+        }
     }
 
     /// ocl-icd also takes one `.icd` file, which may be in `folder`, or one library.

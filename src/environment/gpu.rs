@@ -90,20 +90,23 @@ pub(super) struct Words(Vec<String>);
 impl Words {
     pub(super) fn of(device: &DeviceInfo) -> Self {
         let versions = [device.opencl_c_version(), device.version()];
-        let versions = versions.into_iter().flatten().map(|version| version.as_str());
+        let [language, version] = versions.map(|it| it.map(crate::spec::VersionText::as_str));
         let mut words = Vec::new();
-        for text in [device.name(), device.vendor()].into_iter().flatten().chain(versions) {
+        for text in [device.name(), device.vendor(), language, version] {
+            let Ok(text) = text else { continue };
             let same_run = |a: &u8, b: &u8| {
                 a.is_ascii_digit() && b.is_ascii_digit()
                     || a.is_ascii_alphabetic() && b.is_ascii_alphabetic()
             };
-            let runs = text.as_bytes().chunk_by(same_run);
-            let runs = runs.filter(|run| run.iter().all(u8::is_ascii_alphanumeric));
-            words.extend(runs.map(|run| String::from_utf8_lossy(run).to_lowercase()));
+            for run in text.as_bytes().chunk_by(same_run) {
+                let word = String::from_utf8_lossy(run).to_ascii_lowercase();
+                if run[0].is_ascii_alphanumeric() && word != "tm" {
+                    words.push(word);
+                }
+            }
             // No phrase runs from one answer into the next.
             words.push(String::new());
         }
-        words.retain(|word| word != "tm");
         Self(words)
     }
 

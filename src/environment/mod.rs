@@ -49,6 +49,7 @@ pub use tensor::{Shape, Tensor};
 use crate::kernel::{Args, ProgramBuilder};
 use crate::{Buffer, Context, Device, Error, Grid, Kernel, Program, Queue, Result};
 use bytemuck::Pod;
+use cl_info_derive::on_demand;
 use std::fmt;
 
 /// One device, with a context, a queue, a profiling queue and a program cache. Threads can share it.
@@ -78,6 +79,7 @@ impl Environment {
     }
 
     /// An environment from parts that are all of one context and one device.
+    #[on_demand]
     pub fn from_parts(
         queue: Queue,
         profiling: ProfilingQueue,
@@ -141,6 +143,7 @@ impl Environment {
     }
 
     /// As [`program`](Self::program), for all that `builder` describes.
+    #[on_demand]
     pub fn program_from(&self, builder: &ProgramBuilder) -> Result<Program> {
         self.cache.program_from(builder)
     }
@@ -169,6 +172,7 @@ impl Environment {
         })
     }
 
+    #[on_demand]
     fn tune_once(
         &self,
         kernel: &Kernel,

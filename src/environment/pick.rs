@@ -29,7 +29,10 @@ pub(super) fn devices(given: Option<Device>, requirements: &[Requirement]) -> Re
                 continue;
             }
         };
-        let mut faults: Vec<_> = requirements.iter().filter_map(|check| check(&device)).collect();
+        let mut faults = Vec::new();
+        for check in requirements {
+            faults.extend(check(&device));
+        }
         faults.extend((!rank::is_available(&device)).then(|| "it is not available".to_owned()));
         if faults.is_empty() {
             fit.push(device);
@@ -46,7 +49,7 @@ pub(super) fn devices(given: Option<Device>, requirements: &[Requirement]) -> Re
         return Ok(fit);
     }
     let order = rank::ranked(&Vec::from_iter(fit.iter().map(|device| &**device))).value;
-    Ok(order.into_iter().filter_map(|index| fit.get(index).cloned()).collect())
+    Ok(order.iter().map(|index| fit[*index].clone()).collect())
 }
 
 pub(super) fn name(device: &DeviceInfo) -> std::borrow::Cow<'_, str> {

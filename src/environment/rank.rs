@@ -5,7 +5,6 @@ use super::{Choice, Choices, Vendor, gpu};
 use crate::selector::{Slot, uuid};
 use crate::spec::Uuid;
 use crate::{DeviceInfo, Version};
-use std::cmp::Ordering;
 
 /// A built-in GPU waits on the host's memory and shares its power, so little of its peak is left.
 const BUILT_IN_SHARE: f64 = 0.25;
@@ -163,8 +162,12 @@ pub(super) fn ranked(devices: &[&DeviceInfo]) -> Choice<Vec<usize>> {
             },
         )
     };
-    let mut ranked: Vec<_> = all.iter().map(|one| (rank(one), one)).collect();
-    ranked.sort_by(|a, b| b.0.partial_cmp(&a.0).unwrap_or(Ordering::Equal));
+    let mut ranked: Vec<(Rank, _)> = Vec::new();
+    for one in &all {
+        let rank = rank(one);
+        let at = ranked.iter().position(|(other, _)| *other < rank).unwrap_or(ranked.len());
+        ranked.insert(at, (rank, one));
+    }
     let reason = match &ranked[..] {
         [] => "no device is available".to_owned(),
         [_] => "it is the only one to choose from".to_owned(),

@@ -4,6 +4,7 @@
 use super::{Command, InFlight, Need, Table, lock, queues, table};
 use crate::loader::{Driver, Quirk};
 use crate::{Error, Result};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
@@ -85,6 +86,7 @@ impl InFlight {
 
 /// Waits for the commands that were put off and use an object with any of these bytes, or fails if
 /// one is behind a user event that is still closed.
+#[on_demand]
 pub(crate) fn settle_deferred(
     context: *mut c_void,
     allocation: usize,

@@ -4,24 +4,44 @@ use super::{Command, InFlight, Touch, lock};
 use crate::Result;
 use crate::loader::{Owned, Quirk};
 use crate::spec::Handle;
-use std::collections::BTreeMap;
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
-use std::ops::Bound::{Excluded, Unbounded};
 use std::sync::{Arc, Mutex, Weak};
 
 /// The handles of a context and of its queue. One handle can have several wrappers.
 pub(super) type Key = (usize, usize);
 
+/// Both lists are in the order of their keys.
 struct Queues {
-    all: BTreeMap<Key, Weak<InFlight>>,
+    all: Vec<(Key, Weak<InFlight>)>,
     /// Those that may see no further call, and have entries.
-    lingering: BTreeMap<Key, Arc<InFlight>>,
+    lingering: Vec<Arc<InFlight>>,
     last_swept: Key,
+}
+
+impl Queues {
+    /// Where the record is in `all`, or else where it belongs.
+    fn find(&self, key: Key) -> std::result::Result<usize, usize> {
+        self.all.binary_search_by(|(other, _)| other.cmp(&key))
+    }
+
+    fn find_lingering(&self, key: Key) -> std::result::Result<usize, usize> {
+        self.lingering.binary_search_by(|other| other.key.cmp(&key))
+    }
+
+    fn living(&self, first: Key, last: Key) -> Vec<Arc<InFlight>> {
+        let (Ok(start) | Err(start)) = self.find(first);
+        let mut records = Vec::new();
+        for (_, record) in self.all[start..].iter().take_while(|(key, _)| *key <= last) {
+            records.extend(record.upgrade());
+        }
+        records
+    }
 }
 
 /// No other lock is taken, and no record is dropped, while this is held.
 static QUEUES: Mutex<Queues> =
-    Mutex::new(Queues { all: BTreeMap::new(), lingering: BTreeMap::new(), last_swept: (0, 0) });
+    Mutex::new(Queues { all: Vec::new(), lingering: Vec::new(), last_swept: (0, 0) });
 
 /// The one record of this queue. The caller adds its reference.
 pub(super) fn of_queue(
@@ -34,7 +54,8 @@ pub(super) fn of_queue(
     }
     let key = (context.addr(), queue.raw().addr());
     let mut queues = lock(&QUEUES);
-    queues.all.get(&key).and_then(Weak::upgrade).unwrap_or_else(|| {
+    let place = queues.find(key);
+    place.ok().and_then(|at| queues.all[at].1.upgrade()).unwrap_or_else(|| {
         let (queue, driver) = (Handle::from_raw(queue.raw()), queue.driver());
         let (references, users, has_uncounted_launches, batches_ended, is_deferring, state) =
             Default::default();
@@ -52,27 +73,31 @@ pub(super) fn of_queue(
             fencing: Mutex::default(),
             state,
         });
-        queues.all.insert(key, Arc::downgrade(&new));
+        match place {
+            Ok(at) => queues.all[at].1 = Arc::downgrade(&new),
+            Err(at) => queues.all.insert(at, (key, Arc::downgrade(&new))),
+        }
         new
     })
 }
 
 /// The records of a context's queues, dropped ones too while they have work.
 pub(super) fn of_context(context: *mut c_void) -> Vec<Arc<InFlight>> {
-    let keys = (context.addr(), 0)..=(context.addr(), usize::MAX);
-    lock(&QUEUES).all.range(keys).filter_map(|(_, record)| record.upgrade()).collect()
+    lock(&QUEUES).living((context.addr(), 0), (context.addr(), usize::MAX))
 }
 
 /// Waits for the recorded commands that touch any of these bytes, on every queue, and for no others.
 pub(crate) fn wait_for(context: *mut c_void, wanted: &Touch) -> Result<()> {
-    let records = of_context(context);
-    records
-        .iter()
-        .flat_map(|record| record.commands_on(wanted))
-        .try_for_each(|it| it.wait_for_end())
+    for record in &of_context(context) {
+        for command in &record.commands_on(wanted) {
+            command.wait_for_end()?;
+        }
+    }
+    Ok(())
 }
 
 /// Those same commands, for another to wait for.
+#[on_demand]
 pub(crate) fn flushed_commands_on(
     context: *mut c_void,
     wanted: &Touch,
@@ -94,16 +119,16 @@ pub(crate) fn keep_for_commands(context: *mut c_void, kept: impl Clone + Send + 
 }
 
 pub(super) fn all() -> Vec<Arc<InFlight>> {
-    lock(&QUEUES).all.values().filter_map(Weak::upgrade).collect()
+    lock(&QUEUES).living((0, 0), (usize::MAX, usize::MAX))
 }
 
 pub(super) fn set_lingering(record: &Arc<InFlight>, lingers: bool) {
-    let lingering = &mut lock(&QUEUES).lingering;
-    if lingers {
-        lingering.insert(record.key, record.clone())
-    } else {
-        lingering.remove(&record.key)
-    };
+    let mut queues = lock(&QUEUES);
+    match (queues.find_lingering(record.key), lingers) {
+        (Err(at), true) => queues.lingering.insert(at, record.clone()),
+        (Ok(at), false) => drop(queues.lingering.remove(at)),
+        _ => {}
+    }
 }
 
 /// Sweeps the next two lingering records. Each call that can add one makes this call, so they do
@@ -111,9 +136,9 @@ pub(super) fn set_lingering(record: &Arc<InFlight>, lingers: bool) {
 pub(crate) fn sweep_lingering() {
     for _ in 0..2 {
         let mut queues = lock(&QUEUES);
-        let mut in_turn = queues.lingering.range((Excluded(queues.last_swept), Unbounded));
-        let next = in_turn.next().or(queues.lingering.first_key_value());
-        let Some(record) = next.map(|(_, record)| record.clone()) else { return };
+        let next = queues.find_lingering(queues.last_swept).map_or_else(|at| at, |at| at + 1);
+        let next = queues.lingering.get(next).or(queues.lingering.first());
+        let Some(record) = next.cloned() else { return };
         queues.last_swept = record.key;
         drop(queues);
         record.sweep();
@@ -122,10 +147,12 @@ pub(crate) fn sweep_lingering() {
 
 impl Drop for InFlight {
     fn drop(&mut self) {
-        let all = &mut lock(&QUEUES).all;
+        let mut queues = lock(&QUEUES);
         // The handle may have been adopted again meanwhile.
-        if all.get(&self.key).is_some_and(|record| record.strong_count() == 0) {
-            all.remove(&self.key);
+        if let Ok(at) = queues.find(self.key)
+            && queues.all[at].1.strong_count() == 0
+        {
+            queues.all.remove(at);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Knowing, without ever waiting, when no command can be using an allocation any more.
 
 use super::{Command, InFlight, lock, queues};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use std::sync::{Arc, Weak};
@@ -12,6 +13,7 @@ pub(crate) struct Unfinished {
     launches: Vec<(Weak<InFlight>, u64)>,
 }
 
+#[on_demand]
 impl Unfinished {
     pub(crate) fn that_may_use(context: *mut c_void, allocation: usize) -> Self {
         let (mut commands, mut launches) = (Vec::new(), Vec::new());
@@ -33,6 +35,7 @@ impl Unfinished {
     }
 }
 
+#[on_demand]
 impl InFlight {
     /// Whether the first `count` batches are known to have ended. If not, it sees that this will be known,
     /// with one marker at a time.

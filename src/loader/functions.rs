@@ -9,7 +9,7 @@ use super::open::Library;
 use crate::spec::Version;
 use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::{CString, c_void};
-use std::mem::{transmute, transmute_copy};
+use std::mem::transmute;
 use std::sync::OnceLock;
 
 /// A function whose type has been forgotten.
@@ -33,7 +33,7 @@ macro_rules! extension_getter {
         #[inline]
         pub(crate) fn $name(&self, lists: &dyn Fn(&str) -> bool) -> Result<sys::$name> {
             // SAFETY: the bindings give this name's type.
-            unsafe { typed(self.function(Function::$name, lists)) }
+            Ok(unsafe { transmute::<Address, sys::$name>(self.function(Function::$name, lists)?) })
         }
     };
 }
@@ -69,7 +69,7 @@ macro_rules! functions {
                 #[inline]
                 pub(crate) fn $core(&self) -> Result<sys::$core> {
                     // SAFETY: the bindings give this name's type.
-                    unsafe { typed(self.core(Function::$core)) }
+                    Ok(unsafe { transmute::<Address, sys::$core>(self.core(Function::$core)?) })
                 }
             )*)*
         }
@@ -120,14 +120,6 @@ impl Functions {
         }
         Self(table)
     }
-}
-
-/// # Safety
-/// `F` is the function's type.
-#[inline]
-unsafe fn typed<F>(found: Result<Address>) -> Result<F> {
-    // SAFETY: one function pointer is the size of another.
-    Ok(unsafe { transmute_copy(&found?) })
 }
 
 fn address(raw: *mut c_void) -> Option<Address> {

@@ -1,7 +1,7 @@
 //! Fixed answers, read once.
 
-use super::refusal::forged;
-use crate::spec::{Info, Param, Status};
+use super::refusal::{forged, null};
+use crate::spec::{Info, Param, Status, Value};
 use crate::{Error, Result};
 use std::any::{Any, TypeId};
 use std::sync::OnceLock;
@@ -23,12 +23,16 @@ impl std::panic::RefUnwindSafe for Cache {}
 impl Cache {
     #[inline]
     pub(super) fn get<T: Info>(&self, index: usize) -> Option<&T> {
-        match self.0.get()?.get(index)?.get()? {
-            Kept::Answer(id, answer) if *id == TypeId::of::<T>() => {
-                // SAFETY: `fill` stores each box with the id of the type in it.
-                Some(unsafe { &*std::ptr::from_ref(&**answer).cast::<T>() })
-            }
-            _ => None,
+        // SAFETY: `fill` stores each box with the id of the type in it.
+        unsafe { self.answer(index, TypeId::of::<T>()).cast::<T>().as_ref() }
+    }
+
+    /// Null unless there is one of that type.
+    #[inline]
+    fn answer(&self, index: usize, wanted: TypeId) -> *const () {
+        match self.0.get().and_then(|slots| slots.get(index)?.get()) {
+            Some(Kept::Answer(id, answer)) if *id == wanted => std::ptr::from_ref(&**answer).cast(),
+            _ => std::ptr::null(),
         }
     }
 
@@ -36,20 +40,39 @@ impl Cache {
         &self,
         param: &'static Param,
         count: usize,
-        read: impl FnOnce() -> Result<T>,
+        read: &dyn Fn(&'static Param) -> Result<Value>,
     ) -> Result<&T> {
+        let slot = self.fill_slot(param, count, read, boxed::<T>)?;
+        match self.get(param.index) {
+            Some(answer) => Ok(answer),
+            None => Err(refusal(slot, param)),
+        }
+    }
+
+    /// The part that is compiled once for all types.
+    fn fill_slot(
+        &self,
+        param: &'static Param,
+        count: usize,
+        read: &dyn Fn(&'static Param) -> Result<Value>,
+        boxed: fn(Value) -> Option<Kept>,
+    ) -> Result<&OnceLock<Kept>> {
         let slot = self.slot(param, count)?;
         if slot.get().is_none() {
             // No lock is held meanwhile: explaining one refusal reads other answers.
-            keep(slot, read().map(|answer| Kept::Answer(TypeId::of::<T>(), Box::new(answer))))?;
+            keep(slot, read(param).and_then(|value| boxed(value).ok_or_else(|| null(param))))?;
         }
-        self.get(param.index).ok_or_else(|| refusal(slot, param))
+        Ok(slot)
     }
 
     fn slot(&self, param: &'static Param, count: usize) -> Result<&OnceLock<Kept>> {
         let slots = self.0.get_or_init(|| (0..count).map(|_| OnceLock::new()).collect());
         slots.get(param.index).ok_or_else(|| forged(param))
     }
+}
+
+fn boxed<T: Info>(value: Value) -> Option<Kept> {
+    Some(Kept::Answer(TypeId::of::<T>(), Box::new(T::from_value(value)?)))
 }
 
 /// A failure that may pass, such as a lack of memory, is returned and not kept.

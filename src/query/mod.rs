@@ -51,7 +51,7 @@ pub(crate) trait Query<F: Family> {
 
     #[cold]
     fn first_time<T: Info>(&self, key: Key<F, T>) -> Result<&T> {
-        self.cache().fill(key.param(), F::PARAMS.len(), || self.fresh(key))
+        self.cache().fill(key.param(), F::PARAMS.len(), &|param| self.read(param))
     }
 
     fn owned<T: Info>(&self, key: Key<F, T>) -> Result<T> {
@@ -90,7 +90,11 @@ pub(crate) trait Query<F: Family> {
     }
 
     fn objects<O: Adopt>(&self, key: Key<F, Vec<Handle>>) -> Result<Vec<O>> {
-        self.owned(key)?.into_iter().map(|handle| adopted(key.param(), handle)).collect()
+        let mut objects = Vec::new();
+        for handle in &self.owned(key)? {
+            objects.push(adopted(key.param(), *handle)?);
+        }
+        Ok(objects)
     }
 }
 
@@ -100,9 +104,10 @@ pub(crate) fn among<O: Adopt>(parents: &[&dyn Any]) -> Option<O> {
 }
 
 pub(crate) fn typed<T: Info>(param: &'static Param, value: Value) -> Result<T> {
-    // The shape has settled everything else, which leaves a null where an object must be.
-    T::from_value(value)
-        .ok_or_else(|| bad_answer(param, &format!("expected {}, got null", param.c_type)))
+    match T::from_value(value) {
+        Some(answer) => Ok(answer),
+        None => Err(refusal::null(param)),
+    }
 }
 
 fn adopted<O: Adopt>(param: &'static Param, handle: Handle) -> Result<O> {

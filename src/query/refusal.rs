@@ -67,3 +67,8 @@ pub(crate) fn promise(
 fn opencl(version: Version) -> String {
     format!("OpenCL {}.{}", version.major(), version.minor())
 }
+
+/// Why a value has no Rust type: its shape has settled all but a null where an object must be.
+pub(super) fn null(param: &'static Param) -> Error {
+    bad_answer(param, &format!("expected {}, got null", param.c_type))
+}

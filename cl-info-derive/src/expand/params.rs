@@ -19,7 +19,8 @@ pub fn params(arguments: TokenStream, item: Item) -> Result<TokenStream> {
     let count = entries.len();
     let indexed = || entries.iter().enumerate();
     let rows = indexed().map(|(index, entry)| row(&family, index, entry));
-    let checks = indexed().map(|(index, entry)| checks(index, entry));
+    let checked = indexed().filter(|_| cfg!(feature = "checks"));
+    let checks = checked.map(|(index, entry)| checks(index, entry));
     let keys = indexed().map(|(index, entry)| keys(index, entry, &header.prefix));
     let arms = indexed().map(|(index, entry)| {
         let number = entry.cl.constant.value();
@@ -31,8 +32,8 @@ pub fn params(arguments: TokenStream, item: Item) -> Result<TokenStream> {
         #[doc = #doc]
         pub mod #module {
             use super::*;
-            use ::cl_core::private::{Codec, ParamRow, represents, require};
-            use ::cl_core::{Key, Layout, Param};
+            #[allow(unused_imports)]
+            use ::cl_core::{Key, Layout, Param, private::{Codec, ParamRow, represents, require}};
 
             /// Marks the keys of this family.
             #[derive(Debug)]

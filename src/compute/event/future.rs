@@ -4,6 +4,7 @@ use super::wakers::{Ticket, on_event};
 use crate::loader::call;
 use crate::spec::ExecutionStatus;
 use crate::{Event, Result};
+use cl_info_derive::on_demand;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
@@ -21,6 +22,7 @@ impl IntoFuture for Event {
     type Output = Result<()>;
     type IntoFuture = EventFuture;
 
+    #[on_demand]
     fn into_future(self) -> EventFuture {
         EventFuture { event: self, ticket: None }
     }
@@ -30,11 +32,13 @@ impl IntoFuture for &Event {
     type Output = Result<()>;
     type IntoFuture = EventFuture;
 
+    #[on_demand]
     fn into_future(self) -> EventFuture {
         self.clone().into_future()
     }
 }
 
+#[on_demand]
 impl EventFuture {
     fn subscribe(&mut self, waker: Waker) -> Result<()> {
         let (ticket, command) = (Ticket::new(waker)?, self.event.command());
@@ -51,6 +55,7 @@ impl EventFuture {
 impl Future for EventFuture {
     type Output = Result<()>;
 
+    #[on_demand]
     fn poll(mut self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Result<()>> {
         let may_wait = match &self.ticket {
             Some(ticket) => ticket.renew(task.waker().clone()),

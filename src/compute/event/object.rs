@@ -7,6 +7,7 @@ use crate::query::{Cache, Query, among, ask, typed};
 use crate::queue::RetainedQueue;
 use crate::spec::{self, *};
 use crate::{Context, Queue, Result};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -101,6 +102,7 @@ impl Event {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_event`, whose queue is still valid.
+    #[on_demand]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         let param = spec::event::COMMAND_QUEUE.param();
         // SAFETY: the caller vouches for the event and its queue, and an event keeps its context valid.

@@ -6,6 +6,7 @@
 
 use crate::in_flight::{Table, table};
 use crate::{Error, ErrorKind, Result};
+use cl_info_derive::on_demand;
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -30,6 +31,7 @@ static WAKERS: Mutex<Wakers> =
     Mutex::new(Wakers { waiting: table(), due: VecDeque::new(), last_ticket: 0, free_threads: 0 });
 static ONE_IS_DUE: Condvar = Condvar::new();
 
+#[on_demand]
 fn wakers() -> MutexGuard<'static, Wakers> {
     WAKERS.lock().unwrap_or_else(PoisonError::into_inner)
 }
@@ -38,6 +40,7 @@ fn wakers() -> MutexGuard<'static, Wakers> {
 #[derive(Debug)]
 pub(super) struct Ticket(usize);
 
+#[on_demand]
 impl Ticket {
     pub(super) fn new(waker: Waker) -> Result<Self> {
         let mut wakers = wakers();
@@ -63,12 +66,14 @@ impl Ticket {
 }
 
 impl Drop for Ticket {
+    #[on_demand]
     fn drop(&mut self) {
         let waker = wakers().waiting.remove(&self.0);
         drop(waker);
     }
 }
 
+#[on_demand]
 pub(super) extern "system" fn on_event(_event: *mut c_void, _status: i32, ticket: *mut c_void) {
     let mut wakers = wakers();
     let waker = wakers.waiting.remove(&ticket.addr());
@@ -91,6 +96,7 @@ pub(in crate::compute) fn drop_on_another_thread(value: impl Send + Sync + 'stat
     ONE_IS_DUE.notify_one();
 }
 
+#[on_demand]
 impl Wakers {
     fn keep_a_thread_free(&mut self) -> std::io::Result<()> {
         if self.free_threads == 0 {
@@ -101,6 +107,7 @@ impl Wakers {
     }
 }
 
+#[on_demand]
 fn wake_tasks() {
     let mut locked = wakers();
     loop {

@@ -7,6 +7,7 @@ use super::unit::{self, Unit, Units};
 use crate::loader::{self, Owned, call, own};
 use crate::spec::Status;
 use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
+use cl_info_derive::on_demand;
 use std::ffi::{CStr, c_void};
 use std::ptr::null_mut;
 
@@ -26,6 +27,7 @@ impl Program {
     ///
     /// # Safety
     /// `il` is a valid module. Only its header is checked, and drivers crash on damaged ones.
+    #[on_demand]
     pub unsafe fn from_il(context: &Context, il: &[u8], options: &str) -> Result<Self> {
         let magic = il.first_chunk().copied().map(u32::from_le_bytes);
         let is_spirv =
@@ -190,6 +192,7 @@ pub(super) fn require_members(context: &Context, devices: &[Device]) -> Result<(
     }
 }
 
+#[on_demand]
 fn il_function(context: &Context) -> Result<sys::clCreateProgramWithIL> {
     let unsupported = || {
         Error::unsupported(

@@ -6,7 +6,7 @@ use super::options::Options;
 use super::unit::{Unit, refuse_nul};
 use crate::spec::Version;
 use crate::{Context, Error, Program, Result};
-use std::collections::BTreeMap;
+use cl_info_derive::on_demand;
 use std::fmt;
 use std::sync::Arc;
 
@@ -42,7 +42,7 @@ struct Manual;
 #[must_use]
 pub struct ProgramBuilder {
     sources: Vec<String>,
-    headers: BTreeMap<String, String>,
+    headers: Vec<(String, String)>,
     /// Each macro's whole name and its value, in the order of the names without parameters.
     definitions: Vec<(String, String)>,
     language: Option<Version>,
@@ -56,6 +56,7 @@ pub struct ProgramBuilder {
 #[derive(Clone)]
 pub struct Compiled(Vec<Arc<Unit>>);
 
+#[on_demand]
 impl Program {
     /// Starts a program that needs more than [`from_source`](Self::from_source) takes.
     pub fn builder() -> ProgramBuilder {
@@ -63,6 +64,7 @@ impl Program {
     }
 }
 
+#[on_demand]
 impl ProgramBuilder {
     /// Adds OpenCL C after the sources so far. They are compiled as one text.
     pub fn source(mut self, text: impl Into<String>) -> Self {
@@ -73,7 +75,11 @@ impl ProgramBuilder {
     /// Gives the text for `#include "name"`. The name is a relative path with `/`, such as
     /// `math/real.h`. It needs OpenCL 1.2.
     pub fn header(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.headers.insert(name.into(), text.into());
+        let header = (name.into(), text.into());
+        match super::snapshot::place_among(&self.headers, &header.0) {
+            Ok(at) => self.headers[at] = header,
+            Err(at) => self.headers.insert(at, header),
+        }
         self
     }
 
@@ -177,6 +183,7 @@ impl ProgramBuilder {
 }
 
 /// Drivers write headers to a folder, under these names.
+#[on_demand]
 fn check_header_name(name: &str) -> Result<()> {
     let is_odd = |it: char| it.is_control() || "\\\":<>".contains(it);
     if name.contains(is_odd) || name.split('/').any(|part| matches!(part, "" | "." | "..")) {

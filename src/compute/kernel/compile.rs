@@ -7,11 +7,11 @@ use super::unit::{self, Unit, Units};
 use crate::loader::{self, Owned, Quirk, call, own};
 use crate::spec::{Status, Version};
 use crate::{Context, Device, Error, ErrorKind, Program, Result};
+use cl_info_derive::on_demand;
 use std::collections::HashSet;
 use std::ffi::{CString, c_char, c_void};
 use std::hash::{BuildHasher, RandomState};
 use std::ptr::{NonNull, null, null_mut};
-use std::sync::Arc;
 
 /// Makes a driver keep the names and types of parameters.
 const DESCRIBE: &str = "-cl-kernel-arg-info";
@@ -48,6 +48,7 @@ impl Program {
 }
 
 /// Compiles `unit` for every device of `context`, to be linked later.
+#[on_demand]
 pub(super) fn compile(context: &Context, unit: &Unit) -> Result<()> {
     let compiled = attempts(context, context.members(), &|attempt| attempt.compile(unit))?;
     unit.compiled.get_or_init(|| compiled);
@@ -90,15 +91,18 @@ impl Attempt<'_> {
         })
     }
 
+    #[on_demand]
     fn compile(self, unit: &Unit) -> Result<Program> {
         if self.context.has_device_with(Quirk::SeparateCompilationCrashes) {
             let message = "the driver cannot link, or take headers from memory: give it one source";
             return Err(Error::unsupported(message));
         }
-        let names = unit.headers.keys().map(|name| c_string(name)).collect::<Result<Vec<_>>>()?;
-        // Drivers refuse an empty text.
-        let header = |text: &String| self.create(&format!("{text}\n"), &[]);
-        let headers = unit.headers.values().map(header).collect::<Result<Vec<_>>>()?;
+        let (mut names, mut headers) = (Vec::new(), Vec::new());
+        for (name, text) in &unit.headers {
+            names.push(c_string(name)?);
+            // Drivers refuse an empty text.
+            headers.push(self.create(&format!("{text}\n"), &[])?);
+        }
         let mut source = unit.source.clone();
         if self.evens_versions {
             let name = format!("cl_info_{:x}", RandomState::new().hash_one(()));
@@ -138,11 +142,13 @@ impl Attempt<'_> {
     fn link(self, units: &Units) -> Result<Program> {
         let driver = self.context.driver();
         let (link, release) = (driver.clLinkProgram()?, driver.clReleaseProgram()?);
-        let object = |unit: &Arc<Unit>| match unit.compiled.get().filter(|_| self.is_first) {
-            Some(compiled) => Ok(compiled.clone()),
-            None => self.compile(unit),
-        };
-        let objects = units.iter().map(object).collect::<Result<Vec<_>>>()?;
+        let mut objects = Vec::new();
+        for unit in units {
+            objects.push(match unit.compiled.get().filter(|_| self.is_first) {
+                Some(compiled) => compiled.clone(),
+                None => self.compile(unit)?,
+            });
+        }
         if driver.has(Quirk::LinkerExitsOnDuplicateNames) {
             self.refuse_names_defined_twice(&objects)?;
         }

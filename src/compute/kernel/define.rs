@@ -1,6 +1,7 @@
 //! Rust values as the text of macros.
 
 use crate::{Error, Result};
+use cl_info_derive::on_demand;
 
 /// What [`ProgramBuilder::define`](super::ProgramBuilder::define) takes.
 ///
@@ -49,6 +50,7 @@ impl<T: sealed::Spell + ?Sized> sealed::Spell for &T {
     }
 }
 
+#[on_demand]
 fn integer(value: i128) -> String {
     match i64::try_from(value) {
         // Its digits alone are too large for a `long`.
@@ -58,6 +60,7 @@ fn integer(value: i128) -> String {
     }
 }
 
+#[on_demand]
 fn real(value: f64, literal: String) -> String {
     match value {
         f64::INFINITY => "INFINITY".to_owned(),
@@ -75,6 +78,7 @@ pub(super) enum Definition {
     Line(String),
 }
 
+#[on_demand]
 impl Definition {
     /// Refuses what would reach past the end of the definition.
     pub(super) fn new(name: &str, value: &str) -> Result<Self> {
@@ -94,11 +98,13 @@ impl Definition {
     }
 }
 
+#[on_demand]
 fn is_word(character: char) -> bool {
     character.is_ascii_alphanumeric() || character == '_'
 }
 
 /// `NAME`, or `NAME(a, b)`.
+#[on_demand]
 fn is_macro_name(text: &str) -> bool {
     let (name, list) = text.split_once('(').unwrap_or((text, ")"));
     let is_list = |list: &str| list.chars().all(|it| is_word(it) || ", .".contains(it));
@@ -107,6 +113,7 @@ fn is_macro_name(text: &str) -> bool {
         && list.strip_suffix(')').is_some_and(is_list)
 }
 
+#[on_demand]
 fn fault(value: &str) -> Option<&'static str> {
     if value.contains(['\n', '\r', '\0']) {
         return Some("has a line break or a NUL character");

@@ -157,10 +157,9 @@ impl Element {
             ("float", ids::<f32>()),
             ("double", ids::<f64>()),
         ];
-        scalars.into_iter().find_map(|(scalar, ids)| {
-            let (_, (_, lanes)) = ids.into_iter().zip(LANES).find(|(id, _)| *id == self.id)?;
-            Some(Builtin { scalar, scalar_size: self.size / lanes, lanes })
-        })
+        let (scalar, ids) = scalars.iter().find(|(_, ids)| ids.contains(&self.id))?;
+        let (_, lanes) = LANES[ids.iter().position(|id| *id == self.id)?];
+        Some(Builtin { scalar, scalar_size: self.size / lanes, lanes })
     }
 }
 

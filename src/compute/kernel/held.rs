@@ -7,6 +7,7 @@ use super::element::Element;
 use crate::compute::same_context;
 use crate::compute::svm::View;
 use crate::{DeviceQueue, Error, Image, Kernel, Memory, Result, Sampler};
+use cl_info_derive::on_demand;
 use sealed::{Key, ToKey};
 use std::any::TypeId;
 
@@ -178,6 +179,7 @@ impl Kernel {
     }
 
     #[cold]
+    #[on_demand]
     fn no_position(&self, index: usize) -> Error {
         let count = self.held.len();
         self.blame(Error::invalid(format!("it has {count} parameters, and none at {index}")), None)
@@ -191,12 +193,14 @@ impl Kernel {
         self.parameters.as_ref()?.iter().position(|parameter| is_it(&parameter.name))
     }
 
+    #[on_demand]
     fn position_in_source(&self, wanted: &str) -> Result<usize> {
         let found = (0..self.held.len()).find(|index| self.parameter_name(*index) == Some(wanted));
         found.ok_or_else(|| self.blame(self.no_parameter(wanted), None))
     }
 
     #[cold]
+    #[on_demand]
     fn no_parameter(&self, wanted: &str) -> Error {
         let names = (0..self.held.len()).filter_map(|index| self.parameter_name(index));
         match Vec::from_iter(names).join(", ") {
@@ -215,6 +219,7 @@ impl Kernel {
     }
 
     /// The driver is not called: the next launch passes what has changed.
+    #[on_demand]
     fn hold(&mut self, index: usize, given: &Given<'_>) -> Result<()> {
         let same_type = self.held[index].as_ref().is_some_and(|held| (held.id)() == (given.id)());
         if !same_type || matches!(given.kind, ArgKind::Image(_)) {

@@ -35,10 +35,9 @@ pub(super) fn follow(
     if !parameters.iter().any(Parameter::needs_meaning) {
         return;
     }
-    let readings = Vec::from_iter(units.iter().map(|unit| unit.reading(devices)));
     let defines = |source: &Source| source.kernels.iter().any(|it| it.name == kernel && it.is_sure);
     let is_its = |it: &&Reading| units.len() == 1 || it.sources().iter().any(defines);
-    let reading = readings.into_iter().find(is_its);
+    let reading = units.iter().map(|unit| unit.reading(devices)).find(is_its);
     let sources = reading.map_or(&[][..], Reading::sources);
     let misreads = devices.iter().any(|it| it.driver().has(Quirk::PackedStructByValueIsMisread));
     let mut walks = Vec::from_iter(sources.iter().map(Misreads::new));
@@ -108,13 +107,14 @@ fn meaning(source: &Source, ty: &Type) -> Meaning {
 /// Not if it ends in an array of no length, nor if it has a type whose size compilers choose.
 fn has_settled_size(source: &Source, ty: &Type) -> bool {
     let records = source.records_reached(std::iter::once(ty));
-    records.into_iter().flat_map(|index| &source.records[index].fields).all(|field| {
+    let is_settled = |field: &cl_source::Field| {
         let is_wide = matches!(
             field.ty.innermost().kind,
             Kind::Scalar(Scalar::LongLong | Scalar::ULongLong | Scalar::LongDouble)
         );
         !is_wide && !matches!(field.ty.kind, Kind::Array(_, None | Some(0)))
-    })
+    };
+    records.iter().all(|index| source.records[*index].fields.iter().all(is_settled))
 }
 
 impl Meaning {

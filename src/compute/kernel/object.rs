@@ -11,6 +11,7 @@ use crate::loader::{self, Owned, own, retain};
 use crate::query::{Cache, Query, among, ask_stranger, bad_answer};
 use crate::spec::{self, *};
 use crate::{Context, Error, ErrorKind, Program, Result};
+use cl_info_derive::on_demand;
 use std::ffi::{CString, c_void};
 use std::fmt;
 use std::sync::OnceLock;
@@ -105,7 +106,7 @@ impl Kernel {
             Origin::Stored(stored, _) => {
                 stored.iter().find(|it| it.0 == kernel.name).map(|it| it.1.clone())
             }
-            _ => (0..count).map(|index| kernel.parameter(index).ok()).collect(),
+            _ => kernel.described_parameters(count).ok(),
         };
         if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.held.len()) {
             let message =
@@ -118,6 +119,14 @@ impl Kernel {
             meaning::follow(&kernel.name, parameters, units, kernel.program.own_devices());
         }
         Ok(kernel)
+    }
+
+    fn described_parameters(&self, count: u32) -> Result<Vec<Parameter>> {
+        let mut parameters = Vec::new();
+        for index in 0..count {
+            parameters.push(self.parameter(index)?);
+        }
+        Ok(parameters)
     }
 
     fn parameter(&self, index: u32) -> Result<Parameter> {
@@ -138,6 +147,7 @@ impl Kernel {
 
     /// Another kernel for the same function, which starts with the arguments that this one
     /// [holds](Self::set_arg). What other code has set through [`as_raw`](Self::as_raw) is not copied.
+    #[on_demand]
     pub fn try_clone(&self) -> Result<Self> {
         let handle = self.program.kernel_handle(&self.name)?;
         let mut kernel =
@@ -165,6 +175,7 @@ impl Kernel {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_kernel`, which no other thread uses while `self` does.
+    #[on_demand]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         let handle = loader::non_null(raw, "kernel")?;
         // SAFETY: the caller vouches for the handle, which keeps its program valid.

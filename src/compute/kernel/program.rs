@@ -8,6 +8,7 @@ use crate::loader::{Driver, Owned, Quirk, call, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, bad_answer, typed};
 use crate::spec::{self, *};
 use crate::{Context, Device, Error, ErrorKind, Result, sys};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -81,6 +82,7 @@ impl Query<spec::program::Family> for Program {
 }
 
 impl Adopt for Program {
+    #[on_demand]
     unsafe fn adopt(raw: *mut c_void) -> Result<Self> {
         // SAFETY: a live kernel keeps its program valid.
         unsafe { Self::from_raw(raw) }
@@ -135,17 +137,17 @@ impl Program {
                 "{driver} gives no binary for a program without kernels"
             )));
         }
-        let (devices, sizes): (Vec<Handle>, Vec<usize>) =
-            self.answered_sizes()?.into_iter().unzip();
         let broken = |cause: String| {
             Error::new(ErrorKind::BadAnswer, format!("CL_PROGRAM_BINARIES: {cause}"))
         };
         // Not every driver skips a null entry, so each gets room.
-        let mut binaries = sizes.into_iter().map(zeroed::<u8>).collect::<Result<Vec<_>>>()?;
-        let room = |binary: &mut Vec<u8>| {
-            if binary.is_empty() { std::ptr::null_mut() } else { binary.as_mut_ptr() }
-        };
-        let mut places: Vec<*mut u8> = binaries.iter_mut().map(room).collect();
+        let (mut binaries, mut places, mut ours) = (Vec::new(), Vec::new(), None);
+        for &(listed, size) in &self.answered_sizes()? {
+            let mut binary = zeroed::<u8>(size)?;
+            ours = ours.or((listed == device.listed_as()).then_some(places.len()));
+            places.push(if size == 0 { std::ptr::null_mut() } else { binary.as_mut_ptr() });
+            binaries.push(binary);
+        }
         let (name, size) = (sys::CL_PROGRAM_BINARIES, size_of_val(places.as_slice()));
         // SAFETY: there is a place for each device, with the room that the driver asked for.
         unsafe {
@@ -160,9 +162,8 @@ impl Program {
                 )
             )
         }?;
-        let ours = devices.iter().zip(binaries).find(|(handle, _)| **handle == device.listed_as());
-        let written =
-            ours.map(|(_, binary)| binary).filter(|binary| binary.iter().any(|byte| *byte != 0));
+        let ours = ours.map(|at| binaries.swap_remove(at));
+        let written = ours.filter(|binary| binary.iter().any(|byte| *byte != 0));
         written.ok_or_else(|| broken("expected a binary for the device, got none".to_owned()))
     }
 
@@ -241,6 +242,7 @@ impl Program {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_program`, which is not built again while `self` lives.
+    #[on_demand]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the handle, which keeps its context valid.
         let (handle, context) = unsafe {

@@ -42,8 +42,9 @@ impl Reading {
             };
             // Drivers differ in whether a header from memory hides one on disk.
             for folder in &options.include_folders {
-                let is_absent = |name| matches!(files.bytes(&folder.join(name)), Ok(None));
-                is_in_doubt |= !unit.headers.keys().all(is_absent);
+                let is_absent =
+                    |(name, _): &(String, _)| matches!(files.bytes(&folder.join(name)), Ok(None));
+                is_in_doubt |= !unit.headers.iter().all(is_absent);
             }
             if !unit.headers.is_empty() {
                 options.include_folders.insert(0, IN_MEMORY.into());
@@ -86,13 +87,17 @@ fn have_changed(variables: &OptionVariables) -> bool {
 }
 
 /// A variable's options come after the given ones, or in their place, or are another driver's.
-fn possible_options(unit: &Unit) -> HashSet<String> {
+fn possible_options(unit: &Unit) -> Vec<String> {
     let given = unit.given_options();
-    let (mut possible, mut all) = (HashSet::from([given.to_owned()]), given.to_owned());
+    let (mut possible, mut all) = (vec![given.to_owned()], given.to_owned());
     for (name, value) in &unit.variables {
         all = format!("{all} {value}");
-        possible.extend([format!("{given} {value}"), all.clone()]);
-        possible.extend((*name == "AMD_OCL_BUILD_OPTIONS").then(|| value.clone()));
+        let alone = if *name == "AMD_OCL_BUILD_OPTIONS" { value } else { given };
+        for options in [&format!("{given} {value}"), &all, alone] {
+            if !possible.iter().any(|known| known == options) {
+                possible.push(options.to_owned());
+            }
+        }
     }
     possible
 }
@@ -110,7 +115,7 @@ fn plain_typedefs(source: &str) -> HashMap<String, Builtin> {
             (true, ["define", name]) => drop(spoilt.insert((*name).to_owned())),
             _ => {}
         }
-        for statement in line.split("//").take(1).flat_map(|code| code.split(';')) {
+        for statement in line.split_once("//").map_or(line, |(code, _)| code).split(';') {
             let words = Vec::from_iter(words(statement).skip_while(|word| *word != "typedef"));
             let [_, meaning @ .., name] = words.as_slice() else { continue };
             let text = meaning.join(" ");

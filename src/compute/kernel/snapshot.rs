@@ -1,6 +1,5 @@
 //! The files that a build reads, as they were before it.
 
-use std::collections::BTreeMap;
 use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind};
 use std::path::{Component, Path, PathBuf};
@@ -69,14 +68,17 @@ impl Snapshot {
 
 /// What the preprocessor reads through: a unit's own headers, and the disk.
 pub(super) struct Headers<'a> {
-    pub(super) in_memory: &'a BTreeMap<String, String>,
+    pub(super) in_memory: &'a [(String, String)],
     pub(super) on_disk: &'a mut Snapshot,
 }
 
 impl cl_source::Files for Headers<'_> {
     fn read(&mut self, path: &Path) -> io::Result<Option<Vec<u8>>> {
         Ok(match path.strip_prefix(IN_MEMORY) {
-            Ok(name) => self.in_memory.get(&header_name(name)).map(|text| text.clone().into()),
+            Ok(name) => {
+                let found = place_among(self.in_memory, &header_name(name)).ok();
+                found.map(|at| self.in_memory[at].1.clone().into())
+            }
             Err(_) => self.on_disk.bytes(path)?.map(<[u8]>::to_vec),
         })
     }
@@ -87,6 +89,11 @@ impl cl_source::Files for Headers<'_> {
             Err(_) => cl_source::Disk.identity(path),
         }
     }
+}
+
+/// Where a header is among others that are in the order of their names, or else where it belongs.
+pub(super) fn place_among(headers: &[(String, String)], name: &str) -> Result<usize, usize> {
+    headers.binary_search_by(|(other, _)| other.as_str().cmp(name))
 }
 
 /// `sub/../a.h` as `a.h`.

@@ -66,18 +66,19 @@ fn with_line(mut signatures: Signatures, line: &str) -> Option<Signatures> {
 fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
     let fields: Vec<&str> = line.split('\t').collect();
     let (name, fields) = fields.split_first()?;
-    let parameter = |fields: &[&str]| {
+    let mut parameters = Vec::new();
+    for fields in fields.chunks(4) {
         let [space, access, type_name, name] = *fields else { return None };
-        Some(Parameter {
+        parameters.push(Parameter {
             space: AddressSpace::from_raw(space.parse().ok()?),
             access: ArgAccess::from_raw(access.parse().ok()?),
             type_name: type_name.to_owned(),
             name: name.to_owned(),
             meaning: None,
             is_const: None,
-        })
-    };
-    Some(((*name).to_owned(), fields.chunks(4).map(parameter).collect::<Option<_>>()?))
+        });
+    }
+    Some(((*name).to_owned(), parameters))
 }
 
 #[cfg(test)]

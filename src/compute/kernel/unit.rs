@@ -4,15 +4,14 @@ use super::options::Options;
 use super::outside::{self, OptionVariables};
 use super::reading::Reading;
 use crate::{Device, Error, Program, Result};
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 /// One run of the compiler.
 pub(crate) struct Unit {
     pub(crate) source: String,
     pub(super) options: Options,
-    /// Texts by the name that includes them.
-    pub(crate) headers: BTreeMap<String, String>,
+    /// The names that include them, in order, and their texts.
+    pub(crate) headers: Vec<(String, String)>,
     /// As they were when it was made.
     pub(crate) variables: OptionVariables,
     /// The quick test's answer.
@@ -29,7 +28,7 @@ impl Unit {
     pub(crate) fn new(
         source: String,
         options: &str,
-        headers: BTreeMap<String, String>,
+        headers: Vec<(String, String)>,
     ) -> Result<Arc<Self>> {
         refuse_nul("the source", &source)?;
         let options = Options::parse(options)?;
@@ -49,7 +48,7 @@ impl Unit {
 
     /// A source string with its options, as the only unit of a program.
     pub(crate) fn alone(source: &str, options: &str) -> Result<[Arc<Self>; 1]> {
-        Ok([Self::new(source.to_owned(), options, BTreeMap::new())?])
+        Ok([Self::new(source.to_owned(), options, Vec::new())?])
     }
 
     pub(crate) fn given_options(&self) -> &str {

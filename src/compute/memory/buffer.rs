@@ -9,6 +9,7 @@ use crate::in_flight::Footprint;
 use crate::spec::MemObjectType;
 use crate::{Context, Error, Event, Memory, Result};
 use bytemuck::Pod;
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::fmt;
 use std::marker::PhantomData;
@@ -89,6 +90,7 @@ impl<T: Pod> Buffer<T> {
     /// `raw` is null or a valid `cl_mem`, and what the host reads of it has been written. While its
     /// storage is mapped, here or elsewhere, it is not used through any other wrapper. Host memory
     /// that it was made over outlives it and is not borrowed meanwhile.
+    #[on_demand]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: passed on from the caller.
         Untyped::adopt(unsafe { Memory::from_raw(raw) }?, size_of::<T>()).map(Self::typed)
@@ -108,6 +110,7 @@ impl<T: Pod> Buffer<T> {
 
     /// A buffer that shares `range` of this one's memory. It must start at a multiple of the
     /// device's [`mem_base_addr_align`](crate::DeviceInfo::mem_base_addr_align).
+    #[on_demand]
     pub fn sub_buffer(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         self.raw.sub_buffer(bounds(range)).map(Self::typed)
     }
@@ -163,6 +166,7 @@ impl<T: Pod> Buffer<T> {
 }
 
 impl Untyped {
+    #[on_demand]
     pub(super) fn adopt(memory: Memory, element: usize) -> Result<Self> {
         let (kind, bytes) = (memory.mem_type()?, memory.size()?);
         if kind != MemObjectType::BUFFER {
@@ -171,6 +175,7 @@ impl Untyped {
         Self::divide(memory, bytes, element)
     }
 
+    #[on_demand]
     fn divide(memory: Memory, bytes: usize, element: usize) -> Result<Self> {
         if bytes.checked_rem(element) != Some(0) {
             return Err(Error::invalid(format!(
@@ -180,6 +185,7 @@ impl Untyped {
         Ok(Self { memory, len: bytes / element, element })
     }
 
+    #[on_demand]
     pub(super) fn as_bytes(&self) -> Self {
         Self { memory: self.memory.clone(), len: self.bytes(), element: 1 }
     }
@@ -217,6 +223,7 @@ impl Untyped {
         Ok(range.start..range.start + bytes)
     }
 
+    #[on_demand]
     fn sub_buffer(&self, range: Bounds) -> Result<Self> {
         let range = self.range(range)?;
         if range.is_empty() {

@@ -10,6 +10,7 @@ use crate::loader::{Owned, own};
 use crate::spec::MemFlags;
 use crate::{Context, Memory, Result};
 use bytemuck::Pod;
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -102,6 +103,7 @@ impl Untyped {
 
     /// # Safety
     /// `start` has `len` elements, which `owner` keeps and nothing else reaches.
+    #[on_demand]
     pub(super) unsafe fn over(
         context: &Context,
         len: usize,

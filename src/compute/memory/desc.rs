@@ -8,6 +8,7 @@ use crate::in_flight::Footprint;
 use crate::loader::{Owned, Quirk, call, own};
 use crate::spec::{ChannelOrder, ChannelType, ImageFormat, MemFlags, MemObjectType, Version};
 use crate::{Context, DeviceInfo, Error, Result, sys};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
@@ -21,6 +22,7 @@ pub struct ImageDesc {
     pub(super) row_pitch: Option<usize>,
 }
 
+#[on_demand]
 impl ImageDesc {
     pub(super) fn new(kind: MemObjectType, format: ImageFormat, extent: [usize; 3]) -> Self {
         Self { kind, format, extent, access: Access::ReadWrite, row_pitch: None }
@@ -276,6 +278,7 @@ impl ImageDesc {
     }
 }
 
+#[on_demand]
 impl Context {
     /// The formats that images of this kind can have. A device without images has none.
     pub fn image_formats(&self, kind: MemObjectType, access: Access) -> Result<Vec<ImageFormat>> {
@@ -314,6 +317,7 @@ impl Context {
     }
 }
 
+#[on_demand]
 pub(super) fn has_images(device: &DeviceInfo) -> bool {
     device.image_support().unwrap_or(false)
 }
@@ -329,6 +333,7 @@ pub(super) fn require_image_commands(queue: &crate::Queue) -> Result<()> {
     Ok(())
 }
 
+#[on_demand]
 pub(super) fn require_images(context: &Context) -> Result<()> {
     match context.members().iter().any(|device| has_images(device)) {
         true => Ok(()),

@@ -10,6 +10,7 @@ use crate::compute::event::submit::enqueue;
 use crate::loader::call;
 use crate::spec::DeviceType;
 use crate::{Event, Queue, Result};
+use cl_info_derive::on_demand;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
@@ -24,6 +25,7 @@ fn fastest_width(queue: &Queue, bytes: &Range<usize>) -> usize {
 }
 
 impl Untyped {
+    #[on_demand]
     pub(super) fn fill(&self, on: Submit<'_>, range: Bounds, pattern: &[u8]) -> Result<Event> {
         let (raw, range) = (self.memory.as_raw(), self.range(range)?);
         let can_fill = pattern.len().is_power_of_two()
@@ -45,6 +47,7 @@ impl Untyped {
         })
     }
 
+    #[on_demand]
     fn fill_from_host(&self, on: Submit<'_>, range: Range<usize>, pattern: &[u8]) -> Result<Event> {
         let mut data = zeroed::<u8>(range.len())?;
         data.chunks_exact_mut(pattern.len()).for_each(|element| element.copy_from_slice(pattern));

@@ -2,8 +2,10 @@
 
 use crate::spec::{ChannelOrder as Order, ChannelType as Type, ImageFormat};
 use crate::{Error, Half, Result};
+use cl_info_derive::on_demand;
 
 /// The size of a pixel. Lengths of host memory are checked against this, so it is never a guess.
+#[on_demand]
 pub(super) fn pixel_size(ImageFormat { order, channel_type }: ImageFormat) -> Result<usize> {
     let unknown = || {
         let message = format!("the size of a pixel of {order} and {channel_type} is not known");
@@ -24,6 +26,7 @@ pub(super) fn pixel_size(ImageFormat { order, channel_type }: ImageFormat) -> Re
 }
 
 /// Which of red, green, blue and alpha each channel holds, in memory order.
+#[on_demand]
 fn lanes(order: Order) -> Option<&'static [usize]> {
     Some(match order {
         Order::R | Order::INTENSITY | Order::LUMINANCE | Order::DEPTH => &[0],
@@ -50,6 +53,7 @@ pub enum Color {
     Uint([u32; 4]),
 }
 
+#[on_demand]
 impl Color {
     /// Its bits, if they mean what the driver will take them for.
     pub(super) fn bits_for(self, channel: Type) -> Result<[u32; 4]> {
@@ -88,6 +92,7 @@ impl Color {
 }
 
 /// One channel of a colour as the bytes of `channel`, unless that is a packed type.
+#[on_demand]
 fn encode(bits: u32, channel: Type) -> Option<Vec<u8>> {
     let (float, int) = (f32::from_bits(bits), bits.cast_signed());
     // A cast from a float saturates.

@@ -4,6 +4,7 @@ use crate::compute::event::drop_on_another_thread;
 use crate::in_flight::{Table, keep_for_commands, lock, table};
 use crate::loader::{Owned, Quirk, call};
 use crate::{Context, Result};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ptr::NonNull;
 use std::sync::{Arc, Mutex};
@@ -26,6 +27,7 @@ impl std::panic::RefUnwindSafe for Owner {}
 /// By a number that the driver is given in place of a pointer, so that a second callback is harmless.
 static IN_USE: Mutex<Table<usize, Arc<Owner>>> = Mutex::new(table());
 
+#[on_demand]
 impl Owner {
     /// # Safety
     /// `boxed` is from `Box::leak`, and is not freed elsewhere.
@@ -47,6 +49,7 @@ impl Owner {
     }
 }
 
+#[on_demand]
 extern "system" fn on_destroyed(_buffer: *mut c_void, key: *mut c_void) {
     let owner = lock(&IN_USE).remove(&key.addr());
     // The program's own drop may do anything, which a driver's callback cannot bear.
@@ -56,6 +59,7 @@ extern "system" fn on_destroyed(_buffer: *mut c_void, key: *mut c_void) {
 }
 
 impl Drop for Owner {
+    #[on_demand]
     fn drop(&mut self) {
         if let Some(context) = self.launches_in {
             let heir = Arc::new(Self { boxed: self.boxed, launches_in: None });

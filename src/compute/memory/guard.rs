@@ -11,6 +11,7 @@ use crate::in_flight::{self, Footprint, Touch};
 use crate::loader::Quirk;
 use crate::spec::{MemFlags, MemObjectType};
 use crate::{Error, Event, Memory, Result};
+use cl_info_derive::on_demand;
 use std::ops::Range;
 
 /// What the host will do with the bytes.
@@ -58,6 +59,7 @@ unsafe impl Send for Guard {}
 // SAFETY: as above.
 unsafe impl Sync for Guard {}
 
+#[on_demand]
 impl Guard {
     /// For these `bytes`, which `buffer` has, as elements of this `alignment`.
     pub(super) fn of_bytes(
@@ -222,6 +224,7 @@ impl Guard {
 }
 
 /// Whether a driver that cannot map everything in place maps a copy of it.
+#[on_demand]
 fn is_copied(on: Submit<'_>, memory: &Memory) -> bool {
     let is_plain_buffer = memory.mem_type().is_ok_and(|kind| kind == MemObjectType::BUFFER)
         && memory.root().0.flags().is_ok_and(|flags| !flags.contains(MemFlags::USE_HOST_PTR));
@@ -229,6 +232,7 @@ fn is_copied(on: Submit<'_>, memory: &Memory) -> bool {
 }
 
 impl Drop for Guard {
+    #[on_demand]
     fn drop(&mut self) {
         // `unmap` is there for those who want the error.
         let _ = self.unmap();

@@ -17,6 +17,7 @@ use crate::query::{Cache, Query, among, bad_answer};
 use crate::spec::{self, *};
 use crate::{Buffer, Context, Error, Event, Memory, Result};
 use bytemuck::Pod;
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
@@ -52,6 +53,7 @@ struct Inner {
 identified_by_handle!(Image);
 answers!(Image, image, |this| this.driver(), this.0.cache, clGetImageInfo(this.as_raw()), parent: among(&[this.parent_memory()?]));
 
+#[on_demand]
 impl Image {
     /// An image whose bytes are all zero.
     pub fn zeros(context: &Context, desc: ImageDesc) -> Result<Self> {

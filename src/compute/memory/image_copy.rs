@@ -10,7 +10,9 @@ use crate::loader::Quirk;
 use crate::spec::{MemObjectType, Status};
 use crate::{Buffer, Error, Event, Image, Result};
 use bytemuck::Pod;
+use cl_info_derive::on_demand;
 
+#[on_demand]
 impl Image {
     /// Enqueues copying `region` to `origin` in `target`, which has the same format.
     pub fn copy_to<'a, const N: usize>(

@@ -9,6 +9,7 @@ use crate::loader::Quirk;
 use crate::spec::MemObjectType;
 use crate::{Error, ErrorKind, Event, Image, Result};
 use bytemuck::Pod;
+use cl_info_derive::on_demand;
 use std::fmt;
 use std::marker::PhantomData;
 
@@ -29,6 +30,7 @@ struct Rows {
     ahead: usize,
 }
 
+#[on_demand]
 impl Rows {
     fn count(self) -> usize {
         self.size[1] * self.size[2]
@@ -49,6 +51,7 @@ impl Rows {
     }
 }
 
+#[on_demand]
 impl Image {
     fn mapped<T, M>(
         &self,

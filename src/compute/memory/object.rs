@@ -10,6 +10,7 @@ use crate::loader::{Driver, Owned, Quirk, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, typed};
 use crate::spec::{self, *};
 use crate::{Context, Queue, Result};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
@@ -130,6 +131,7 @@ impl Memory {
     }
 
     /// A sub-buffer of these `bytes` of a buffer that has no parent.
+    #[on_demand]
     pub(super) fn cut(&self, bytes: Range<usize>) -> Result<Self> {
         Ok(self.view(
             self.0.sub_buffers.make(self.0.context.as_raw(), &self.0.handle, bytes.clone())?,
@@ -231,6 +233,7 @@ impl Memory {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_mem`.
+    #[on_demand]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: passed on from the caller.
         unsafe { Self::with_ancestors(raw, MOST_ANCESTORS) }
@@ -238,6 +241,7 @@ impl Memory {
 
     /// # Safety
     /// `raw` is null or a valid `cl_mem`.
+    #[on_demand]
     unsafe fn with_ancestors(raw: *mut c_void, most: usize) -> Result<Self> {
         // SAFETY: the caller vouches for the handle, which keeps its context valid.
         let (handle, context) = unsafe {
@@ -280,6 +284,7 @@ fn answer<F, T: Info>(object: &Owned, key: Key<F, T>) -> Option<T> {
 }
 
 /// What the driver says that `object` was made over, and which bytes of that it takes.
+#[on_demand]
 fn place_in_parent(object: &Owned) -> Option<(Handle, Footprint)> {
     let kind = answer(object, spec::mem::MEM_TYPE)?;
     let is_buffer_image = kind == MemObjectType::IMAGE1D_BUFFER;
@@ -291,6 +296,7 @@ fn place_in_parent(object: &Owned) -> Option<(Handle, Footprint)> {
 }
 
 impl Adopt for Memory {
+    #[on_demand]
     unsafe fn adopt(raw: *mut c_void) -> Result<Self> {
         // SAFETY: a live object keeps the one that it was made over valid.
         unsafe { Self::from_raw(raw) }

@@ -10,6 +10,7 @@ use crate::loader::Owned;
 use crate::spec::MemFlags;
 use crate::{Buffer, Context, Memory, Queue, Result};
 use bytemuck::Pod;
+use cl_info_derive::on_demand;
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::{Arc, Mutex, Weak};
@@ -70,6 +71,7 @@ pub(super) struct Loan {
     size: usize,
 }
 
+#[on_demand]
 impl Pool {
     /// A pool that holds at most `limit` bytes that are not in a buffer, in at most 1,024 blocks. Past that, it frees the oldest.
     pub fn new(context: &Context, limit: usize) -> Self {
@@ -158,6 +160,7 @@ impl fmt::Debug for Pool {
     }
 }
 
+#[on_demand]
 impl Shelf {
     /// The oldest block of `size` that no command uses.
     fn take(&self, size: usize) -> Option<Arc<Owned>> {
@@ -197,6 +200,7 @@ impl Shelf {
     }
 }
 
+#[on_demand]
 impl Blocks {
     fn remove(&mut self, size: usize) -> Option<Block> {
         let at = self.all.iter().position(|block| block.size == size)?;
@@ -205,6 +209,7 @@ impl Blocks {
     }
 }
 
+#[on_demand]
 impl Loan {
     pub(super) fn repay(&self, context: &Context, handle: &Arc<Owned>) {
         if let Some(shelf) = self.shelf.upgrade().filter(|shelf| self.size <= shelf.limit) {

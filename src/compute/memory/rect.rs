@@ -12,6 +12,7 @@ use crate::in_flight::Footprint;
 use crate::spec::Status;
 use crate::{Buffer, Error, Event, Memory, Result};
 use bytemuck::Pod;
+use cl_info_derive::on_demand;
 
 /// A [`Region`] of a buffer that holds a matrix or a volume, row after row.
 ///
@@ -32,6 +33,7 @@ pub struct Rect {
     extent: [usize; 3],
 }
 
+#[on_demand]
 impl Region {
     /// This region of a buffer whose width, height and depth in elements are `extent`.
     pub fn within<const N: usize>(self, extent: [usize; N]) -> Rect {
@@ -39,6 +41,7 @@ impl Region {
     }
 }
 
+#[on_demand]
 impl Rect {
     /// Its bytes, if `buffer` has them.
     fn footprint(self, buffer: &Untyped) -> Result<Footprint> {
@@ -91,6 +94,7 @@ impl<T: Pod> Buffer<T> {
     }
 }
 
+#[on_demand]
 impl Untyped {
     /// # Safety
     /// `host` is borrowed until this returns.
@@ -136,6 +140,7 @@ struct Side<'a> {
     bytes: Footprint,
 }
 
+#[on_demand]
 impl Side<'_> {
     /// The two have one size and share no byte.
     fn copy_to(self, on: Submit<'_>, target: Self) -> Result<Event> {

@@ -3,6 +3,7 @@
 use crate::compute::three_axes;
 use crate::in_flight::Footprint;
 use crate::{Error, Result};
+use cl_info_derive::on_demand;
 
 /// A box in one, two or three dimensions. In an image array, the last is the layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,6 +14,7 @@ pub struct Region {
     host: [Option<usize>; 2],
 }
 
+#[on_demand]
 impl Region {
     /// The box of `size` whose first corner is `origin`.
     pub fn new<const N: usize>(origin: [usize; N], size: [usize; N]) -> Self {
@@ -105,6 +107,7 @@ impl Region {
     }
 }
 
+#[on_demand]
 pub(super) fn product(size: [usize; 3], element: usize) -> Option<usize> {
     size.into_iter().try_fold(element, usize::checked_mul)
 }

@@ -5,6 +5,7 @@ use crate::loader::{Owned, Quirk, identified_by_handle, own};
 use crate::query::{Cache, Query, among};
 use crate::spec::{self, *};
 use crate::{Context, Error, Result, in_flight};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -34,6 +35,7 @@ impl Drop for Inner {
 identified_by_handle!(Sampler);
 answers!(Sampler, sampler, |this| this.0.handle.driver(), this.0.cache, clGetSamplerInfo(this.as_raw()), parent: among(&[&this.0.context]));
 
+#[on_demand]
 impl Sampler {
     /// A sampler whose coordinates count pixels.
     pub fn new(context: &Context, addressing: AddressingMode, filter: FilterMode) -> Result<Self> {

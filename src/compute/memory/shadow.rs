@@ -10,6 +10,7 @@ use crate::compute::event::Submit;
 use crate::compute::event::submit::Call;
 use crate::in_flight::lock;
 use crate::{Event, Memory, Pinned, Queue, Result};
+use cl_info_derive::on_demand;
 use std::ops::Range;
 
 /// An allocation keeps its largest.
@@ -33,6 +34,7 @@ unsafe impl Send for Shadowing {}
 // SAFETY: as above.
 unsafe impl Sync for Shadowing {}
 
+#[on_demand]
 impl Shadow {
     fn len(&self) -> usize {
         self.area.as_ref().map_or(0, |area| area.len())
@@ -49,6 +51,7 @@ impl Drop for Shadow {
     }
 }
 
+#[on_demand]
 impl Shadowing {
     /// For these `bytes`, which `buffer` has, unless no memory can be pinned.
     pub(super) fn begin(queue: &Queue, buffer: &Untyped, bytes: Range<usize>) -> Option<Self> {

@@ -8,6 +8,7 @@ use crate::in_flight::{Table, table};
 use crate::loader::{Owned, Quirk, own};
 use crate::query::{ask, typed};
 use crate::{Result, in_flight, spec, sys};
+use cl_info_derive::on_demand;
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::ops::Range;
@@ -35,6 +36,7 @@ struct Part {
 /// By their parent's handle, since that can be adopted again.
 static KEPT: Mutex<Table<usize, Weak<Kept>>> = Mutex::new(table());
 
+#[on_demand]
 impl Kept {
     /// The bytes of all the parts that a new one would be tied to, directly or through others.
     fn disturbed_by(&self, bytes: &Range<usize>) -> Option<Range<usize>> {
@@ -63,6 +65,7 @@ impl Drop for Kept {
     }
 }
 
+#[on_demand]
 impl SubBuffers {
     pub(super) fn of(parent: &Owned) -> Self {
         let faults = [Quirk::SubBufferListIsUnguarded, Quirk::OverlappingSubBuffersGoTogether];
@@ -126,6 +129,7 @@ impl SubBuffers {
     }
 }
 
+#[on_demand]
 impl Part {
     fn is_spare(&self) -> bool {
         Arc::strong_count(&self.handle) == 1

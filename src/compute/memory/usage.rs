@@ -10,6 +10,7 @@ use crate::compute::same_context;
 use crate::in_flight::{self, Footprint};
 use crate::loader::Quirk;
 use crate::{Error, Event, Memory, Result, sys};
+use cl_info_derive::on_demand;
 
 /// A transfer that has been enqueued, and the thread that moves its bytes if it has one.
 pub(super) type Started = (Event, Option<Background>);
@@ -56,6 +57,7 @@ impl Memory {
     ///
     /// # Safety
     /// As for [`Passage::enqueue`], until the event has ended and the [`Background`] is dropped.
+    #[on_demand]
     pub(super) unsafe fn start_transfer(
         &self,
         on: Submit<'_>,
@@ -126,6 +128,7 @@ impl Memory {
         self.migrate_with(queue.into(), sys::CL_MIGRATE_MEM_OBJECT_HOST.into())
     }
 
+    #[on_demand]
     fn migrate_with(&self, on: Submit<'_>, flags: u64) -> Result<Event> {
         let (raw, all) = (self.as_raw(), self.own_bytes());
         let (driver, devices) = (self.driver(), self.own_context().members());

@@ -10,6 +10,7 @@ use crate::in_flight::{lock, wait_at_exit};
 use crate::loader::create;
 use crate::queue::RetainedQueue;
 use crate::{Event, Memory, Queue, Result, sys};
+use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::NonNull;
@@ -159,6 +160,7 @@ impl Window {
     }
 
     /// Enqueues the end of the mapping, behind `after`.
+    #[on_demand]
     pub(super) fn close(mut self, after: &[&Event]) -> Result<Event> {
         self.unmap(after).unwrap_or_else(|| Err(crate::Error::invalid("the mapping has ended")))
     }

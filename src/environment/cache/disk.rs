@@ -7,6 +7,7 @@ use std::fs::{self, File, Metadata};
 use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::SystemTime;
 
 /// `CL_INFO_CACHE_DIR`, or else `cl-info` in the user's cache folder, if the user has one.
@@ -26,13 +27,19 @@ pub(super) struct Disk {
     /// A folder of our own inside the one given, whose other files and permissions are not ours.
     folder: PathBuf,
     limit: u64,
+    /// Reading looks at the folder once, and at every file.
+    was_private: AtomicBool,
 }
 
 impl Disk {
     /// Touches nothing on disk. A later change of working folder does not move the cache.
     pub fn new(dir: &Path, limit: u64) -> Self {
         let folder = dir.join("programs");
-        Self { folder: std::path::absolute(&folder).unwrap_or(folder), limit }
+        Self {
+            folder: std::path::absolute(&folder).unwrap_or(folder),
+            limit,
+            was_private: false.into(),
+        }
     }
 
     /// The bytes of an entry, unverified, or `None` if there is none.
@@ -69,7 +76,10 @@ impl Disk {
         if !fs::symlink_metadata(path)?.is_file() {
             return Err(io::Error::other("it is not a plain file"));
         }
-        require_private(&fs::metadata(&self.folder)?)?;
+        if !self.was_private.load(Relaxed) {
+            require_private(&fs::metadata(&self.folder)?)?;
+            self.was_private.store(true, Relaxed);
+        }
         let file = File::open(path)?;
         // Asked of the open file, so it holds even if the folder was swapped meanwhile.
         let metadata = file.metadata()?;

@@ -14,9 +14,10 @@ pub use settings::{CacheSettings, CacheStats};
 use crate::loader::Quirk;
 use crate::{Context, Device, Error, ErrorKind, Grid, Kernel, Program, Result};
 use blob::Blob;
+use cl_info_derive::on_demand;
 use disk::Disk;
 use key::Key;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use variables::Variables;
@@ -67,7 +68,7 @@ pub struct ProgramCache {
 
 #[derive(Default)]
 struct State {
-    entries: BTreeMap<Key, Arc<Mutex<Entry>>>,
+    entries: HashMap<Key, Arc<Mutex<Entry>>>,
     /// Those of `entries` that are programs ready to use.
     programs: Vec<(Program, Key)>,
     stats: CacheStats,
@@ -127,6 +128,7 @@ impl ProgramCache {
     }
 
     /// [Flushes](Self::flush), and lets go of all that is in memory. Programs in use stay valid.
+    #[on_demand]
     pub fn release(&self) -> Result<()> {
         let flushed = self.flush();
         let mut state = lock(&self.state);
@@ -136,11 +138,13 @@ impl ProgramCache {
     }
 
     /// The programs and tuning results that this cache has given or imported, as one blob.
+    #[on_demand]
     pub fn export(&self) -> Result<Vec<u8>> {
         let mut payloads = Vec::new();
         for (key, shared) in self.entries() {
             payloads.extend(self.payload(key, &shared)?.map(|payload| (key, payload)));
         }
+        payloads.sort_unstable_by_key(|(key, _)| *key);
         let entries = payloads.iter().map(|(key, payload)| (*key, &**payload)).collect();
         Ok(Blob { device: self.identity.clone()?, entries }.encode())
     }
@@ -162,6 +166,7 @@ impl ProgramCache {
     /// # Safety
     /// `blob` comes from someone whose code you would run. The checksum catches any accident, but a
     /// forger can compute it, and a binary may be machine code for this process.
+    #[on_demand]
     pub unsafe fn import(&self, blob: &[u8]) -> Result<usize> {
         let (blob, mut new) = (Blob::decode(blob)?, 0);
         if blob.device != self.identity.clone()? {
@@ -193,6 +198,7 @@ impl ProgramCache {
     }
 
     /// Where the best of `candidates` is kept, if this cache holds the kernel's program.
+    #[on_demand]
     pub(super) fn tuning_key(&self, kernel: &Kernel, candidates: &[Grid]) -> Result<Option<Key>> {
         let (program, name) = (kernel.program()?, kernel.function_name()?);
         let axes = |grid: &Grid| {
@@ -236,8 +242,12 @@ impl ProgramCache {
         Arc::clone(lock(&self.state).entries.entry(key).or_default())
     }
 
-    fn entries(&self) -> BTreeMap<Key, Arc<Mutex<Entry>>> {
-        lock(&self.state).entries.clone()
+    fn entries(&self) -> Vec<(Key, Arc<Mutex<Entry>>)> {
+        let mut all = Vec::new();
+        for (key, entry) in &lock(&self.state).entries {
+            all.push((*key, Arc::clone(entry)));
+        }
+        all
     }
 
     /// Removes an entry that stayed empty, unless another thread waits for it. The caller has its lock.

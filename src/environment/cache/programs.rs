@@ -6,6 +6,7 @@ use crate::compute::kernel::reading::Reading;
 use crate::compute::kernel::unit::{Unit, Units};
 use crate::kernel::ProgramBuilder;
 use crate::{Program, Result};
+use cl_info_derive::on_demand;
 
 impl ProgramCache {
     /// The program for this source and these options: from memory, from a binary, or built as by
@@ -18,6 +19,7 @@ impl ProgramCache {
     }
 
     /// As [`program`](Self::program), for all that `builder` describes.
+    #[on_demand]
     pub fn program_from(&self, builder: &ProgramBuilder) -> Result<Program> {
         self.program_of(&builder.units()?)
     }

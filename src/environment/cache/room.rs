@@ -4,6 +4,8 @@
 //! [`UNIT`]. Writers append to it, which needs no lock, and list the folder only when the bound
 //! passes the limit. A folder that is newer than its tally was changed by something that keeps none.
 
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::fs::{self, File, Metadata};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -84,8 +86,9 @@ impl<'a> Room<'a> {
     /// Removes abandoned files, then the least recently used until the rest fit. Other processes
     /// may be removing the same ones. Gives the size of a folder that is worth a tally.
     fn evict(&self, newest: &Path) -> io::Result<Option<u64>> {
-        let (mut files, mut total) = (Vec::new(), 0u64);
-        for entry in fs::read_dir(self.folder)?.flatten() {
+        let (mut files, mut total) = (BinaryHeap::new(), 0u64);
+        for entry in fs::read_dir(self.folder)? {
+            let Ok(entry) = entry else { continue };
             let (name, path) = (entry.file_name(), entry.path());
             let (Some(name), Ok(metadata)) = (name.to_str(), entry.metadata()) else { continue };
             let (key, ending) = name.split_once('.').unwrap_or_default();
@@ -99,19 +102,15 @@ impl<'a> Room<'a> {
             }
             total = total.saturating_add(metadata.len());
             if path != newest {
-                files.push((metadata.modified().ok(), path, metadata.len()));
+                files.push(Reverse((metadata.modified().ok(), path, metadata.len())));
             }
         }
         let is_large = files.len() > FEW;
         let is_full = total.div_ceil(UNIT - 1).saturating_mul(UNIT) > self.limit;
         let goal = self.limit - if is_large && is_full { self.limit / SPARE } else { 0 };
-        if total > goal {
-            files.sort_unstable();
-        }
-        for (_, path, size) in files {
-            if total <= goal {
-                break;
-            }
+        while total > goal
+            && let Some(Reverse((_, path, size))) = files.pop()
+        {
             if fs::remove_file(&path).is_ok() || !path.exists() {
                 total = total.saturating_sub(size);
             }

@@ -4,7 +4,6 @@ use crate::compute::kernel::outside::{
     OPTION_VARIABLES, OptionVariables, names_a_file, names_the_clock, option_variables,
 };
 use crate::loader::Quirk;
-use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 /// How the names start of those that name a file or a program which goes into the build.
@@ -65,7 +64,8 @@ impl Family {
 pub(super) struct Variables {
     /// Every key has these, whatever the driver.
     options: OptionVariables,
-    others: BTreeMap<String, String>,
+    /// In the order of their names.
+    others: Vec<(String, String)>,
     /// The process had other values earlier, and the driver may have kept those.
     have_changed: bool,
 }
@@ -74,46 +74,47 @@ impl Variables {
     /// Those of this process, for a driver that `has` some faults.
     pub fn read(has: &dyn Fn(Quirk) -> bool) -> Self {
         static FIRST: OnceLock<Variables> = OnceLock::new();
-        let text = |text: std::ffi::OsString| text.display().to_string();
-        let all = std::env::vars_os().map(|(name, value)| (text(name), text(value)));
-        let now = Self {
-            options: option_variables(),
-            others: others(all, &|_| true),
-            have_changed: false,
-        };
-        let have_changed = *FIRST.get_or_init(|| now.clone()) != now;
-        Self { options: now.options, others: others(now.others.into_iter(), has), have_changed }
+        let mut now = Self { options: option_variables(), ..Self::default() };
+        for (name, value) in std::env::vars_os() {
+            let name = name.to_string_lossy();
+            if is_in_key(&name, &|_| true) {
+                let at = now.others.partition_point(|(other, _)| **other < *name);
+                now.others.insert(at, (name.into_owned(), value.display().to_string()));
+            }
+        }
+        now.have_changed = *FIRST.get_or_init(|| now.clone()) != now;
+        now.others.retain(|(name, _)| is_in_key(name, has));
+        now
     }
 
     /// What the device's key takes from them.
     pub fn spelling(&self) -> String {
-        let options = self.options.iter().map(|(name, value)| format!("{name}={value}"));
-        let others = self.others.iter().map(|(name, value)| format!("{name}={value:?}"));
-        Vec::from_iter(options.chain(others)).join("\n")
+        let mut lines = Vec::new();
+        for (name, value) in &self.options {
+            lines.push(format!("{name}={value}"));
+        }
+        for (name, value) in &self.others {
+            lines.push(format!("{name}={value:?}"));
+        }
+        lines.join("\n")
     }
 
     /// Whether their values say all that they do to a build. Some drivers read those that hold
     /// options at every build, so a change from then to `now` counts.
     pub fn settle_the_build(&self, now: &OptionVariables) -> bool {
-        let names_file = |name: &String| NAME_FILES.iter().any(|start| name.starts_with(start));
-        let mut values = self.options.iter().map(|(_, value)| value).chain(self.others.values());
+        let names_file = |name: &str| NAME_FILES.iter().any(|start| name.starts_with(start));
+        let is_open = |it: &str| it.split_whitespace().any(names_a_file) || names_the_clock(it);
         !self.have_changed
             && self.options == *now
-            && !self.others.keys().any(names_file)
-            && !values.any(|it| it.split_whitespace().any(names_a_file) || names_the_clock(it))
+            && !self.options.iter().any(|(_, value)| is_open(value))
+            && !self.others.iter().any(|(name, value)| names_file(name) || is_open(value))
     }
 }
 
-fn others(
-    all: impl Iterator<Item = (String, String)>,
-    has: &dyn Fn(Quirk) -> bool,
-) -> BTreeMap<String, String> {
-    let read = || FAMILIES.iter().filter(|family| family.read_by.is_none_or(has));
-    all.filter(|(name, _)| {
-        read().any(|family| family.changes_the_build(name))
-            && !OPTION_VARIABLES.contains(&name.as_str())
-    })
-    .collect()
+/// Whether it is among the `others` of a driver that `has` some faults.
+fn is_in_key(name: &str, has: &dyn Fn(Quirk) -> bool) -> bool {
+    let counts = |it: &Family| it.changes_the_build(name) && it.read_by.is_none_or(has);
+    FAMILIES.iter().any(counts) && !OPTION_VARIABLES.contains(&name)
 }
 
 /// Whether PoCL unpacks a binary into a folder that is named in it, and deletes that folder with
@@ -128,7 +129,7 @@ mod tests {
     use super::*;
 
     fn is_in_key(name: &str, has_quirks: bool) -> bool {
-        !others([(name.to_owned(), "1".to_owned())].into_iter(), &|_| has_quirks).is_empty()
+        super::is_in_key(name, &|_| has_quirks)
     }
 
     #[test]

@@ -10,6 +10,7 @@ use super::cache::lock;
 use crate::kernel::Args;
 use crate::spec::{QueueFlags, Status};
 use crate::{Error, Event, Grid, Kernel, Queue, Result};
+use cl_info_derive::on_demand;
 use std::sync::Mutex;
 
 /// Some mobile drivers stall or run out of memory when thousands of launches wait unsent.
@@ -49,6 +50,7 @@ struct Dispatch {
     last: Event,
 }
 
+#[on_demand]
 impl ProfilingQueue {
     /// Times commands on `queue`, which is in order and has profiling on.
     pub fn new(queue: Queue) -> Result<Self> {
@@ -178,6 +180,7 @@ impl ProfilingQueue {
     }
 }
 
+#[on_demand]
 impl Dispatch {
     fn timing(&self) -> Result<Timing> {
         self.first.wait().and_then(|()| self.last.wait())?;

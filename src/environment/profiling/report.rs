@@ -1,5 +1,6 @@
 //! Times, added up and written out.
 
+use cl_info_derive::on_demand;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
@@ -21,6 +22,7 @@ pub struct Timing {
     pub runs: u32,
 }
 
+#[on_demand]
 impl Timing {
     /// A timing from stamps of your own, to collect into a [`Report`].
     pub fn new(label: &str, start: u64, end: u64, runs: u32) -> Self {
@@ -49,6 +51,7 @@ pub struct LabelTotal {
     pub total: Duration,
 }
 
+#[on_demand]
 impl LabelTotal {
     /// The time of one run, if any was timed.
     pub fn mean(&self) -> Option<Duration> {
@@ -64,6 +67,7 @@ pub struct Report {
     timings: Vec<Timing>,
 }
 
+#[on_demand]
 impl Report {
     /// Each command, in the order enqueued.
     pub fn timings(&self) -> &[Timing] {
@@ -71,8 +75,6 @@ impl Report {
     }
 
     /// The totals for each label, the longest first.
-    // Inline, as is its caller, so that only programs that use them compile the map and the sort.
-    #[inline]
     pub fn by_label(&self) -> Vec<LabelTotal> {
         let mut totals = BTreeMap::<&str, LabelTotal>::new();
         for timing in &self.timings {
@@ -134,6 +136,7 @@ impl Report {
     }
 }
 
+#[on_demand]
 fn json_string(text: &str) -> String {
     let mut json = String::from('"');
     for letter in text.chars() {

@@ -2,6 +2,7 @@
 
 use crate::environment::{Axis, Precision, Storage};
 use crate::{Error, Result};
+use cl_info_derive::on_demand;
 
 /// A tensor's size. On the host its numbers are ordered by batch, depth, height, width and channel,
 /// with the channel changing fastest.
@@ -20,6 +21,7 @@ pub struct Shape {
     pub batch: usize,
 }
 
+#[on_demand]
 impl Shape {
     /// One flat image.
     pub const fn new(width: usize, height: usize, channels: usize) -> Self {
@@ -56,6 +58,7 @@ pub(super) struct Layout {
     pub extent: [usize; 3],
 }
 
+#[on_demand]
 impl Layout {
     pub fn new(shape: Shape, storage: Storage, precision: Precision) -> Result<Self> {
         let Shape { width, height, depth, channels, batch } = shape;

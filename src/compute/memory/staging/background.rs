@@ -11,6 +11,7 @@ use crate::in_flight::{hold_exit, lock};
 use crate::loader::Quirk;
 use crate::spec::QueueFlags;
 use crate::{Device, Error, Event, Memory, Result};
+use cl_info_derive::on_demand;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -41,6 +42,7 @@ struct Errand {
 /// One of the context's threads for errands.
 struct Runner(Memory);
 
+#[on_demand]
 impl Background {
     pub(in super::super) fn outcome(&self) -> Result<()> {
         match &*lock(&self.0) {
@@ -58,6 +60,7 @@ impl Drop for Background {
     }
 }
 
+#[on_demand]
 impl Memory {
     /// Starts `passage`, which has this `claim`, if staging gains and can be had.
     ///
@@ -108,6 +111,7 @@ impl Memory {
     }
 }
 
+#[on_demand]
 impl Runner {
     fn new(memory: &Memory) -> Option<Self> {
         let others = memory.own_context().resources().stager.in_background.fetch_add(1, Relaxed);
