@@ -12,9 +12,9 @@ pub const CHILD: &str = "first-call";
 
 /// Each with its bytes, its rounds, and the calls in a round.
 pub const SIZES: [(&str, usize, usize, usize); 5] = [
-    ("4 KiB", 4 << 10, 101, 10),
-    ("1 MiB", 1 << 20, 51, 4),
-    ("16 MiB", 16 << 20, 21, 1),
+    ("4 KiB", 4 << 10, 401, 10),
+    ("1 MiB", 1 << 20, 201, 4),
+    ("16 MiB", 16 << 20, 61, 1),
     ("64 MiB", 64 << 20, 9, 1),
     ("512 MiB", 512 << 20, 3, 1),
 ];
@@ -106,7 +106,11 @@ pub fn first(_: &Device) -> Result {
             let timer = |library| -> Timer<'_> {
                 Box::new(move || child(&[CHILD, library, call, &bytes.to_string()]))
             };
-            row(size, 3, vec![("C", timer("C")), ("cl-info", timer("cl-info"))]);
+            row(
+                size,
+                if bytes > 16 << 20 { 3 } else { 15 },
+                vec![("C", timer("C")), ("cl-info", timer("cl-info"))],
+            );
         }
     }
     Ok(())

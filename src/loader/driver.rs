@@ -60,6 +60,11 @@ impl Driver {
         quirks.into_iter().any(|quirk| self.has(quirk))
     }
 
+    /// Whether it knows `CL_MAP_WRITE_INVALIDATE_REGION`.
+    pub(crate) fn maps_to_overwrite(&self) -> bool {
+        self.version >= Version::new(1, 2, 0)
+    }
+
     /// The platform's name, for messages. Decisions go by [`has`](Self::has).
     pub(crate) fn name(&self) -> &str {
         &self.identity.platform

@@ -68,6 +68,22 @@ fn a_staged_transfer_keeps_its_place_in_the_queue() -> Outcome {
 }
 
 #[test]
+fn a_discarding_mapping_waits_for_its_queue() -> Outcome {
+    let (rig, queue) = staged();
+    let (buffer, gate) = (Buffer::<u32>::zeros(&rig.context, LEN)?, UserEvent::new(&rig.context)?);
+    let elsewhere = buffer.fill(queue.after(&[&gate]), 100.., 1)?;
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(Duration::from_millis(20));
+            gate.complete().unwrap();
+        });
+        let _mapped = buffer.map_discard(&queue, ..1)?;
+        assert_eq!(elsewhere.command_execution_status()?, cl_info::spec::ExecutionStatus::COMPLETE);
+        Ok(())
+    })
+}
+
+#[test]
 fn transfers_that_share_a_queue_are_never_mixed() -> Outcome {
     let (rig, queue) = staged();
     let buffer = Buffer::<u32>::zeros(&rig.context, LEN)?;

@@ -58,3 +58,14 @@ fn a_transfer_outlives_every_other_object() -> Outcome {
     assert_eq!(*host, [1, 2]);
     Ok(())
 }
+
+#[test]
+fn pinned_memory_gives_the_buffer_that_it_maps() -> Outcome {
+    let rig = Rig::new();
+    let pinned = cl_info::Pinned::<u64>::zeros(&rig.queue, 100)?;
+    // SAFETY: the handle is live, and no command is made on it.
+    let memory = unsafe { cl_info::Memory::from_raw(pinned.as_raw()) }?;
+    assert!(memory.flags()?.contains(cl_info::spec::MemFlags::ALLOC_HOST_PTR));
+    assert!(pinned.raw_offset() + size_of_val(&*pinned) <= memory.size()?);
+    Ok(())
+}

@@ -22,7 +22,7 @@ mod world;
 
 use cl_info::environment::{CacheSettings, Environment};
 use cl_info::memory::{Pool, Staging};
-use cl_info::{Buffer, Context, Preferred, Program, Queue, Result};
+use cl_info::{Buffer, Context, Device, Preferred, Program, Queue, Result};
 use world::{Stage, World};
 
 /// Gives false if the objects at hand did not allow it.
@@ -85,14 +85,18 @@ fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
-fn operations() -> impl Iterator<Item = &'static (&'static str, usize, Operation)> {
-    let left_out = std::env::var("CL_INFO_MODEL_WITHOUT").unwrap_or_default();
+fn operations(stage: &Stage) -> impl Iterator<Item = &'static (&'static str, usize, Operation)> {
+    let mut left_out = std::env::var("CL_INFO_MODEL_WITHOUT").unwrap_or_default();
+    if stage.devices.len() > 1 && stage.platform_is("Portable Computing Language") {
+        // It has no commands on images for a sub-device's queue.
+        left_out += " image";
+    }
     OPERATIONS.iter().filter(move |it| !left_out.split_whitespace().any(|word| it.0.contains(word)))
 }
 
 /// Returns the names of the calls that it made.
 fn explore(stage: &Stage, thread: usize, first_seed: u64) -> Vec<&'static str> {
-    let choices = Vec::from_iter(operations().flat_map(|it| std::iter::repeat_n(it, it.1)));
+    let choices = Vec::from_iter(operations(stage).flat_map(|it| std::iter::repeat_n(it, it.1)));
     let mut made = Vec::new();
     for seed in (first_seed..).take(WORLDS_IN_A_ROUND) {
         let _watch = watchdog::Watchdog::new(format!("the world of seed {seed}"));
@@ -107,18 +111,23 @@ fn explore(stage: &Stage, thread: usize, first_seed: u64) -> Vec<&'static str> {
     made
 }
 
-fn run(threads: usize) {
-    let env = Environment::builder().cache(CacheSettings::in_memory()).build().unwrap();
-    let (device, context) = (env.device().clone(), Context::new(env.device()).unwrap());
-    let queue =
-        |out_of_order| Queue::builder(&context, &device).out_of_order(Preferred(out_of_order));
+fn best_device() -> Device {
+    Environment::builder().cache(CacheSettings::in_memory()).build().unwrap().device().clone()
+}
+
+fn run(threads: usize, devices: Vec<Device>) {
+    let context = Context::with_properties(&devices, Default::default()).unwrap();
+    let queue = |out_of_order| {
+        let device = &devices[usize::from(out_of_order) % devices.len()];
+        Queue::builder(&context, device).out_of_order(Preferred(out_of_order))
+    };
     let mut stage = Stage {
         queues: [false, true].map(|order| queue(order).build().unwrap()),
         program: Program::from_source(&context, launches::SOURCE, "").unwrap(),
         shared: svm::Shared::new(&context),
         common: Buffer::zeros(&context, threads * SHARE).unwrap(),
         pool: Pool::new(&context, 8000),
-        device,
+        devices,
         context,
     };
     let (count, seed) =
@@ -146,18 +155,30 @@ fn run(threads: usize) {
         });
         stage.common = Buffer::zeros(&stage.context, threads * SHARE).unwrap();
     }
-    println!("{} operations on {}", made.len(), stage.device.name().unwrap());
-    for (name, ..) in operations() {
+    println!("{} operations on {}", made.len(), stage.devices[0].name().unwrap());
+    for (name, ..) in operations(&stage) {
         assert!(made.contains(name), "{name} was never made");
     }
 }
 
 #[test]
 fn one_thread_agrees_with_the_model() {
-    run(1);
+    run(1, vec![best_device()]);
 }
 
 #[test]
 fn threads_that_share_queues_and_a_buffer_agree_with_the_model() {
-    run(4);
+    run(4, vec![best_device()]);
+}
+
+#[test]
+fn queues_on_two_sub_devices_agree_with_the_model() {
+    let device = best_device();
+    match device.partition_by_counts(&[1, 1]) {
+        Ok(parts) => run(1, parts),
+        Err(error) => {
+            let most = device.partition_max_sub_devices().unwrap();
+            assert!(error.is_unsupported() && most < 2, "{error}");
+        }
+    }
 }

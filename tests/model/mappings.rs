@@ -41,9 +41,10 @@ fn meanwhile(
         }),
     };
     let root = buffer.real.associated_memobject()?.unwrap_or_else(|| (*buffer.real).clone());
-    let is_mapped_whole = world.stage.device.platform()?.name()? == "rusticl"
-        && root.flags()?.contains(MemFlags::USE_HOST_PTR);
-    if (is_mapped_whole || place.overlaps(mapped)) && (is_written || kind >= 2) {
+    let is_mapped_whole =
+        world.stage.platform_is("rusticl") && root.flags()?.contains(MemFlags::USE_HOST_PTR);
+    let is_alone = world.stage.platform_is("Intel") && world.stage.devices.len() > 1;
+    if is_alone || (is_mapped_whole || place.overlaps(mapped)) && (is_written || kind >= 2) {
         assert!(outcome.unwrap_err().to_string().contains("is mapped"));
         return Ok(());
     }

@@ -48,7 +48,8 @@ pub fn new_pooled_buffer(world: &mut World) -> Result<bool> {
 }
 
 pub fn new_sub_buffer(world: &mut World) -> Result<bool> {
-    let (parent, step) = (world.buffer(), world.stage.device.mem_base_addr_align()? as usize / 8);
+    let (parent, step) =
+        (world.buffer(), world.stage.devices[0].mem_base_addr_align()? as usize / 8);
     let offset = world.random.below(parent.real.len()) / step * step;
     let real = match parent
         .real
@@ -105,7 +106,8 @@ pub fn new_image(world: &mut World) -> Result<bool> {
 }
 
 pub fn new_image_over_buffer(world: &mut World) -> Result<bool> {
-    let (ModelBuffer { real: buffer, of, start }, device) = (world.buffer(), &world.stage.device);
+    let (ModelBuffer { real: buffer, of, start }, device) =
+        (world.buffer(), &world.stage.devices[0]);
     let is_2d = device.supports("cl_khr_image2d_from_buffer") && world.random.one_in(2);
     let kind = if is_2d { Kind::IMAGE2D } else { Kind::IMAGE1D_BUFFER };
     let Some((format, pixel)) = format(world, kind)? else { return Ok(false) };
@@ -154,7 +156,8 @@ pub fn replace_queue(world: &mut World) -> Result<bool> {
     if world.queues.len() > 3 {
         world.random.take(&mut world.queues);
     }
-    let builder = Queue::builder(&world.stage.context, &world.stage.device);
+    let device = world.random.pick(&world.stage.devices).unwrap();
+    let builder = Queue::builder(&world.stage.context, device);
     world.queues.push(builder.out_of_order(Preferred(world.random.one_in(2))).build()?);
     Ok(true)
 }

@@ -97,8 +97,10 @@ fn some(world: &mut World) -> Result<Option<ModelSvm>> {
         world.note(format!("  {:?}", old.real));
         return Ok(Some(old));
     }
-    let (kind, len) = (*world.random.pick(&KINDS).unwrap(), world.random.size(300));
-    if !kind.is_supported_by(&world.stage.device) {
+    // The last two can be one device's alone.
+    let kinds = if world.stage.devices.len() > 1 { &KINDS[..4] } else { &KINDS };
+    let (kind, len) = (*world.random.pick(kinds).unwrap(), world.random.size(300));
+    if !kind.is_supported_by(&world.stage.devices[0]) {
         assert!(Svm::<u8>::zeros(&queue(world), kind, len).unwrap_err().is_unsupported());
         return Ok(None);
     }

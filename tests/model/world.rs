@@ -12,7 +12,8 @@ use std::rc::Rc;
 
 /// What threads share.
 pub struct Stage {
-    pub device: Device,
+    /// One, or parts of one.
+    pub devices: Vec<Device>,
     pub context: Context,
     pub queues: [Queue; 2],
     pub program: Program,
@@ -93,6 +94,12 @@ pub struct World<'a> {
     pub transfers: Vec<(Transfer<Vec<u8>>, Vec<u8>)>,
     pub gates: Vec<UserEvent>,
     history: Vec<String>,
+}
+
+impl Stage {
+    pub fn platform_is(&self, name: &str) -> bool {
+        self.devices[0].platform().unwrap().name().unwrap().starts_with(name)
+    }
 }
 
 impl Allocation {

@@ -53,9 +53,9 @@ pub(super) struct Untyped {
     pub(super) element: usize,
 }
 
-pub(super) type Bounds = (Bound<usize>, Bound<usize>);
+pub(in crate::compute) type Bounds = (Bound<usize>, Bound<usize>);
 
-pub(super) fn bounds(range: impl RangeBounds<usize>) -> Bounds {
+pub(in crate::compute) fn bounds(range: impl RangeBounds<usize>) -> Bounds {
     (range.start_bound().cloned(), range.end_bound().cloned())
 }
 

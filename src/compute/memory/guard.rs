@@ -147,7 +147,7 @@ impl Guard {
             // Only memory that the program gave is known to hold nothing but the buffer's own bytes.
             Intent::Replace
                 if memory.storage().flags.home == Home::Given
-                    && memory.driver().clEnqueueFillBuffer().is_ok() =>
+                    && memory.driver().maps_to_overwrite() =>
             {
                 OVERWRITE
             }

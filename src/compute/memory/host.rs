@@ -115,7 +115,7 @@ pub(super) use std::ptr::copy_nonoverlapping as copy_past_cache;
 
 /// Supplying small pages takes several times longer than filling them.
 #[cfg(any(target_os = "linux", target_os = "android"))]
-fn ask_for_huge_pages(bytes: &mut [u8]) {
+pub(in crate::compute) fn ask_for_huge_pages(bytes: &mut [u8]) {
     const HUGE_PAGE: usize = 2 << 20;
     const MADV_HUGEPAGE: std::ffi::c_int = 14;
     // SAFETY: this is the C library's declaration.
@@ -130,7 +130,7 @@ fn ask_for_huge_pages(bytes: &mut [u8]) {
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "android")))]
-fn ask_for_huge_pages(_: &mut [u8]) {}
+pub(in crate::compute) fn ask_for_huge_pages(_: &mut [u8]) {}
 
 /// The size of an allocation of `len` elements, if a device of `context` allows it.
 pub(super) fn allocation_size(context: &Context, len: usize, element: usize) -> Result<usize> {

@@ -50,10 +50,15 @@ impl<T: Pod> Pinned<T> {
 }
 
 impl<T> Pinned<T> {
-    /// The host-allocated `cl_mem` that it is a mapping of, valid while `self` lives, and the byte of it at
-    /// which the elements start. The buffer stays mapped, so no command may use it.
-    pub fn as_raw(&self) -> (*mut std::ffi::c_void, usize) {
-        (self.pages.window.memory().as_raw(), self.pages.skip)
+    /// The host-allocated `cl_mem` that it is a mapping of, valid while `self` lives. The buffer stays
+    /// mapped, so no command may use it.
+    pub fn as_raw(&self) -> *mut std::ffi::c_void {
+        self.pages.window.memory().as_raw()
+    }
+
+    /// The byte of [that buffer](Self::as_raw) at which the elements start.
+    pub fn raw_offset(&self) -> usize {
+        self.pages.skip
     }
 }
 

@@ -90,7 +90,7 @@ impl Memory {
         self.storage().flags.host_access.require(passage.writes())?;
         let claim = self.begin(on, bytes, passage.writes())?;
         if on.queue.in_flight().is_out_of_order() {
-            self.wait_for_commands_on(bytes)?;
+            in_flight::wait_for(self.own_context().as_raw(), &self.touch(bytes))?;
         }
         Ok(claim)
     }
@@ -111,10 +111,6 @@ impl Memory {
             // SAFETY: passed on from the caller.
             _ => unsafe { self.move_now(on, bytes, passage, &claim) },
         }
-    }
-
-    pub(super) fn wait_for_commands_on(&self, bytes: Footprint) -> Result<()> {
-        in_flight::wait_for(self.own_context().as_raw(), &self.touch(bytes))
     }
 
     /// Enqueues moving it to the queue's device, so that a later command there need not wait for that.

@@ -17,9 +17,4 @@ pub use map::{Mapped, MappedMut};
 pub(super) use reach::{Reach, Using};
 pub(super) use view::View;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
-/// Nothing in this module is left half changed by a panic.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
+use crate::in_flight::lock;

@@ -1,9 +1,10 @@
 //! Typed slices of shared memory.
 
 use super::Kind;
-use super::view::{Bounds, View};
+use super::view::View;
 use crate::compute::event::Submit;
-use crate::compute::memory::host::zeroed;
+use crate::compute::memory::buffer::bounds;
+use crate::compute::memory::host::{ask_for_huge_pages, zeroed};
 use crate::{Error, Event, Queue, Result};
 use bytemuck::Pod;
 use std::fmt;
@@ -33,10 +34,6 @@ use std::ops::RangeBounds;
 pub struct Svm<T> {
     view: View,
     element: PhantomData<fn() -> T>,
-}
-
-fn bounds(range: impl RangeBounds<usize>) -> Bounds {
-    (range.start_bound().cloned(), range.end_bound().cloned())
 }
 
 impl<T: Pod> Svm<T> {
@@ -86,6 +83,7 @@ impl<T: Pod> Svm<T> {
     /// Reads all of it, and blocks until that is done.
     pub fn to_vec<'a>(&self, queue: impl Into<Submit<'a>>) -> Result<Vec<T>> {
         let mut data = zeroed(self.len())?;
+        ask_for_huge_pages(bytemuck::cast_slice_mut(&mut data));
         self.read(queue, 0, &mut data).map(|()| data)
     }
 

@@ -4,14 +4,13 @@ use super::Kind;
 use super::allocation::Allocation;
 use crate::compute::event::Submit;
 use crate::compute::handle::serial;
+use crate::compute::memory::buffer::Bounds;
 use crate::compute::memory::host::zeroed;
 use crate::{Context, Error, Event, Queue, Result};
 use std::ffi::c_void;
 use std::ops::Bound;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-
-pub(super) type Bounds = (Bound<usize>, Bound<usize>);
 
 /// The largest pattern that OpenCL fills with.
 const LONGEST_PATTERN: usize = 128;

@@ -147,3 +147,18 @@ fn newer_kinds_of_memory_share_the_count() {
     }
     assert!(cl.buffer(HALF).is_ok());
 }
+
+#[test]
+fn a_pool_gives_its_memory_back_when_the_device_runs_out() -> cl_info::Result<()> {
+    if let Some(run) = emulated(tiny(json!({})), &[], &[]) {
+        assert_eq!(run.violations(), ["clCreateBuffer CL_DEVICE_GLOBAL_MEM_SIZE"]);
+        return Ok(());
+    }
+    let env = cl_info::Environment::new()?;
+    let pool = cl_info::memory::Pool::new(env.context(), 1 << 20);
+    let third = vec![7_u8; 384 << 10];
+    drop([pool.from_slice(env.queue(), &third)?, pool.from_slice(env.queue(), &third)?]);
+    assert_eq!(pool.held(), 2 * third.len());
+    assert_eq!((env.buffer(&third)?.to_vec(env.queue())?, pool.held()), (third, 0));
+    Ok(())
+}

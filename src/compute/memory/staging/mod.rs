@@ -33,6 +33,7 @@ const PAYBACK: usize = 8;
 /// A context's staging.
 #[derive(Default)]
 pub(super) struct Stager {
+    /// The settings' own, where every transfer can read it without the lock.
     is_forced: AtomicBool,
     /// How many transfers have a thread of their own.
     in_background: AtomicUsize,
