@@ -1,5 +1,8 @@
 //! Shared virtual memory, and Intel's unified shared memory.
 
+#[path = "../support/library.rs"]
+mod library;
+
 use crate::*;
 use cl_info::Svm;
 use cl_info::event::UserEvent;
@@ -34,7 +37,8 @@ struct Node {
 fn each_kind(test: impl Fn(&Rig, Kind, &Program) -> Outcome) -> Outcome {
     let rig = Rig::new();
     let program = Program::from_source(&rig.context, SOURCE, "")?;
-    for kind in KINDS {
+    // Under NVIDIA's name, a driver gets no help with faults of its own in the other kinds.
+    for &kind in if child::is_child() { &KINDS[..1] } else { &KINDS } {
         if kind.is_supported_by(&rig.device) {
             println!("{kind:?}");
             test(&rig, kind, &program)?;
@@ -128,6 +132,22 @@ fn one_parameter_takes_shared_memory_buffers_and_null_in_turn() -> Outcome {
         }
         Ok(())
     })
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn nvidias_faults_are_worked_around() -> Outcome {
+    if child::is_child() {
+        assert_eq!(cl_info::platforms()?[0].name()?, "NVIDIA CUDA");
+        one_parameter_takes_shared_memory_buffers_and_null_in_turn()?;
+        return kernels_follow_pointers_between_allocations();
+    }
+    let folder = tempfile::tempdir().unwrap();
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/like_nvidia.rs");
+    let made = folder.path().join("like_nvidia.so");
+    library::compile(source, &["-Clink-args=-Wl,--no-as-needed -lOpenCL"], &made);
+    child::rerun(None, &[("CL_INFO_LIBRARY", made.as_os_str())]);
+    Ok(())
 }
 
 #[test]

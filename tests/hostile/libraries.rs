@@ -3,7 +3,6 @@
 use crate::{child, mock};
 use cl_info::spec::{QueueFlags, device::*};
 use cl_info::{Context, DeviceQueue, Preferred, Priority, Queue};
-use std::process::Command;
 
 /// Whether this process has the library that `kind` names. If not, the test has run in one that had.
 fn has_library(kind: &str) -> bool {
@@ -13,9 +12,7 @@ fn has_library(kind: &str) -> bool {
         let folder = tempfile::tempdir().unwrap();
         let library = folder.path().join(format!("{kind}{}", std::env::consts::DLL_SUFFIX));
         let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/mock-library/src/lib.rs");
-        let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-        rustc.args(["--edition=2024", "--crate-type=cdylib", "--cfg", kind, source, "-o"]);
-        assert!(rustc.arg(&library).status().unwrap().success());
+        crate::library::compile(source, &["--cfg", kind], &library);
         child::rerun(None, &[(mock::OTHER_LIBRARY, library.as_os_str())]);
     }
     child::is_child()

@@ -9,6 +9,8 @@ mod discovery;
 #[cfg(feature = "raw")]
 mod functions;
 mod libraries;
+#[path = "../support/library.rs"]
+mod library;
 mod mock;
 mod queues;
 mod sub_devices;

@@ -1,5 +1,8 @@
 //! Folders of drivers that misbehave, for `OCL_ICD_VENDORS`.
 
+#[path = "../library.rs"]
+mod library;
+
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -15,11 +18,9 @@ static LIBRARY: LazyLock<PathBuf> = LazyLock::new(|| {
     if !library.exists() {
         let work = tempfile::tempdir_in(folder).unwrap();
         std::fs::write(work.path().join("driver.rs"), SOURCE).unwrap();
-        let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
-        rustc.args(["--edition=2024", "--crate-type=cdylib", "-Cstrip=symbols", "-o"]);
-        rustc.args(["made.so", "driver.rs"].map(|name| work.path().join(name)));
-        assert!(rustc.status().unwrap().success());
-        std::fs::rename(work.path().join("made.so"), &library).unwrap();
+        let [source, made] = ["driver.rs", "made.so"].map(|name| work.path().join(name));
+        library::compile(source, &["-Cstrip=symbols"], &made);
+        std::fs::rename(made, &library).unwrap();
     }
     library
 });
