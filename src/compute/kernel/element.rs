@@ -39,10 +39,12 @@ const LANES: [(&str, usize); 6] = [("", 1), ("2", 2), ("3", 3), ("4", 4), ("8", 
 impl Builtin {
     /// The type with this name. A typedef, struct or enum is none.
     pub(super) fn parse(name: &str) -> Option<Self> {
-        let name = name.replace("unsigned ", "u");
-        SCALARS.into_iter().find_map(|(scalar, scalar_size)| {
+        if let Some(signed) = name.strip_prefix("unsigned ") {
+            return Self::parse(&format!("u{signed}"));
+        }
+        SCALARS.iter().find_map(|&(scalar, scalar_size)| {
             let suffix = name.strip_prefix(scalar)?;
-            let (_, lanes) = LANES.into_iter().find(|(text, _)| *text == suffix)?;
+            let &(_, lanes) = LANES.iter().find(|(text, _)| *text == suffix)?;
             Some(Self { scalar, scalar_size, lanes })
         })
     }

@@ -33,13 +33,15 @@ pub(crate) fn names_a_file(word: &str) -> bool {
 /// A directive inside a comment or a dead branch counts.
 pub(super) fn may_include(source: &str) -> bool {
     let source = spliced(source);
-    ["include", "import", "embed"].iter().flat_map(|word| source.match_indices(word)).any(
-        |(at, _)| {
-            let before = source[..at].trim_end_matches(|it: char| it.is_whitespace() || it == '\0');
-            // `#` has two other spellings, and a comment may follow it.
-            ["#", "%:", "??=", "*/", "__has_"].iter().any(|lead| before.ends_with(lead))
-        },
-    )
+    let is_directive = |(at, _): (usize, &str)| {
+        let before = source[..at].trim_end_matches(|it: char| it.is_whitespace() || it == '\0');
+        // `#` has two other spellings, and a comment may follow it.
+        ["#", "%:", "??=", "*/", "__has_"].iter().any(|lead| before.ends_with(lead))
+    };
+    // `contains` is several times faster than the search for each match.
+    let is_in_use =
+        |word: &&str| source.contains(word) && source.match_indices(word).any(is_directive);
+    ["include", "import", "embed"].iter().any(is_in_use)
 }
 
 /// Whether source or options name a macro that gives the time of the build.

@@ -1,7 +1,7 @@
 //! The files that a build reads, as they were before it.
 
-use std::fs::{self, Metadata};
-use std::io::{self, ErrorKind};
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
 
@@ -25,7 +25,10 @@ pub(crate) fn look_at(path: &Path) -> io::Result<Option<Found>> {
         |it: &Metadata| it.is_file() && it.len() <= cl_source::limits::SOURCE_BYTES as u64;
     match fs::metadata(path) {
         Ok(it) if is_readable(&it) => {
-            Ok(Some(Found { bytes: fs::read(path)?, modified: it.modified().ok() }))
+            // With its length known, one call reads it.
+            let mut bytes = Vec::with_capacity(it.len() as usize);
+            File::open(path)?.take(it.len()).read_to_end(&mut bytes)?;
+            Ok(Some(Found { bytes, modified: it.modified().ok() }))
         }
         Ok(it) if it.is_dir() => Ok(None),
         // Opening a pipe would block.
