@@ -1,7 +1,7 @@
 //! A launch under `cl-info emulate`, beside one that goes straight to the driver in the same process.
 
 use crate::Result;
-use crate::measure::{batch, compare};
+use crate::measure::{Contender, batch, compare};
 use cl_info::{Buffer, Context, Device, Program, Queue};
 use ocl::ffi;
 use std::ffi::c_void;
@@ -54,14 +54,15 @@ fn measure(device: &Device) -> Result {
         (*slots.add(SET_ARGUMENT).cast::<SetArgument>(), *slots.add(ENQUEUE).cast::<Enqueue>())
     };
     let layered: (SetArgument, Enqueue) = (ffi::clSetKernelArg, ffi::clEnqueueNDRangeKernel);
+    let largest = device.max_work_group_size()?;
 
     for (title, items, local) in [
         ("with a local size", 64, Some(&32)),
         ("with none", 64, None),
         ("with none, which the layer must choose", MANY, None),
     ] {
-        let local = local.map_or(null(), std::ptr::from_ref);
-        let time = |(set, enqueue): (SetArgument, Enqueue)| {
+        let time = |(set, enqueue): (SetArgument, Enqueue), local: Option<&usize>| {
+            let local = local.map_or(null(), std::ptr::from_ref);
             let (raw_kernel, raw_queue) = (kernel.as_raw(), queue.as_raw());
             // SAFETY: the kernel stays inside its buffers.
             let sample = batch(COUNT, |index| unsafe {
@@ -78,11 +79,15 @@ fn measure(device: &Device) -> Result {
             queue.finish().unwrap();
             sample
         };
-        compare(
-            &format!("Set 4 arguments and enqueue, {title}"),
-            501,
-            &mut [("the driver", &mut || time(direct)), ("under emulate", &mut || time(layered))],
-        );
+        let (mut alone, mut emulated) = (|| time(direct, local), || time(layered, local));
+        let mut contenders: Vec<Contender<'_>> =
+            vec![("the driver", &mut alone), ("under emulate", &mut emulated)];
+        // A driver's own choice can be cheaper to launch than any that the profile allows.
+        let mut alike = || time(direct, Some(&largest));
+        if items > largest {
+            contenders.push(("the driver, with the layer's choice", &mut alike));
+        }
+        compare(&format!("Set 4 arguments and enqueue, {title}"), 501, &mut contenders);
     }
     Ok(())
 }
