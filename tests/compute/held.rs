@@ -34,6 +34,8 @@ fn held_arguments_stay_until_they_are_set_again() -> Outcome {
     // A launch's own arguments are for that launch alone.
     rig.run(&kernel, 1, (Held, Held, 30_u32, [300_u32; 5], Held))?;
     assert_eq!(out.to_vec(&rig.queue)?, [331]);
+    rig.run(&kernel, 1, (Held, Held, 30_u32, [400_u32; 5], Held))?;
+    assert_eq!(out.to_vec(&rig.queue)?, [431]);
     assert_eq!(result(&kernel)?, [221]);
 
     let mut copy = kernel.try_clone()?;

@@ -63,8 +63,9 @@ impl Kernel {
         let size = last.size;
         // SAFETY: passed on from the caller.
         let class = unsafe { self.pass(instance, index, given, size) }?;
-        if let Some(identity) = identity.filter(|_| !instance.is_exposed) {
-            let last = &mut instance.last_given[index];
+        if !instance.is_exposed {
+            let (last, identity) =
+                (&mut instance.last_given[index], identity.unwrap_or(LastGiven::UNKNOWN));
             (last.type_mark, last.identity, last.class) = (given.type_mark(), identity, class);
         }
         Ok(is_plain)

@@ -7,7 +7,7 @@
 use super::arg::sealed::{Describe, Given};
 use super::arg::{ArgKind, small_value};
 use super::args::Visitor;
-use super::instance::Instance;
+use super::instance::{Instance, LastGiven};
 use crate::{Kernel, Queue, Result};
 use std::ptr::from_ref;
 
@@ -80,13 +80,18 @@ impl<'a> Binder<'a> {
                 self.has_svm = true;
                 (view.serial_if_plain(self.queue), 0)
             }
-            _ => return false,
+            // These seldom change.
+            ArgKind::Image(image) => return image.serial_if_free() == Some(last.identity),
+            ArgKind::Sampler(sampler) => return sampler.serial() == last.identity,
+            ArgKind::Null => return true,
+            ArgKind::Local(..) | ArgKind::DeviceQueue(_) | ArgKind::Held => return false,
         };
-        let Some(identity) = identity else { return false };
-        if last.identity == identity {
-            return true;
+        match identity {
+            Some(identity) if identity == last.identity => return true,
+            Some(identity) => last.identity = identity,
+            None if matches!(given.kind, ArgKind::Value(_)) => last.identity = LastGiven::UNKNOWN,
+            None => return false,
         }
-        last.identity = identity;
         // SAFETY: one of its type and class was fit for the parameter, and each pointer is to that many bytes.
         let is_set = last.class == class
             && unsafe {

@@ -59,6 +59,11 @@ pub(super) struct LastGiven {
     pub stays_svm: bool,
 }
 
+impl LastGiven {
+    /// The identity of a value that is too large to remember. No held one's version reaches it.
+    pub const UNKNOWN: u64 = u64::MAX;
+}
+
 /// The sole right to set an instance's arguments and enqueue it. It is taken before the driver's turn.
 pub(super) type Lease<'a> = lease::Lease<'a, Instance>;
 

@@ -13,6 +13,7 @@ mod compile;
 mod declared;
 mod define;
 mod element;
+mod explain;
 pub(super) mod grid;
 pub(crate) mod held;
 mod info;
