@@ -4,6 +4,7 @@
 //! cost for each, and never in a driver's callback or under a lock of ours.
 
 mod command;
+mod cooling;
 mod deferred;
 mod exit;
 mod footprint;

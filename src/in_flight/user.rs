@@ -66,6 +66,7 @@ impl Drop for User {
         if record.users.fetch_sub(1, AcqRel) > 1 {
             return;
         }
+        super::cooling::note_dropped(record);
         // Pools, the exit and what drivers fail to retain all need the record until its launches end.
         if record.unended_launches().is_some() {
             record.keep_for_all(Box::new(()));

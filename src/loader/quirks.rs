@@ -96,6 +96,9 @@ quirks! {
     WaitingThreadsDeadlock [INTEL]
         "Threads that wait at the same time can deadlock while an out-of-order queue has work"
         => "Once there has been such a queue, no call blocks in the driver: events are polled";
+    LastCommandHangsReleasedQueue [INTEL]
+        "Its thread hangs if an out-of-order queue is released before, or just as, its last command ends"
+        => "A dropped one is kept until a later queue is dropped, at least a second after that end";
     FencesPassBarriers [INTEL, POCL]
         "On an out-of-order queue, a marker or a barrier with a wait list can pass an earlier barrier"
         => "That barrier is added to the list, on every driver";
@@ -177,6 +180,9 @@ quirks! {
     OtherDevicesCorruptMappedMemory [INTEL]
         "Using a buffer on one sub-device while any of it is mapped on another corrupts memory"
         => "In a context of several devices, a mapping excludes every other use of its allocation";
+    MappingFromTwoDevicesCorruptsMemory [INTEL]
+        "Mapping one object from two sub-devices in turn corrupts memory now and then"
+        => "Every mapping is made on a queue of the context's first device";
     DisjointCopiesAreSaidToOverlap [INTEL]
         "Some copies between disjoint parts of one object are refused as overlapping"
         => "They go through a temporary buffer, on every driver";

@@ -347,3 +347,15 @@ fn the_other_devices_of_a_context_use_it_or_are_refused() -> Outcome {
         Ok(())
     })
 }
+
+#[test]
+fn an_out_of_order_queue_may_be_dropped_as_its_last_command_ends() -> Outcome {
+    each_kind(|rig, kind, _| {
+        let shared = Svm::<u32>::zeros(&rig.queue, kind, 1)?;
+        for round in 0..100 {
+            shared.fill(&rig.unordered_queue(), .., round)?;
+            assert_eq!(shared.to_vec(&rig.queue)?, [round]);
+        }
+        Ok(())
+    })
+}

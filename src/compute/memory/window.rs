@@ -7,7 +7,7 @@ use super::flags::Flags;
 use crate::compute::event::Submit;
 use crate::compute::event::submit::{Call, enqueue};
 use crate::in_flight::{lock, wait_at_exit};
-use crate::loader::create;
+use crate::loader::{Quirk, create};
 use crate::queue::RetainedQueue;
 use crate::{Event, Memory, Queue, Result, sys};
 use cl_info_derive::on_demand;
@@ -46,6 +46,8 @@ pub(super) struct Window {
     memory: Memory,
     /// Until it is closed.
     queue: Option<RetainedQueue>,
+    /// The queue that asked for it, if that is another.
+    asker: Option<RetainedQueue>,
 }
 
 // SAFETY: the memory belongs to no thread, and its owners hand it out by Rust's borrowing rules.
@@ -75,6 +77,35 @@ impl Window {
     /// # Safety
     /// `memory` has that part, and is of the queue's context.
     pub(super) unsafe fn open(
+        on: Submit<'_>,
+        memory: &Memory,
+        flags: u64,
+        part: &Part,
+        waits: bool,
+    ) -> Result<(Self, Option<Event>)> {
+        let (context, device) = (memory.own_context(), on.queue.own_device());
+        let only_mapper = context
+            .members()
+            .first()
+            .filter(|_| memory.driver().has(Quirk::MappingFromTwoDevicesCorruptsMemory));
+        let Some(mapper) = only_mapper.filter(|first| *first != device) else {
+            // SAFETY: passed on from the caller.
+            return unsafe { Self::open_here(on, memory, flags, part, waits) };
+        };
+        let other = Queue::builder(context, mapper).build()?;
+        let turn =
+            if waits { on.wait_for_turn().map(|()| None) } else { on.turn_marker().map(Some) }?;
+        // SAFETY: passed on from the caller.
+        let (mut window, mapping) = unsafe {
+            Self::open_here(other.after(turn.as_ref().as_slice()), memory, flags, part, waits)
+        }?;
+        window.asker = Some(on.queue.retained());
+        Ok((window, mapping.map(|it| on.queue.after(&[&it]).marker()).transpose()?))
+    }
+
+    /// # Safety
+    /// As for `open`.
+    unsafe fn open_here(
         on: Submit<'_>,
         memory: &Memory,
         flags: u64,
@@ -131,7 +162,7 @@ impl Window {
                 }
             };
             let (memory, queue) = (memory.clone(), Some(call.queue.retained()));
-            window = Some(Self { start, len, pitch: [row, slice], memory, queue });
+            window = Some(Self { start, len, pitch: [row, slice], memory, queue, asker: None });
             Ok(())
         };
         let event = if waits {
@@ -177,7 +208,10 @@ impl Window {
         // SAFETY: the pointer came from mapping this object, and the window is going away.
         let ending = unsafe { enqueue!(on, clEnqueueUnmapMemObject(raw, self.start.as_ptr())) };
         queue.in_flight().launched();
-        Some(ending)
+        Some(match self.asker.take() {
+            Some(asker) => ending.and_then(|ending| asker.to_queue().after(&[&ending]).marker()),
+            None => ending,
+        })
     }
 }
 
