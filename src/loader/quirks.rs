@@ -252,8 +252,8 @@ quirks! {
     ImageCommandsCrashOnSubDevices [POCL]
         "Reading, writing, filling, copying or mapping an image on a sub-device's queue crashes"
         => "It is refused. Kernels there can use images, and a queue of the root device can do the rest";
-    QueuesDoNotRetainSubDevices [POCL.before(7)]
-        "Releasing a sub-device crashes the commands that are still on its queues"
+    QueuesDoNotRetainSubDevices [POCL]
+        "Releasing a sub-device crashes the commands that are still on its queues, or have only just ended"
         => "Sub-devices are never released, and cutting a device the same way again gives the same ones";
     SeparateCompilationCrashes [POCL_REMOTE]
         "Linking crashes the client, and headers in memory are not found"
