@@ -28,13 +28,37 @@ mod sealed {
         fn count(&self, parameters: usize) -> usize;
 
         /// Shows each of them in turn, until one is refused.
-        fn visit<V: Visitor + ?Sized>(&self, parameters: usize, visitor: &mut V) -> Result<()>;
+        fn visit_dyn(&self, parameters: usize, visitor: &mut dyn Visitor) -> Result<()>;
+
+        /// The same, for a list that can inline the visitor.
+        #[inline]
+        fn visit<V: Visitor>(&self, parameters: usize, visitor: &mut V) -> Result<()>
+        where
+            Self: Sized,
+        {
+            self.visit_dyn(parameters, visitor)
+        }
     }
 
     /// No closure, so that its code can be inlined for each argument, whose kind is then known.
     pub trait Visitor {
         fn take(&mut self, given: Given<'_>) -> Result<()>;
     }
+}
+
+impl Visitor for &mut dyn Visitor {
+    fn take(&mut self, given: Given<'_>) -> Result<()> {
+        (**self).take(given)
+    }
+}
+
+/// For a list that has a `visit` of its own.
+macro_rules! visit_dyn {
+    ($form:ty) => {
+        fn visit_dyn(&self, parameters: usize, mut visitor: &mut dyn Visitor) -> Result<()> {
+            List::<$form>::visit(self, parameters, &mut visitor)
+        }
+    };
 }
 
 macro_rules! tuples {
@@ -47,9 +71,11 @@ macro_rules! tuples {
                 <[&str]>::len(&[$(stringify!($name)),*])
             }
 
+            visit_dyn!(Plain);
+
             #[cfg_attr(not(debug_assertions), inline(always))]
             #[allow(non_snake_case, unused_variables)]
-            fn visit<V: Visitor + ?Sized>(&self, _: usize, visitor: &mut V) -> Result<()> {
+            fn visit<V: Visitor>(&self, _: usize, visitor: &mut V) -> Result<()> {
                 let ($($name,)*) = self;
                 $(visitor.take($name.describe())?;)*
                 Ok(())
@@ -81,8 +107,10 @@ macro_rules! tuples_with_options {
                 <[&str]>::len(&[$(stringify!($name)),*])
             }
 
+            visit_dyn!(($($form,)*));
+
             #[cfg_attr(not(debug_assertions), inline(always))]
-            fn visit<V: Visitor + ?Sized>(&self, _: usize, visitor: &mut V) -> Result<()> {
+            fn visit<V: Visitor>(&self, _: usize, visitor: &mut V) -> Result<()> {
                 let ($($name,)*) = self;
                 $(visitor.take($name.describe())?;)*
                 Ok(())
@@ -112,8 +140,10 @@ impl<A: Args, B: Args> List for Chain<A, B> {
         self.0.count(parameters) + self.1.count(parameters)
     }
 
+    visit_dyn!(Plain);
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn visit<V: Visitor + ?Sized>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
+    fn visit<V: Visitor>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
         self.0.visit(parameters, visitor)?;
         self.1.visit(parameters, visitor)
     }
@@ -128,7 +158,7 @@ macro_rules! lists {
                 self.len()
             }
 
-            fn visit<V: Visitor + ?Sized>(&self, _: usize, visitor: &mut V) -> Result<()> {
+            fn visit_dyn(&self, _: usize, visitor: &mut dyn Visitor) -> Result<()> {
                 self.iter().try_for_each(|arg| visitor.take(arg.describe()))
             }
         }
@@ -149,8 +179,10 @@ impl List for Held {
         parameters
     }
 
+    visit_dyn!(Plain);
+
     #[cfg_attr(not(debug_assertions), inline(always))]
-    fn visit<V: Visitor + ?Sized>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
+    fn visit<V: Visitor>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
         for _ in 0..parameters {
             visitor.take(self.describe())?;
         }
@@ -166,8 +198,7 @@ impl<A: Args<Form> + ?Sized, Form> List<Form> for &A {
         A::count(self, parameters)
     }
 
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn visit<V: Visitor + ?Sized>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
-        A::visit(self, parameters, visitor)
+    fn visit_dyn(&self, parameters: usize, visitor: &mut dyn Visitor) -> Result<()> {
+        A::visit_dyn(self, parameters, visitor)
     }
 }

@@ -95,7 +95,7 @@ impl Kernel {
             let Binder { is_plain, has_svm, .. } = binder;
             if !(is_usual && is_plain && instance.reach.is_empty() && queue.in_flight().is_plain())
             {
-                let named = |visitor: &mut dyn Visitor| args.visit(count, visitor);
+                let named = |visitor: &mut dyn Visitor| args.visit_dyn(count, visitor);
                 return self.enqueue_in_general(instance, queue.after(on.after), &grid, &named);
             }
             if has_svm {
@@ -121,7 +121,7 @@ impl Kernel {
         let mut instance = self.lease()?;
         let _turn = queue.driver().command_turn();
         self.check_launch(&mut instance, queue, &mut grid, args.count(count))?;
-        let named = |visitor: &mut dyn Visitor| args.visit(count, visitor);
+        let named = |visitor: &mut dyn Visitor| args.visit_dyn(count, visitor);
         // SAFETY: passed on from the caller.
         unsafe {
             let mut binder = Binder::new(self, &mut instance, queue);
