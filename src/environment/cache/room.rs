@@ -55,8 +55,14 @@ impl<'a> Room<'a> {
         let Some(total) = self.evict(newest)? else { return Ok(()) };
         match private_file().append(true).create_new(true).open(self.tally()) {
             Ok(tally) => drop(self.add(tally, total)),
-            // Another listing ended first, and may have missed this entry.
-            Err(_) => drop(self.has_room_for(size)),
+            // Another listing ended first. It may have begun long before ours, and missed much more
+            // than this entry. Half of the spare room covers what was written during ours.
+            Err(_) => {
+                let theirs =
+                    fs::metadata(self.tally()).map_or(0, |it| it.len().saturating_mul(UNIT));
+                let ours = total.saturating_add(self.limit / SPARE / 2);
+                self.has_room_for(ours.saturating_sub(theirs).max(size));
+            }
         }
         Ok(())
     }
