@@ -81,7 +81,7 @@ impl Command {
     }
 
     /// As `wait`, for one who is not its owner: that it failed is its own event's news.
-    pub(super) fn wait_for_end(&self) -> Result<()> {
+    pub(crate) fn wait_for_end(&self) -> Result<()> {
         self.wait().or_else(|error| if self.has_ended() { Ok(()) } else { Err(error) })
     }
 

@@ -1,7 +1,7 @@
 //! Which commands a driver has put off because of a user event, for one that must not be given a
-//! new sub-buffer over their memory until it has dealt with them.
+//! new sub-buffer while a command on that memory is unfinished. Those cannot be waited for.
 
-use super::{Command, InFlight, Need, Table, lock, queues, table};
+use super::{Command, InFlight, Table, lock, queues, table};
 use crate::loader::{Driver, Quirk};
 use crate::{Error, Result};
 use cl_info_derive::on_demand;
@@ -19,7 +19,7 @@ pub(crate) struct ClosedGate(());
 impl ClosedGate {
     pub(crate) fn new(driver: &Driver) -> Self {
         // A command must be noted as deferred before another thread's can follow it.
-        if driver.has(Quirk::NewSubBufferBreaksWaitingCommands) {
+        if driver.has(Quirk::NewSubBufferBreaksUnfinishedCommands) {
             driver.serialize_commands();
         }
         CLOSED_GATES.fetch_add(1, Relaxed);
@@ -44,7 +44,7 @@ impl InFlight {
         &self,
         after: &mut dyn Iterator<Item = &Arc<Command>>,
     ) -> Option<Vec<Arc<Command>>> {
-        if !self.driver.has(Quirk::NewSubBufferBreaksWaitingCommands) {
+        if !self.driver.has(Quirk::NewSubBufferBreaksUnfinishedCommands) {
             return None;
         }
         let mut state = lock(&self.state);
@@ -70,6 +70,31 @@ impl InFlight {
         Some(gates)
     }
 
+    /// Precedes each command that has a wait list. If that is the first to be put off, no later marker
+    /// would show the end of the launches ahead of it.
+    pub(crate) fn mark_launches_ahead(
+        self: &Arc<Self>,
+        after: &mut dyn Iterator<Item = &Arc<Command>>,
+    ) -> Result<()> {
+        if self.gates_ahead(after).is_some() && !self.is_deferring.load(Relaxed) {
+            let marker = self.marker_behind_launches()?;
+            let earlier = std::mem::replace(&mut lock(&self.state).launches_ahead, marker);
+            drop(earlier);
+        }
+        Ok(())
+    }
+
+    /// A command that ends after the launches that have no entry, unless they are known to have ended.
+    fn marker_behind_launches(self: &Arc<Self>) -> Result<Option<Arc<Command>>> {
+        if self.gates_ahead(&mut std::iter::empty()).is_some() {
+            return Ok(lock(&self.state).launches_ahead.clone());
+        }
+        if self.out_of_order || self.unended_launches().is_none() {
+            return Ok(None);
+        }
+        self.marker().map(Some)
+    }
+
     pub(super) fn note_if_deferred(
         &self,
         command: &Arc<Command>,
@@ -84,34 +109,29 @@ impl InFlight {
     }
 }
 
-/// Waits for the commands that were put off and use an object with any of these bytes, or fails if
-/// one is behind a user event that is still closed.
+/// The commands that may use an object with any of these bytes, which will all end unasked. It fails if
+/// one is behind a user event that is still closed. The caller has the command turn.
 #[on_demand]
-pub(crate) fn settle_deferred(
+pub(crate) fn commands_to_outlast(
     context: *mut c_void,
     allocation: usize,
-    bytes: Range<usize>,
-) -> Result<()> {
+    bytes: &Range<usize>,
+) -> Result<Vec<Arc<Command>>> {
     let mut commands = Vec::new();
     for record in queues::of_context(context) {
-        for entry in &lock(&record.state).entries {
-            if let (Need::Touches(touch), Some(_)) = (&entry.need, entry.command.gates.get())
-                && touch.object_meets(allocation, &bytes)
-            {
-                commands.push(entry.command.clone());
-            }
+        let earlier = commands.len();
+        commands.extend(record.commands_whose(&|touch| touch.object_meets(allocation, bytes)));
+        commands.extend(record.marker_behind_launches()?);
+        if commands.len() > earlier {
+            record.flush()?;
         }
     }
-    if commands
-        .iter()
-        .filter_map(|command| command.gates.get())
-        .flatten()
-        .any(|gate| !gate.opens_itself.load(Relaxed) && !gate.has_ended())
-    {
+    let mut gates = commands.iter().filter_map(|command| command.gates.get()).flatten();
+    if gates.any(|gate| !gate.opens_itself.load(Relaxed) && !gate.has_ended()) {
         return Err(Error::unsupported(
             "this driver cannot make a sub-buffer that overlaps another while a command on that \
              memory waits for a closed user event: make it earlier, or open the event first",
         ));
     }
-    commands.iter().try_for_each(|command| command.wait_for_end())
+    Ok(commands)
 }

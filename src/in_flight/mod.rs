@@ -15,7 +15,7 @@ mod unfinished;
 mod user;
 
 pub(crate) use command::Command;
-pub(crate) use deferred::{ClosedGate, settle_deferred};
+pub(crate) use deferred::{ClosedGate, commands_to_outlast};
 pub(crate) use exit::{hold_exit, wait_at_exit};
 pub(crate) use footprint::Footprint;
 pub(crate) use gated::{Fence, run_what_is_free};
@@ -67,6 +67,8 @@ struct State {
     full_sweep_at: usize,
     latest_barrier: Option<Arc<Command>>,
     latest_deferred: Option<Arc<Command>>,
+    /// A marker behind the launches that came before the queue began to put commands off.
+    launches_ahead: Option<Arc<Command>>,
     /// A marker, and how many batches it follows.
     probe: Option<(Arc<Command>, u64)>,
     batches: u64,
@@ -105,7 +107,7 @@ impl Touch {
         self.object != other.object && self.object_meets(other.allocation, &(start..end))
     }
 
-    fn object_meets(&self, allocation: usize, bytes: &Range<usize>) -> bool {
+    pub(crate) fn object_meets(&self, allocation: usize, bytes: &Range<usize>) -> bool {
         self.allocation == allocation
             && self.object_bytes[0] < bytes.end
             && bytes.start < self.object_bytes[1]
@@ -151,7 +153,7 @@ impl InFlight {
         let driver = self.driver;
         let races = [Quirk::SubBufferListIsUnguarded, Quirk::MigrationRacesWithCommands];
         let needs_turn = driver.has_any(races) && driver.command_turn().is_some()
-            || driver.has(Quirk::NewSubBufferBreaksWaitingCommands) && ClosedGate::exists();
+            || driver.has(Quirk::NewSubBufferBreaksUnfinishedCommands) && ClosedGate::exists();
         let may_hang = driver.has(Quirk::BlockingCallsLockTheQueue) || polled::is_needed(driver);
         self.is_plain() && !needs_turn && !may_hang
     }

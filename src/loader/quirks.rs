@@ -129,9 +129,9 @@ quirks! {
     OverlappingSubBuffersGoTogether [NVIDIA]
         "Releasing a sub-buffer crashes, then or later, while one that overlaps it is alive"
         => "Such sub-buffers are kept for reuse, and released with their parent, newest first";
-    NewSubBufferBreaksWaitingCommands [NVIDIA]
-        "Making a sub-buffer that overlaps another crashes commands that are behind a user event"
-        => "It is refused while the event is closed, and else waits for them. Such launches make an event, and commands are enqueued one at a time once there is any user event";
+    NewSubBufferBreaksUnfinishedCommands [NVIDIA]
+        "Making a sub-buffer that overlaps another crashes or loses unfinished commands on that memory"
+        => "It waits for them and for earlier launches, and is refused if one is behind a closed user event. Launches behind such an event make one too. Once there is a sub-buffer or a user event, commands are enqueued one at a time";
     OrdinaryMemoryMovesSlowly [NVIDIA]
         "A transfer that does not block copies ordinary memory on one thread"
         => "Large ones are staged, as blocking ones are on every device with memory of its own";
@@ -171,9 +171,9 @@ quirks! {
     SvmParametersStaySvm [NVIDIA]
         "A parameter that has been given shared memory takes no buffer or null afterwards"
         => "Such a launch gets a new `cl_kernel`";
-    SvmAllocationFailsAtRandom [NVIDIA]
-        "While other threads are at work, `clSVMAlloc` now and then gives nothing"
-        => "It is asked again, for up to 50 ms";
+    SvmAllocationRacesWithFreeing [NVIDIA]
+        "While another thread frees shared memory, `clSVMAlloc` gives nothing, or memory that commands refuse"
+        => "One thread allocates or frees it at a time";
     LaunchFollowsStaleSvmList [NVIDIA]
         "A launch crashes if shared memory that an earlier one listed has been freed"
         => "No launch is made with such a list";

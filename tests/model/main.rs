@@ -85,8 +85,12 @@ fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
+/// Without these, every call is on the common buffer.
+const OTHER_MEMORY: &str = "new_buffer new_pooled svm image launch";
+
 fn operations(stage: &Stage) -> impl Iterator<Item = &'static (&'static str, usize, Operation)> {
     let mut left_out = std::env::var("CL_INFO_MODEL_WITHOUT").unwrap_or_default();
+    left_out = format!("{left_out} {}", stage.left_out);
     if stage.devices.len() > 1 && stage.platform_is("Portable Computing Language") {
         // It has no commands on images for a sub-device's queue.
         left_out += " image";
@@ -115,7 +119,7 @@ fn best_device() -> Device {
     Environment::builder().cache(CacheSettings::in_memory()).build().unwrap().device().clone()
 }
 
-fn run(threads: usize, devices: Vec<Device>) {
+fn run(threads: usize, devices: Vec<Device>, left_out: &'static str) {
     let context = Context::with_properties(&devices, Default::default()).unwrap();
     let queue = |out_of_order| {
         let device = &devices[usize::from(out_of_order) % devices.len()];
@@ -127,6 +131,7 @@ fn run(threads: usize, devices: Vec<Device>) {
         shared: svm::Shared::new(&context),
         common: Buffer::zeros(&context, threads * SHARE).unwrap(),
         pool: Pool::new(&context, 8000),
+        left_out,
         devices,
         context,
     };
@@ -163,19 +168,24 @@ fn run(threads: usize, devices: Vec<Device>) {
 
 #[test]
 fn one_thread_agrees_with_the_model() {
-    run(1, vec![best_device()]);
+    run(1, vec![best_device()], "");
 }
 
 #[test]
 fn threads_that_share_queues_and_a_buffer_agree_with_the_model() {
-    run(4, vec![best_device()]);
+    run(4, vec![best_device()], "");
+}
+
+#[test]
+fn threads_that_only_cut_up_one_buffer_agree_with_the_model() {
+    run(4, vec![best_device()], OTHER_MEMORY);
 }
 
 #[test]
 fn queues_on_two_sub_devices_agree_with_the_model() {
     let device = best_device();
     match device.partition_by_counts(&[1, 1]) {
-        Ok(parts) => run(1, parts),
+        Ok(parts) => run(1, parts, ""),
         Err(error) => {
             let most = device.partition_max_sub_devices().unwrap();
             assert!(error.is_unsupported() && most < 2, "{error}");

@@ -20,6 +20,8 @@ pub struct Stage {
     pub shared: crate::svm::Shared,
     pub common: Buffer<u8>,
     pub pool: Pool,
+    /// Words in the names of the calls that are not made.
+    pub left_out: &'static str,
 }
 
 /// The model of one allocation.

@@ -15,6 +15,8 @@ const RTLD_NEXT: isize = -1;
 /// Kernels, and their parameters that have been given shared memory.
 static GIVEN_SVM: Mutex<Vec<(usize, u32)>> = Mutex::new(Vec::new());
 
+static FREEING: AtomicUsize = AtomicUsize::new(0);
+
 unsafe extern "C" {
     fn dlsym(library: isize, name: *const c_char) -> Raw;
 }
@@ -46,8 +48,13 @@ faulty! {
         })
     }
     clSVMAlloc(context: Raw, flags: u64, size: usize, alignment: u32) -> Raw {
-        static CALLS: AtomicUsize = AtomicUsize::new(0);
-        (CALLS.fetch_add(1, Relaxed) % 3 != 2).then(std::ptr::null_mut)
+        (FREEING.load(Relaxed) > 0).then(std::ptr::null_mut)
+    }
+    clSVMFree(context: Raw, start: Raw) -> () {
+        FREEING.fetch_add(1, Relaxed);
+        std::thread::sleep(std::time::Duration::from_millis(1));
+        FREEING.fetch_sub(1, Relaxed);
+        None
     }
     clSetKernelArgSVMPointer(kernel: Raw, index: u32, value: Raw) -> i32 {
         GIVEN_SVM.lock().unwrap().push((kernel.addr(), index));

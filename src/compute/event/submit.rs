@@ -101,6 +101,9 @@ impl<'a> Submit<'a> {
         let (queue, driver) = (self.queue, self.queue.driver());
         let _turn = if self.blocks { None } else { driver.command_turn() };
         let (release, mut raw) = (driver.clReleaseEvent()?, null_mut());
+        if !self.after.is_empty() {
+            queue.in_flight().mark_launches_ahead(&mut self.awaited())?;
+        }
         self.with_wait_list(&mut |count, list| {
             queue.own_context().with_room(&mut || enqueue(queue.as_raw(), count, list, &mut raw))
         })?;

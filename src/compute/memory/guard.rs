@@ -51,7 +51,7 @@ pub(super) struct Guard {
     is_copied: bool,
     /// The command that maps it, until that has been waited for.
     pub(super) mapping: Option<Event>,
-    _claim: Claim,
+    claim: Claim,
 }
 
 // SAFETY: the pointer is into the view, which may be sent and shared.
@@ -86,6 +86,7 @@ impl Guard {
                     _ => shadowing.download(on),
                 }?;
                 (guard.start, guard.view) = (shadowing.start(), Some(View::Shadow(shadowing)));
+                guard.claim.set_resting(true);
             }
             None => {
                 // SAFETY: the range and the context have been checked.
@@ -125,7 +126,7 @@ impl Guard {
             writes,
             is_copied,
             mapping: None,
-            _claim: claim,
+            claim,
         })
     }
 
@@ -172,6 +173,7 @@ impl Guard {
         if let Some(mapping) = &self.mapping {
             on.queue.in_flight().record(mapping.command(), self.touch);
         }
+        self.claim.set_resting(true);
         Ok(pitch)
     }
 
@@ -191,6 +193,7 @@ impl Guard {
 
     /// Enqueues the end of the mapping, if that takes a command. Later mappings wait for it.
     fn close(&mut self) -> Result<Option<Event>> {
+        self.claim.set_resting(false);
         let (_memory, ending) = match self.view.take() {
             Some(View::Window(window)) => {
                 (window.memory().clone(), Some(window.close(self.mapping.as_ref().as_slice())?))

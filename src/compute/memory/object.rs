@@ -133,10 +133,9 @@ impl Memory {
     /// A sub-buffer of these `bytes` of a buffer that has no parent.
     #[on_demand]
     pub(super) fn cut(&self, bytes: Range<usize>) -> Result<Self> {
-        Ok(self.view(
-            self.0.sub_buffers.make(self.0.context.as_raw(), &self.0.handle, bytes.clone())?,
-            bytes.into(),
-        ))
+        let Inner { sub_buffers, context, handle, storage, .. } = &*self.0;
+        let part = sub_buffers.make(context.as_raw(), (handle, storage), bytes.clone())?;
+        Ok(self.view(part, bytes.into()))
     }
 
     pub(super) fn parent_memory(&self) -> Option<&Self> {

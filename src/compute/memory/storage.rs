@@ -10,6 +10,7 @@ use super::shadow::Shadow;
 use crate::in_flight::{Touch, lock};
 use crate::loader::Turn;
 use crate::{Error, Event, Queue, Result};
+use cl_info_derive::on_demand;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
@@ -47,6 +48,8 @@ struct Use {
     touch: Touch,
     writes: bool,
     purpose: Purpose,
+    /// It is a mapping whose thread is not in the driver.
+    is_resting: bool,
 }
 
 /// While this lives, no use that conflicts with it can begin.
@@ -83,7 +86,7 @@ impl Storage {
         writes: bool,
         purpose: Purpose,
     ) -> Result<Claim> {
-        let mut new = Use { id: 0, touch, writes, purpose };
+        let mut new = Use { id: 0, touch, writes, purpose, is_resting: false };
         let mut state = self.after_staging(&new);
         if state.has_conflict(&new, Purpose::Mapping) {
             return Err(mapped());
@@ -98,6 +101,13 @@ impl Storage {
         state.uses.push(new);
         self.publish(&state);
         Ok(Claim { storage: self.clone(), id: new.id })
+    }
+
+    /// Keeps claims from beginning until the result is dropped, unless a thread is at work on a touch that `matters`.
+    #[on_demand]
+    pub(super) fn freeze(&self, matters: &dyn Fn(&Touch) -> bool) -> Option<impl Sized + use<'_>> {
+        let state = lock(&self.state);
+        state.uses.iter().all(|it| it.is_resting || !matters(&it.touch)).then_some(state)
     }
 
     fn after_staging(&self, new: &Use) -> MutexGuard<'_, State> {
@@ -120,7 +130,7 @@ impl Storage {
     /// What a launch does in place of a claim.
     #[cold]
     pub(super) fn admit_launch(&self, queue: &Queue, touch: Touch, writes: bool) -> Result<()> {
-        let launch = Use { id: 0, touch, writes, purpose: Purpose::Command };
+        let launch = Use { id: 0, touch, writes, purpose: Purpose::Command, is_resting: false };
         // A launch that has the driver's turn would keep the staging threads from ending.
         let state = if Turn::is_held() { lock(&self.state) } else { self.after_staging(&launch) };
         if state.has_conflict(&launch, Purpose::Mapping) {
@@ -155,6 +165,14 @@ impl Storage {
 }
 
 impl Claim {
+    /// A mapping rests between the calls that begin and end it.
+    pub(super) fn set_resting(&self, is_resting: bool) {
+        let mut state = lock(&self.storage.state);
+        if let Some(own) = state.uses.iter_mut().find(|it| it.id == self.id) {
+            own.is_resting = is_resting;
+        }
+    }
+
     /// Turns a command's claim to [`Purpose::Staging`], unless another is in the way.
     pub(super) fn begin_staging(&self) -> bool {
         let mut state = lock(&self.storage.state);

@@ -2,18 +2,26 @@
 //!
 //! One driver walks them, unlocked, at every command on their parent, while the end of another
 //! command may be freeing one. Another crashes if one is freed while one that overlaps it lives.
-//! There we keep a reference to each, and give it up only when that is safe.
+//! There we keep a reference to each, and give it up only when that is safe. The second also loses
+//! track of the unfinished commands on those that a new one overlaps.
 
-use crate::in_flight::{Table, table};
+use super::storage::Storage;
+use crate::in_flight::{Table, Touch, lock, table};
 use crate::loader::{Owned, Quirk, own};
 use crate::query::{ask, typed};
-use crate::{Result, in_flight, spec, sys};
+use crate::{Error, Result, in_flight, spec, sys};
 use cl_info_derive::on_demand;
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
+
+/// How long other threads' commands are held up at first, while earlier ones end.
+const FIRST_PATIENCE: Duration = Duration::from_millis(1);
+/// How long another thread's blocking calls are waited for. They may be behind this thread's user event.
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 
 /// On other drivers it is empty.
 #[derive(Default)]
@@ -40,7 +48,7 @@ static KEPT: Mutex<Table<usize, Weak<Kept>>> = Mutex::new(table());
 impl Kept {
     /// The bytes of all the parts that a new one would be tied to, directly or through others.
     fn disturbed_by(&self, bytes: &Range<usize>) -> Option<Range<usize>> {
-        let parts = self.parts.lock().unwrap_or_else(PoisonError::into_inner);
+        let parts = lock(&self.parts);
         if parts.iter().any(|part| part.bytes == *bytes && part.is_spare())
             || !parts.iter().any(|part| part.overlaps(bytes))
         {
@@ -54,11 +62,61 @@ impl Kept {
         }
         Some(span)
     }
+
+    /// The caller has the command turn.
+    fn add(&self, parent: &Owned, bytes: Range<usize>) -> Result<Arc<Owned>> {
+        let mut parts = lock(&self.parts);
+        // Without reuse, a loop that makes the same ones could pile them up.
+        if let Some(spare) = parts.iter().find(|part| part.bytes == bytes && part.is_spare()) {
+            return Ok(spare.handle.clone());
+        }
+        parts.retain(|part| part.is_tied || !part.is_spare() || part.references().ok() != Some(1));
+        let (handle, mut is_tied) = (create(parent, &bytes)?, false);
+        if parent.driver().has(Quirk::OverlappingSubBuffersGoTogether) {
+            for part in parts.iter_mut().filter(|part| part.overlaps(&bytes)) {
+                (part.is_tied, is_tied) = (true, true);
+                self.has_ties.store(true, Relaxed);
+            }
+        }
+        parts.push_front(Part { bytes, handle: handle.clone(), is_tied });
+        Ok(handle)
+    }
+}
+
+/// Gives how long that took.
+#[on_demand]
+fn wait_for_other_threads(
+    storage: &Storage,
+    matters: &dyn Fn(&Touch) -> bool,
+    longest: Duration,
+) -> Result<Duration> {
+    let began = Instant::now();
+    while storage.freeze(matters).is_none() {
+        if began.elapsed() > longest {
+            return Err(Error::unsupported(
+                "this driver cannot make a sub-buffer that overlaps another while that memory is in \
+                 use, and another thread goes on using it: make it earlier",
+            ));
+        }
+        std::thread::yield_now();
+    }
+    Ok(began.elapsed())
+}
+
+#[on_demand]
+fn create(parent: &Owned, bytes: &Range<usize>) -> Result<Arc<Owned>> {
+    let region = sys::cl_buffer_region { origin: bytes.start, size: bytes.len() };
+    let (kind, info) = (sys::CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
+    // SAFETY: the buffer is live, and `info` is what `kind` calls for.
+    unsafe {
+        own!(parent.driver(), clCreateSubBuffer(parent.raw(), 0, kind, info), clReleaseMemObject)
+    }
+    .map(Arc::new)
 }
 
 impl Drop for Kept {
     fn drop(&mut self) {
-        let mut all = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut all = lock(&KEPT);
         if all.get(&self.parent).is_some_and(|kept| kept.strong_count() == 0) {
             all.remove(&self.parent);
         }
@@ -70,7 +128,7 @@ impl SubBuffers {
     pub(super) fn of(parent: &Owned) -> Self {
         let faults = [Quirk::SubBufferListIsUnguarded, Quirk::OverlappingSubBuffersGoTogether];
         Self(parent.driver().has_any(faults).then(|| {
-            let mut all = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut all = lock(&KEPT);
             let parent = parent.raw().addr();
             all.get(&parent).and_then(Weak::upgrade).unwrap_or_else(|| {
                 let kept =
@@ -85,39 +143,40 @@ impl SubBuffers {
     pub(super) fn make(
         &self,
         context: *mut c_void,
-        parent: &Owned,
+        (parent, storage): (&Owned, &Storage),
         bytes: Range<usize>,
     ) -> Result<Arc<Owned>> {
-        let (driver, region) =
-            (parent.driver(), sys::cl_buffer_region { origin: bytes.start, size: bytes.len() });
-        let (kind, info) = (sys::CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast());
-        // SAFETY: the buffer is live, and `info` is what `kind` calls for.
-        let create = || unsafe {
-            own!(driver, clCreateSubBuffer(parent.raw(), 0, kind, info), clReleaseMemObject)
-        };
-        let Some(kept) = &self.0 else { return create().map(Arc::new) };
-        let _turn =
-            driver.has(Quirk::SubBufferListIsUnguarded).then(|| driver.serialize_commands());
-        if driver.has(Quirk::NewSubBufferBreaksWaitingCommands)
-            && let Some(disturbed) = kept.disturbed_by(&bytes)
-        {
-            in_flight::settle_deferred(context, kept.parent, disturbed)?;
-        }
-        let mut parts = kept.parts.lock().unwrap_or_else(PoisonError::into_inner);
-        // Without reuse, a loop that makes the same ones could pile them up.
-        if let Some(spare) = parts.iter().find(|part| part.bytes == bytes && part.is_spare()) {
-            return Ok(spare.handle.clone());
-        }
-        parts.retain(|part| part.is_tied || !part.is_spare() || part.references().ok() != Some(1));
-        let (handle, mut is_tied) = (Arc::new(create()?), false);
-        if driver.has(Quirk::OverlappingSubBuffersGoTogether) {
-            for part in parts.iter_mut().filter(|part| part.overlaps(&bytes)) {
-                (part.is_tied, is_tied) = (true, true);
-                kept.has_ties.store(true, Relaxed);
+        let Some(kept) = &self.0 else { return create(parent, &bytes) };
+        let (driver, mut patience, mut waited) = (parent.driver(), FIRST_PATIENCE, Duration::ZERO);
+        loop {
+            let (turn, began) = (driver.serialize_commands(), Instant::now());
+            let minds = driver.has(Quirk::NewSubBufferBreaksUnfinishedCommands);
+            let Some(disturbed) = minds.then(|| kept.disturbed_by(&bytes)).flatten() else {
+                return kept.add(parent, bytes);
+            };
+            let matters = |touch: &Touch| touch.object_meets(kept.parent, &disturbed);
+            // A command is on record once its claim has gone, and one that blocks has only its claim.
+            let was_idle = storage.freeze(&matters).is_some();
+            let mut commands = in_flight::commands_to_outlast(context, kept.parent, &disturbed)?;
+            while was_idle && began.elapsed() < patience && !commands.is_empty() {
+                commands.retain(|command| !command.has_ended());
             }
+            if was_idle
+                && commands.is_empty()
+                && let Some(_frozen) = storage.freeze(&matters)
+            {
+                return kept.add(parent, bytes);
+            }
+            // They may need another thread's commands to end, as a staged transfer does.
+            drop(turn);
+            if !commands.is_empty() {
+                commands.iter().try_for_each(|command| command.wait_for_end())?;
+                // Or else a thread that keeps launching would always be ahead.
+                patience = 2 * began.elapsed().max(FIRST_PATIENCE);
+            }
+            waited +=
+                wait_for_other_threads(storage, &matters, LONGEST_WAIT.saturating_sub(waited))?;
         }
-        parts.push_front(Part { bytes, handle: handle.clone(), is_tied });
-        Ok(handle)
     }
 
     /// To be told when the program drops an object made over the buffer. Commands may still hold it,

@@ -2,13 +2,13 @@
 
 use super::Kind;
 use crate::compute::event::Submit;
-use crate::in_flight::Fence;
+use crate::in_flight::{Fence, lock};
 use crate::loader::{self, Driver, Quirk};
 use crate::spec::{MemFlags, Status};
 use crate::{Context, Error, ErrorKind, Event, Queue, Result, sys};
 use std::ffi::c_void;
 use std::ptr::{NonNull, null};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard};
 
 /// That of `long16`, which kernels may assume. Drivers need not give more.
 const ALIGNMENT: usize = 128;
@@ -54,17 +54,7 @@ impl Block {
             false => Free::Svm(driver.clSVMFree()?),
             true => Free::Usm(driver.clMemFreeINTEL(lists)?),
         };
-        let attempt = || {
-            let retries = if driver.has(Quirk::SvmAllocationFailsAtRandom) { 9 } else { 0 };
-            (0..retries).fold(allocate(queue, kind, bytes, alignment), |outcome, retry| {
-                outcome.or_else(|_| {
-                    std::thread::sleep(Duration::from_micros(100 << retry));
-                    allocate(queue, kind, bytes, alignment)
-                })
-            })
-        };
-        let start = attempt()
-            .or_else(|error| if context.make_room(&error) { attempt() } else { Err(error) });
+        let start = context.with_room(&mut || allocate(queue, kind, bytes, alignment));
         let start = start.map_err(|error| match device.max_mem_alloc_size() {
             Ok(most) if bytes as u64 > most => Error::unsupported(format!(
                 "{bytes} bytes exceed the device's largest allocation of {most} bytes"
@@ -141,11 +131,16 @@ impl Block {
     }
 }
 
+fn allocation_turn(driver: &Driver) -> Option<MutexGuard<'static, ()>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    driver.has(Quirk::SvmAllocationRacesWithFreeing).then(|| lock(&TURN))
+}
+
 fn allocate(queue: &Queue, kind: Kind, bytes: usize, alignment: usize) -> Result<NonNull<c_void>> {
     let (driver, device) = (queue.driver(), queue.own_device());
     let (context, lists) = (queue.own_context().as_raw(), &|name: &str| device.supports(name));
     let (alignment, mut status) = (alignment.max(ALIGNMENT) as u32, 0);
-    let _turn = driver.turn();
+    let _turns = (driver.turn(), allocation_turn(driver));
     // SAFETY: the context and the device are live.
     let (name, start) = unsafe {
         let svm = |flags: MemFlags| {
@@ -186,7 +181,7 @@ fn unaligned(alignment: usize) -> Error {
 impl Drop for Block {
     fn drop(&mut self) {
         let (context, start) = (self.context.as_raw(), self.start.as_ptr().cast());
-        let _turn = self.driver().turn();
+        let _turns = (self.driver().turn(), allocation_turn(self.driver()));
         // SAFETY: the block came from this context, and no command uses it. A failure leaves nothing to do.
         unsafe {
             match self.free {
