@@ -21,6 +21,8 @@ pub const SIZES: [(&str, usize, usize, usize); 5] = [
 
 const CALLS: [&str; 6] = ["zeros", "from_slice", "write", "read", "to_vec", "temporary"];
 
+const UNAWAITED: usize = 50;
+
 /// Prepares `call` on `host`, and gives what times it. A new buffer is launched on, since drivers
 /// put off allocating it.
 fn timer<'a, L: Library>(
@@ -34,10 +36,10 @@ fn timer<'a, L: Library>(
         library.finish();
         buffer
     };
-    let is_transfer = matches!(call, "write" | "read" | "to_vec");
+    let is_reused = matches!(call, "write" | "read" | "to_vec" | "launch");
     let len = host.borrow().len();
-    let mut buffer = used(library.temporary(if is_transfer { len } else { 1 }));
-    if is_transfer {
+    let mut buffer = used(library.temporary(if is_reused { len } else { 1 }));
+    if is_reused {
         // A kernel writes it, so that no transfer is made ahead of the first.
         library.launch(&buffer, &buffer, len);
         library.finish();
@@ -48,12 +50,29 @@ fn timer<'a, L: Library>(
             "zeros" => drop(used(library.zeros(len))),
             "from_slice" => drop(used(library.copy_of(&host))),
             "temporary" => drop(used(library.temporary(len))),
+            "launch" => {
+                library.launch(&buffer, &buffer, 1);
+                library.finish();
+            }
             "write" => {
                 library.write(&mut buffer, &host);
                 library.await_write();
             }
             "read" => library.read(&buffer, &mut host),
             _ => results.push(library.to_vec(&buffer, len)),
+        })
+    })
+}
+
+/// A new temporary for each launch, as in a pipeline that waits only for its result.
+fn unawaited(library: &impl Library, len: usize) -> Timer<'_> {
+    Box::new(move || {
+        batch(UNAWAITED, |index| {
+            let buffer = library.temporary(len);
+            library.launch(&buffer, &buffer, 1);
+            if index + 1 == UNAWAITED {
+                library.finish();
+            }
         })
     })
 }
@@ -82,8 +101,17 @@ pub fn repeated(device: &Device) -> Result {
                 timers.push(("pinned C", timer(&c, call, pinned, count)));
                 timers.push(("Pinned", timer(&ours, call, pinned, count)));
             }
+            if call == "temporary" {
+                timers.push(("C, one buffer reused", timer(&c, "launch", host, count)));
+            }
             row(size, rounds, timers);
         }
+    }
+    println!("\ntemporary, {UNAWAITED} with one wait at the end");
+    for (size, bytes, rounds, _) in &SIZES[..4] {
+        let timers =
+            vec![("C", unawaited(&c, bytes / 4)), ("cl-info", unawaited(&ours, bytes / 4))];
+        row(size, *rounds.min(&61), timers);
     }
     println!("\ntemporary, zeroed, repeated");
     for (size, bytes, rounds, count) in SIZES {

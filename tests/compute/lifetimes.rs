@@ -213,3 +213,20 @@ fn a_new_sub_buffer_does_not_harm_a_waiting_command() -> Outcome {
     assert_eq!(overlapping()?.to_vec(&rig.queue)?[step - 1..=step], [3 * step as u32 - 1, 7]);
     Ok(())
 }
+
+#[test]
+fn a_new_sub_buffer_does_not_harm_launches_that_have_no_event() -> Outcome {
+    let rig = Rig::new();
+    let add = rig.kernel("kernel void add(global uint* x) { x[0] += 1; }", "add");
+    for _ in 0..20 {
+        let (whole, step) = (rig.counting(8 * rig.step()), rig.step());
+        let first = whole.sub_buffer(3 * step..)?;
+        for _ in 0..50 {
+            // SAFETY: the kernel writes one element.
+            unsafe { add.launch(&rig.queue, 1, (&first,)) }?;
+        }
+        let overlapping = whole.sub_buffer(2 * step..4 * step)?;
+        assert_eq!(overlapping.to_vec(&rig.queue)?[step], 3 * step as u32 + 50);
+    }
+    Ok(())
+}

@@ -135,11 +135,30 @@ fn one_parameter_takes_shared_memory_buffers_and_null_in_turn() -> Outcome {
 }
 
 #[test]
+fn threads_allocate_while_others_free() -> Outcome {
+    each_kind(|rig, kind, _| {
+        let churn = |queue: Queue| {
+            for value in 0..20_u32 {
+                let x = Svm::from_slice(&queue, kind, &[value; 100]).unwrap();
+                assert_eq!(x.to_vec(&queue).unwrap(), [value; 100]);
+            }
+        };
+        std::thread::scope(|scope| {
+            for queue in [(); 4].map(|()| rig.second_queue()) {
+                scope.spawn(|| churn(queue));
+            }
+        });
+        Ok(())
+    })
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn nvidias_faults_are_worked_around() -> Outcome {
     if child::is_child() {
         assert_eq!(cl_info::platforms()?[0].name()?, "NVIDIA CUDA");
         one_parameter_takes_shared_memory_buffers_and_null_in_turn()?;
+        threads_allocate_while_others_free()?;
         return kernels_follow_pointers_between_allocations();
     }
     let folder = tempfile::tempdir().unwrap();

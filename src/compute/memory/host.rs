@@ -72,8 +72,11 @@ impl HostBytes {
     }
 }
 
-/// A copy whose target is not read first or kept in the cache. A device reads it faster so, and the
-/// C library does this only for copies far larger than a chunk.
+/// A function like [`std::ptr::copy_nonoverlapping`].
+pub(super) type Copier = unsafe fn(*const u8, *mut u8, usize);
+
+/// A copy whose target is not read first or kept in the cache. The C library does this only for
+/// copies far larger than a chunk.
 ///
 /// # Safety
 /// As for [`std::ptr::copy_nonoverlapping`].

@@ -1,7 +1,7 @@
 //! One move of bytes between the host and a buffer or an image.
 
 use super::Region;
-use super::host::{HostBytes, copy_past_cache};
+use super::host::{Copier, HostBytes};
 use crate::compute::event::submit::Call;
 use crate::in_flight::Footprint;
 use crate::loader::{Quirk, call};
@@ -198,7 +198,7 @@ impl Passage {
     ///
     /// # Safety
     /// `slot` has room for its bytes, and nothing else is using either memory.
-    pub(super) unsafe fn copy_with(&self, slot: *mut u8) {
+    pub(super) unsafe fn copy_with(&self, slot: *mut u8, copy: Copier) {
         let ([_, rows, slices], [row, slice]) = (self.size, self.host_pitch);
         let is_packed = self.is_packed() || rows * slices == 1;
         let (runs, len) =
@@ -208,7 +208,7 @@ impl Passage {
             let slot = slot.wrapping_add(run * len);
             let (from, to) = if self.writes() { (host, slot) } else { (slot, host) };
             // SAFETY: the run is inside both, and a source is only read.
-            unsafe { copy_past_cache(from, to, len) };
+            unsafe { copy(from, to, len) };
         }
     }
 }

@@ -2,6 +2,7 @@
 //! works on the other.
 
 use crate::compute::event::Submit;
+use crate::compute::memory::host::{Copier, copy_past_cache};
 use crate::compute::memory::passage::Passage;
 use crate::compute::memory::window::Window;
 use crate::in_flight::{hold_exit, lock};
@@ -17,6 +18,10 @@ const WAKEFUL: Duration = Duration::from_millis(2);
 
 /// Below this, a command's own cost outweighs its bytes'.
 const SMALLEST_PIECE: usize = 512 << 10;
+/// A write of this much is limited by the host's memory. It spares that by leaving its pieces in the
+/// processor's cache, where the device finds those of up to `CACHED_PIECE`.
+const SMALLEST_CACHED_WRITE: usize = 64 << 20;
+const CACHED_PIECE: usize = 1 << 20;
 
 /// Dropping it ends its threads.
 pub(super) struct Crew {
@@ -43,6 +48,7 @@ struct State {
 struct Job {
     passage: Passage,
     queue: Queue,
+    copy: Copier,
     chunk: usize,
     pieces: usize,
     left: AtomicUsize,
@@ -87,13 +93,19 @@ impl Crew {
     pub(super) unsafe fn transfer(&self, queue: &Queue, passage: &Passage) -> Result<()> {
         // Each thread should have two pieces, so that copying and the device's work overlap.
         let share = passage.bytes() / (2 * self.threads.len().max(1));
-        let chunk =
-            share.next_multiple_of(SMALLEST_PIECE).max(SMALLEST_PIECE).min(self.board.chunk);
+        let (largest, copy): (usize, Copier) =
+            match passage.writes() && passage.bytes() >= SMALLEST_CACHED_WRITE {
+                true => (CACHED_PIECE, std::ptr::copy_nonoverlapping),
+                false => (usize::MAX, copy_past_cache),
+            };
+        let chunk = share.next_multiple_of(SMALLEST_PIECE).clamp(SMALLEST_PIECE, largest);
+        let chunk = chunk.min(self.board.chunk);
         let pieces = passage.pieces(chunk);
         let (left, caller) = (pieces.into(), std::thread::current());
         let job = Arc::new(Job {
             passage: *passage,
             queue: queue.clone(),
+            copy,
             chunk,
             pieces,
             left,
@@ -194,7 +206,7 @@ impl Slot {
         // SAFETY: the job's caller vouches for the piece and waits for it, and the chunk is idle.
         let sent = unsafe {
             if piece.writes() {
-                piece.copy_with(start);
+                piece.copy_with(start, job.copy);
             }
             Submit::from(&job.queue).started(&mut |call| piece.through(start).enqueue(call))
         };
@@ -217,7 +229,7 @@ impl Slot {
         }
         if !piece.writes() {
             // SAFETY: the job's caller vouches for the piece and waits for it, and the device is done.
-            unsafe { piece.copy_with(start) };
+            unsafe { piece.copy_with(start, job.copy) };
         }
         job.end(1, Ok(()));
     }
