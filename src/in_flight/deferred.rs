@@ -37,6 +37,14 @@ impl Drop for ClosedGate {
     }
 }
 
+impl Command {
+    /// Whether it was put off, and will not run until the program opens a user event.
+    pub(super) fn is_behind_closed_gate(&self) -> bool {
+        let is_closed = |gate: &Arc<Self>| !gate.opens_itself.load(Relaxed) && !gate.has_ended();
+        self.gates.get().is_some_and(|gates| gates.iter().any(is_closed))
+    }
+}
+
 impl InFlight {
     /// The closed user events that a command behind `after` waits for, if it would be put off. It
     /// also is if they have opened, and it names one or follows a command that was put off.
@@ -126,8 +134,7 @@ pub(crate) fn commands_to_outlast(
             record.flush()?;
         }
     }
-    let mut gates = commands.iter().filter_map(|command| command.gates.get()).flatten();
-    if gates.any(|gate| !gate.opens_itself.load(Relaxed) && !gate.has_ended()) {
+    if commands.iter().any(|command| command.is_behind_closed_gate()) {
         return Err(Error::unsupported(
             "this driver cannot make a sub-buffer that overlaps another while a command on that \
              memory waits for a closed user event: make it earlier, or open the event first",

@@ -94,6 +94,8 @@ pub(crate) struct Touch {
     /// The handle through which they are reached, and all of its bytes.
     pub object: usize,
     pub object_bytes: [usize; 2],
+    /// Whether any other object has been made over the allocation.
+    pub has_aliases: bool,
 }
 
 impl Touch {
@@ -260,9 +262,16 @@ impl InFlight {
     fn commands_on(self: &Arc<Self>, wanted: &Touch) -> Vec<Arc<Command>> {
         self.sweep();
         let minds_aliases = self.driver.has(Quirk::AliasesAreTrackedWhole);
-        self.commands_whose(&|touch| {
+        let mut commands = self.commands_whose(&|touch| {
             touch.overlaps(wanted) || minds_aliases && touch.aliases(wanted)
-        })
+        });
+        if minds_aliases && wanted.has_aliases {
+            // The driver brings the whole object up to date as part of one, once it is free to run.
+            let mut others = self.commands_whose(&|touch| touch.object == wanted.object);
+            others.retain(|command| !command.is_behind_closed_gate());
+            commands.append(&mut others);
+        }
+        commands
     }
 
     fn commands_whose(&self, touch_matters: &dyn Fn(&Touch) -> bool) -> Vec<Arc<Command>> {

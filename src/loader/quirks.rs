@@ -136,8 +136,11 @@ quirks! {
         "A transfer that does not block copies ordinary memory on one thread"
         => "Large ones are staged, as blocking ones are on every device with memory of its own";
     AliasesAreTrackedWhole [NVIDIA]
-        "Using a buffer and its sub-buffer at once corrupts them, whichever bytes are used"
-        => "Reads and mappings wait for commands on the other too. On every driver, a copy between the two goes through a temporary buffer";
+        "Using a buffer and its sub-buffer at once, or either on two queues, corrupts them, whichever bytes are used"
+        => "Reads and mappings wait for all such commands. On every driver, a copy between the two goes through a temporary buffer";
+    AbandonedMappingLosesBytes [NVIDIA]
+        "If a mapping for writing and its end are both waiting, a shorter one at that place destroys their bytes"
+        => "Once a `Mapping` of a buffer has been dropped, later ones are copies in pinned memory";
     NoImagesOverSubBuffers [POCL]
         "No image can be made over a sub-buffer"
         => "One that starts where its parent does is made over that, and others are refused";

@@ -1,4 +1,5 @@
 use crate::*;
+use cl_info::event::UserEvent;
 use cl_info::memory::{Region, Staging};
 
 const MAPPED: &str = "the memory is mapped";
@@ -155,6 +156,26 @@ fn a_mapping_is_aligned_for_its_element_or_an_error() -> Outcome {
             failed => fails(failed, ErrorKind::Unsupported, "not aligned"),
         }
         assert_eq!(buffer.to_vec(&rig.queue)?.len(), 1);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_dropped_mapping_and_a_shorter_one_behind_it_change_nothing() -> Outcome {
+    let rig = Rig::new();
+    for staging in [Staging::default(), Staging::default().forced()] {
+        rig.context.set_staging(staging);
+        let (buffer, gate) = (rig.counting(1000), UserEvent::new(&rig.context)?);
+        drop(buffer.map_mut_async(rig.queue.after(&[&gate]), 100..600)?);
+        drop(buffer.map_mut_async(&rig.queue, 100..300)?);
+        let shorter = buffer.map_mut_async(&rig.queue, 100..102)?;
+        gate.complete()?;
+        let mut shorter = shorter.wait()?;
+        assert_eq!(*shorter, [100, 101]);
+        shorter[1] = 7;
+        shorter.unmap()?;
+        let expected = Vec::from_iter((0..1000).map(|at| if at == 101 { 7 } else { at }));
+        assert_eq!(buffer.to_vec(&rig.queue)?, expected);
     }
     Ok(())
 }

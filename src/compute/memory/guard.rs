@@ -13,6 +13,7 @@ use crate::spec::{MemFlags, MemObjectType};
 use crate::{Error, Event, Memory, Result};
 use cl_info_derive::on_demand;
 use std::ops::Range;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// What the host will do with the bytes.
 #[derive(Clone, Copy, PartialEq)]
@@ -75,25 +76,61 @@ impl Guard {
         }
         let memory = &buffer.memory;
         let mut guard = Self::claim(on, memory, bytes.clone().into(), intent, way)?;
-        let is_shadowed = matches!(way, Way::Fastest | Way::Overlapping)
-            && memory.storage().flags.home == Home::DriversChoice
-            && memory.own_context().resources().stager.suits(on.queue.own_device());
-        match is_shadowed.then(|| Shadowing::begin(on.queue, buffer, bytes.clone())).flatten() {
-            Some(mut shadowing) => {
-                match intent {
-                    Intent::Replace if way == Way::Overlapping => on.wait_for_list(),
-                    Intent::Replace => on.wait_for_turn(),
-                    _ => shadowing.download(on),
-                }?;
-                (guard.start, guard.view) = (shadowing.start(), Some(View::Shadow(shadowing)));
-                guard.claim.set_resting(true);
+        let (storage, stager) = (memory.storage(), &memory.own_context().resources().stager);
+        let is_shadowed = match way {
+            Way::Now => false,
+            Way::Later => {
+                storage.has_abandoned_mapping.load(Relaxed)
+                    && (memory.driver().has(Quirk::AbandonedMappingLosesBytes)
+                        || stager.is_forced())
             }
-            None => {
-                // SAFETY: the range and the context have been checked.
-                unsafe { guard.open(on, memory, &Part::Bytes(bytes), intent, way) }.map(drop)?
+            Way::Fastest | Way::Overlapping => {
+                storage.flags.home == Home::DriversChoice && stager.suits(on.queue.own_device())
             }
+        };
+        match is_shadowed.then(|| Shadowing::begin(on.queue, buffer, bytes.clone())) {
+            Some(Ok(shadowing)) => guard.show(on, shadowing, intent, way)?,
+            Some(Err(error)) if way == Way::Later => return Err(error),
+            // SAFETY: the range and the context have been checked.
+            _ => unsafe { guard.open(on, memory, &Part::Bytes(bytes), intent, way) }.map(drop)?,
         }
         guard.require_aligned(alignment, &[]).map(|()| guard)
+    }
+
+    fn show(
+        &mut self,
+        on: Submit<'_>,
+        mut shadowing: Shadowing,
+        intent: Intent,
+        way: Way,
+    ) -> Result<()> {
+        match (way, intent) {
+            (Way::Later, _) => {
+                let earlier = self.earlier_commands(on)?;
+                let after = Vec::from_iter(earlier.iter().chain(on.after.iter().copied()));
+                self.mapping = Some(shadowing.start_copy(on.queue.after(&after), false)?);
+            }
+            (Way::Overlapping, Intent::Replace) => on.wait_for_list()?,
+            (_, Intent::Replace) => on.wait_for_turn()?,
+            _ => shadowing.download(on)?,
+        }
+        self.settle(on, shadowing.start(), View::Shadow(shadowing));
+        Ok(())
+    }
+
+    /// What a mapping that does not block must come after.
+    fn earlier_commands(&self, on: Submit<'_>) -> Result<Vec<Event>> {
+        let context = on.queue.own_context();
+        let commands = in_flight::flushed_commands_on(context.as_raw(), &self.touch)?;
+        Ok(Vec::from_iter(commands.into_iter().map(|it| Event::of(it, context))))
+    }
+
+    fn settle(&mut self, on: Submit<'_>, start: *mut u8, view: View) {
+        (self.start, self.view) = (start, Some(view));
+        if let Some(mapping) = &self.mapping {
+            on.queue.in_flight().record(mapping.command(), self.touch);
+        }
+        self.claim.set_resting(true);
     }
 
     /// The right to these `bytes`, with nothing mapped yet.
@@ -154,26 +191,15 @@ impl Guard {
             }
             Intent::Replace => WRITE,
         };
-        let earlier = match way {
-            Way::Later => {
-                in_flight::flushed_commands_on(memory.own_context().as_raw(), &self.touch)?
-            }
-            _ => Vec::new(),
-        };
-        let earlier =
-            Vec::from_iter(earlier.into_iter().map(|it| Event::of(it, memory.own_context())));
+        let earlier = if way == Way::Later { self.earlier_commands(on)? } else { Vec::new() };
         let after = Vec::from_iter(earlier.iter().chain(on.after.iter().copied()));
         // SAFETY: passed on from the caller.
         let (window, mapping) = unsafe {
             Window::open(on.queue.after(&after), memory, flags, part, way != Way::Later)
         }?;
         let pitch = window.pitch;
-        (self.start, self.view, self.mapping) =
-            (window.start(), Some(View::Window(window)), mapping);
-        if let Some(mapping) = &self.mapping {
-            on.queue.in_flight().record(mapping.command(), self.touch);
-        }
-        self.claim.set_resting(true);
+        self.mapping = mapping;
+        self.settle(on, window.start(), View::Window(window));
         Ok(pitch)
     }
 
@@ -194,12 +220,16 @@ impl Guard {
     /// Enqueues the end of the mapping, if that takes a command. Later mappings wait for it.
     fn close(&mut self) -> Result<Option<Event>> {
         self.claim.set_resting(false);
+        let has_begun = self.mapping.is_none();
         let (_memory, ending) = match self.view.take() {
             Some(View::Window(window)) => {
+                if self.writes && !has_begun {
+                    window.memory().storage().has_abandoned_mapping.store(true, Relaxed);
+                }
                 (window.memory().clone(), Some(window.close(self.mapping.as_ref().as_slice())?))
             }
             Some(View::Shadow(shadowing)) => {
-                (shadowing.memory.clone(), shadowing.end(self.writes)?)
+                (shadowing.memory.clone(), shadowing.end(self.writes && has_begun)?)
             }
             None => return Ok(None),
         };

@@ -9,8 +9,8 @@ use std::task::{Context, Poll, ready};
 
 /// A mapping that has been asked for. It gives an `M` on [`wait`](Self::wait) or `.await`.
 ///
-/// Its bytes count as mapped from the start. Dropping it does not block: it leaves two commands on
-/// its queue, which map the bytes and end the mapping.
+/// Its bytes count as mapped from the start. Dropping it does not block: it leaves commands on its
+/// queue, which map the bytes and end the mapping.
 ///
 /// ```
 /// # use cl_info::*;

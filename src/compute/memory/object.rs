@@ -14,6 +14,7 @@ use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// A memory object of any kind. [`Buffer`](crate::Buffer) and [`Image`](crate::Image) deref to it
 /// for its getters. As a kernel argument it fits any `global` or `constant` parameter.
@@ -117,6 +118,7 @@ impl Memory {
     /// An object that was made over these `bytes` of this one.
     pub(super) fn view(&self, handle: impl Into<Arc<Owned>>, bytes: Footprint) -> Self {
         let handle = handle.into();
+        self.0.storage.has_aliases.store(true, Relaxed);
         Self(Arc::new(Inner {
             near: Near::new(&handle, &self.0.context, &self.0.storage),
             handle,
@@ -169,7 +171,8 @@ impl Memory {
     pub(in crate::compute) fn whole(&self) -> Touch {
         let (allocation, object) = (self.root().0.as_raw().addr(), self.as_raw().addr());
         let Range { start, end } = self.0.extent.span();
-        Touch { allocation, bytes: self.0.extent, object, object_bytes: [start, end] }
+        let has_aliases = self.0.storage.has_aliases.load(Relaxed);
+        Touch { allocation, bytes: self.0.extent, object, object_bytes: [start, end], has_aliases }
     }
 
     pub(super) fn driver(&self) -> &'static Driver {

@@ -7,17 +7,16 @@ use super::buffer::Untyped;
 use super::host::HostBytes;
 use super::passage::Passage;
 use crate::compute::event::Submit;
-use crate::compute::event::submit::Call;
 use crate::in_flight::lock;
-use crate::{Event, Memory, Pinned, Queue, Result};
+use crate::{ErrorKind, Event, Memory, Pinned, Queue, Result};
 use cl_info_derive::on_demand;
 use std::ops::Range;
 
 /// An allocation keeps its largest.
 pub(super) struct Shadow {
     area: Option<Pinned<u8>>,
-    /// The command that last read it.
-    upload: Option<Event>,
+    /// The latest command that was given it and not waited for.
+    latest: Option<Event>,
 }
 
 /// A shadow in use.
@@ -43,32 +42,31 @@ impl Shadow {
 
 impl Drop for Shadow {
     fn drop(&mut self) {
-        if let Some(upload) = &self.upload
-            && let Some(record) = upload.in_flight()
+        if let (Some(latest), Some(_)) = (&self.latest, &self.area)
+            && let Some(record) = latest.in_flight()
         {
-            record.keep(upload.command(), Box::new(self.area.take()));
+            record.keep(latest.command(), Box::new(self.area.take()));
         }
     }
 }
 
 #[on_demand]
 impl Shadowing {
-    /// For these `bytes`, which `buffer` has, unless no memory can be pinned.
-    pub(super) fn begin(queue: &Queue, buffer: &Untyped, bytes: Range<usize>) -> Option<Self> {
+    /// For these `bytes`, which `buffer` has.
+    pub(super) fn begin(queue: &Queue, buffer: &Untyped, bytes: Range<usize>) -> Result<Self> {
         let memory = buffer.memory.clone();
         let kept = lock(&memory.storage().shadow).take();
-        let is_free = |it: &Shadow| it.upload.as_ref().is_none_or(|it| it.command().has_ended());
-        let mut shadow =
-            kept.filter(|it| it.len() >= bytes.len() && is_free(it)).or_else(|| {
-                let private = memory.own_context().private_queue(queue.own_device()).ok()?;
-                Some(Shadow {
-                    area: Some(Pinned::zeros(&private, bytes.len()).ok()?),
-                    upload: None,
-                })
-            })?;
-        shadow.upload = None;
-        let start = shadow.area.as_mut()?.as_mut_ptr();
-        Some(Self { shadow, start, memory, bytes, queue: queue.clone() })
+        let is_free = |it: &Shadow| it.latest.as_ref().is_none_or(|it| it.command().has_ended());
+        let kept = kept.filter(|it| it.len() >= bytes.len() && is_free(it));
+        let mut area = match kept.and_then(|mut it| it.area.take()) {
+            Some(area) => area,
+            None => {
+                let private = memory.own_context().private_queue(queue.own_device())?;
+                Pinned::zeros(&private, bytes.len())?
+            }
+        };
+        let (start, shadow) = (area.as_mut_ptr(), Shadow { area: Some(area), latest: None });
+        Ok(Self { shadow, start, memory, bytes, queue: queue.clone() })
     }
 
     pub(super) fn start(&self) -> *mut u8 {
@@ -87,27 +85,31 @@ impl Shadowing {
         on.completed(false, &mut |call| unsafe { self.passage(false).enqueue(call) })
     }
 
+    /// Enqueues a copy of it to the buffer if that `writes`, and else the other way.
+    pub(super) fn start_copy(&mut self, on: Submit<'_>, writes: bool) -> Result<Event> {
+        // SAFETY: both have the bytes, and the shadow is kept and left alone until the command ends.
+        let copy = on.started(&mut |call| unsafe { self.passage(writes).enqueue(call) });
+        match &copy {
+            Ok(event) => self.shadow.latest = Some(event.clone()),
+            // The driver may have taken the command all the same.
+            Err(error) if error.kind() == ErrorKind::BadAnswer => {
+                std::mem::forget(self.shadow.area.take())
+            }
+            Err(_) => {}
+        }
+        copy
+    }
+
     /// Gives the shadow back, with a command that copies it to the buffer if it `writes`.
     pub(super) fn end(mut self, writes: bool) -> Result<Option<Event>> {
         if writes {
-            // SAFETY: both have the bytes, and the shadow is kept and left alone until the command ends.
-            let upload = &mut |call: Call<'_>| unsafe { self.passage(true).enqueue(call) };
-            match Submit::from(&self.queue).started(upload) {
-                Ok(event) => self.shadow.upload = Some(event),
-                Err(error) => {
-                    // The driver may have taken the command all the same.
-                    std::mem::forget(
-                        self.shadow.area.take_if(|_| error.kind() == crate::ErrorKind::BadAnswer),
-                    );
-                    return Err(error);
-                }
-            }
+            self.start_copy((&self.queue.clone()).into(), true)?;
         }
-        let upload = self.shadow.upload.clone();
+        let latest = self.shadow.latest.clone();
         let mut kept = lock(&self.memory.storage().shadow);
         let is_larger = kept.as_ref().is_none_or(|kept| kept.len() < self.shadow.len());
         let spare = if is_larger { kept.replace(self.shadow) } else { Some(self.shadow) };
         drop((kept, spare));
-        Ok(upload)
+        Ok(latest)
     }
 }

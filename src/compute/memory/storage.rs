@@ -19,6 +19,10 @@ pub(super) struct Storage {
     pub(super) flags: Flags,
     /// Whether a launch has to look at `state`.
     needs_care: AtomicBool,
+    /// Whether a sub-buffer or an image has ever been made over it.
+    pub(super) has_aliases: AtomicBool,
+    /// Whether a mapping for writing has ever been dropped without being waited for.
+    pub(super) has_abandoned_mapping: AtomicBool,
     state: Mutex<State>,
     staging_ended: Condvar,
     pub(super) shadow: Mutex<Option<Shadow>>,
