@@ -1,12 +1,13 @@
 //! Devices, and what they answer.
 
+use crate::in_flight::lock;
 use crate::loader::{self, Driver, Owned, Quirk, identified_by_handle, retain};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, Codec, *};
 use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
 use cl_info_derive::on_demand;
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 /// A live device. It has every getter of [`DeviceInfo`], and clones share what has been read.
 #[derive(Clone)]
@@ -56,14 +57,14 @@ impl Device {
 
     fn register(inner: Inner) -> Self {
         let device = Arc::new(inner);
-        let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&KNOWN);
         known.retain(|weak| weak.strong_count() > 0);
         known.push(Arc::downgrade(&device));
         Self(device)
     }
 
     fn known(raw: *mut c_void) -> Option<Self> {
-        let known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let known = lock(&KNOWN).clone();
         known.iter().filter_map(Weak::upgrade).map(Self).find(|device| device.as_raw() == raw)
     }
 

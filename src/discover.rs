@@ -8,11 +8,12 @@ pub use installed::{Installed, no_device_hint};
 #[cfg(feature = "profile")]
 pub use loader::Loader;
 
+use crate::in_flight::lock;
 use crate::loader::{Driver, call};
 use crate::spec::{DeviceType, Handle, Status};
 use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 /// The most platforms, or devices on one platform, that a driver is believed to have.
 const COUNT_LIMIT: u32 = 4096;
@@ -29,7 +30,7 @@ pub(crate) fn once<T: Clone>(
     if let Some(found) = cell.get() {
         return Ok(found.clone());
     }
-    let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _alone = lock(&STARTING);
     let found = cell.get().cloned().map_or_else(find, Ok)?;
     Ok(cell.get_or_init(|| found).clone())
 }

@@ -1,12 +1,13 @@
 //! Cutting a device into sub-devices.
 
+use crate::in_flight::lock;
 use crate::loader::{Owned, Quirk, call};
 use crate::spec::{AffinityDomain, PartitionScheme};
 use crate::{Device, Error, ErrorKind, Result};
 use cl_info_derive::on_demand;
 use std::collections::BTreeSet;
 use std::ptr::{NonNull, null_mut};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 /// More sub-devices than any device has compute units.
 const MOST_PARTS: u32 = 1 << 16;
@@ -111,7 +112,7 @@ impl Device {
         if !self.driver().has(Quirk::QueuesDoNotRetainSubDevices) {
             return self.create_sub_devices(&list);
         }
-        let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = lock(&KEPT);
         let cut = (self.as_raw().addr(), list);
         if let Some((_, parts)) = kept.iter().find(|it| it.0 == cut) {
             return Ok(parts.clone());

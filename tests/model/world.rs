@@ -122,14 +122,18 @@ impl Place {
         self.addresses.iter().zip(pattern.iter().cycle()).for_each(|(at, byte)| bytes[*at] = *byte);
     }
 
-    #[track_caller]
-    pub fn check(&self, seen: &[u8]) {
+    fn faults(&self, seen: &[u8]) -> Option<String> {
         let expected = self.get();
         let wrong = Vec::from_iter((0..expected.len()).filter(|at| seen[*at] != expected[*at]));
-        let (count, first, last) = (wrong.len(), wrong.first(), wrong.last());
+        let (count, first, last) = (wrong.len(), wrong.first()?, wrong.last()?);
         let some = Vec::from_iter(wrong.iter().take(8).map(|at| (seen[*at], expected[*at])));
-        assert!(count == 0, "{count} wrong bytes from {first:?} to {last:?}, such as {some:?}");
-        assert_eq!(seen.len(), expected.len());
+        Some(format!("{count} wrong bytes from {first} to {last}, such as {some:?}"))
+    }
+
+    #[track_caller]
+    pub fn check(&self, seen: &[u8]) {
+        assert_eq!(seen.len(), self.addresses.len());
+        assert_eq!(self.faults(seen), None);
     }
 
     pub fn overlaps(&self, other: &Self) -> bool {
@@ -351,10 +355,28 @@ impl<'a> World<'a> {
     }
 }
 
+impl World<'_> {
+    /// Tells a bad read from lasting damage, and shows how far that reaches.
+    fn report_wrong_buffers(&mut self) -> Result<()> {
+        self.gates.clear();
+        self.queues.iter().try_for_each(Queue::finish)?;
+        for buffer in &self.buffers {
+            let seen = buffer.real.to_vec(&self.queues[0])?;
+            if let Some(faults) = buffer.place(0..seen.len()).faults(&seen) {
+                eprintln!("in the end, {} has {faults}", buffer.describe());
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Drop for World<'_> {
     fn drop(&mut self) {
         if std::thread::panicking() {
             eprintln!("{}", self.history.join("\n"));
+            if let Err(error) = self.report_wrong_buffers() {
+                eprintln!("in the end, the buffers cannot be read: {error}");
+            }
         }
     }
 }

@@ -4,13 +4,13 @@
 //! So the callback only moves the waker to a list. Threads take it from there, and always leave one
 //! of their number free. They end soon after the last task stops waiting.
 
-use crate::in_flight::{Table, table};
+use crate::in_flight::{Table, lock, table};
 use crate::{Error, ErrorKind, Result};
 use cl_info_derive::on_demand;
 use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::task::{Wake, Waker};
 use std::time::Duration;
 
@@ -31,11 +31,6 @@ static WAKERS: Mutex<Wakers> =
     Mutex::new(Wakers { waiting: table(), due: VecDeque::new(), last_ticket: 0, free_threads: 0 });
 static ONE_IS_DUE: Condvar = Condvar::new();
 
-#[on_demand]
-fn wakers() -> MutexGuard<'static, Wakers> {
-    WAKERS.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// A task's place among the waiting ones.
 #[derive(Debug)]
 pub(super) struct Ticket(usize);
@@ -43,7 +38,7 @@ pub(super) struct Ticket(usize);
 #[on_demand]
 impl Ticket {
     pub(super) fn new(waker: Waker) -> Result<Self> {
-        let mut wakers = wakers();
+        let mut wakers = lock(&WAKERS);
         wakers.keep_a_thread_free().map_err(|error| {
             let message = format!("no thread could be started to wake the task: {error}");
             Error::new(ErrorKind::Io, message).with_source(error)
@@ -61,21 +56,25 @@ impl Ticket {
 
     /// Puts `waker` in the place of the earlier one. False if the driver has called back.
     pub(super) fn renew(&self, mut waker: Waker) -> bool {
-        wakers().waiting.get_mut(&self.0).map(|kept| std::mem::swap(kept, &mut waker)).is_some()
+        lock(&WAKERS)
+            .waiting
+            .get_mut(&self.0)
+            .map(|kept| std::mem::swap(kept, &mut waker))
+            .is_some()
     }
 }
 
 impl Drop for Ticket {
     #[on_demand]
     fn drop(&mut self) {
-        let waker = wakers().waiting.remove(&self.0);
+        let waker = lock(&WAKERS).waiting.remove(&self.0);
         drop(waker);
     }
 }
 
 #[on_demand]
 pub(super) extern "system" fn on_event(_event: *mut c_void, _status: i32, ticket: *mut c_void) {
-    let mut wakers = wakers();
+    let mut wakers = lock(&WAKERS);
     let waker = wakers.waiting.remove(&ticket.addr());
     wakers.due.extend(waker);
     ONE_IS_DUE.notify_one();
@@ -89,7 +88,7 @@ pub(in crate::compute) fn drop_on_another_thread(value: impl Send + Sync + 'stat
         fn wake(self: Arc<Self>) {}
     }
 
-    let mut wakers = wakers();
+    let mut wakers = lock(&WAKERS);
     wakers.due.push_back(Arc::new(Dropper(value)).into());
     // Without a thread, it waits for the next one.
     let _ = wakers.keep_a_thread_free();
@@ -109,7 +108,7 @@ impl Wakers {
 
 #[on_demand]
 fn wake_tasks() {
-    let mut locked = wakers();
+    let mut locked = lock(&WAKERS);
     loop {
         locked = (ONE_IS_DUE.wait_timeout_while(locked, IDLE_LIFE, |it| it.due.is_empty()))
             .unwrap_or_else(PoisonError::into_inner)
@@ -128,7 +127,7 @@ fn wake_tasks() {
         drop(locked);
         // Dropping a panic's payload could raise another.
         std::mem::forget(catch_unwind(AssertUnwindSafe(|| waker.wake())));
-        locked = wakers();
+        locked = lock(&WAKERS);
         locked.free_threads += 1;
     }
 }

@@ -25,9 +25,8 @@ pub(crate) fn look_at(path: &Path) -> io::Result<Option<Found>> {
         |it: &Metadata| it.is_file() && it.len() <= cl_source::limits::SOURCE_BYTES as u64;
     match fs::metadata(path) {
         Ok(it) if is_readable(&it) => {
-            // With its length known, one call reads it.
-            let mut bytes = Vec::with_capacity(it.len() as usize);
-            File::open(path)?.take(it.len()).read_to_end(&mut bytes)?;
+            let mut bytes = vec![0; it.len() as usize];
+            File::open(path)?.read_exact(&mut bytes)?;
             Ok(Some(Found { bytes, modified: it.modified().ok() }))
         }
         Ok(it) if it.is_dir() => Ok(None),

@@ -155,14 +155,14 @@ impl Storage {
     pub(super) fn follow_clearing(&self, queue: &Queue) -> Result<()> {
         let clearing = self.needs_care().then(|| lock(&self.state).clearing.clone());
         let Some(clearing) = clearing.flatten() else { return Ok(()) };
+        if clearing.command().has_ended() {
+            return clearing.wait().map(|()| self.set_clearing(None));
+        }
         let record = queue.in_flight();
         if clearing.in_flight().is_some_and(|it| Arc::ptr_eq(it, record))
             && !record.is_out_of_order()
         {
             return Ok(());
-        }
-        if clearing.command().has_ended() {
-            return clearing.wait().map(|()| self.set_clearing(None));
         }
         queue.after(&[&clearing]).barrier().map(drop)
     }

@@ -11,6 +11,7 @@ mod variables;
 
 pub use settings::{CacheSettings, CacheStats};
 
+use crate::in_flight::lock;
 use crate::loader::Quirk;
 use crate::{Context, Device, Error, ErrorKind, Grid, Kernel, Program, Result};
 use blob::Blob;
@@ -19,7 +20,7 @@ use disk::Disk;
 use key::Key;
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use variables::Variables;
 
 #[cfg(doctest)]
@@ -82,11 +83,6 @@ struct Entry {
     /// Its stored form, verified or made by this process.
     payload: Option<Arc<[u8]>>,
     unsaved: bool,
-}
-
-/// Nothing here is left half changed by a panic.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl ProgramCache {

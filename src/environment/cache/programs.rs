@@ -1,9 +1,10 @@
 //! Finding a program's key, and the program for a key.
 
 use super::key::Key;
-use super::{Entry, ProgramCache, blob, listing, lock};
+use super::{Entry, ProgramCache, blob, listing};
 use crate::compute::kernel::reading::Reading;
 use crate::compute::kernel::unit::{Unit, Units};
+use crate::in_flight::lock;
 use crate::kernel::ProgramBuilder;
 use crate::{Program, Result};
 use cl_info_derive::on_demand;

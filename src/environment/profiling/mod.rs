@@ -6,7 +6,7 @@ mod tuning;
 pub use report::{LabelTotal, Report, Timing};
 pub use tuning::Tuned;
 
-use super::cache::lock;
+use crate::in_flight::lock;
 use crate::kernel::Args;
 use crate::spec::{QueueFlags, Status};
 use crate::{Error, Event, Grid, Kernel, Queue, Result};
