@@ -12,7 +12,7 @@ pub(super) const IN_MEMORY: &str = "\0";
 #[derive(Default)]
 pub(crate) struct Snapshot(Vec<(PathBuf, Option<Found>)>);
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Hash)]
 pub(crate) struct Found {
     pub(crate) bytes: Vec<u8>,
     /// Tells of a change that was undone.
@@ -58,13 +58,12 @@ impl Snapshot {
         self.0.iter().all(|(path, then)| look_at(path).is_ok_and(|now| now == *then))
     }
 
-    /// A number that changes with the files' contents, unless there are no files.
+    /// A number that changes with the files, unless there are none. Their dates count: if one changes
+    /// during a build, the driver's cache has the wrong binary under this number for good.
     pub(super) fn fingerprint(&self) -> Option<u64> {
         use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-        let files = Vec::from_iter(
-            self.0.iter().filter_map(|(path, it)| Some((path, &it.as_ref()?.bytes))),
-        );
-        (!files.is_empty()).then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(files))
+        let has_files = self.0.iter().any(|(_, found)| found.is_some());
+        has_files.then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.0))
     }
 }
 
@@ -107,4 +106,24 @@ fn header_name(path: &Path) -> String {
         }
     }
     parts.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_was_changed_and_changed_back_has_a_new_fingerprint() -> io::Result<()> {
+        let header = tempfile::NamedTempFile::new()?;
+        let fingerprint = || {
+            let mut snapshot = Snapshot::default();
+            snapshot.bytes(header.path()).unwrap();
+            snapshot.fingerprint().unwrap()
+        };
+        let first = fingerprint();
+        assert_eq!(fingerprint(), first);
+        header.as_file().set_modified(SystemTime::UNIX_EPOCH)?;
+        assert_ne!(fingerprint(), first);
+        Ok(())
+    }
 }
