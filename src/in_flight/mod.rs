@@ -247,7 +247,7 @@ impl InFlight {
 
     fn marker(self: &Arc<Self>) -> Result<Arc<Command>> {
         let (driver, queue, mut raw) = (self.driver(), self.queue.as_raw(), null_mut());
-        let (_turn, release) = (driver.turn(), driver.clReleaseEvent()?);
+        let (_turn, release) = (driver.command_turn(), driver.clReleaseEvent()?);
         // SAFETY: the queue is live, and the event is new.
         let event = unsafe {
             call!(driver, clEnqueueMarkerWithWaitList(queue, 0, null(), &mut raw))?;

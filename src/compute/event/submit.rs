@@ -111,7 +111,10 @@ impl<'a> Submit<'a> {
         let handle =
             unsafe { Owned::new(loader::created("the command's event", raw, 0)?, driver, release) };
         let event = Event::new(handle, queue.own_context(), Some(queue));
-        queue.in_flight().enqueued(Some(event.command()), &mut self.awaited(), fence);
+        // One that has blocked is no longer the queue's latest.
+        if !self.blocks {
+            queue.in_flight().enqueued(Some(event.command()), &mut self.awaited(), fence);
+        }
         Ok(event)
     }
 
