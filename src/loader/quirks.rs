@@ -126,6 +126,9 @@ quirks! {
     SubBufferListIsUnguarded [POCL.since(6)]
         "A command on a buffer crashes if one of its sub-buffers is being freed"
         => "Sub-buffers are freed between commands, which are enqueued one at a time once there are any";
+    GapsBetweenSubBuffersAreFreedEarly [POCL.since(6)]
+        "A command on a buffer that has sub-buffers uses freed memory, if it outlives them all"
+        => "The first sub-buffer is preceded by one of the whole buffer, unless the context has several devices and one has memory of its own";
     OverlappingSubBuffersGoTogether [NVIDIA]
         "Releasing a sub-buffer crashes, then or later, while one that overlaps it is alive"
         => "Such sub-buffers are kept for reuse, and released with their parent, newest first";

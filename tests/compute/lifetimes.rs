@@ -230,3 +230,22 @@ fn a_new_sub_buffer_does_not_harm_launches_that_have_no_event() -> Outcome {
     }
     Ok(())
 }
+
+#[test]
+fn a_buffer_and_its_sub_buffer_may_go_before_a_command_on_the_whole() -> Outcome {
+    if !child::is_child() {
+        // The GNU C library then spoils freed memory, so that a use of it shows.
+        let tunables = "glibc.malloc.perturb=165:glibc.malloc.tcache_count=0";
+        child::rerun(None, &[("GLIBC_TUNABLES", tunables.as_ref())]);
+        return Ok(());
+    }
+    let rig = Rig::new();
+    let (whole, step) = (rig.counting(4 * rig.step()), rig.step());
+    let (part, gate) = (whole.sub_buffer(step..2 * step)?, UserEvent::new(&rig.context)?);
+    let reading = whole.read_async(rig.queue.after(&[&gate]), 1, vec![0; 2])?;
+    drop((part, whole));
+    gate.complete()?;
+    rig.queue.finish()?;
+    assert_eq!(reading.wait()?, [1, 2]);
+    Ok(())
+}

@@ -136,7 +136,7 @@ impl Memory {
     #[on_demand]
     pub(super) fn cut(&self, bytes: Range<usize>) -> Result<Self> {
         let Inner { sub_buffers, context, handle, storage, .. } = &*self.0;
-        let part = sub_buffers.make(context.as_raw(), (handle, storage), bytes.clone())?;
+        let part = sub_buffers.make(context, (handle, storage), bytes.clone())?;
         Ok(self.view(part, bytes.into()))
     }
 

@@ -5,11 +5,13 @@
 //! There we keep a reference to each, and give it up only when that is safe. The second also loses
 //! track of the unfinished commands on those that a new one overlaps.
 
+use super::host::has_own_memory;
 use super::storage::Storage;
 use crate::in_flight::{Table, Touch, lock, table};
 use crate::loader::{Owned, Quirk, own};
 use crate::query::{ask, typed};
-use crate::{Error, Result, in_flight, spec, sys};
+use crate::spec::{Info, Key};
+use crate::{Context, Error, Result, in_flight, spec, sys};
 use cl_info_derive::on_demand;
 use std::collections::VecDeque;
 use std::ffi::c_void;
@@ -37,7 +39,7 @@ struct Kept {
 struct Part {
     bytes: Range<usize>,
     handle: Arc<Owned>,
-    /// It overlaps another on a driver that minds, and so lasts as long as its parent.
+    /// It lasts as long as its parent: it overlaps another on a driver that minds, or is the cover.
     is_tied: bool,
 }
 
@@ -63,6 +65,17 @@ impl Kept {
         Some(span)
     }
 
+    /// Makes a part of all the bytes, so that the driver makes none of its own for the gaps. The caller
+    /// has the command turn.
+    fn cover(&self, parent: &Owned) -> Result<()> {
+        let mut parts = lock(&self.parts);
+        if parts.is_empty() {
+            let bytes = 0..answer(parent, spec::mem::SIZE)?;
+            parts.push_front(Part { handle: create(parent, &bytes)?, bytes, is_tied: true });
+        }
+        Ok(())
+    }
+
     /// The caller has the command turn.
     fn add(&self, parent: &Owned, bytes: Range<usize>) -> Result<Arc<Owned>> {
         let mut parts = lock(&self.parts);
@@ -70,7 +83,7 @@ impl Kept {
         if let Some(spare) = parts.iter().find(|part| part.bytes == bytes && part.is_spare()) {
             return Ok(spare.handle.clone());
         }
-        parts.retain(|part| part.is_tied || !part.is_spare() || part.references().ok() != Some(1));
+        parts.retain(|part| part.is_tied || !part.is_spare() || part.is_used_by_driver());
         let (handle, mut is_tied) = (create(parent, &bytes)?, false);
         if parent.driver().has(Quirk::OverlappingSubBuffersGoTogether) {
             for part in parts.iter_mut().filter(|part| part.overlaps(&bytes)) {
@@ -142,12 +155,20 @@ impl SubBuffers {
     /// A sub-buffer of these `bytes`, which `parent` has.
     pub(super) fn make(
         &self,
-        context: *mut c_void,
+        context: &Context,
         (parent, storage): (&Owned, &Storage),
         bytes: Range<usize>,
     ) -> Result<Arc<Owned>> {
         let Some(kept) = &self.0 else { return create(parent, &bytes) };
         let (driver, mut patience, mut waited) = (parent.driver(), FIRST_PATIENCE, Duration::ZERO);
+        // Between two memories, the driver would move the cover's stale bytes too.
+        let has_one_memory = || {
+            context.members().len() == 1 || !context.members().iter().any(|it| has_own_memory(it))
+        };
+        if driver.has(Quirk::GapsBetweenSubBuffersAreFreedEarly) && has_one_memory() {
+            let _turn = driver.serialize_commands();
+            kept.cover(parent)?;
+        }
         loop {
             let (turn, began) = (driver.serialize_commands(), Instant::now());
             let minds = driver.has(Quirk::NewSubBufferBreaksUnfinishedCommands);
@@ -157,7 +178,8 @@ impl SubBuffers {
             let matters = |touch: &Touch| touch.object_meets(kept.parent, &disturbed);
             // A command is on record once its claim has gone, and one that blocks has only its claim.
             let was_idle = storage.freeze(&matters).is_some();
-            let mut commands = in_flight::commands_to_outlast(context, kept.parent, &disturbed)?;
+            let mut commands =
+                in_flight::commands_to_outlast(context.as_raw(), kept.parent, &disturbed)?;
             while was_idle && began.elapsed() < patience && !commands.is_empty() {
                 commands.retain(|command| !command.has_ended());
             }
@@ -198,11 +220,14 @@ impl Part {
         self.bytes.start < bytes.end && bytes.start < self.bytes.end
     }
 
-    fn references(&self) -> Result<u32> {
-        let param = spec::mem::REFERENCE_COUNT.param();
-        // SAFETY: the object is live.
-        typed(param, unsafe {
-            ask!(self.handle.driver(), param, clGetMemObjectInfo(self.handle.raw()))
-        }?)
+    fn is_used_by_driver(&self) -> bool {
+        answer(&self.handle, spec::mem::REFERENCE_COUNT).ok() != Some(1)
     }
+}
+
+#[on_demand]
+fn answer<T: Info>(buffer: &Owned, key: Key<spec::mem::Family, T>) -> Result<T> {
+    let param = key.param();
+    // SAFETY: the object is live.
+    typed(param, unsafe { ask!(buffer.driver(), param, clGetMemObjectInfo(buffer.raw())) }?)
 }
