@@ -38,6 +38,11 @@ impl Drop for ClosedGate {
 }
 
 impl Command {
+    /// One that was put off can fail, and so end, while earlier ones still wait for its user events.
+    fn defers_others(&self) -> bool {
+        !self.has_ended() || self.is_behind_closed_gate()
+    }
+
     /// Whether it was put off, and will not run until the program opens a user event.
     pub(super) fn is_behind_closed_gate(&self) -> bool {
         let is_closed = |gate: &Arc<Self>| !gate.opens_itself.load(Relaxed) && !gate.has_ended();
@@ -56,19 +61,17 @@ impl InFlight {
             return None;
         }
         let mut state = lock(&self.state);
-        state.latest_deferred.take_if(|latest| latest.has_ended());
+        state.latest_deferred.take_if(|latest| !latest.defers_others());
         self.is_deferring.store(state.latest_deferred.is_some(), Relaxed);
         let mut gates: Option<Vec<Arc<Command>>> = None;
         let mut follow = |command: &Arc<Command>| {
-            let own = command.is_user_event.then_some(std::slice::from_ref(command));
-            if let Some(ahead) = own
-                .or(command.gates.get().map(Vec::as_slice))
-                .filter(|_| own.is_some() || !command.has_ended())
-            {
-                gates
-                    .get_or_insert_default()
-                    .extend(ahead.iter().filter(|gate| !gate.has_ended()).cloned());
-            }
+            let ahead = match command.gates.get() {
+                _ if command.is_user_event => std::slice::from_ref(command),
+                Some(ahead) if command.defers_others() => ahead,
+                _ => return,
+            };
+            let closed = ahead.iter().filter(|gate| !gate.has_ended());
+            gates.get_or_insert_default().extend(closed.cloned());
         };
         after.for_each(&mut follow);
         state.latest_deferred.iter().for_each(follow);
