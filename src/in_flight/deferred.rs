@@ -113,6 +113,9 @@ impl InFlight {
     ) {
         if let Some(gates) = self.gates_ahead(after) {
             command.gates.get_or_init(|| gates);
+            if self.driver.has(Quirk::DeferredCommandsOutliveTheirEvents) {
+                self.cooling.keep(command.clone());
+            }
             let mut state = lock(&self.state);
             state.latest_deferred = Some(command.clone());
             self.is_deferring.store(true, Relaxed);

@@ -40,6 +40,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub(crate) struct InFlight {
     queue: Handle,
     driver: &'static Driver,
+    /// The commands that were put off, where their events must not be released as they end.
+    cooling: cooling::Cooling,
     /// Those of the queue's wrappers, and never none: see [`Reference`].
     references: Mutex<Vec<Arc<Owned>>>,
     key: queues::Key,

@@ -72,6 +72,7 @@ pub(super) fn of_queue(
             is_deferring,
             fencing: Mutex::default(),
             state,
+            cooling: Default::default(),
         });
         match place {
             Ok(at) => queues.all[at].1 = Arc::downgrade(&new),

@@ -135,6 +135,9 @@ quirks! {
     NewSubBufferBreaksUnfinishedCommands [NVIDIA]
         "Making a sub-buffer that overlaps another crashes or loses unfinished commands on that memory"
         => "It waits for them and for earlier launches, and is refused if one is behind a closed user event. Launches behind such an event make one too. Once there is a sub-buffer or a user event, commands are enqueued one at a time";
+    DeferredCommandsOutliveTheirEvents [NVIDIA]
+        "Its thread uses freed memory if the event of a command behind a user event is released as that ends"
+        => "Such events are kept for a second longer, or for 10 ms if their queue is dropped";
     OrdinaryMemoryMovesSlowly [NVIDIA]
         "A transfer that does not block copies ordinary memory on one thread"
         => "Large ones are staged, as blocking ones are on every device with memory of its own";
