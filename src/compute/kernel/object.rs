@@ -8,7 +8,7 @@ use super::program::Origin;
 use super::signature::Parameter;
 use crate::compute::handle::answers;
 use crate::loader::{self, Owned, own, retain};
-use crate::query::{Cache, Query, among, ask_stranger, bad_answer};
+use crate::query::{Cache, Query, among, ask, ask_stranger, bad_answer, typed};
 use crate::spec::{self, *};
 use crate::{Context, Error, ErrorKind, Program, Result};
 use cl_info_derive::on_demand;
@@ -86,22 +86,24 @@ impl Kernel {
         handle: Owned,
         program: Program,
         name: String,
-        held: &[Option<HeldArg>],
+        held: Box<[Option<HeldArg>]>,
     ) -> Result<Self> {
-        let (instances, held) = (Instances::new(&handle, held.len())?, held.into());
+        let instances = Instances::new(&handle, held.len())?;
         let (parameters, limits, cache) = Default::default();
         Ok(Self { handle, program, name, parameters, held, instances, limits, cache })
     }
 
     fn new(handle: Owned, program: Program, name: String) -> Result<Self> {
-        let mut kernel = Self::with_parts(handle, program, name, &[])?;
-        let count = kernel.num_args()?;
+        let param = spec::kernel::NUM_ARGS.param();
+        // SAFETY: the kernel is live.
+        let count: u32 =
+            typed(param, unsafe { ask!(handle.driver(), param, clGetKernelInfo(handle.raw())) }?)?;
         if count > MOST_PARAMETERS {
             let cause = format!("expected at most {MOST_PARAMETERS}, got {count}");
-            return Err(bad_answer(spec::kernel::NUM_ARGS.param(), &cause));
+            return Err(bad_answer(param, &cause));
         }
-        kernel.held = vec![None; count as usize].into();
-        kernel.instances = Instances::new(&kernel.handle, kernel.held.len())?;
+        let mut kernel =
+            Self::with_parts(handle, program, name, vec![None; count as usize].into())?;
         kernel.parameters = match kernel.program.origin() {
             Origin::Stored(stored, _) => {
                 stored.iter().find(|it| it.0 == kernel.name).map(|it| it.1.clone())
@@ -151,7 +153,7 @@ impl Kernel {
     pub fn try_clone(&self) -> Result<Self> {
         let handle = self.program.kernel_handle(&self.name)?;
         let mut kernel =
-            Self::with_parts(handle, self.program.clone(), self.name.clone(), &self.held)?;
+            Self::with_parts(handle, self.program.clone(), self.name.clone(), self.held.clone())?;
         kernel.parameters = self.parameters.clone();
         Ok(kernel)
     }
