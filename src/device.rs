@@ -1,9 +1,9 @@
 //! Devices, and what they answer.
 
-use crate::in_flight::lock;
 use crate::loader::{self, Driver, Owned, Quirk, identified_by_handle, retain};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, Codec, *};
+use crate::sync::lock;
 use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
 use cl_info_derive::on_demand;
 use std::ffi::c_void;

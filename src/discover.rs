@@ -8,9 +8,9 @@ pub use installed::{Installed, no_device_hint};
 #[cfg(feature = "profile")]
 pub use loader::Loader;
 
-use crate::in_flight::lock;
 use crate::loader::{Driver, call};
 use crate::spec::{DeviceType, Handle, Status};
+use crate::sync::lock;
 use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
 use std::sync::{Mutex, OnceLock};

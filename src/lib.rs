@@ -74,6 +74,7 @@ pub mod raw;
 mod reading;
 mod selector;
 pub mod spec;
+mod sync;
 mod sys;
 #[cfg(feature = "kernels")]
 pub mod typed;

@@ -1,8 +1,8 @@
 //! Cutting a device into sub-devices.
 
-use crate::in_flight::lock;
 use crate::loader::{Owned, Quirk, call};
 use crate::spec::{AffinityDomain, PartitionScheme};
+use crate::sync::lock;
 use crate::{Device, Error, ErrorKind, Result};
 use cl_info_derive::on_demand;
 use std::collections::BTreeSet;

@@ -4,8 +4,9 @@
 //! is over. One driver hangs if that thread is the last to let go of the command's queue, which an
 //! event holds. Another uses freed memory if it is the last to let go of the command.
 
-use super::{Command, InFlight, lock};
+use super::{Command, InFlight};
 use crate::loader::Quirk;
+use crate::sync::lock;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};

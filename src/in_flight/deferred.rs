@@ -1,8 +1,9 @@
 //! Which commands a driver has put off because of a user event, for one that must not be given a
 //! new sub-buffer while a command on that memory is unfinished. Those cannot be waited for.
 
-use super::{Command, InFlight, Table, lock, queues, table};
+use super::{Command, InFlight, Table, queues, table};
 use crate::loader::{Driver, Quirk};
+use crate::sync::lock;
 use crate::{Error, Result};
 use cl_info_derive::on_demand;
 use std::ffi::c_void;

@@ -5,8 +5,9 @@
 //! is held here, and its queue with it, until the gate opens.
 
 use super::queues::Key;
-use super::{Command, InFlight, Table, lock, table};
+use super::{Command, InFlight, Table, table};
 use crate::loader::{Driver, Quirk, Turn};
+use crate::sync::lock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;

@@ -26,6 +26,7 @@ pub(crate) use user::{ContextUser, Reference, User};
 use crate::Result;
 use crate::loader::{self, Driver, Owned, Quirk, call};
 use crate::spec::Handle;
+use crate::sync::lock;
 use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::ops::Range;
@@ -34,7 +35,7 @@ use std::sync::atomic::{
     AtomicBool, AtomicU64, AtomicUsize,
     Ordering::{AcqRel, Acquire, Relaxed, Release},
 };
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// The unfinished commands of one queue. It can outlive every [`Queue`](crate::Queue) for that.
 pub(crate) struct InFlight {
@@ -123,11 +124,6 @@ pub(crate) type Table<K, V> = HashMap<K, V, BuildHasherDefault<DefaultHasher>>;
 
 pub(crate) const fn table<K, V>() -> Table<K, V> {
     HashMap::with_hasher(BuildHasherDefault::new())
-}
-
-/// For state that no panic leaves half changed.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl InFlight {

@@ -1,9 +1,10 @@
 //! Finding the records of all queues.
 
-use super::{Command, InFlight, Touch, lock};
+use super::{Command, InFlight, Touch};
 use crate::Result;
 use crate::loader::{Owned, Quirk};
 use crate::spec::Handle;
+use crate::sync::lock;
 use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, Weak};

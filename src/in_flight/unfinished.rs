@@ -1,6 +1,7 @@
 //! Knowing, without ever waiting, when no command can be using an allocation any more.
 
-use super::{Command, InFlight, lock, queues};
+use super::{Command, InFlight, queues};
+use crate::sync::lock;
 use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};

@@ -1,7 +1,8 @@
 //! Knowing when the program has let go of a queue or a context.
 
-use super::{InFlight, Table, lock, queues, table};
+use super::{InFlight, Table, queues, table};
 use crate::loader::Owned;
+use crate::sync::lock;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::sync::{Arc, Mutex};

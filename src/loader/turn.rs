@@ -1,7 +1,8 @@
 //! One thread at a time, for a driver whose state is global and unguarded.
 
+use crate::sync::lock;
 use std::cell::Cell;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 
 thread_local!(static IS_OURS: Cell<bool> = const { Cell::new(false) });
 
@@ -17,7 +18,7 @@ impl Turn {
     #[cold]
     pub(super) fn take() -> Self {
         static LOCK: Mutex<()> = Mutex::new(());
-        Self((!IS_OURS.replace(true)).then(|| LOCK.lock().unwrap_or_else(PoisonError::into_inner)))
+        Self((!IS_OURS.replace(true)).then(|| lock(&LOCK)))
     }
 }
 

@@ -4,7 +4,8 @@
 //! So the callback only moves the waker to a list. Threads take it from there, and always leave one
 //! of their number free. They end soon after the last task stops waiting.
 
-use crate::in_flight::{Table, lock, table};
+use crate::in_flight::{Table, table};
+use crate::sync::lock;
 use crate::{Error, ErrorKind, Result};
 use cl_info_derive::on_demand;
 use std::collections::VecDeque;

@@ -1,8 +1,9 @@
 //! Host memory that a buffer was made over, from when it is given until the driver is done with it.
 
 use crate::compute::event::drop_on_another_thread;
-use crate::in_flight::{Table, keep_for_commands, lock, table};
+use crate::in_flight::{Table, keep_for_commands, table};
 use crate::loader::{Owned, Quirk, call};
+use crate::sync::lock;
 use crate::{Context, Result};
 use cl_info_derive::on_demand;
 use std::ffi::c_void;

@@ -3,8 +3,9 @@
 use super::host::has_own_memory;
 use super::pool::Shelf;
 use super::staging::Stager;
-use crate::in_flight::{Table, lock, table};
+use crate::in_flight::{Table, table};
 use crate::spec::Status;
+use crate::sync::lock;
 use crate::{Context, Device, Error, Queue, Result};
 use std::sync::{Arc, Mutex, Weak};
 

@@ -7,7 +7,7 @@ use super::buffer::Untyped;
 use super::host::HostBytes;
 use super::passage::Passage;
 use crate::compute::event::Submit;
-use crate::in_flight::lock;
+use crate::sync::lock;
 use crate::{ErrorKind, Event, Memory, Pinned, Queue, Result};
 use cl_info_derive::on_demand;
 use std::ops::Range;

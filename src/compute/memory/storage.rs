@@ -7,8 +7,9 @@
 use super::flags::Flags;
 use super::given::Owner;
 use super::shadow::Shadow;
-use crate::in_flight::{Touch, lock};
+use crate::in_flight::Touch;
 use crate::loader::Turn;
+use crate::sync::lock;
 use crate::{Error, Event, Queue, Result};
 use cl_info_derive::on_demand;
 use std::sync::atomic::{AtomicBool, Ordering};

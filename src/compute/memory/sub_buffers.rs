@@ -7,10 +7,11 @@
 
 use super::host::has_own_memory;
 use super::storage::Storage;
-use crate::in_flight::{Table, Touch, lock, table};
+use crate::in_flight::{Table, Touch, table};
 use crate::loader::{Owned, Quirk, own};
 use crate::query::{ask, typed};
 use crate::spec::{Info, Key};
+use crate::sync::lock;
 use crate::{Context, Error, Result, in_flight, spec, sys};
 use cl_info_derive::on_demand;
 use std::collections::VecDeque;

@@ -2,9 +2,10 @@
 
 use super::Kind;
 use crate::compute::event::Submit;
-use crate::in_flight::{Fence, lock};
+use crate::in_flight::Fence;
 use crate::loader::{self, Driver, Quirk};
 use crate::spec::{MemFlags, Status};
+use crate::sync::lock;
 use crate::{Context, Error, ErrorKind, Event, Queue, Result, sys};
 use std::ffi::c_void;
 use std::ptr::{NonNull, null};

@@ -17,4 +17,4 @@ pub use map::{Mapped, MappedMut};
 pub(super) use reach::{Reach, Using};
 pub(super) use view::View;
 
-use crate::in_flight::lock;
+use crate::sync::lock;

@@ -11,8 +11,8 @@ mod variables;
 
 pub use settings::{CacheSettings, CacheStats};
 
-use crate::in_flight::lock;
 use crate::loader::Quirk;
+use crate::sync::lock;
 use crate::{Context, Device, Error, ErrorKind, Grid, Kernel, Program, Result};
 use blob::Blob;
 use cl_info_derive::on_demand;

@@ -4,8 +4,8 @@ use super::key::Key;
 use super::{Entry, ProgramCache, blob, listing};
 use crate::compute::kernel::reading::Reading;
 use crate::compute::kernel::unit::{Unit, Units};
-use crate::in_flight::lock;
 use crate::kernel::ProgramBuilder;
+use crate::sync::lock;
 use crate::{Program, Result};
 use cl_info_derive::on_demand;
 

@@ -6,9 +6,9 @@ mod tuning;
 pub use report::{LabelTotal, Report, Timing};
 pub use tuning::Tuned;
 
-use crate::in_flight::lock;
 use crate::kernel::Args;
 use crate::spec::{QueueFlags, Status};
+use crate::sync::lock;
 use crate::{Error, Event, Grid, Kernel, Queue, Result};
 use cl_info_derive::on_demand;
 use std::sync::Mutex;
