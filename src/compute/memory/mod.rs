@@ -32,6 +32,7 @@ mod storage;
 mod sub_buffers;
 mod transfer;
 mod usage;
+mod uses;
 mod window;
 
 pub use aligned::Aligned;

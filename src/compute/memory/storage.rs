@@ -7,6 +7,7 @@
 use super::flags::Flags;
 use super::given::Owner;
 use super::shadow::Shadow;
+use super::uses::{Key, Purpose, Use, Uses};
 use crate::in_flight::Touch;
 use crate::loader::Turn;
 use crate::sync::lock;
@@ -32,52 +33,15 @@ pub(super) struct Storage {
 
 #[derive(Default)]
 struct State {
-    uses: Vec<Use>,
-    last_id: u64,
+    uses: Uses,
     /// The fill that wipes an earlier user's bytes, until it is seen to have ended.
     clearing: Option<Event>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
-    /// A thread is enqueueing a command, or waiting for it.
-    Command,
-    Mapping,
-    /// Many commands stand for one, so no other may come between them. It waits for nothing.
-    Staging,
-}
-
-#[derive(Clone, Copy)]
-struct Use {
-    id: u64,
-    touch: Touch,
-    writes: bool,
-    purpose: Purpose,
-    /// It is a mapping whose thread is not in the driver.
-    is_resting: bool,
 }
 
 /// While this lives, no use that conflicts with it can begin.
 pub(super) struct Claim {
     storage: Arc<Storage>,
-    id: u64,
-}
-
-impl Use {
-    fn conflicts_with(&self, other: &Self) -> bool {
-        let is_staged = [self, other].iter().any(|it| it.purpose == Purpose::Staging);
-        // A staged transfer leaves its queue, whose order kept aliases apart.
-        (self.writes || other.writes) && self.touch.overlaps(&other.touch)
-            || is_staged && self.touch.aliases(&other.touch)
-    }
-}
-
-impl State {
-    fn has_conflict(&self, new: &Use, purpose: Purpose) -> bool {
-        self.uses
-            .iter()
-            .any(|it| it.purpose == purpose && it.id != new.id && it.conflicts_with(new))
-    }
+    key: Key,
 }
 
 impl Storage {
@@ -91,21 +55,19 @@ impl Storage {
         writes: bool,
         purpose: Purpose,
     ) -> Result<Claim> {
-        let mut new = Use { id: 0, touch, writes, purpose, is_resting: false };
+        let new = Use::new(touch, writes, purpose);
         let mut state = self.after_staging(&new);
-        if state.has_conflict(&new, Purpose::Mapping) {
+        if state.uses.conflict(&new, Purpose::Mapping) {
             return Err(mapped());
         }
-        if purpose == Purpose::Mapping && state.has_conflict(&new, Purpose::Command) {
+        if purpose == Purpose::Mapping && state.uses.conflict(&new, Purpose::Command) {
             return Err(Error::invalid(
                 "another thread is using the memory, so it cannot be mapped",
             ));
         }
-        state.last_id += 1;
-        new.id = state.last_id;
-        state.uses.push(new);
+        let key = state.uses.add(new);
         self.publish(&state);
-        Ok(Claim { storage: self.clone(), id: new.id })
+        Ok(Claim { storage: self.clone(), key })
     }
 
     /// Keeps claims from beginning until the result is dropped, unless a thread is at work on a touch that `matters`.
@@ -116,14 +78,15 @@ impl Storage {
     }
 
     fn after_staging(&self, new: &Use) -> MutexGuard<'_, State> {
-        let is_staging = |state: &mut State| state.has_conflict(new, Purpose::Staging);
+        let is_staging = |state: &mut State| state.uses.conflict(new, Purpose::Staging);
         (self.staging_ended.wait_while(lock(&self.state), is_staging))
             .unwrap_or_else(PoisonError::into_inner)
     }
 
     fn publish(&self, state: &State) {
-        let needs_care =
-            state.clearing.is_some() || state.uses.iter().any(|it| it.purpose != Purpose::Command);
+        let needs_care = state.clearing.is_some()
+            || state.uses.has(Purpose::Mapping)
+            || state.uses.has(Purpose::Staging);
         self.needs_care.store(needs_care, Ordering::Release);
     }
 
@@ -135,10 +98,10 @@ impl Storage {
     /// What a launch does in place of a claim.
     #[cold]
     pub(super) fn admit_launch(&self, queue: &Queue, touch: Touch, writes: bool) -> Result<()> {
-        let launch = Use { id: 0, touch, writes, purpose: Purpose::Command, is_resting: false };
+        let launch = Use::new(touch, writes, Purpose::Command);
         // A launch that has the driver's turn would keep the staging threads from ending.
         let state = if Turn::is_held() { lock(&self.state) } else { self.after_staging(&launch) };
-        if state.has_conflict(&launch, Purpose::Mapping) {
+        if state.uses.conflict(&launch, Purpose::Mapping) {
             return Err(mapped());
         }
         drop(state);
@@ -173,19 +136,19 @@ impl Claim {
     /// A mapping rests between the calls that begin and end it.
     pub(super) fn set_resting(&self, is_resting: bool) {
         let mut state = lock(&self.storage.state);
-        if let Some(own) = state.uses.iter_mut().find(|it| it.id == self.id) {
-            own.is_resting = is_resting;
-        }
+        let own = state.uses.get(self.key);
+        state.uses.replace(Use { is_resting, ..own });
     }
 
     /// Turns a command's claim to [`Purpose::Staging`], unless another is in the way.
     pub(super) fn begin_staging(&self) -> bool {
         let mut state = lock(&self.storage.state);
-        let Some(at) = state.uses.iter().position(|it| it.id == self.id) else { return false };
-        let staged = Use { purpose: Purpose::Staging, ..state.uses[at] };
-        let is_free = !state.uses.iter().any(|it| it.id != self.id && it.conflicts_with(&staged));
+        let staged = Use { purpose: Purpose::Staging, ..state.uses.get(self.key) };
+        let is_free = !(state.uses.conflict(&staged, Purpose::Command)
+            || state.uses.conflict(&staged, Purpose::Mapping)
+            || state.uses.conflict(&staged, Purpose::Staging));
         if is_free {
-            state.uses[at] = staged;
+            state.uses.replace(staged);
             self.storage.publish(&state);
         }
         is_free
@@ -194,11 +157,8 @@ impl Claim {
     /// Turns it back, so that it may wait for other commands.
     pub(super) fn end_staging(&self) {
         let mut state = lock(&self.storage.state);
-        state
-            .uses
-            .iter_mut()
-            .filter(|it| it.id == self.id)
-            .for_each(|it| it.purpose = Purpose::Command);
+        let own = state.uses.get(self.key);
+        state.uses.replace(Use { purpose: Purpose::Command, ..own });
         self.storage.publish(&state);
         self.storage.staging_ended.notify_all();
     }
@@ -207,8 +167,7 @@ impl Claim {
 impl Drop for Claim {
     fn drop(&mut self) {
         let mut state = lock(&self.storage.state);
-        let at = state.uses.iter().position(|it| it.id == self.id);
-        let purpose = at.map(|at| state.uses.swap_remove(at).purpose);
+        let purpose = state.uses.remove(self.key).map(|own| own.purpose);
         self.storage.publish(&state);
         if purpose == Some(Purpose::Staging) {
             self.storage.staging_ended.notify_all();

@@ -3,7 +3,8 @@
 use super::host::has_own_memory;
 use super::passage::Passage;
 use super::staging::Background;
-use super::storage::{Claim, Purpose};
+use super::storage::Claim;
+use super::uses::Purpose;
 use crate::compute::event::Submit;
 use crate::compute::event::submit::enqueue;
 use crate::compute::same_context;
