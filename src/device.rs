@@ -225,6 +225,7 @@ impl DeviceInfo {
         param: &'static Param,
         witness: &mut dyn FnMut(&[u8]),
     ) -> Result<Value> {
+        self.platform.require_thread()?;
         let promise = || self.promise(param);
         // Where there is no LUID, NVIDIA's driver answers with stale memory, addresses included.
         let is_live = matches!(self.source, Source::Live(..));

@@ -135,6 +135,10 @@ impl PlatformInfo {
         Summary::new(spec::platform::Family::PARAMS, &|param| self.read(param))
     }
 
+    pub(crate) fn require_thread(&self) -> Result<()> {
+        self.driver.get().map_or(Ok(()), |driver| driver.require_thread())
+    }
+
     /// Why this platform must answer `param`, if it must.
     pub(crate) fn promise(&self, param: &Param) -> Option<String> {
         query::promise(
@@ -154,6 +158,7 @@ impl Query<spec::platform::Family> for PlatformInfo {
     }
 
     fn read(&self, param: &'static Param) -> Result<Value> {
+        self.require_thread()?;
         self.source.read(param, &|| self.promise(param), &mut |_| ())
     }
 }

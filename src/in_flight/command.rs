@@ -65,6 +65,7 @@ impl Command {
 
     /// Blocks until it has ended. If it failed, so does this.
     pub(crate) fn wait(&self) -> Result<()> {
+        self.driver().require_thread()?;
         if self.driver().has(Quirk::RunsCommandsOnlyWhenWaitedFor) {
             gated::turn_when(self.driver(), &|| !self.is_gated());
         }

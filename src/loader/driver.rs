@@ -4,7 +4,7 @@ use super::functions::{ExtensionFunctions, Functions};
 use super::open::Library;
 use super::quirks::{Identity, Quirk, Quirks};
 use super::turn::Turn;
-use crate::spec::{Handle, Version};
+use crate::spec::{Handle, Status, Version};
 use crate::{Error, Result};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -70,6 +70,17 @@ impl Driver {
         &self.identity.platform
     }
 
+    /// Whether this thread is so far into its end that the driver's own thread-local values are gone.
+    #[inline]
+    pub(crate) fn has_lost_thread(&self) -> bool {
+        self.has(Quirk::CrashesInEndingThread) && thread_is_ending()
+    }
+
+    #[inline]
+    pub(crate) fn require_thread(&self) -> Result<()> {
+        if self.has_lost_thread() { Err(lost_thread()) } else { Ok(()) }
+    }
+
     /// Keeps other threads out of a driver that cannot take two, until it is dropped. Turns nest.
     #[inline]
     pub(crate) fn turn(&self) -> Option<Turn> {
@@ -87,4 +98,21 @@ impl Driver {
         self.serializes_commands.store(true, Relaxed);
         Turn::take()
     }
+}
+
+/// Thread-local values go newest first. This one is made at the thread's first call, as the driver's are.
+#[cold]
+fn thread_is_ending() -> bool {
+    thread_local!(static WITNESS: Vec<u8> = const { Vec::new() });
+    WITNESS.try_with(|_| ()).is_err()
+}
+
+#[cold]
+fn lost_thread() -> Error {
+    Error::invalid(
+        "this driver cannot be called from a thread-local value's destructor once its own have run: \
+         do this before the thread ends",
+    )
+    // With a status, it is not kept as a query's answer.
+    .with_status(Status::INVALID_OPERATION)
 }

@@ -130,6 +130,7 @@ fn address(raw: *mut c_void) -> Option<Address> {
 impl Driver {
     #[inline]
     fn core(&self, function: Function) -> Result<Address> {
+        self.require_thread()?;
         match self.functions.0[function as usize] {
             Some(address) => Ok(address),
             None => Err(self.lacks(function)),

@@ -139,6 +139,9 @@ impl Owned {
 impl Drop for Owned {
     #[inline]
     fn drop(&mut self) {
+        if self.driver.has_lost_thread() {
+            return;
+        }
         let _turn = self.driver.turn();
         // SAFETY: this is the reference that `new` was given. A failure leaves nothing to do.
         unsafe { (self.release)(self.raw.as_ptr()) };

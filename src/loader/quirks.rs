@@ -84,6 +84,9 @@ quirks! {
     IsNotThreadSafe [OCLGRIND]
         "Calls from two threads crash, whatever the objects"
         => "One thread calls it at a time";
+    CrashesInEndingThread [OCLGRIND]
+        "Called by the destructor of a thread-local value that is older than the thread's first call, it corrupts the heap"
+        => "Such calls are refused, and objects that are dropped there are not released";
     RunsCommandsOnlyWhenWaitedFor [OCLGRIND]
         "A command runs only inside a flush or a wait, which spins for ever behind a closed user event. Commands pass barriers"
         => "Each command is run as it is enqueued, or when the last `UserEvent` ahead of it opens";

@@ -4,6 +4,7 @@ use crate::*;
 use cl_info::event::UserEvent;
 use cl_info::spec::ExecutionStatus;
 use cl_info::{Event, Pinned};
+use std::cell::Cell;
 use std::sync::{Arc, mpsc};
 use std::task::{Wake, Waker};
 use std::time::Duration;
@@ -138,6 +139,50 @@ fn threads_may_each_have_a_context() {
         }
     };
     std::thread::scope(|scope| (0..4).for_each(|thread| drop(scope.spawn(move || work(thread)))));
+}
+
+/// The slot is older than the thread's first call, so it outlives the driver's thread-local values.
+#[test]
+fn a_thread_local_value_may_use_and_drop_objects_as_its_thread_ends() -> Outcome {
+    struct RunOnDrop(Option<Box<dyn FnOnce()>>);
+    impl Drop for RunOnDrop {
+        fn drop(&mut self) {
+            self.0.take().unwrap()();
+        }
+    }
+    thread_local!(static SLOT: Cell<Option<RunOnDrop>> = const { Cell::new(None) });
+
+    let rig = Rig::new();
+    let set = Arc::new(rig.kernel("kernel void set(global uint* x, uint a) { *x = a; }", "set"));
+    for round in 0..20_u32 {
+        let (gate, (sender, outcomes)) = (UserEvent::new(&rig.context)?, mpsc::channel());
+        let gated = rig.counting(1);
+        gated.fill(rig.queue.after(&[&gate]), .., 7)?;
+        let (set, queue, buffer) = (set.clone(), rig.second_queue(), rig.counting(1));
+        let kept = buffer.clone();
+        let work = move || {
+            SLOT.set(None);
+            queue.finish().unwrap();
+            SLOT.set(Some(RunOnDrop(Some(Box::new(move || {
+                let _ = buffer.flags();
+                // SAFETY: the buffer has that element.
+                let launched = unsafe { set.launch(&queue, 1, (&buffer, round)) };
+                sender.send(launched.and_then(|()| buffer.to_vec(&queue))).unwrap();
+                drop(gate);
+            })))));
+        };
+        std::thread::spawn(work).join().unwrap();
+        match outcomes.recv().unwrap() {
+            Ok(seen) => assert_eq!(seen, [round]),
+            Err(error) => {
+                assert_eq!(rig.device.platform()?.name()?, "Oclgrind");
+                assert!(error.to_string().contains("before the thread ends"), "{error}");
+            }
+        }
+        assert_eq!(gated.to_vec(&rig.queue)?, [7]);
+        assert_eq!(kept.flags()?, gated.flags()?);
+    }
+    Ok(())
 }
 
 #[test]

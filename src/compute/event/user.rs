@@ -56,6 +56,10 @@ impl std::ops::Deref for UserEvent {
 
 impl Drop for UserEvent {
     fn drop(&mut self) {
+        if self.closed.is_some() && self.command().driver().has_lost_thread() {
+            let heir = Self { event: self.event.clone(), closed: self.closed.take() };
+            return super::drop_on_another_thread((heir, in_flight::hold_exit()));
+        }
         // Left closed, it would block its queues for ever. A failure leaves nothing to do.
         let _ = self.open();
     }

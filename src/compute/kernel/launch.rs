@@ -326,6 +326,7 @@ impl Kernel {
         given: usize,
     ) -> Result<()> {
         let blame = |error| self.blame(error, None);
+        queue.driver().require_thread()?;
         if !instance.limits.are_for(queue) {
             instance.limits = self.limits(queue).map_err(blame)?;
         }
