@@ -8,7 +8,7 @@ pub use installed::{Installed, no_device_hint};
 #[cfg(feature = "profile")]
 pub use loader::Loader;
 
-use crate::loader::{Driver, call};
+use crate::loader::{Driver, Presence, call, exit};
 use crate::spec::{DeviceType, Handle, Status};
 use crate::sync::lock;
 use crate::{Error, ErrorKind, Result, sys};
@@ -30,7 +30,8 @@ pub(crate) fn once<T: Clone>(
     if let Some(found) = cell.get() {
         return Ok(found.clone());
     }
-    let _alone = lock(&STARTING);
+    exit::watch_this_process();
+    let (_presence, _alone) = (Presence::begin(), lock(&STARTING));
     let found = cell.get().cloned().map_or_else(find, Ok)?;
     Ok(cell.get_or_init(|| found).clone())
 }

@@ -1,55 +1,46 @@
-//! Holding the process's exit until launches have run, for a driver that compiles them on threads
-//! of its own while the exit destroys its compiler; and until our own threads have left the driver.
-//!
-//! Exit handlers run newest first, and a compiler adds its own as it works, so `atexit` alone comes
-//! too late. The exiting thread's destructors run before them all, and the main thread gets one.
+//! What the process's exit waits for: launches, on a driver that compiles them on threads of its own,
+//! and our own threads.
 
-use super::{InFlight, queues};
-use crate::loader::{Driver, Quirk};
+use super::{ClosedGate, InFlight, queues};
+use crate::loader::exit::{self, wait_until};
+use crate::loader::{Driver, Presence, Quirk, Stopped};
 use std::sync::atomic::{
-    AtomicBool, AtomicU32, AtomicUsize,
+    AtomicBool, AtomicUsize,
     Ordering::{Relaxed, SeqCst},
 };
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Once};
 use std::time::{Duration, Instant};
 
-/// A kernel may never end, or wait for a user event that never opens.
-const LONGEST_WAIT: Duration = Duration::from_secs(10);
+/// A user event that is still closed may be that of a thread which has been stopped.
+const WAIT_WITH_CLOSED_GATE: Duration = Duration::from_secs(1);
+/// For a thread that began to enqueue a launch just before it would have been stopped.
+const LAST_LAUNCH: Duration = Duration::from_millis(1);
 
-/// The process that has launches to wait for, or zero. A forked child has none.
-static WATCHED_PROCESS: AtomicU32 = AtomicU32::new(0);
+static LAUNCHED_KERNELS: AtomicUsize = AtomicUsize::new(0);
+static HOLDS: AtomicUsize = AtomicUsize::new(0);
+static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
-// SAFETY: this is the C library's declaration, and the function has no precondition.
-unsafe extern "C" {
-    safe fn atexit(function: extern "C" fn()) -> std::ffi::c_int;
+pub(super) fn settle_at_exit() {
+    exit::settle_with(settle);
 }
 
 /// To be called before a kernel's first launch.
 pub(crate) fn wait_at_exit(driver: &Driver) {
-    if !driver.has(Quirk::ExitCrashesPendingLaunches) {
-        return;
-    }
-    static CALLS: AtomicUsize = AtomicUsize::new(0);
-    WATCHED_PROCESS.store(std::process::id(), Relaxed);
-    // For an exit from another thread. Renewing it, ever more rarely, keeps it among the newest.
-    if (CALLS.fetch_add(1, Relaxed) + 1).is_power_of_two() {
-        atexit(wait_for_launches);
+    // Renewing the handler, ever more rarely, keeps it among the newest.
+    if driver.has(Quirk::ExitCrashesPendingLaunches)
+        && (LAUNCHED_KERNELS.fetch_add(1, Relaxed) + 1).is_power_of_two()
+    {
+        exit::add_handler();
     }
 }
-
-static PROCESS_WITH_THREADS: OnceLock<u32> = OnceLock::new();
-static HOLDS: AtomicUsize = AtomicUsize::new(0);
-static IS_EXITING: AtomicBool = AtomicBool::new(false);
 
 /// While this lives, the process does not end.
 pub(crate) struct ExitHold(());
 
 /// For a thread of ours that is about to call the driver. There is none if it is too late for that.
 pub(crate) fn hold_exit() -> Option<ExitHold> {
-    PROCESS_WITH_THREADS.get_or_init(|| {
-        atexit(wait_for_threads);
-        std::process::id()
-    });
+    static HANDLER: Once = Once::new();
+    HANDLER.call_once(exit::add_handler);
     HOLDS.fetch_add(1, SeqCst);
     Some(ExitHold(())).filter(|_| !IS_EXITING.load(SeqCst))
 }
@@ -60,51 +51,33 @@ impl Drop for ExitHold {
     }
 }
 
-fn wait_until(is_over: &dyn Fn() -> bool) {
-    let began = Instant::now();
-    while !is_over() && began.elapsed() < LONGEST_WAIT {
-        std::thread::sleep(Duration::from_micros(200));
+fn settle(deadline: &mut Instant) {
+    let has_launched = LAUNCHED_KERNELS.load(Relaxed) > 0;
+    // These may need other threads to go on.
+    if has_launched {
+        wait_for_commands(*deadline);
     }
-}
-
-extern "C" fn wait_for_threads() {
     IS_EXITING.store(true, SeqCst);
-    if PROCESS_WITH_THREADS.get() == Some(&std::process::id()) {
-        wait_until(&|| HOLDS.load(SeqCst) == 0);
+    wait_until(*deadline, &|| HOLDS.load(SeqCst) == 0);
+
+    Presence::stop_others(Stopped::Commands);
+    if has_launched {
+        std::thread::sleep(LAST_LAUNCH);
+    }
+    if ClosedGate::exists() {
+        *deadline = (*deadline).min(Instant::now() + WAIT_WITH_CLOSED_GATE);
+    }
+    if LAUNCHED_KERNELS.load(Relaxed) > 0 {
+        wait_for_commands(*deadline);
     }
 }
 
-extern "C" fn wait_for_launches() {
-    if WATCHED_PROCESS.swap(0, Relaxed) != std::process::id() {
-        return;
-    }
+fn wait_for_commands(deadline: Instant) {
     let mut records = queues::all();
     records.retain(|record| record.driver().has(Quirk::ExitCrashesPendingLaunches));
     let marker = |record: &Arc<InFlight>| record.marker().ok().filter(|_| record.flush().is_ok());
     let markers = Vec::from_iter(records.iter().filter_map(marker));
-    wait_until(&|| markers.iter().all(|marker| marker.has_ended()));
+    wait_until(deadline, &|| markers.iter().all(|marker| marker.has_ended()));
     // Releasing a queue can wait for its commands without a limit.
     std::mem::forget((markers, records));
-}
-
-/// The main thread may never call the library, so it is given its destructor as the program loads.
-#[cfg(target_os = "linux")]
-mod main_thread {
-    struct WaitOnDrop;
-
-    impl Drop for WaitOnDrop {
-        fn drop(&mut self) {
-            super::wait_for_launches();
-        }
-    }
-
-    extern "C" fn add_destructor() {
-        thread_local!(static WAIT: WaitOnDrop = const { WaitOnDrop });
-        let _ = WAIT.try_with(|_| ());
-    }
-
-    // SAFETY: the section is a list of such functions, and this one needs only the C library.
-    #[unsafe(link_section = ".init_array")]
-    #[used]
-    static ON_LOAD: extern "C" fn() = add_destructor;
 }

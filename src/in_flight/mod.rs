@@ -15,6 +15,8 @@ mod unfinished;
 mod user;
 
 pub(crate) use command::Command;
+#[cfg(test)]
+pub(crate) use cooling::{Cooling, MOMENT};
 pub(crate) use deferred::{ClosedGate, commands_to_outlast};
 pub(crate) use exit::{hold_exit, wait_at_exit};
 pub(crate) use footprint::Footprint;

@@ -50,6 +50,7 @@ pub(super) fn of_queue(
     queue: &Arc<Owned>,
     out_of_order: bool,
 ) -> Arc<InFlight> {
+    super::exit::settle_at_exit();
     if out_of_order {
         super::polled::note_out_of_order_queue(queue.driver());
     }

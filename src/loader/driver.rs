@@ -2,6 +2,7 @@
 
 use super::functions::{ExtensionFunctions, Functions};
 use super::open::Library;
+use super::presence;
 use super::quirks::{Identity, Quirk, Quirks};
 use super::turn::Turn;
 use crate::spec::{Handle, Status, Version};
@@ -81,22 +82,27 @@ impl Driver {
         if self.has_lost_thread() { Err(lost_thread()) } else { Ok(()) }
     }
 
-    /// Keeps other threads out of a driver that cannot take two, until it is dropped. Turns nest.
+    /// Keeps other threads out of a driver that cannot take two, and holds an exit that it could not
+    /// take, until it is dropped. Turns nest.
     #[inline]
     pub(crate) fn turn(&self) -> Option<Turn> {
-        self.has(Quirk::IsNotThreadSafe).then(Turn::take)
+        let is_sole = self.has(Quirk::IsNotThreadSafe);
+        (is_sole || self.has(Quirk::ExitCrashesOtherThreads)).then(|| Turn::take(is_sole))
     }
 
     /// The turn to hold while enqueueing, which some drivers need for that alone.
     #[inline]
     pub(crate) fn command_turn(&self) -> Option<Turn> {
-        self.serializes_commands.load(Relaxed).then(Turn::take)
+        if presence::commands_are_stopped() && self.has(Quirk::ExitCrashesOtherThreads) {
+            presence::pause();
+        }
+        self.serializes_commands.load(Relaxed).then(|| Turn::take(true))
     }
 
     /// Takes the [`command_turn`](Self::command_turn), and makes every later command take it.
     pub(crate) fn serialize_commands(&self) -> Turn {
         self.serializes_commands.store(true, Relaxed);
-        Turn::take()
+        Turn::take(true)
     }
 }
 

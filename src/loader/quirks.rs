@@ -120,6 +120,9 @@ quirks! {
     ExitCrashesPendingLaunches [INTEL, POCL, RUSTICL]
         "A process crashes if it ends while a launch is being compiled, or on Intel's while a mapping is being ended"
         => "The exit waits for pending commands, for at most 10 s";
+    ExitCrashesOtherThreads [INTEL, OCLGRIND, POCL, RUSTICL]
+        "A process crashes if it ends while another thread lists devices, builds or works"
+        => "The exit waits for calls that have begun, within the same 10 s, and other threads pause at their next";
     LaunchDoesNotRetainAllArguments [POCL]
         "A waiting launch does not retain its samplers and 1D buffer images"
         => "A dropped one is kept until its context's earlier launches have run";

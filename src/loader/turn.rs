@@ -1,30 +1,37 @@
-//! One thread at a time, for a driver whose state is global and unguarded.
+//! A thread's stay in a driver: one that the exit waits for and, where the driver's state is global
+//! and unguarded, one thread at a time.
 
+use super::presence::Presence;
 use crate::sync::lock;
 use std::cell::Cell;
 use std::sync::{Mutex, MutexGuard};
 
 thread_local!(static IS_OURS: Cell<bool> = const { Cell::new(false) });
 
-/// The sole right to call such a driver. Only a thread's outermost turn has the lock.
-pub(crate) struct Turn(Option<MutexGuard<'static, ()>>);
+/// The right to call a driver. Only the outermost of a thread's sole turns has the lock.
+pub(crate) struct Turn {
+    lock: Option<MutexGuard<'static, ()>>,
+    _presence: Presence,
+}
 
 impl Turn {
-    /// Whether this thread has one.
+    /// Whether this thread has a sole one.
     pub(crate) fn is_held() -> bool {
         IS_OURS.get()
     }
 
-    #[cold]
-    pub(super) fn take() -> Self {
+    pub(super) fn take(is_sole: bool) -> Self {
         static LOCK: Mutex<()> = Mutex::new(());
-        Self((!IS_OURS.replace(true)).then(|| lock(&LOCK)))
+        let _presence = Presence::begin();
+        Self { lock: (is_sole && !IS_OURS.replace(true)).then(|| lock(&LOCK)), _presence }
     }
 }
 
 impl Drop for Turn {
-    #[cold]
+    #[inline(never)]
     fn drop(&mut self) {
-        IS_OURS.set(self.0.is_none());
+        if self.lock.is_some() {
+            IS_OURS.set(false);
+        }
     }
 }

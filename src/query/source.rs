@@ -1,6 +1,7 @@
 //! Where a platform's or device's answers come from: a driver, or a recording.
 
 use super::{live, refusal};
+use crate::loader::Presence;
 use crate::spec::{Handle, Param, Status, Value};
 use crate::{Error, ErrorKind, Result};
 use std::collections::BTreeMap;
@@ -50,6 +51,7 @@ impl Source {
     ) -> Result<Value> {
         match self {
             Self::Live(handle, function) => {
+                let _presence = Presence::begin();
                 let mut get_info = |name, size, buffer, size_out| {
                     // SAFETY: the handle is valid for this function, and so are the pointers.
                     unsafe { function(handle.as_raw(), name, size, buffer, size_out) }

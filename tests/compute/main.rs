@@ -6,6 +6,7 @@ mod buffers;
 mod child;
 mod copies;
 mod drop_order;
+mod endings;
 mod events;
 mod flags;
 mod getters;

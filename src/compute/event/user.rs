@@ -64,3 +64,25 @@ impl Drop for UserEvent {
         let _ = self.open();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::in_flight::{Cooling, MOMENT};
+    use std::sync::Arc;
+
+    #[test]
+    fn a_cooling_command_is_kept_until_a_moment_after_its_end() -> Result<()> {
+        let gate = UserEvent::new(&Context::new(&crate::platforms()?[0].devices()?[0])?)?;
+        let (cooling, start) = (Cooling::default(), std::time::Instant::now());
+        let command = Arc::downgrade(gate.command());
+        cooling.keep(gate.command().clone());
+        cooling.sweep(start);
+        gate.complete()?;
+        for (moments, is_kept) in [(5.0, true), (5.5, true), (6.0, false)] {
+            cooling.sweep(start + MOMENT.mul_f64(moments));
+            assert_eq!(command.strong_count() > 0, is_kept, "after {moments}");
+        }
+        Ok(())
+    }
+}
