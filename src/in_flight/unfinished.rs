@@ -26,11 +26,22 @@ impl Unfinished {
         Self { commands, launches }
     }
 
+    /// It may enqueue markers to find out.
     pub(crate) fn have_ended(&mut self) -> bool {
+        self.forget_ended(InFlight::has_ended_launches)
+    }
+
+    /// It enqueues nothing.
+    pub(crate) fn are_known_to_have_ended(&mut self) -> bool {
+        self.forget_ended(|record, count| record.batches_ended.load(Acquire) >= count)
+    }
+
+    /// Gives whether that leaves none.
+    fn forget_ended(&mut self, has_ended_launches: fn(&Arc<InFlight>, u64) -> bool) -> bool {
         self.commands.retain(|command| !command.has_ended());
         // A record outlives its queue's launches.
         self.launches.retain(|(record, count)| {
-            record.upgrade().is_some_and(|it| !it.has_ended_launches(*count))
+            record.upgrade().is_some_and(|it| !has_ended_launches(&it, *count))
         });
         self.commands.is_empty() && self.launches.is_empty()
     }

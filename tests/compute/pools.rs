@@ -63,6 +63,25 @@ fn memory_that_a_pending_command_uses_is_not_handed_out() -> Outcome {
 }
 
 #[test]
+fn after_a_burst_one_block_serves_a_loop_that_waits() -> Outcome {
+    let rig = Rig::new();
+    let (pool, saxpy) = (Pool::new(&rig.context, 1 << 20), rig.kernel(SAXPY, "saxpy"));
+    let take = || pool.zeros::<f32>(&rig.queue, LEN);
+    let y = Buffer::<f32>::zeros(&rig.context, 1)?;
+    let burst = [take()?, take()?, take()?];
+    let newest = burst[2].as_raw();
+    drop(burst);
+    for _ in 0..4 {
+        rig.queue.finish()?;
+        let x = take()?;
+        assert_eq!(x.as_raw(), newest);
+        // SAFETY: both buffers have the one element.
+        unsafe { saxpy.launch(&rig.queue, 1, (1_u32, 1_f32, &x, &y)) }?;
+    }
+    Ok(())
+}
+
+#[test]
 fn a_pool_keeps_to_its_limit_and_frees_the_oldest() -> Outcome {
     let rig = Rig::new();
     let pool = Pool::new(&rig.context, 3 * LEN);

@@ -163,11 +163,17 @@ impl fmt::Debug for Pool {
 
 #[on_demand]
 impl Shelf {
-    /// The oldest block of `size` that no command uses.
+    /// A block of `size` that no command uses. The newest is the likeliest to be in a cache, and the
+    /// oldest to be free.
     fn take(&self, size: usize) -> Option<Arc<Owned>> {
+        let mut newest = lock(&self.blocks).remove_newest(size)?;
+        if newest.users.are_known_to_have_ended() {
+            return Some(newest.handle);
+        }
+        self.put(newest);
         let mut busy = Vec::new();
         let free = loop {
-            let Some(mut block) = lock(&self.blocks).remove(size) else { break None };
+            let Some(mut block) = lock(&self.blocks).remove_oldest(size) else { break None };
             if block.users.have_ended() {
                 break Some(block.handle);
             }
@@ -203,10 +209,16 @@ impl Shelf {
 
 #[on_demand]
 impl Blocks {
-    fn remove(&mut self, size: usize) -> Option<Block> {
-        let at = self.all.iter().position(|block| block.size == size)?;
-        self.bytes -= size;
-        self.all.remove(at)
+    fn remove_oldest(&mut self, size: usize) -> Option<Block> {
+        self.remove(self.all.iter().position(|block| block.size == size)?)
+    }
+
+    fn remove_newest(&mut self, size: usize) -> Option<Block> {
+        self.remove(self.all.iter().rposition(|block| block.size == size)?)
+    }
+
+    fn remove(&mut self, at: usize) -> Option<Block> {
+        self.all.remove(at).inspect(|block| self.bytes -= block.size)
     }
 }
 
