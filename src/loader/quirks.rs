@@ -91,8 +91,8 @@ quirks! {
         "A command runs only inside a flush or a wait, which spins for ever behind a closed user event. Commands pass barriers"
         => "Each command is run as it is enqueued, or when the last `UserEvent` ahead of it opens";
     FinishReturnsEarly [RUSTICL]
-        "`clFinish` can return before the commands have ended"
-        => "A marker is waited for instead";
+        "`clFinish` can return before the commands have ended, and a marker can end before their events say so"
+        => "Two markers are waited for instead, one after the other";
     BlockingCallsLockTheQueue [RUSTICL]
         "While one thread blocks on a queue, no other can enqueue, so a `UserEvent` may never be opened"
         => "Blocking calls are enqueued without blocking, and their events waited for";

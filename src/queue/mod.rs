@@ -137,19 +137,29 @@ impl Queue {
     }
 
     fn finish_in_driver(&self) -> Result<()> {
+        let driver = self.driver();
+        if driver.has(Quirk::FinishReturnsEarly) && self.wait_for_marker()? {
+            // The driver brings the earlier events' statuses up to date before it starts on another.
+            return self.wait_for_marker().map(drop);
+        }
+        // SAFETY: the queue is live.
+        unsafe { call!(driver, clFinish(self.as_raw())) }
+    }
+
+    /// Gives false if none can be enqueued.
+    fn wait_for_marker(&self) -> Result<bool> {
         let (driver, raw, mut marker) = (self.driver(), self.as_raw(), std::ptr::null_mut());
         // SAFETY: the queue is live, and the marker is a new event that goes to `Owned`.
         unsafe {
-            if driver.has(Quirk::FinishReturnsEarly)
-                && call!(driver, clEnqueueMarkerWithWaitList(raw, 0, std::ptr::null(), &mut marker))
-                    .is_ok()
+            if call!(driver, clEnqueueMarkerWithWaitList(raw, 0, std::ptr::null(), &mut marker))
+                .is_ok()
                 && let Some(marker) = std::ptr::NonNull::new(marker)
             {
                 let marker = Owned::new(marker, driver, driver.clReleaseEvent()?);
-                return call!(driver, clWaitForEvents(1, &marker.raw()));
+                return call!(driver, clWaitForEvents(1, &marker.raw())).map(|()| true);
             }
-            call!(driver, clFinish(raw))
         }
+        Ok(false)
     }
 
     /// The `cl_command_queue`, valid while `self` lives.

@@ -27,6 +27,20 @@ fn alarm(panics: bool) -> (Waker, mpsc::Receiver<()>) {
 }
 
 #[test]
+fn every_event_is_complete_once_its_queue_has_finished() -> Outcome {
+    let rig = Rig::new();
+    let (x, saxpy) = (Buffer::<f32>::zeros(&rig.context, 16)?, rig.kernel(SAXPY, "saxpy"));
+    for _ in 0..300 {
+        let filled = x.fill(&rig.queue, .., 1.0)?;
+        // SAFETY: the buffer has the one element.
+        unsafe { saxpy.launch(&rig.queue, 1, (1_u32, 1_f32, &x, &x)) }?;
+        rig.queue.finish()?;
+        assert_eq!(filled.command_execution_status()?, ExecutionStatus::COMPLETE);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_user_event_holds_commands_back_until_completed_or_dropped() -> Outcome {
     let rig = Rig::new();
     let buffer = rig.counting(1);
