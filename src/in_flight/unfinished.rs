@@ -33,7 +33,7 @@ impl Unfinished {
 
     /// It enqueues nothing.
     pub(crate) fn are_known_to_have_ended(&mut self) -> bool {
-        self.forget_ended(|record, count| record.batches_ended.load(Acquire) >= count)
+        self.forget_ended(|record, count| record.knows_launches_ended(count))
     }
 
     /// Gives whether that leaves none.
@@ -49,10 +49,14 @@ impl Unfinished {
 
 #[on_demand]
 impl InFlight {
-    /// Whether the first `count` batches are known to have ended. If not, it sees that this will be known,
-    /// with one marker at a time.
+    /// Whether the first `count` batches are known to have ended.
+    fn knows_launches_ended(&self, count: u64) -> bool {
+        self.batches_ended.load(Acquire) >= count
+    }
+
+    /// The same. If they are not, it sees that this will be known, with one marker at a time.
     fn has_ended_launches(self: &Arc<Self>, count: u64) -> bool {
-        let is_known = || self.batches_ended.load(Acquire) >= count;
+        let is_known = || self.knows_launches_ended(count);
         if is_known() || self.is_probing() || is_known() {
             return is_known();
         }
