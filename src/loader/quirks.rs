@@ -159,6 +159,12 @@ quirks! {
     KernelsTakeNoImageOverSubBuffer [RUSTICL]
         "A launch fails on an image over a sub-buffer"
         => "One that starts where its parent does is made over that, and others are refused as arguments";
+    ImagesLoseTheirSubBuffer [NVIDIA]
+        "An image over a sub-buffer keeps to the place where a kernel first used it, though a command on the parent can move the bytes"
+        => "Each launch gets a new image";
+    LoneBufferImageCrashes [POCL.before(7)]
+        "A launch crashes if its only memory object is an image over a buffer"
+        => "It is refused";
     NoImagesOverGivenMemory [RUSTICL]
         "No image can be made over a buffer that uses the program's own memory"
         => "It is refused";

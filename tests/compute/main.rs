@@ -1,5 +1,6 @@
 //! Buffers, images, programs, kernels and events, on a live driver.
 
+mod aliases;
 mod arguments;
 mod buffers;
 #[path = "../support/child.rs"]

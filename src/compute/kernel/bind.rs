@@ -29,14 +29,18 @@ impl Kernel {
         if last.checked != Some((given.id)()) {
             self.check_new_type(index, last, given)?;
         }
+        let of_image = |image: &Memory| {
+            let is_plain = !image.goes_stale() && !image.needs_company();
+            let serial = image.serial_for_launch(queue, !last.only_reads);
+            serial.map(|serial| (is_plain.then_some(serial), is_plain))
+        };
         let (identity, is_plain) = match given.kind {
             ArgKind::Value(_) => (value, true),
-            ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
+            ArgKind::Buffer(memory, _) => {
                 (Some(memory.serial_for_launch(queue, !last.only_reads)?), true)
             }
-            ArgKind::Image(image) => {
-                (Some(image.serial_for_launch(queue, !last.only_reads)?), true)
-            }
+            ArgKind::Memory(memory) => of_image(memory)?,
+            ArgKind::Image(image) => of_image(image)?,
             ArgKind::Svm(view, _) => (Some(view.serial_for_launch(queue)?), !view.has_targets()),
             ArgKind::Sampler(sampler) => (Some(sampler.serial()), true),
             ArgKind::DeviceQueue(_) => (None, false),

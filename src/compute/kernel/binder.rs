@@ -73,15 +73,14 @@ impl<'a> Binder<'a> {
         }
         let (identity, class) = match given.kind {
             ArgKind::Value(bytes) => (value, bytes.len()),
-            ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
-                (memory.serial_if_free(), memory.class())
-            }
+            ArgKind::Buffer(memory, _) => (memory.serial_if_free(), memory.class()),
             ArgKind::Svm(view, _) => {
                 self.has_svm = true;
                 (view.serial_if_plain(self.queue), 0)
             }
             // These seldom change.
             ArgKind::Image(image) => return image.serial_if_free() == Some(last.identity),
+            ArgKind::Memory(memory) => return memory.serial_if_free() == Some(last.identity),
             ArgKind::Sampler(sampler) => return sampler.serial() == last.identity,
             ArgKind::Null => return true,
             ArgKind::Local(..) | ArgKind::DeviceQueue(_) | ArgKind::Held => return false,
@@ -97,7 +96,7 @@ impl<'a> Binder<'a> {
             && unsafe {
                 match given.kind {
                     ArgKind::Value(bytes) => raw.set(index, class, bytes.as_ptr().cast()) == 0,
-                    ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
+                    ArgKind::Buffer(memory, _) => {
                         let handle = memory.handle();
                         raw.set(index, size_of_val(handle), from_ref(handle).cast()) == 0
                     }

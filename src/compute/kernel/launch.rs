@@ -15,7 +15,7 @@ use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 /// Shows a visitor the arguments that a launch names.
-type Named<'a> = &'a dyn Fn(&mut dyn Visitor) -> Result<()>;
+pub(super) type Named<'a> = &'a dyn Fn(&mut dyn Visitor) -> Result<()>;
 
 /// Shows `F` what each argument is, the held ones too.
 struct EachKind<'a, F> {
@@ -199,6 +199,11 @@ impl Kernel {
             return on.marker();
         }
         let raw = instance.raw.handle();
+        let _renewed = match needs_event {
+            // SAFETY: the caller has the driver's turn.
+            true => unsafe { self.renew_images(&mut instance, args) }?,
+            false => Vec::new(),
+        };
         let using = self.reach(&mut instance, on)?;
         // SAFETY: the caller has set the arguments and vouches for the kernel.
         let event = unsafe {
@@ -238,7 +243,11 @@ impl Kernel {
     }
 
     /// Shows every argument of a launch, the held ones too.
-    fn each_argument(&self, args: Named<'_>, show: &mut dyn FnMut(ArgKind<'_>)) -> Result<()> {
+    pub(super) fn each_argument(
+        &self,
+        args: Named<'_>,
+        show: &mut dyn FnMut(ArgKind<'_>),
+    ) -> Result<()> {
         let show = |kind: ArgKind<'_>| {
             show(kind);
             Ok(())
@@ -298,16 +307,17 @@ impl Kernel {
         queue: &Queue,
         args: Named<'_>,
     ) -> Result<bool> {
+        self.refuse_lone_image(queue, args)?;
         // A new `cl_kernel` takes any arguments, so this goes round at most twice.
         loop {
-            let (is_spoilt, mut has_device_queue) = (instance.is_spoilt, false);
+            let (is_spoilt, mut needs_event) = (instance.is_spoilt, false);
             self.each_argument(args, &mut |kind| match kind {
                 ArgKind::Svm(view, _) => instance.reach.add(view),
-                ArgKind::DeviceQueue(_) => has_device_queue = true,
-                _ => {}
+                ArgKind::DeviceQueue(_) => needs_event = true,
+                kind => needs_event |= kind.memory().is_some_and(|it| it.goes_stale()),
             })?;
             let outcome = match instance.reach.follow(queue) {
-                Ok(true) if !is_spoilt => return Ok(has_device_queue),
+                Ok(true) if !is_spoilt => return Ok(needs_event),
                 followed => followed.and_then(|_| self.renew(instance)),
             };
             instance.reach.clear();

@@ -6,6 +6,7 @@ mod args;
 mod bind;
 mod binder;
 mod bitcode;
+mod buffer_images;
 mod build;
 mod builder;
 mod compile;

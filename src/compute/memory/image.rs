@@ -152,30 +152,7 @@ impl Image {
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: passed on from the caller.
         let memory = unsafe { Memory::from_raw(raw) }?;
-        let (kind, flags) = (memory.mem_type()?, memory.flags()?);
-        if !kind.name().is_some_and(|name| name.contains("IMAGE")) {
-            return Err(Error::invalid(format!("expected an image, got {kind}")));
-        }
-        let image = Unchecked(&memory, Cache::default());
-        let size = |key| image.copied(key);
-        let (width, height) = (size(spec::image::WIDTH)?, spec::image::HEIGHT);
-        let extent = match kind {
-            MemObjectType::IMAGE1D_ARRAY => [width, size(spec::image::ARRAY_SIZE)?, 1],
-            MemObjectType::IMAGE2D => [width, size(height)?, 1],
-            MemObjectType::IMAGE2D_ARRAY => [width, size(height)?, size(spec::image::ARRAY_SIZE)?],
-            MemObjectType::IMAGE3D => [width, size(height)?, size(spec::image::DEPTH)?],
-            _ => [width, 1, 1],
-        };
-        let mut desc = ImageDesc::new(kind, image.copied(spec::image::FORMAT)?, extent);
-        if flags.contains(MemFlags::READ_ONLY) {
-            desc = desc.access(Access::ReadOnly);
-        } else if flags.contains(MemFlags::WRITE_ONLY) {
-            desc = desc.access(Access::WriteOnly);
-        }
-        if kind == MemObjectType::IMAGE2D && memory.parent_memory().is_some() {
-            desc = desc
-                .row_pitch((size(spec::image::ROW_PITCH)? / pixel_size(desc.format)?).max(width));
-        }
+        let desc = ImageDesc::of(&memory)?;
         Self::wrap(memory, desc)
     }
 
@@ -325,11 +302,6 @@ impl Image {
     image_getters!();
     image_object_getters!();
 }
-
-/// An adopted image, while its size is being read.
-struct Unchecked<'a>(&'a Memory, Cache);
-
-answers!(Unchecked<'_>, image, |this| this.0.driver(), this.1, clGetImageInfo(this.0.as_raw()));
 
 impl std::ops::Deref for Image {
     type Target = Memory;

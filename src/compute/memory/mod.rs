@@ -15,6 +15,7 @@ pub(super) mod half;
 pub(super) mod host;
 pub(super) mod image;
 mod image_copy;
+mod image_handle;
 mod map;
 mod map_image;
 mod mapping;
