@@ -195,3 +195,27 @@ fn an_entry_stored_without_types_gives_the_same_verdicts() {
     unsafe { later.cache().import(&old) }.unwrap();
     assert_eq!((verdicts(&later, &source, ""), counts(&later)), (expected, [0, 1, 0, 0]));
 }
+
+#[test]
+fn programs_with_the_same_headers_and_with_others_are_each_found_and_exported() {
+    let dir = tempdir().unwrap();
+    let sources = ["a", "a", "a", "a", "b", "a"].map(|name| dir.path().join(format!("{name}.h")));
+    let steps = |env: &Environment| {
+        let step = |(index, header): (usize, &std::path::PathBuf)| {
+            let source = format!("#include \"{}\"\n// {index}\n{ADD}", header.display());
+            step_of(env, &env.program(&source, "").unwrap())
+        };
+        Vec::from_iter(sources.iter().enumerate().map(step))
+    };
+    define_step(&sources[0], 1);
+    define_step(&sources[4], 2);
+    assert_eq!(steps(&on_disk(dir.path())), [1, 1, 1, 1, 2, 1]);
+
+    let (env, elsewhere) = (on_disk(dir.path()), in_memory());
+    assert_eq!((steps(&env), counts(&env)), (vec![1, 1, 1, 1, 2, 1], [0, 6, 0, 0]));
+    // SAFETY: the export is our own.
+    assert_eq!(unsafe { elsewhere.cache().import(&env.cache().export().unwrap()) }.unwrap(), 6);
+    assert_eq!((steps(&elsewhere), counts(&elsewhere)), (vec![1, 1, 1, 1, 2, 1], [0, 6, 0, 0]));
+    define_step(&sources[0], 3);
+    assert_eq!(steps(&env), [3, 3, 3, 3, 2, 3]);
+}

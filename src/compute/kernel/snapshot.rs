@@ -20,10 +20,15 @@ pub(crate) struct Found {
 }
 
 /// The header at `path`, or `None` if a compiler would look further.
-pub(crate) fn look_at(path: &Path) -> io::Result<Option<Found>> {
+fn look_at(path: &Path) -> io::Result<Option<Found>> {
+    look_with(path, fs::metadata(path))
+}
+
+/// The same, for one who has just asked for its `metadata`.
+pub(crate) fn look_with(path: &Path, metadata: io::Result<Metadata>) -> io::Result<Option<Found>> {
     let is_readable =
         |it: &Metadata| it.is_file() && it.len() <= cl_source::limits::SOURCE_BYTES as u64;
-    match fs::metadata(path) {
+    match metadata {
         Ok(it) if is_readable(&it) => {
             let mut bytes = vec![0; it.len() as usize];
             File::open(path)?.read_exact(&mut bytes)?;

@@ -1,7 +1,7 @@
 //! What tells one cached thing from another.
 
+use super::digests::Digest;
 use super::variables::Variables;
-use crate::compute::kernel::snapshot::Found;
 use crate::compute::kernel::unit::{self, Units};
 use crate::{DeviceInfo, Result};
 use std::path::Path;
@@ -14,7 +14,7 @@ pub(crate) struct Key(pub u128);
 impl Key {
     /// Each part follows its length, so that no two lists of parts run together alike.
     fn of(parts: &[&[u8]]) -> Self {
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(parts.iter().map(|part| 8 + part.len()).sum());
         for part in parts {
             bytes.extend_from_slice(&(part.len() as u64).to_le_bytes());
             bytes.extend_from_slice(part);
@@ -68,9 +68,8 @@ impl Key {
         self.derive("files", "", "")
     }
 
-    pub fn with_file(self, path: &Path, found: Option<&Found>) -> Self {
-        let contents = found.map(|found| xxh3_128(&found.bytes).to_le_bytes());
-        let contents = contents.as_ref().map_or(&[][..], |hash| hash);
+    pub(super) fn with_file(self, path: &Path, contents: Option<Digest>) -> Self {
+        let contents = contents.as_ref().map_or(&[][..], |digest| &digest.0);
         Self::of(&[&self.0.to_le_bytes(), path.as_os_str().as_encoded_bytes(), contents])
     }
 

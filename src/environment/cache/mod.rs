@@ -1,6 +1,7 @@
 //! The program cache.
 
 mod blob;
+mod digests;
 mod disk;
 mod key;
 mod listing;
@@ -16,6 +17,7 @@ use crate::sync::lock;
 use crate::{Context, Device, Error, ErrorKind, Grid, Kernel, Program, Result};
 use blob::Blob;
 use cl_info_derive::on_demand;
+use digests::Digests;
 use disk::Disk;
 use key::Key;
 use std::collections::HashMap;
@@ -56,6 +58,7 @@ pub struct ProgramCache {
     identity: Result<Key>,
     variables: Variables,
     disk: Option<Disk>,
+    digests: Digests,
     /// Whether a program from a binary would keep working. If not, programs stay in memory.
     loads_binaries: bool,
     flush_on_drop: bool,
@@ -72,6 +75,7 @@ struct State {
     entries: HashMap<Key, Arc<Mutex<Entry>>>,
     /// Those of `entries` that are programs ready to use.
     programs: Vec<(Program, Key)>,
+    habit: listing::Habit,
     stats: CacheStats,
     last_problem: Option<Error>,
 }
@@ -99,6 +103,7 @@ impl ProgramCache {
             context: context.clone(),
             device: device.clone(),
             disk: settings.disk().filter(|_| identity.is_ok()),
+            digests: Digests::default(),
             variables,
             loads_binaries: !(driver.has(Quirk::ProcessesShareUnpackedBinaries)
                 && variables::unpacked_binaries_are_deleted()),

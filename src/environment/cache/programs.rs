@@ -1,5 +1,6 @@
 //! Finding a program's key, and the program for a key.
 
+use super::digests::Digest;
 use super::key::Key;
 use super::{Entry, ProgramCache, blob, listing};
 use crate::compute::kernel::reading::Reading;
@@ -8,12 +9,13 @@ use crate::kernel::ProgramBuilder;
 use crate::sync::lock;
 use crate::{Program, Result};
 use cl_info_derive::on_demand;
+use std::sync::Arc;
 
 impl ProgramCache {
     /// The program for this source and these options: from memory, from a binary, or built as by
     /// [`Program::from_source`]. Threads that ask for the same one build it once.
     ///
-    /// Included files are read at each call, and a change gives another program. One that uses
+    /// Included files are checked at each call, and a change gives another program. One that uses
     /// `__TIME__`, or whose files cannot be known, is built each time.
     pub fn program(&self, source: &str, options: &str) -> Result<Program> {
         self.program_of(&Unit::alone(source, options)?)
@@ -37,23 +39,41 @@ impl ProgramCache {
             return if is_timed { self.build(units) } else { self.find_or_build(key, units) };
         }
         // What is already compiled has its files as they were then.
-        let listed = if any(Unit::is_compiled) { None } else { self.small_payload(key.listing()) };
-        if let Some(key) = listed.as_ref().and_then(|paths| listing::key_now(key, paths))
-            && let Some(program) = self.find(key, units)
-        {
-            return Ok(program);
-        }
+        let listed = match any(Unit::is_compiled) {
+            true => None,
+            false => match self.find_by_listing(key, units) {
+                Ok(program) => return Ok(program),
+                Err(listed) => listed,
+            },
+        };
         if !self.is_repeatable(units) {
             return self.build(units);
         }
         let files = Vec::from_iter(self.readings(units).flat_map(|(_, it)| it.files.paths()));
-        let whole =
-            files.iter().fold(key.of_files(), |key, (path, found)| key.with_file(path, *found));
+        let whole = (files.iter())
+            .fold(key.of_files(), |key, (path, found)| key.with_file(path, found.map(Digest::of)));
         let (program, paths) = (self.find_or_build(whole, units)?, listing::encode(&files));
         if listed.as_deref() != Some(&paths) && self.is_repeatable(units) {
             self.keep_small(key.listing(), &paths);
         }
         Ok(program)
+    }
+
+    /// The program, if its files are those of a listing. Else the listing that it has, if any.
+    fn find_by_listing(&self, key: Key, units: &Units) -> Result<Program, Option<Arc<[u8]>>> {
+        let find = |paths: &[u8]| self.find(listing::key_now(key, paths, &self.digests)?, units);
+        let (own, guess) = (key.listing(), lock(&self.state).habit.guess());
+        if let Some(guess) = &guess
+            && let Some(program) = find(guess)
+        {
+            // An export takes it from there.
+            lock(&self.entry(own)).payload = Some(guess.clone());
+            return Ok(program);
+        }
+        let listed = self.small_payload(own).ok_or(None)?;
+        lock(&self.state).habit.note(listed.clone());
+        let is_new = guess.as_ref() != Some(&listed);
+        is_new.then(|| find(&listed)).flatten().ok_or(Some(listed))
     }
 
     fn readings<'a>(&'a self, units: &'a Units) -> impl Iterator<Item = (&'a Unit, &'a Reading)> {
