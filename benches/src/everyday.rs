@@ -64,12 +64,13 @@ fn timer<'a, L: Library>(
     })
 }
 
-/// A new temporary for each launch, as in a pipeline that waits only for its result.
-fn unawaited(library: &impl Library, len: usize) -> Timer<'_> {
+/// A temporary for each launch, as in a pipeline that waits only for its result.
+fn unawaited(library: &impl Library, len: usize, reuses: bool) -> Timer<'_> {
+    let reused = reuses.then(|| library.temporary(len));
     Box::new(move || {
         batch(UNAWAITED, |index| {
-            let buffer = library.temporary(len);
-            library.launch(&buffer, &buffer, 1);
+            let launch = |buffer: &_| library.launch(buffer, buffer, 1);
+            reused.as_ref().map_or_else(|| launch(&library.temporary(len)), launch);
             if index + 1 == UNAWAITED {
                 library.finish();
             }
@@ -109,9 +110,14 @@ pub fn repeated(device: &Device) -> Result {
     }
     println!("\ntemporary, {UNAWAITED} with one wait at the end");
     for (size, bytes, rounds, _) in &SIZES[..4] {
-        let timers =
-            vec![("C", unawaited(&c, bytes / 4)), ("cl-info", unawaited(&ours, bytes / 4))];
+        ours.pool.clear();
+        let timers = vec![
+            ("C", unawaited(&c, bytes / 4, false)),
+            ("cl-info", unawaited(&ours, bytes / 4, false)),
+            ("C, one buffer reused", unawaited(&c, bytes / 4, true)),
+        ];
         row(size, *rounds.min(&61), timers);
+        println!("  {:14}the pool came to hold {} blocks", "", ours.pool.held() / bytes);
     }
     println!("\ntemporary, zeroed, repeated");
     for (size, bytes, rounds, count) in SIZES {
