@@ -200,6 +200,9 @@ fn what_other_users_could_have_written_is_not_loaded() {
     fs::rename(&file, dir.path().join("moved")).unwrap();
     symlink(dir.path().join("moved"), &file).unwrap();
     refused("not a plain file").unwrap();
+    fs::remove_file(&file).unwrap();
+    assert!(std::process::Command::new("mkfifo").arg(&file).status().unwrap().success());
+    refused("not a plain file").unwrap();
     fs::set_permissions(&folder, PermissionsExt::from_mode(0o777)).unwrap();
     fails(refused("other users can write"), ErrorKind::Io, "other users can write");
 }

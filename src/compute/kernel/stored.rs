@@ -64,11 +64,10 @@ fn with_line(mut signatures: Signatures, line: &str) -> Option<Signatures> {
 }
 
 fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
-    let fields: Vec<&str> = line.split('\t').collect();
-    let (name, fields) = fields.split_first()?;
-    let mut parameters = Vec::new();
-    for fields in fields.chunks(4) {
-        let [space, access, type_name, name] = *fields else { return None };
+    let mut fields = line.split(['\t']);
+    let (name, mut parameters) = (fields.next()?, Vec::new());
+    while let Some(space) = fields.next() {
+        let (access, type_name, name) = (fields.next()?, fields.next()?, fields.next()?);
         parameters.push(Parameter {
             space: AddressSpace::from_raw(space.parse().ok()?),
             access: ArgAccess::from_raw(access.parse().ok()?),
@@ -78,7 +77,7 @@ fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
             is_const: None,
         });
     }
-    Some(((*name).to_owned(), parameters))
+    Some((name.to_owned(), parameters))
 }
 
 #[cfg(test)]

@@ -68,22 +68,19 @@ impl Disk {
     }
 
     pub fn path(&self, key: Key) -> PathBuf {
-        self.folder.join(format!("{:032x}.bin", key.0))
+        // Formatting 128 bits at once is slow.
+        self.folder.join(format!("{:016x}{:016x}.bin", (key.0 >> 64) as u64, key.0 as u64))
     }
 
     fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
-        // Opening a pipe would block.
-        if !fs::symlink_metadata(path)?.is_file() {
-            return Err(io::Error::other("it is not a plain file"));
-        }
+        let file = open_if_plain(path)?;
         if !self.was_private.load(Relaxed) {
             require_private(&fs::metadata(&self.folder)?)?;
             self.was_private.store(true, Relaxed);
         }
-        let file = File::open(path)?;
         // Asked of the open file, so it holds even if the folder was swapped meanwhile.
         let metadata = file.metadata()?;
-        require_private(&metadata)?;
+        require_plain(&metadata).and(require_private(&metadata))?;
         self.require_within_limit(metadata.len())?;
         let mut bytes = Vec::new();
         bytes.try_reserve_exact(usize::try_from(metadata.len()).map_err(io::Error::other)?)?;
@@ -120,6 +117,26 @@ impl Disk {
             ))),
         }
     }
+}
+
+/// It follows no link and waits for no pipe, which it may open.
+#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+fn open_if_plain(path: &Path) -> io::Result<File> {
+    use std::os::unix::fs::OpenOptionsExt;
+    const O_NONBLOCK: i32 = 0o4000;
+    const O_NOFOLLOW: i32 = if cfg!(target_arch = "x86_64") { 0o400000 } else { 0o100000 };
+    let opened = File::options().read(true).custom_flags(O_NONBLOCK | O_NOFOLLOW).open(path);
+    opened.or_else(|error| require_plain(&fs::symlink_metadata(path)?).and(Err(error)))
+}
+
+/// The flags have other numbers here, so it looks first.
+#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+fn open_if_plain(path: &Path) -> io::Result<File> {
+    require_plain(&fs::symlink_metadata(path)?).and_then(|()| File::open(path))
+}
+
+fn require_plain(metadata: &Metadata) -> io::Result<()> {
+    metadata.is_file().then_some(()).ok_or_else(|| io::Error::other("it is not a plain file"))
 }
 
 fn failed(doing: &str, path: &Path, error: io::Error) -> Error {
