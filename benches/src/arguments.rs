@@ -113,10 +113,14 @@ fn held(work: &Work, kernels: &typed::Kernels) -> Result {
                             named.set_arg("a", index as f32).unwrap();
                         }
                         if changed > 1 {
-                            for (name, buffer) in ["x", "y", "z"].into_iter().zip(work.three(index))
-                            {
-                                named.set_arg(name, buffer).unwrap();
-                            }
+                            let [x, y, z] = work.three(index);
+                            named
+                                .set_arg("x", x)
+                                .unwrap()
+                                .set_arg("y", y)
+                                .unwrap()
+                                .set_arg("z", z)
+                                .unwrap();
                         }
                         // SAFETY: the kernel stays inside its buffers.
                         unsafe { named.launch(&work.queue, ITEMS, Held) }.unwrap();

@@ -21,6 +21,8 @@ pub const SIZES: [(&str, usize, usize, usize); 5] = [
 
 const CALLS: [&str; 6] = ["zeros", "from_slice", "write", "read", "to_vec", "temporary"];
 
+/// A launch of next to no work. NVIDIA's driver takes twice as long to enqueue a single item.
+const ITEMS: usize = 64;
 const UNAWAITED: usize = 50;
 
 /// Prepares `call` on `host`, and gives what times it. A new buffer is launched on, since drivers
@@ -32,13 +34,13 @@ fn timer<'a, L: Library>(
     count: usize,
 ) -> Timer<'a> {
     let used = |buffer: L::Buffer| {
-        library.launch(&buffer, &buffer, 1);
+        library.launch(&buffer, &buffer, ITEMS);
         library.finish();
         buffer
     };
     let is_reused = matches!(call, "write" | "read" | "to_vec" | "launch");
     let len = host.borrow().len();
-    let mut buffer = used(library.temporary(if is_reused { len } else { 1 }));
+    let mut buffer = used(library.temporary(if is_reused { len } else { ITEMS }));
     if is_reused {
         // A kernel writes it, so that no transfer is made ahead of the first.
         library.launch(&buffer, &buffer, len);
@@ -51,7 +53,7 @@ fn timer<'a, L: Library>(
             "from_slice" => drop(used(library.copy_of(&host))),
             "temporary" => drop(used(library.temporary(len))),
             "launch" => {
-                library.launch(&buffer, &buffer, 1);
+                library.launch(&buffer, &buffer, ITEMS);
                 library.finish();
             }
             "write" => {
@@ -69,7 +71,7 @@ fn unawaited(library: &impl Library, len: usize, reuses: bool) -> Timer<'_> {
     let reused = reuses.then(|| library.temporary(len));
     Box::new(move || {
         batch(UNAWAITED, |index| {
-            let launch = |buffer: &_| library.launch(buffer, buffer, 1);
+            let launch = |buffer: &_| library.launch(buffer, buffer, ITEMS);
             reused.as_ref().map_or_else(|| launch(&library.temporary(len)), launch);
             if index + 1 == UNAWAITED {
                 library.finish();
@@ -124,7 +126,7 @@ pub fn repeated(device: &Device) -> Result {
         let host = RefCell::new(vec![0; bytes / 4]);
         let pooled = |_| {
             let buffer = ours.pool.zeros(&ours.queue, bytes / 4).unwrap();
-            ours.launch(&buffer, &buffer, 1);
+            ours.launch(&buffer, &buffer, ITEMS);
             ours.finish();
         };
         let pooled: Timer<'_> = Box::new(|| batch(count, pooled));

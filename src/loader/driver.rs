@@ -12,14 +12,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// The functions and the faults of one platform. It lasts as long as the process, and every object
 /// reaches it through its handle.
+#[repr(C, align(64))]
 pub(crate) struct Driver {
+    /// Every command reads this and the next, which share a cache line.
+    quirks: Quirks,
+    serializes_commands: AtomicBool,
     pub(super) functions: Functions,
     pub(super) extensions: OnceLock<ExtensionFunctions>,
     pub(super) platform: Handle,
     pub(super) version: Version,
-    quirks: Quirks,
     identity: Identity,
-    serializes_commands: AtomicBool,
 }
 
 impl Driver {

@@ -128,7 +128,7 @@ fn address(raw: *mut c_void) -> Option<Address> {
 }
 
 impl Driver {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn core(&self, function: Function) -> Result<Address> {
         self.require_thread()?;
         match self.functions.0[function as usize] {

@@ -41,7 +41,7 @@ pub trait Holder {
 }
 
 /// A setter's body.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn hold<H: Holder>(holder: &mut H, position: usize, argument: impl Arg) -> Result<&mut H> {
     holder.kernel().set_arg(position, argument)?;
     Ok(holder)

@@ -2,7 +2,7 @@
 
 use super::bodies::Holder;
 use super::explain;
-use crate::compute::kernel::held::RENAMED;
+use crate::compute::kernel::names::RENAMED;
 use crate::environment::ProgramCache;
 use crate::loader::Quirk;
 use crate::{Context, Environment, Error, ErrorKind, Kernel, Program, Result};

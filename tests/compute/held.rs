@@ -44,6 +44,46 @@ fn held_arguments_stay_until_they_are_set_again() -> Outcome {
     Ok(())
 }
 
+/// After a few launches the driver is given each change at once, and a launch looks at none.
+#[test]
+fn changes_between_many_launches_arrive_and_a_mapping_is_still_noticed() -> Outcome {
+    let rig = Rig::new();
+    let source = "kernel void sum(global long* out, long a_long_name, long o_long_name, int3 v) {
+        *out = a_long_name + 10 * o_long_name + v.z;
+    }";
+    let (mut kernel, zeros) = (rig.kernel(source, "sum"), || Buffer::<i64>::zeros(&rig.context, 1));
+    let outs = [zeros()?, zeros()?];
+    let mut values = (0, 0_i64, 0_i64, 0);
+    kernel.set_arg(0, &outs[0])?.set_arg(1, 0_i64)?.set_arg(2, 0_i64)?.set_arg(3, [0; 3])?;
+    for step in 0..90 {
+        match step % 9 {
+            0 | 4 => values.0 = 1 - values.0,
+            1 | 5 => values.1 = -1 - values.1,
+            2 => values.2 += 1,
+            3 => {
+                values.3 += 100;
+                kernel.set_arg("v", [0, 0, values.3])?;
+            }
+            6 if step % 2 == 0 => rig.run(&kernel, 1, (Held, 7_i64, Held, Held))?,
+            7 if step > 70 => _ = kernel.as_raw(),
+            _ => {}
+        }
+        let out = &outs[values.0];
+        kernel.set_arg("out", out)?.set_arg("a_long_name", values.1)?;
+        kernel.set_arg("o_long_name", values.2)?;
+        // SAFETY: it writes one element.
+        let launch = || unsafe { kernel.launch(&rig.queue, 1, Held) };
+        launch()?;
+        assert_eq!(out.to_vec(&rig.queue)?, [values.1 + 10 * values.2 + i64::from(values.3)]);
+        if step % 18 == 11 {
+            let _mapped = out.map(&rig.queue, ..)?;
+            refused(launch(), "is mapped");
+        }
+    }
+    refused(kernel.set_arg("e_long_name", 0_i64), "no parameter `e_long_name`");
+    Ok(())
+}
+
 #[test]
 #[allow(clippy::needless_borrows_for_generic_args)]
 fn an_option_is_its_buffer_or_null() -> Outcome {

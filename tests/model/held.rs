@@ -1,6 +1,7 @@
 //! Launches of a kernel that holds its arguments, and of one that all threads share.
 
-use crate::world::{Call, ModelBuffer, World};
+use crate::world::{Call, ModelBuffer, Place, World};
+use cl_info::event::Submit;
 use cl_info::kernel::Held;
 use cl_info::{Grid, Kernel, Program, Result};
 use std::rc::Rc;
@@ -17,24 +18,39 @@ impl Holder {
     }
 }
 
-/// Changes the model as `add` will, and launches it with the numbers that `launch` is given.
-fn add(
-    world: &mut World,
-    [source, target]: [&ModelBuffer; 2],
-    launch: impl FnOnce(&World, cl_info::event::Submit<'_>, Grid, [u32; 3]) -> Result<()>,
-) -> Result<bool> {
-    if Rc::ptr_eq(&source.of, &target.of) {
-        return Ok(false);
+/// One launch of `add`.
+struct Addition {
+    from: Place,
+    to: Place,
+    numbers: [u32; 3],
+}
+
+impl Addition {
+    fn new(world: &mut World, [source, target]: [&ModelBuffer; 2]) -> Option<Self> {
+        if Rc::ptr_eq(&source.of, &target.of) {
+            return None;
+        }
+        let count = world.random.size(source.real.len().min(target.real.len()).min(64));
+        let [first, at] = [source, target].map(|it| world.random.start(count, it.real.len()));
+        let (from, to) = (source.place(first..first + count), target.place(at..at + count));
+        Some(Self { from, to, numbers: [first, at, count].map(|it| it as u32) })
     }
-    let count = world.random.size(source.real.len().min(target.real.len()).min(64));
-    let [first, at] = [source, target].map(|it| world.random.start(count, it.real.len()));
-    let (from, to) = (source.place(first..first + count), target.place(at..at + count));
-    to.set(&Vec::from_iter(from.get().into_iter().zip(to.get()).map(|(a, b)| a.wrapping_add(b))));
-    let (grid, numbers) = (Grid::new([4]).local([2]), [first, at, count].map(|it| it as u32));
-    world.submit(Call::Launch, &[&from, &to], |world, on| {
-        launch(world, on, grid, numbers).map(|()| None)
-    })?;
-    Ok(true)
+
+    /// Changes the model as `launch` will change the buffer.
+    fn submit(
+        self,
+        world: &mut World,
+        launch: impl FnOnce(&World, Submit<'_>, Grid) -> Result<()>,
+    ) -> Result<bool> {
+        let Self { from, to, .. } = self;
+        to.set(&Vec::from_iter(
+            from.get().into_iter().zip(to.get()).map(|(a, b)| a.wrapping_add(b)),
+        ));
+        world.submit(Call::Launch, &[&from, &to], |world, on| {
+            launch(world, on, Grid::new([4]).local([2])).map(|()| None)
+        })?;
+        Ok(true)
+    }
 }
 
 /// The buffers outlast the world's own, when it has dropped those.
@@ -50,16 +66,26 @@ pub fn launch(world: &mut World) -> Result<bool> {
         world.holder.kernel = world.holder.kernel.try_clone()?;
     }
     let buffers = world.holder.buffers.clone().map(Option::unwrap);
+    let Some(addition) = Addition::new(world, buffers.each_ref()) else { return Ok(false) };
+    let ([first, at, count], holds_all) = (addition.numbers, !world.random.one_in(4));
+    if holds_all {
+        world.holder.kernel.set_arg("first", first)?.set_arg("at", at)?.set_arg(4, count)?;
+    }
     // SAFETY: the numbers keep the kernel inside its buffers.
-    add(world, buffers.each_ref(), |world, on, grid, [first, at, count]| unsafe {
-        world.holder.kernel.launch(on, grid, (Held, Held, first, at, count))
+    addition.submit(world, |world, on, grid| unsafe {
+        match holds_all {
+            true => world.holder.kernel.launch(on, grid, Held),
+            false => world.holder.kernel.launch(on, grid, (Held, Held, first, at, count)),
+        }
     })
 }
 
 pub fn launch_shared(world: &mut World) -> Result<bool> {
     let (from, to) = (world.buffer(), world.buffer());
+    let Some(addition) = Addition::new(world, [&from, &to]) else { return Ok(false) };
+    let [first, at, count] = addition.numbers;
     // SAFETY: the numbers keep the kernel inside its buffers.
-    add(world, [&from, &to], |world, on, grid, [first, at, count]| unsafe {
+    addition.submit(world, |world, on, grid| unsafe {
         world.stage.shared.add.launch(on, grid, (Some(&from.real), &to.real, first, at, count))
     })
 }

@@ -27,6 +27,12 @@ mod sealed {
         /// How many arguments these are for a kernel of so many parameters.
         fn count(&self, parameters: usize) -> usize;
 
+        /// Whether it is [`Held`].
+        #[inline]
+        fn is_held(&self) -> bool {
+            false
+        }
+
         /// Shows each of them in turn, until one is refused.
         fn visit_dyn(&self, parameters: usize, visitor: &mut dyn Visitor) -> Result<()>;
 
@@ -177,6 +183,11 @@ impl List for Held {
     #[inline]
     fn count(&self, parameters: usize) -> usize {
         parameters
+    }
+
+    #[inline]
+    fn is_held(&self) -> bool {
+        true
     }
 
     visit_dyn!(Plain);

@@ -2,7 +2,7 @@
 
 use super::arg::ArgKind;
 use super::arg::sealed::Given;
-use super::instance::{Instance, LastGiven};
+use super::instance::{Instance, Known, LastGiven};
 use crate::compute::memory::Access;
 use crate::compute::same_context;
 use crate::loader::{self, Quirk};
@@ -26,18 +26,20 @@ impl Kernel {
     ) -> Result<bool> {
         let last = instance.last_given.get_mut(index);
         let last = last.ok_or_else(|| Error::invalid("it is one too many"))?;
-        if last.checked != Some((given.id)()) {
-            self.check_new_type(index, last, given)?;
+        let known = &mut instance.known[index];
+        if known.checked != Some((given.id)()) {
+            self.check_new_type(index, known, given)?;
+            *last = LastGiven::default();
         }
         let of_image = |image: &Memory| {
             let is_plain = !image.goes_stale() && !image.needs_company();
-            let serial = image.serial_for_launch(queue, !last.only_reads);
+            let serial = image.serial_for_launch(queue, !known.only_reads);
             serial.map(|serial| (is_plain.then_some(serial), is_plain))
         };
         let (identity, is_plain) = match given.kind {
             ArgKind::Value(_) => (value, true),
             ArgKind::Buffer(memory, _) => {
-                (Some(memory.serial_for_launch(queue, !last.only_reads)?), true)
+                (Some(memory.serial_for_launch(queue, !known.only_reads)?), true)
             }
             ArgKind::Memory(memory) => of_image(memory)?,
             ArgKind::Image(image) => of_image(image)?,
@@ -57,14 +59,14 @@ impl Kernel {
         }
         last.type_mark = 0;
         match given.kind {
-            ArgKind::Svm(..) => last.stays_svm = queue.driver().has(Quirk::SvmParametersStaySvm),
-            _ if last.stays_svm => {
+            ArgKind::Svm(..) => known.stays_svm = queue.driver().has(Quirk::SvmParametersStaySvm),
+            _ if known.stays_svm => {
                 instance.is_spoilt = true;
                 return Ok(false);
             }
             _ => {}
         }
-        let size = last.size;
+        let size = known.size;
         // SAFETY: passed on from the caller.
         let class = unsafe { self.pass(instance, index, given, size) }?;
         if !instance.is_exposed {
@@ -123,15 +125,14 @@ impl Kernel {
         .map(|()| 0)
     }
 
-    fn check_new_type(&self, index: usize, last: &mut LastGiven, given: &Given<'_>) -> Result<()> {
+    fn check_new_type(&self, index: usize, known: &mut Known, given: &Given<'_>) -> Result<()> {
         let parameter = self.parameter_at(index);
         self.check_type(index, given)?;
-        *last = LastGiven {
+        *known = Known {
             checked: Some((given.id)()),
             size: parameter.and_then(|parameter| parameter.value_size()).unwrap_or(0),
-            stays_svm: last.stays_svm,
+            stays_svm: known.stays_svm,
             only_reads: parameter.is_some_and(|parameter| parameter.writes() == Some(false)),
-            ..LastGiven::default()
         };
         Ok(())
     }

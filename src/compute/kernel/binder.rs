@@ -20,6 +20,8 @@ pub(super) struct Binder<'a> {
     pub(super) has_svm: bool,
     /// No argument needs more than to be set, and kept from the host if it is shared memory.
     pub(super) is_plain: bool,
+    /// Every argument was like the last.
+    pub(super) is_repeat: bool,
 }
 
 impl Visitor for Binder<'_> {
@@ -42,6 +44,7 @@ impl Visitor for Binder<'_> {
             let [is_plain, is_svm] =
                 unsafe { bind(kernel, self.instance, self.queue, index, &{ given }) }?;
             self.is_plain &= is_plain;
+            self.is_repeat = false;
             self.has_svm |= is_svm;
         }
         self.index += 1;
@@ -59,8 +62,8 @@ impl<'a> Binder<'a> {
         instance: &'a mut Instance,
         queue: &'a Queue,
     ) -> Self {
-        (instance.local_bytes, instance.is_spoilt) = (0, false);
-        Self { kernel, instance, queue, index: 0, has_svm: false, is_plain: true }
+        (instance.local_bytes, instance.is_spoilt, instance.has_held) = (0, false, false);
+        Self { kernel, instance, queue, index: 0, has_svm: false, is_plain: true, is_repeat: true }
     }
 
     /// Sets an argument that is like the last, unless it is the same. Gives whether it is set.

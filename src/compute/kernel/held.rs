@@ -1,58 +1,20 @@
 //! Arguments that a kernel holds from one launch to the next.
 
-use super::Arg;
 use super::arg::sealed::{Describe, Given};
 use super::arg::{ArgKind, small_value};
 use super::element::Element;
+use super::{Arg, NameOrPosition};
 use crate::compute::same_context;
 use crate::compute::svm::View;
+use crate::spec::Handle;
 use crate::{DeviceQueue, Error, Image, Kernel, Memory, Result, Sampler};
 use cl_info_derive::on_demand;
-use sealed::{Key, ToKey};
 use std::any::TypeId;
-
-/// What PoCL puts before a name that a built-in function has too.
-pub(crate) const RENAMED: &str = "_cl_";
+use std::ptr::{from_ref, slice_from_raw_parts};
 
 /// In a launch, stands for what [`Kernel::set_arg`] gave: for all the arguments, or in a tuple for one.
 #[derive(Clone, Copy, Debug)]
 pub struct Held;
-
-/// A parameter's name, or its position from zero.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is neither a parameter's name nor its position",
-    label = "expected a `&str` or a `usize`"
-)]
-pub trait NameOrPosition: ToKey {}
-
-mod sealed {
-    pub enum Key<'a> {
-        Name(&'a str),
-        Position(usize),
-    }
-
-    pub trait ToKey {
-        fn key(&self) -> Key<'_>;
-    }
-}
-
-impl NameOrPosition for usize {}
-
-impl ToKey for usize {
-    #[inline]
-    fn key(&self) -> Key<'_> {
-        Key::Position(*self)
-    }
-}
-
-impl<S: AsRef<str> + ?Sized> NameOrPosition for &S {}
-
-impl<S: AsRef<str> + ?Sized> ToKey for &S {
-    #[inline]
-    fn key(&self) -> Key<'_> {
-        Key::Name((*self).as_ref())
-    }
-}
 
 /// A [`Given`] that owns what it refers to.
 #[derive(Clone)]
@@ -141,14 +103,7 @@ impl Kernel {
         parameter: impl NameOrPosition,
         arg: impl Arg<Form>,
     ) -> Result<&mut Self> {
-        let index = match parameter.key() {
-            Key::Position(index) if index < self.held.len() => index,
-            Key::Position(index) => return Err(self.no_position(index)),
-            Key::Name(name) => match self.position_as_reported(name) {
-                Some(index) => index,
-                None => self.position_in_source(name)?,
-            },
-        };
+        let index = self.position_of(&parameter)?;
         if !self.replace(index, arg.describe()) {
             self.hold(index, &arg.describe()).map_err(|error| self.blame(error, Some(index)))?;
         }
@@ -164,58 +119,30 @@ impl Kernel {
         else {
             return false;
         };
-        match (&mut held.kept, given.kind) {
+        let (identity, class, bytes) = match (&mut held.kept, given.kind) {
             (Kept::Value(room), ArgKind::Value(bytes)) => {
                 room.copy_from_slice(bytes);
-                held.value_identity = small_value(bytes).unwrap_or(held.version + 1);
+                held.version += 1;
+                held.value_identity = small_value(bytes).unwrap_or(held.version);
+                (held.value_identity, bytes.len(), from_ref(bytes))
             }
             (Kept::Buffer(kept, _), ArgKind::Buffer(new, _)) if new.class() == kept.class() => {
-                *kept = new.clone()
+                *kept = new.clone();
+                let handle = from_ref(new.handle()).cast();
+                (new.serial(), new.class(), slice_from_raw_parts(handle, size_of::<Handle>()))
             }
             _ => return false,
+        };
+        let first = self.instances.first();
+        if first.has_held
+            && let Some(last) = first.last_given.get_mut(index)
+            && std::mem::replace(&mut last.identity, identity) != identity
+            // SAFETY: one of its type and class was fit for the parameter, and this driver needs no turn.
+            && (last.class != class || unsafe { first.raw.set(index, bytes.len(), bytes.cast()) } != 0)
+        {
+            (last.type_mark, first.has_held) = (0, false);
         }
-        held.version += 1;
         true
-    }
-
-    #[cold]
-    #[on_demand]
-    fn no_position(&self, index: usize) -> Error {
-        let count = self.held.len();
-        self.blame(Error::invalid(format!("it has {count} parameters, and none at {index}")), None)
-    }
-
-    #[inline]
-    fn position_as_reported(&self, wanted: &str) -> Option<usize> {
-        // The first byte tells most names apart, and without a call.
-        let first = wanted.as_bytes().first()?;
-        let is_it = |name: &str| name.as_bytes().first() == Some(first) && name == wanted;
-        self.parameters.as_ref()?.iter().position(|parameter| is_it(&parameter.name))
-    }
-
-    #[on_demand]
-    fn position_in_source(&self, wanted: &str) -> Result<usize> {
-        let found = (0..self.held.len()).find(|index| self.parameter_name(*index) == Some(wanted));
-        found.ok_or_else(|| self.blame(self.no_parameter(wanted), None))
-    }
-
-    #[cold]
-    #[on_demand]
-    fn no_parameter(&self, wanted: &str) -> Error {
-        let names = (0..self.held.len()).filter_map(|index| self.parameter_name(index));
-        match Vec::from_iter(names).join(", ") {
-            _ if self.held.is_empty() => Error::invalid("it has no parameters"),
-            known if known.is_empty() => Error::unsupported(format!(
-                "the driver does not name its parameters: give the position of `{wanted}`"
-            )),
-            known => Error::invalid(format!("it has no parameter `{wanted}`, but {known}")),
-        }
-    }
-
-    /// As the source has it, if the driver gave one.
-    pub(super) fn parameter_name(&self, index: usize) -> Option<&str> {
-        let name = &self.parameter_at(index)?.name;
-        Some(name.strip_prefix(RENAMED).unwrap_or(name)).filter(|name| !name.is_empty())
     }
 
     /// The driver is not called: the next launch passes what has changed.
@@ -237,6 +164,7 @@ impl Kernel {
             ArgKind::DeviceQueue(queue) => ours(&queue.context()?)?,
             _ => {}
         }
+        self.instances.first().has_held = false;
         let slot = &mut self.held[index];
         let version = slot.as_ref().map_or(0, |held| held.version + 1);
         let kept = match given.kind {

@@ -21,6 +21,9 @@ const LANES: usize = 32;
 pub(super) struct Instance {
     pub(super) raw: RawKernel,
     pub(super) last_given: Box<[LastGiven]>,
+    pub(super) known: Box<[Known]>,
+    /// The driver has the held arguments, and all are values or buffers. `set_arg` keeps that so.
+    pub(super) has_held: bool,
     /// Those of the latest launch.
     pub(super) limits: Limits,
     /// Other code has the handle, so no argument is taken to be still set.
@@ -49,6 +52,11 @@ pub(super) struct LastGiven {
     /// Arguments of one type and class pass the same checks. It is the size that the driver was given
     /// for a value, and a memory object's own class.
     pub class: usize,
+}
+
+/// What is known of one parameter. It is apart from [`LastGiven`], so that most launches read less.
+#[derive(Clone, Default)]
+pub(super) struct Known {
     /// The Rust type that passed the check.
     pub checked: Option<TypeId>,
     /// The size that a value of that type is padded to.
@@ -93,7 +101,9 @@ impl Instance {
                 set_arg: handle.driver().clSetKernelArg()?,
             },
             last_given: vec![LastGiven::default(); parameters].into(),
+            known: vec![Known::default(); parameters].into(),
             limits: Limits::default(),
+            has_held: false,
             is_exposed: false,
             local_bytes: 0,
             is_spoilt: false,
@@ -130,9 +140,20 @@ impl Instances {
     pub(super) fn expose(&self) -> *mut c_void {
         self.is_exposed.store(true, Relaxed);
         let mut first = self.first.lease();
-        first.is_exposed = true;
+        (first.is_exposed, first.has_held) = (true, false);
         first.last_given.iter_mut().for_each(|last| last.type_mark = 0);
         first.raw.handle()
+    }
+
+    #[inline]
+    pub(super) fn first(&mut self) -> &mut Instance {
+        self.first.get_mut()
+    }
+
+    /// Whether every lease so far was of the first.
+    #[inline]
+    pub(super) fn is_single(&self) -> bool {
+        self.lanes.get().is_none()
     }
 
     #[inline]
@@ -145,7 +166,7 @@ impl Kernel {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn lease(&self) -> Result<Lease<'_>> {
         let instances = &self.instances;
-        match instances.lanes.get().is_none().then(|| instances.first.try_lease()) {
+        match instances.is_single().then(|| instances.first.try_lease()) {
             Some(Some(lease)) => Ok(lease),
             _ => self.lease_among_threads(),
         }

@@ -7,9 +7,10 @@ use super::args::Visitor;
 use super::binder::Binder;
 use super::instance::{Instance, Lease};
 use crate::compute::event::Submit;
+use crate::compute::memory::any_needs_care;
 use crate::compute::svm::Using;
 use crate::in_flight::Fence;
-use crate::loader;
+use crate::loader::{self, Quirk};
 use crate::{Event, Grid, Kernel, Queue, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -90,9 +91,18 @@ impl Kernel {
         self.check_launch(&mut instance, queue, &mut grid, args.count(count))?;
         // SAFETY: passed on from the caller.
         unsafe {
-            let mut binder = Binder::new(self, &mut instance, queue);
-            args.visit(count, &mut binder)?;
-            let Binder { is_plain, has_svm, .. } = binder;
+            let (is_plain, has_svm) = if args.is_held() && instance.has_held && !any_needs_care() {
+                (true, false)
+            } else {
+                let mut binder = Binder::new(self, &mut instance, queue);
+                args.visit(count, &mut binder)?;
+                let Binder { is_plain, has_svm, is_repeat, .. } = binder;
+                instance.has_held = args.is_held()
+                    && is_repeat
+                    && self.instances.is_single()
+                    && !queue.driver().has(Quirk::IsNotThreadSafe);
+                (is_plain, has_svm)
+            };
             if !(is_usual && is_plain && instance.reach.is_empty() && queue.in_flight().is_plain())
             {
                 let named = |visitor: &mut dyn Visitor| args.visit_dyn(count, visitor);

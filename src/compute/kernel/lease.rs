@@ -25,6 +25,11 @@ impl<T> Lendable<T> {
     }
 
     #[inline]
+    pub(super) fn get_mut(&mut self) -> &mut T {
+        self.value.get_mut()
+    }
+
+    #[inline]
     pub(super) fn try_lease(&self) -> Option<Lease<'_, T>> {
         (!self.is_lent.swap(true, Acquire)).then(|| Lease(self, std::marker::PhantomData))
     }

@@ -31,6 +31,8 @@ pub struct Kernel {
     pub(super) parameters: Option<Vec<Parameter>>,
     /// One for each parameter.
     pub(super) held: Box<[Option<HeldArg>]>,
+    /// One for each parameter, once any has been set by its name.
+    pub(super) name_tags: Box<[u64]>,
     pub(super) instances: Instances,
     pub(super) limits: OnceLock<Box<[Limits]>>,
     cache: Cache,
@@ -89,8 +91,8 @@ impl Kernel {
         held: Box<[Option<HeldArg>]>,
     ) -> Result<Self> {
         let instances = Instances::new(&handle, held.len())?;
-        let (parameters, limits, cache) = Default::default();
-        Ok(Self { handle, program, name, parameters, held, instances, limits, cache })
+        let (parameters, name_tags, limits, cache) = Default::default();
+        Ok(Self { handle, program, name, parameters, held, name_tags, instances, limits, cache })
     }
 
     fn new(handle: Owned, program: Program, name: String) -> Result<Self> {

@@ -54,3 +54,4 @@ pub use transfer::{Host, Transfer, TransferError, TransferFuture};
 #[cfg(all(doctest, feature = "environment"))]
 #[doc = include_str!("../../../docs/memory.md")]
 struct Manual;
+pub(super) use storage::any_needs_care;

@@ -2,7 +2,7 @@
 
 use super::Access;
 use super::pool::Loan;
-use super::storage::Storage;
+use super::storage::{Storage, any_needs_care};
 use super::sub_buffers::SubBuffers;
 use crate::compute::handle::{adopt, answers, serial};
 use crate::in_flight::{self, Footprint, Touch};
@@ -30,7 +30,10 @@ use std::sync::atomic::Ordering::Relaxed;
 #[derive(Clone)]
 pub struct Memory(Arc<Inner>);
 
+/// In this order, `near` is beside the count of references.
+#[repr(C)]
 struct Inner {
+    near: Near,
     /// It goes before the handle, which the driver may then give to another buffer.
     sub_buffers: SubBuffers,
     handle: Arc<Owned>,
@@ -42,7 +45,6 @@ struct Inner {
     storage: Arc<Storage>,
     loan: Option<Loan>,
     context: Context,
-    near: Near,
     cache: Cache,
 }
 
@@ -206,7 +208,13 @@ impl Memory {
     /// The same number, if any launch may use it as it likes.
     #[inline]
     pub(in crate::compute) fn serial_if_free(&self) -> Option<u64> {
-        (!self.0.storage.needs_care()).then_some(self.0.near.serial)
+        (!(any_needs_care() && self.0.storage.needs_care())).then_some(self.0.near.serial)
+    }
+
+    /// The same number, whatever a launch may do.
+    #[inline]
+    pub(in crate::compute) fn serial(&self) -> u64 {
+        self.0.near.serial
     }
 
     #[inline]

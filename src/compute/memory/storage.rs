@@ -13,14 +13,14 @@ use crate::loader::Turn;
 use crate::sync::lock;
 use crate::{Error, Event, Queue, Result};
 use cl_info_derive::on_demand;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 
 #[derive(Default)]
 pub(super) struct Storage {
     pub(super) flags: Flags,
     /// Whether a launch has to look at `state`.
-    needs_care: AtomicBool,
+    needs_care: Care,
     /// Whether a sub-buffer or an image has ever been made over it.
     pub(super) has_aliases: AtomicBool,
     /// Whether a mapping for writing has ever been dropped without being waited for.
@@ -29,6 +29,37 @@ pub(super) struct Storage {
     staging_ended: Condvar,
     pub(super) shadow: Mutex<Option<Shadow>>,
     _given: Option<Arc<Owner>>,
+}
+
+/// A flag that is counted while it is set.
+#[derive(Default)]
+struct Care(AtomicBool);
+
+static IN_NEED_OF_CARE: AtomicUsize = AtomicUsize::new(0);
+
+/// Mostly false, which spares a launch a cache miss for each of its buffers.
+#[inline]
+pub(in crate::compute) fn any_needs_care() -> bool {
+    IN_NEED_OF_CARE.load(Ordering::Acquire) > 0
+}
+
+impl Care {
+    /// One thread calls this at a time.
+    fn set(&self, is_needed: bool) {
+        if self.0.load(Ordering::Relaxed) != is_needed {
+            self.0.store(is_needed, Ordering::Release);
+            match is_needed {
+                true => IN_NEED_OF_CARE.fetch_add(1, Ordering::Release),
+                false => IN_NEED_OF_CARE.fetch_sub(1, Ordering::Release),
+            };
+        }
+    }
+}
+
+impl Drop for Care {
+    fn drop(&mut self) {
+        self.set(false);
+    }
 }
 
 #[derive(Default)]
@@ -87,12 +118,12 @@ impl Storage {
         let needs_care = state.clearing.is_some()
             || state.uses.has(Purpose::Mapping)
             || state.uses.has(Purpose::Staging);
-        self.needs_care.store(needs_care, Ordering::Release);
+        self.needs_care.set(needs_care);
     }
 
     #[inline]
     pub(super) fn needs_care(&self) -> bool {
-        self.needs_care.load(Ordering::Acquire)
+        self.needs_care.0.load(Ordering::Acquire)
     }
 
     /// What a launch does in place of a claim.
