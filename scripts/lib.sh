@@ -30,16 +30,22 @@ need_debian() {
 }
 
 # Installs the conda-forge packages named into $tools/NAME, once. Usage: need_conda NAME PACKAGE...
-need_conda() {
-    local prefix=$tools/$1
+need_conda() (
+    prefix=$tools/$1
     shift
-    [ "$(cat "$prefix/.packages" 2>/dev/null)" != "$*" ] || return 0
+    installed() { [ "$(cat "$prefix/.packages" 2>/dev/null)" = "$1" ]; }
+    ! installed "$*" || exit 0
     command -v micromamba >/dev/null || fail "install micromamba: $* comes from conda-forge"
+    # Scripts may run side by side.
+    mkdir -p "$tools"
+    exec 9>"$tools/conda.lock"
+    flock 9
+    ! installed "$*" || exit 0
     echo "installing $*" >&2
     rm -rf "$prefix"
     micromamba create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@" >&2
     echo "$*" >"$prefix/.packages"
-}
+)
 
 # What a build needs: Rust, a linker, and what bindgen reads and reads with.
 need_build_tools() {
