@@ -50,6 +50,7 @@ impl Staging {
 
     /// Takes the ways of a device with memory of its own on every device, at every size and with any
     /// chunks. It is for tests and measurements.
+    #[doc(hidden)]
     pub fn forced(self) -> Self {
         Self { is_forced: true, ..self }
     }
