@@ -2,7 +2,7 @@
 
 mod identity;
 
-pub(crate) use identity::{Slot, uuid};
+pub(crate) use identity::{PciSlot, uuid};
 
 use crate::query::Source;
 use crate::spec::DeviceType;
@@ -39,7 +39,7 @@ pub struct Selector {
 enum Rule {
     Position(usize),
     Place(usize, Option<usize>),
-    Slot(Slot),
+    Slot(PciSlot),
     Uuid(UuidDigits),
     Type(DeviceType),
     Name(String),
@@ -50,7 +50,7 @@ impl Selector {
     pub fn matches(&self, platform: usize, device: usize, info: &DeviceInfo) -> bool {
         match &self.rule {
             Rule::Position(wanted) => *wanted == position(platform, device, info),
-            Rule::Slot(wanted) => Slot::of(info).is_some_and(|slot| slot.agrees_with(*wanted)),
+            Rule::Slot(wanted) => PciSlot::of(info).is_some_and(|slot| slot.agrees_with(*wanted)),
             Rule::Uuid(wanted) => wanted.matches(info),
             Rule::Place(wanted, index) => {
                 *wanted == platform && index.is_none_or(|index| index == device)
@@ -87,7 +87,7 @@ impl Selector {
     pub(crate) fn remark(&self, platform: usize, device: usize, info: &DeviceInfo) -> String {
         let remark = match self.rule {
             Rule::Position(_) => format!("position {}", position(platform, device, info)),
-            Rule::Slot(_) => Slot::of(info).map_or("no PCI address".into(), |at| at.to_string()),
+            Rule::Slot(_) => PciSlot::of(info).map_or("no PCI address".into(), |at| at.to_string()),
             Rule::Uuid(_) => uuid(info).map_or("no UUID".into(), |uuid| uuid.to_string()),
             _ => return String::new(),
         };
@@ -182,7 +182,7 @@ impl FromStr for Selector {
             "accelerator" => Rule::Type(DeviceType::ACCELERATOR),
             "custom" => Rule::Type(DeviceType::CUSTOM),
             part => (place.or_else(|| position.map(Rule::Position)))
-                .or_else(|| Slot::parse(part).map(Rule::Slot))
+                .or_else(|| PciSlot::parse(part).map(Rule::Slot))
                 .or_else(|| UuidDigits::parse(part).map(Rule::Uuid))
                 .unwrap_or_else(|| Rule::Name(part.to_owned())),
         };

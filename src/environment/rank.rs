@@ -2,7 +2,7 @@
 
 use super::throughput::Hardware;
 use super::{Choice, Choices, Vendor, gpu};
-use crate::selector::{Slot, uuid};
+use crate::selector::{PciSlot, uuid};
 use crate::spec::Uuid;
 use crate::{DeviceInfo, Version};
 
@@ -63,7 +63,7 @@ struct Candidate<'a> {
     vendor: Option<Vendor>,
     hardware: Hardware,
     capability: Capability,
-    slot: Option<Slot>,
+    slot: Option<PciSlot>,
     uuid: Option<Uuid>,
     model: String,
     clock_and_memory: Option<(u32, u64)>,
@@ -90,7 +90,7 @@ impl<'a> Candidate<'a> {
             vendor: choices.vendor().value,
             hardware: choices.hardware(),
             capability: Capability::of(device),
-            slot: Slot::of(device),
+            slot: PciSlot::of(device),
             uuid: uuid(device),
             model: model.replace("(r)", "").replace("(tm)", ""),
             clock_and_memory: device.max_clock_frequency().ok().zip(device.global_mem_size().ok()),

@@ -6,14 +6,14 @@ use std::fmt;
 
 /// A PCI address. People, and AMD's drivers, may leave the domain out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Slot {
+pub(crate) struct PciSlot {
     domain: Option<u32>,
     bus: u32,
     device: u32,
     function: u32,
 }
 
-impl Slot {
+impl PciSlot {
     /// Where `info` sits, by Khronos's query, NVIDIA's or AMD's.
     pub(crate) fn of(info: &DeviceInfo) -> Option<Self> {
         let khronos = || {
@@ -64,7 +64,7 @@ impl Slot {
     }
 }
 
-impl fmt::Display for Slot {
+impl fmt::Display for PciSlot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.domain.iter().try_for_each(|domain| write!(f, "{domain:04x}:"))?;
         write!(f, "{:02x}:{:02x}.{:x}", self.bus, self.device, self.function)

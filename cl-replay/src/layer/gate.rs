@@ -94,11 +94,11 @@ macro_rules! gated_entries {
                 unsafe extern "C" fn pass<G: Gate, $($argument,)* Last: 'static, Out: Failed>(
                     $($argument: $argument,)* last: Last,
                 ) -> Out {
-                    type Slot<$($argument,)* Last, Out> =
+                    type Function<$($argument,)* Last, Out> =
                         Option<unsafe extern "C" fn($($argument,)* Last) -> Out>;
                     let inner = std::ptr::from_ref(table::inner());
                     // SAFETY: this function stands in the slot at that offset, so it has its type.
-                    let slot = unsafe { *inner.byte_add(G::OFFSET).cast::<Slot<$($argument,)* Last, Out>>() };
+                    let slot = unsafe { *inner.byte_add(G::OFFSET).cast::<Function<$($argument,)* Last, Out>>() };
                     match (guarded(|| admit(G::NAME, G::SINCE, &G::NEED)), slot) {
                         // SAFETY: the program's own arguments are passed on.
                         (Ok(()), Some(function)) => unsafe { function($($argument,)* last) },

@@ -77,14 +77,14 @@ macro_rules! table {
         cl_icd_dispatch {
             $($open: inner().$open,)*
             $($($gated: {
-                struct Slot;
-                impl Gate for Slot {
+                struct ThisGate;
+                impl Gate for ThisGate {
                     const NAME: &'static str = stringify!($gated);
                     const OFFSET: usize = std::mem::offset_of!(cl_icd_dispatch, $gated);
                     const SINCE: Version = Version::new($major, $minor, 0);
                     const NEED: Need = $need;
                 }
-                Gated::<Slot>::GATED
+                Gated::<ThisGate>::GATED
             },)*)*
         }
     };

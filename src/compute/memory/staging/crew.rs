@@ -57,7 +57,7 @@ struct Job {
     caller: Thread,
 }
 
-struct Slot {
+struct PinnedChunk {
     chunk: Option<Window>,
     /// The piece that the device has been given.
     sent: Option<(Arc<Job>, Passage, Event)>,
@@ -182,11 +182,11 @@ impl Job {
 fn work(board: &Board, queue: Queue) {
     let pin = || {
         let _running = hold_exit().filter(|_| !lock(&board.state).is_dismissed)?;
-        Some(Slot { chunk: Some(Window::pin(&queue, board.chunk).ok()?), sent: None })
+        Some(PinnedChunk { chunk: Some(Window::pin(&queue, board.chunk).ok()?), sent: None })
     };
-    let slots = pin().and_then(|first| Some([first, pin()?]));
-    board.report(slots.is_some());
-    let Some([mut older, mut newer]) = slots else { return };
+    let chunks = pin().and_then(|first| Some([first, pin()?]));
+    board.report(chunks.is_some());
+    let Some([mut older, mut newer]) = chunks else { return };
     loop {
         older.finish();
         match board.next_piece(newer.sent.is_none()) {
@@ -198,7 +198,7 @@ fn work(board: &Board, queue: Queue) {
     }
 }
 
-impl Slot {
+impl PinnedChunk {
     fn send(&mut self, job: Arc<Job>, index: usize) {
         let piece = job.passage.piece(job.chunk, index);
         let Some(start) = self.start().filter(|_| lock(&job.error).is_none()) else {
