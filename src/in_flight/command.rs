@@ -5,7 +5,7 @@ use crate::error::describe;
 use crate::loader::{Driver, Owned, Quirk, call};
 use crate::query::{ask, typed};
 use crate::spec::{self, ExecutionStatus, Status};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -25,8 +25,13 @@ pub(crate) struct Command {
 
 impl Command {
     pub(crate) fn new(event: Owned, is_user_event: bool) -> Arc<Self> {
+        Arc::new(Self::unshared(event, is_user_event))
+    }
+
+    #[inline]
+    pub(crate) fn unshared(event: Owned, is_user_event: bool) -> Self {
         let (opens_itself, has_ended, is_held, gates) = Default::default();
-        Arc::new(Self { event, is_user_event, opens_itself, has_ended, is_held, gates })
+        Self { event, is_user_event, opens_itself, has_ended, is_held, gates }
     }
 
     #[inline]
@@ -40,17 +45,33 @@ impl Command {
 
     /// Positive until it has ended.
     pub(crate) fn status(&self) -> Result<i32> {
-        let param = spec::event::COMMAND_EXECUTION_STATUS.param();
-        // SAFETY: the event is live.
-        let answer = unsafe { ask!(self.driver(), param, clGetEventInfo(self.raw())) }?;
-        let status = match typed(param, answer)? {
-            ExecutionStatus::ECC_RECOVERED_IMG => ExecutionStatus::COMPLETE.raw(),
-            other => other.raw(),
-        };
+        let status = self.usual_status().map_or_else(|| self.any_status(), Ok)?;
         if status <= 0 {
             self.has_ended.store(true, Ordering::Release);
         }
         Ok(status)
+    }
+
+    /// Every wait asks, so one of the four good answers is spared the decoder.
+    fn usual_status(&self) -> Option<i32> {
+        let (name, mut status, mut size) = (sys::CL_EVENT_COMMAND_EXECUTION_STATUS, i32::MAX, 0);
+        let (room, place) = (size_of_val(&status), (&raw mut status).cast());
+        // SAFETY: the event is live, and the place has that much room.
+        unsafe { call!(self.driver(), clGetEventInfo(self.raw(), name, room, place, &mut size)) }
+            .ok()?;
+        let usual = ExecutionStatus::COMPLETE.raw()..=ExecutionStatus::QUEUED.raw();
+        (size == room && usual.contains(&status)).then_some(status)
+    }
+
+    #[cold]
+    fn any_status(&self) -> Result<i32> {
+        let param = spec::event::COMMAND_EXECUTION_STATUS.param();
+        // SAFETY: the event is live.
+        let answer = unsafe { ask!(self.driver(), param, clGetEventInfo(self.raw())) }?;
+        Ok(match typed(param, answer)? {
+            ExecutionStatus::ECC_RECOVERED_IMG => ExecutionStatus::COMPLETE.raw(),
+            other => other.raw(),
+        })
     }
 
     /// Whether it is known to have completed or failed.

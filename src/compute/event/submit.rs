@@ -137,11 +137,20 @@ impl<'a> Submit<'a> {
         enqueue: HostCommand<'_>,
     ) -> Result<()> {
         let (queue, record) = (self.queue, self.queue.in_flight());
-        if writes || !self.after.is_empty() || !record.may_block_in_driver() {
+        if !self.after.is_empty() || !record.may_block_in_driver() {
             return self.to_the_end(&mut |on, _| on.started(enqueue)).map(drop);
         }
-        let call = Call { queue, blocks: true, count: 0, list: null(), event: null_mut() };
-        record.settling(|| queue.own_context().with_room(&mut || enqueue(call)))
+        let (driver, mut raw) = (queue.driver(), null_mut());
+        let release = writes.then(|| driver.clReleaseEvent()).transpose()?;
+        let event = if writes { &raw mut raw } else { null_mut() };
+        let call = Call { queue, blocks: true, count: 0, list: null(), event };
+        record.settling(|| {
+            queue.own_context().with_room(&mut || enqueue(call))?;
+            let Some(release) = release else { return Ok(()) };
+            let event = loader::created("the command's event", raw, 0)?;
+            // SAFETY: a host command passes on the place for the event, so this is a new one.
+            Command::unshared(unsafe { Owned::new(event, driver, release) }, false).wait()
+        })
     }
 
     /// Runs `enqueue`, whose command uses borrowed host memory, and waits for the command. It is
