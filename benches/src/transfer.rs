@@ -121,7 +121,8 @@ fn images(c: &C, call: &str, (size, bytes, rounds, count): (&str, usize, usize, 
     };
     let with_ours = |_| {
         match call {
-            "zeros" => Image::zeros(context, desc).map(drop),
+            // Asking for the handle waits for the fill.
+            "zeros" => Image::zeros(context, desc).map(|image| _ = image.as_raw()),
             "from_slice" => Image::from_slice(context, desc, &host.borrow()).map(drop),
             "write" => image.write(queue, image.region(), &host.borrow()),
             "read" => image.read(queue, image.region(), &mut host.borrow_mut()),

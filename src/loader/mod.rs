@@ -156,10 +156,13 @@ impl Drop for Owned {
 /// Equality, hashing and `Debug` by handle, for a type with `as_raw`.
 macro_rules! identified_by_handle {
     ($type:ident) => {
+        identified_by_handle!($type, as_raw);
+    };
+    ($type:ident, $handle:ident) => {
         impl PartialEq for $type {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                self.as_raw() == other.as_raw()
+                self.$handle() == other.$handle()
             }
         }
 
@@ -167,13 +170,13 @@ macro_rules! identified_by_handle {
 
         impl std::hash::Hash for $type {
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                self.as_raw().hash(state);
+                self.$handle().hash(state);
             }
         }
 
         impl std::fmt::Debug for $type {
             fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                write!(f, "{}({:p})", stringify!($type), self.as_raw())
+                write!(f, "{}({:p})", stringify!($type), self.$handle())
             }
         }
     };

@@ -147,6 +147,9 @@ quirks! {
     OrdinaryMemoryMovesSlowly [NVIDIA]
         "A transfer that does not block copies ordinary memory on one thread"
         => "Large ones are staged, as blocking ones are on every device with memory of its own";
+    NewBuffersAreSlow [INTEL]
+        "Even a small buffer's pages are new each time, and passing its contents as it is created takes half as long again as writing them"
+        => "Contents above 64 KiB are written, huge pages are asked for from 4 MiB, and `zeros` waits for its fill";
     AliasesAreTrackedWhole [NVIDIA]
         "Using a buffer and its sub-buffer at once, or either on two queues, corrupts them, whichever bytes are used"
         => "Reads and mappings wait for all such commands. On every driver, a copy between the two goes through a temporary buffer";

@@ -26,6 +26,7 @@ mod tracked;
 mod transfers;
 #[path = "../support/watchdog.rs"]
 mod watchdog;
+mod zeros;
 
 use cl_info::{Buffer, Context, Device, Error, ErrorKind, Kernel, Program, Queue};
 use std::fmt::Debug;

@@ -107,12 +107,12 @@ impl Kernel {
                 if let ArgKind::Buffer(..) = given.kind {
                     self.check_access(index, memory)?;
                 }
-                return set_object(memory.own_context(), memory.as_raw()).map(|()| memory.class());
+                return set_object(memory.own_context(), memory.cl_mem()).map(|()| memory.class());
             }
             ArgKind::Image(image) => {
                 // All images have one Rust type, whatever their kind.
                 self.check_type(index, given)?;
-                set_object(image.own_context(), image.as_raw())
+                set_object(image.own_context(), image.cl_mem())
             }
             // SAFETY: the kernel is live, ours alone, and of the memory's context.
             ArgKind::Svm(view, _) => unsafe { view.pass(instance.raw.handle(), index as u32) },

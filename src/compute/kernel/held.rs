@@ -126,7 +126,9 @@ impl Kernel {
                 held.value_identity = small_value(bytes).unwrap_or(held.version);
                 (held.value_identity, bytes.len(), from_ref(bytes))
             }
-            (Kept::Buffer(kept, _), ArgKind::Buffer(new, _)) if new.class() == kept.class() => {
+            (Kept::Buffer(kept, _), ArgKind::Buffer(new, _))
+                if new.class() == kept.class() && !new.may_be_clearing() =>
+            {
                 *kept = new.clone();
                 let handle = from_ref(new.handle()).cast();
                 (new.serial(), new.class(), slice_from_raw_parts(handle, size_of::<Handle>()))

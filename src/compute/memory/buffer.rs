@@ -269,7 +269,7 @@ impl Untyped {
         let copy = |on: Submit<'_>, source: &Memory, from, sink: &Memory, to| {
             // SAFETY: each range is inside its buffer.
             unsafe {
-                enqueue!(on, clEnqueueCopyBuffer(source.as_raw(), sink.as_raw(), from, to, size))
+                enqueue!(on, clEnqueueCopyBuffer(source.cl_mem(), sink.cl_mem(), from, to, size))
             }
         };
         source.start_copy(on, from.clone().into(), (sink, to.clone().into()), &mut || match size {
@@ -307,6 +307,6 @@ impl<T> Clone for Buffer<T> {
 impl<T> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (element, len) = (std::any::type_name::<T>(), self.raw.len);
-        write!(f, "Buffer<{element}>({:p}, {len} elements)", self.as_raw())
+        write!(f, "Buffer<{element}>({:p}, {len} elements)", self.cl_mem())
     }
 }

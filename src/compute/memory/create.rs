@@ -1,18 +1,20 @@
 //! Making a buffer and giving it its first contents, by the fastest way.
 
 use super::buffer::{Untyped, bounds};
+use super::clearing::clears_unawaited;
 use super::flags::Flags;
 use super::given::Owner;
-use super::host::{HostBytes, allocation_size, has_own_memory, zeroed};
+use super::host::{HostBytes, allocation_size, ask_for_huge_pages, has_own_memory, is_cpu, zeroed};
 use super::resources::Lease;
 use super::storage::Storage;
-use crate::loader::{Owned, own};
+use super::window::{Part, READ, WRITE, Window};
+use crate::loader::{Owned, Quirk, own};
 use crate::spec::MemFlags;
-use crate::{Context, Memory, Result};
+use crate::{Context, Memory, Queue, Result};
 use bytemuck::Pod;
 use cl_info_derive::on_demand;
 use std::ffi::c_void;
-use std::ptr::null_mut;
+use std::ptr::{null_mut, slice_from_raw_parts_mut};
 use std::sync::Arc;
 
 /// What a new object starts with.
@@ -33,10 +35,12 @@ impl<'a> Contents<'a> {
     /// as it is created: that saves a command, but drivers then copy twice, and slowly.
     pub(super) fn queue(self, context: &Context, bytes: usize) -> Option<Lease<'_>> {
         let (device, others) = context.members().split_first()?;
+        let driver = context.driver();
         let largest_passed = match self {
             Self::Unwritten => return None,
-            Self::Zeros if context.driver().clEnqueueFillBuffer().is_err() => return None,
+            Self::Zeros if driver.clEnqueueFillBuffer().is_err() => return None,
             Self::Zeros if has_own_memory(device) => 16 << 10,
+            Self::Copy(_) if is_cpu(device) && !driver.has(Quirk::NewBuffersAreSlow) => 2 << 20,
             Self::Zeros | Self::Copy(_) => 64 << 10,
         };
         // A command would put it in one device's memory, and it may be meant for another's.
@@ -81,6 +85,9 @@ impl Untyped {
             return contents.passed(bytes, make);
         };
         let (buffer, on) = (make(None)?, (&*queue).into());
+        if has_untouched_pages(&queue, bytes) {
+            buffer.prefer_huge_pages(&queue);
+        }
         match contents {
             Contents::Copy(data) if flags.host_access.allows(true) => {
                 // SAFETY: the command is over before the borrow is.
@@ -90,10 +97,28 @@ impl Untyped {
                 let between = Self::create(context, len, element, Flags::default(), contents)?;
                 between.copy_to(on, bounds(..), &buffer, 0).and_then(|copied| copied.wait())
             }
+            _ if clears_unawaited(context, bytes) => buffer.start_clearing(&queue),
             _ => buffer.clear_now(&queue, bytes),
         }
         .map_err(|error| error.context(format_args!("allocating {bytes} bytes")))?;
         Ok(buffer)
+    }
+
+    /// A CPU driver's new buffer is the host's memory, not yet touched, and a mapping tells where.
+    /// If there can be none, the buffer is only slower to fill.
+    #[on_demand]
+    fn prefer_huge_pages(&self, queue: &Queue) {
+        let (host, all) = (self.memory.storage().flags.host_access, Part::Bytes(0..self.bytes()));
+        let flags = match [false, true].map(|writes| host.allows(writes)) {
+            [true, _] => READ,
+            [_, true] => WRITE,
+            _ => return,
+        };
+        // SAFETY: the range is the whole of a buffer that no one else has yet.
+        let mapped = unsafe { Window::open(queue.into(), &self.memory, flags, &all, true) };
+        if let Ok((window, _)) = mapped {
+            ask_for_huge_pages(slice_from_raw_parts_mut(window.start(), self.bytes()));
+        }
     }
 
     /// Room for bytes on their way elsewhere, which the host never sees.
@@ -119,6 +144,13 @@ impl Untyped {
         let storage = Storage::new(flags, Some(owner.clone()));
         Ok(Self { memory: Memory::new(handle, context, storage, None), len, element })
     }
+}
+
+/// Whether a new buffer of `bytes` is host memory, much of which the system has yet to supply.
+fn has_untouched_pages(queue: &Queue, bytes: usize) -> bool {
+    // The C library may reuse its memory for up to 32 MiB.
+    let smallest = if queue.driver().has(Quirk::NewBuffersAreSlow) { 4 << 20 } else { 32 << 20 };
+    bytes >= smallest && is_cpu(queue.own_device())
 }
 
 /// # Safety

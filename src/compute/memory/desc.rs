@@ -200,7 +200,7 @@ impl ImageDesc {
             _ => &buffer.memory,
         };
         // SAFETY: the buffer is live and holds every row.
-        unsafe { self.create(context, row, named.as_raw(), null_mut()) }
+        unsafe { self.create(context, row, named.cl_mem(), null_mut()) }
     }
 
     fn check_2d_over(&self, device: &DeviceInfo, start: usize) -> Result<()> {

@@ -3,14 +3,14 @@
 use super::buffer::{Bounds, Untyped, bounds};
 use super::create::Contents;
 use super::flags::Flags;
-use super::host::{HostBytes, zeroed};
+use super::host::{HostBytes, is_cpu, zeroed};
 use super::passage::Passage;
 use crate::compute::event::Submit;
-use crate::compute::event::submit::enqueue;
+use crate::compute::event::submit::{Call, enqueue};
 use crate::loader::call;
-use crate::spec::DeviceType;
 use crate::{Event, Queue, Result};
 use cl_info_derive::on_demand;
+use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
@@ -19,15 +19,14 @@ const WIDEST_PATTERN: usize = 128;
 /// The width of pattern that fills `bytes` fastest, if it is a multiple of the one wanted. CPU drivers
 /// copy a pattern at a time, and a GPU stores 16 bytes at once.
 fn fastest_width(queue: &Queue, bytes: &Range<usize>) -> usize {
-    let is_cpu = queue.own_device().device_type().is_ok_and(|kind| kind.contains(DeviceType::CPU));
-    let best = if is_cpu { WIDEST_PATTERN } else { 16 };
+    let best = if is_cpu(queue.own_device()) { WIDEST_PATTERN } else { 16 };
     1 << (best | bytes.start | bytes.end).trailing_zeros()
 }
 
 impl Untyped {
     #[on_demand]
     pub(super) fn fill(&self, on: Submit<'_>, range: Bounds, pattern: &[u8]) -> Result<Event> {
-        let (raw, range) = (self.memory.as_raw(), self.range(range)?);
+        let (raw, range) = (self.memory.cl_mem(), self.range(range)?);
         let can_fill = pattern.len().is_power_of_two()
             && pattern.len() <= WIDEST_PATTERN
             && on.queue.driver().clEnqueueFillBuffer().is_ok();
@@ -64,30 +63,54 @@ impl Untyped {
 
     /// Zeroes the first `bytes` of a buffer that no one else has yet, on a private queue.
     pub(super) fn clear_now(&self, queue: &Queue, bytes: usize) -> Result<()> {
-        let (raw, zeros) = (self.memory.as_raw(), [0_u8; WIDEST_PATTERN]);
-        // An odd end gets a command of its own, so that it does not slow the rest.
-        let bulk = bytes - bytes % WIDEST_PATTERN;
-        for part in [0..bulk, bulk..bytes].into_iter().filter(|part| !part.is_empty()) {
-            let (width, zeros) = (fastest_width(queue, &part), zeros.as_ptr().cast());
-            let (driver, _turn) = (queue.driver(), queue.driver().command_turn());
-            // SAFETY: the part is inside the buffer, and the driver copies the pattern at once.
-            queue.own_context().with_room(&mut || unsafe {
-                call!(
-                    driver,
-                    clEnqueueFillBuffer(
-                        queue.as_raw(),
-                        raw,
-                        zeros,
-                        width,
-                        part.start,
-                        part.len(),
-                        0,
-                        null(),
-                        null_mut()
-                    )
-                )
-            })?;
+        let last = self.clear_all_but_last(queue, bytes)?;
+        self.clear_without_event(queue, last).and_then(|()| queue.finish())
+    }
+
+    /// The same for all of it, without waiting.
+    pub(super) fn start_clearing(&self, queue: &Queue) -> Result<()> {
+        let last = self.clear_all_but_last(queue, self.bytes())?;
+        let mut fill = |call: Call<'_>| self.enqueue_zeros(queue, &last, call.event);
+        self.memory.leave_clearing(Submit::from(queue).started(&mut fill)?)
+    }
+
+    /// An odd end gets a command of its own, so that it does not slow the rest. Gives what is left.
+    fn clear_all_but_last(&self, queue: &Queue, bytes: usize) -> Result<Range<usize>> {
+        match bytes - bytes % WIDEST_PATTERN {
+            bulk if bulk == 0 || bulk == bytes => Ok(0..bytes),
+            bulk => self.clear_without_event(queue, 0..bulk).map(|()| bulk..bytes),
         }
-        queue.finish()
+    }
+
+    fn clear_without_event(&self, queue: &Queue, part: Range<usize>) -> Result<()> {
+        let _turn = queue.driver().command_turn();
+        queue.own_context().with_room(&mut || self.enqueue_zeros(queue, &part, null_mut()))
+    }
+
+    fn enqueue_zeros(
+        &self,
+        queue: &Queue,
+        part: &Range<usize>,
+        event: *mut *mut c_void,
+    ) -> Result<()> {
+        let (raw, width) = (self.memory.cl_mem(), fastest_width(queue, part));
+        let zeros = const { &[0_u8; WIDEST_PATTERN] }.as_ptr().cast();
+        // SAFETY: the part is inside the buffer, and the place for the event is null or live.
+        unsafe {
+            call!(
+                queue.driver(),
+                clEnqueueFillBuffer(
+                    queue.as_raw(),
+                    raw,
+                    zeros,
+                    width,
+                    part.start,
+                    part.len(),
+                    0,
+                    null(),
+                    event
+                )
+            )
+        }
     }
 }

@@ -156,7 +156,7 @@ impl Guard {
         if way != Way::Later {
             in_flight::wait_for(memory.own_context().as_raw(), &touch)?;
         }
-        storage.follow_clearing(on.queue)?;
+        memory.follow_clearing(on.queue)?;
         Ok(Self {
             view: None,
             start: std::ptr::null_mut(),

@@ -12,6 +12,10 @@ pub(crate) fn has_own_memory(device: &DeviceInfo) -> bool {
         && device.device_type().is_ok_and(|kind| !kind.contains(DeviceType::CPU))
 }
 
+pub(super) fn is_cpu(device: &DeviceInfo) -> bool {
+    device.device_type().is_ok_and(|kind| kind.contains(DeviceType::CPU))
+}
+
 /// The host's end of a transfer.
 #[derive(Clone, Copy)]
 pub(super) enum HostBytes {
@@ -118,22 +122,23 @@ pub(super) use std::ptr::copy_nonoverlapping as copy_past_cache;
 
 /// Supplying small pages takes several times longer than filling them.
 #[cfg(any(target_os = "linux", target_os = "android"))]
-pub(in crate::compute) fn ask_for_huge_pages(bytes: &mut [u8]) {
+pub(in crate::compute) fn ask_for_huge_pages(bytes: *mut [u8]) {
     const HUGE_PAGE: usize = 2 << 20;
     const MADV_HUGEPAGE: std::ffi::c_int = 14;
     // SAFETY: this is the C library's declaration.
     unsafe extern "C" {
         fn madvise(start: *mut u8, len: usize, advice: std::ffi::c_int) -> std::ffi::c_int;
     }
-    let skip = bytes.as_ptr().addr().wrapping_neg() % HUGE_PAGE;
-    if let Some(rest) = bytes.get_mut(skip..).filter(|rest| rest.len() >= HUGE_PAGE) {
-        // SAFETY: the pages are ours, and the advice changes no byte. It may be refused.
-        unsafe { madvise(rest.as_mut_ptr(), rest.len() - rest.len() % HUGE_PAGE, MADV_HUGEPAGE) };
+    let skip = bytes.addr().wrapping_neg() % HUGE_PAGE;
+    let (start, rest) = (bytes.cast::<u8>().wrapping_add(skip), bytes.len().saturating_sub(skip));
+    if rest >= HUGE_PAGE {
+        // SAFETY: the advice changes no byte, whatever the address. It may be refused.
+        unsafe { madvise(start, rest - rest % HUGE_PAGE, MADV_HUGEPAGE) };
     }
 }
 
 #[cfg(not(any(target_os = "linux", target_os = "android")))]
-pub(in crate::compute) fn ask_for_huge_pages(_: &mut [u8]) {}
+pub(in crate::compute) fn ask_for_huge_pages(_: *mut [u8]) {}
 
 /// The size of an allocation of `len` elements, if a device of `context` allows it.
 pub(super) fn allocation_size(context: &Context, len: usize, element: usize) -> Result<usize> {

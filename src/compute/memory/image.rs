@@ -1,6 +1,7 @@
 //! Images.
 
 use super::buffer::{Untyped, bounds};
+use super::clearing::clears_unawaited;
 use super::create::Contents;
 use super::flags::Flags;
 use super::format::pixel_size;
@@ -51,8 +52,8 @@ struct Inner {
     cache: Cache,
 }
 
-identified_by_handle!(Image);
-answers!(Image, image, |this| this.driver(), this.0.cache, clGetImageInfo(this.as_raw()), parent: among(&[this.parent_memory()?]));
+identified_by_handle!(Image, cl_mem);
+answers!(Image, image, |this| this.driver(), this.0.cache, clGetImageInfo(this.cl_mem()), parent: among(&[this.parent_memory()?]));
 
 #[on_demand]
 impl Image {
@@ -113,15 +114,19 @@ impl Image {
         let image = make(None)?;
         match contents {
             Contents::Copy(data) => image.write(&*queue, image.region(), data),
-            _ => image
-                .fill_bits((&*queue).into(), image.region(), [0; 4])
-                .and_then(|filled| filled.wait()),
+            _ => image.fill_bits((&*queue).into(), image.region(), [0; 4]).and_then(|fill| {
+                match clears_unawaited(context, bytes) {
+                    true => image.leave_clearing(fill),
+                    false => fill.wait(),
+                }
+            }),
         }
         .map(|()| image)
     }
 
     fn over(buffer: &Untyped, desc: ImageDesc) -> Result<Self> {
         // A driver may read the buffer as it makes the image.
+        buffer.memory.await_private_clearing()?;
         let _claim =
             buffer.memory.storage().claim(buffer.memory.whole(), false, Purpose::Command)?;
         let handle = desc.create_over(buffer)?;
@@ -287,7 +292,7 @@ impl Image {
 
     fn fill_bits(&self, on: Submit<'_>, region: Region, color: [u32; 4]) -> Result<Event> {
         super::desc::require_image_commands(on.queue)?;
-        let (raw, origin, size) = (self.as_raw(), region.origin.as_ptr(), region.size.as_ptr());
+        let (raw, origin, size) = (self.cl_mem(), region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and the driver copies the colour at once.
         self.start(on, self.footprint(region), true, &mut || unsafe {
             enqueue!(on, clEnqueueFillImage(raw, color.as_ptr().cast(), origin, size))

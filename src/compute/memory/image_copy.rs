@@ -38,7 +38,7 @@ impl Image {
         }
         super::desc::require_image_commands(on.queue)?;
         let (from_bytes, to_bytes) = (self.footprint(from), target.footprint(to));
-        let (source, sink) = (self.as_raw(), target.as_raw());
+        let (source, sink) = (self.cl_mem(), target.cl_mem());
         let (start, end, size) = (from.origin.as_ptr(), to.origin.as_ptr(), from.size.as_ptr());
         // SAFETY: each region is inside its image.
         let copy = || unsafe { enqueue!(on, clEnqueueCopyImage(source, sink, start, end, size)) };
@@ -97,7 +97,7 @@ impl Image {
         let by_layers = self.desc().kind == MemObjectType::IMAGE1D_ARRAY
             && self.driver().has(Quirk::NoCopiesBetweenBuffersAnd1dArrays);
         let (named, shift) = buffer.memory.for_shaped_copies();
-        let (image, raw, start) = (self.as_raw(), named.as_raw(), shift + span.start);
+        let (image, raw, start) = (self.cl_mem(), named.cl_mem(), shift + span.start);
         let (origin, size) = (region.origin.as_ptr(), region.size.as_ptr());
         // SAFETY: the region is inside the image, and packed it is inside the buffer.
         let mut copy = || unsafe {
@@ -127,8 +127,8 @@ impl Image {
         let mut last = if to_buffer { on.turn_marker() } else { exchange(on) }?;
         for layer in 0..layers {
             let (ours, theirs, size) = (
-                (self.as_raw(), [x, first + layer, 0]),
-                (flat.as_raw(), [0, layer, 0]),
+                (self.cl_mem(), [x, first + layer, 0]),
+                (flat.cl_mem(), [0, layer, 0]),
                 [width, 1, 1],
             );
             let ((source, from), (sink, to)) =

@@ -13,7 +13,7 @@ use cl_info_derive::on_demand;
 /// An image, while its size is being read.
 struct Unchecked<'a>(&'a Memory, Cache);
 
-answers!(Unchecked<'_>, image, |this| this.0.driver(), this.1, clGetImageInfo(this.0.as_raw()));
+answers!(Unchecked<'_>, image, |this| this.0.driver(), this.1, clGetImageInfo(this.0.cl_mem()));
 
 #[on_demand]
 impl ImageDesc {

@@ -4,6 +4,7 @@
 mod aligned;
 pub(super) mod buffer;
 mod builder;
+mod clearing;
 mod create;
 mod desc;
 mod fill;

@@ -14,7 +14,7 @@ use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A memory object of any kind. [`Buffer`](crate::Buffer) and [`Image`](crate::Image) deref to it
 /// for its getters. As a kernel argument it fits any `global` or `constant` parameter.
@@ -54,13 +54,20 @@ struct Near {
     serial: u64,
     handle: Handle,
     class: usize,
+    /// Its storage had a clearing when it last looked.
+    may_be_clearing: AtomicBool,
 }
 
 impl Near {
-    fn new(handle: &Owned, context: &Context, storage: &Storage) -> Self {
+    fn new(handle: &Owned, context: &Context, storage: &Storage, may_be_clearing: bool) -> Self {
         // A handle is the address of at least a pointer, so two are further apart than these.
         let class = context.as_raw().addr() + storage.flags.access as usize;
-        Self { serial: serial(), handle: Handle::from_raw(handle.raw()), class }
+        Self {
+            serial: serial(),
+            handle: Handle::from_raw(handle.raw()),
+            class,
+            may_be_clearing: may_be_clearing.into(),
+        }
     }
 }
 
@@ -82,13 +89,13 @@ impl Drop for Inner {
 /// The longest chain of parents: an image of an image of a sub-buffer of a buffer.
 const MOST_ANCESTORS: usize = 3;
 
-identified_by_handle!(Memory);
+identified_by_handle!(Memory, cl_mem);
 answers!(
     Memory,
     mem,
     |this| this.driver(),
     this.0.cache,
-    clGetMemObjectInfo(this.as_raw()),
+    clGetMemObjectInfo(this.cl_mem()),
     parent: among(&[&this.0.context]).or_else(|| among(&[this.parent_memory()?]))
 );
 
@@ -105,7 +112,7 @@ impl Memory {
             (handle.into(), Arc::new(storage), Default::default());
         let sub_buffers = SubBuffers::of(&handle);
         Self(Arc::new(Inner {
-            near: Near::new(&handle, &context, &storage),
+            near: Near::new(&handle, &context, &storage, false),
             handle,
             parent,
             extent,
@@ -122,7 +129,7 @@ impl Memory {
         let handle = handle.into();
         self.0.storage.has_aliases.store(true, Relaxed);
         Self(Arc::new(Inner {
-            near: Near::new(&handle, &self.0.context, &self.0.storage),
+            near: Near::new(&handle, &self.0.context, &self.0.storage, self.may_be_clearing()),
             handle,
             sub_buffers: SubBuffers::default(),
             parent: Some(self.clone()),
@@ -137,6 +144,7 @@ impl Memory {
     /// A sub-buffer of these `bytes` of a buffer that has no parent.
     #[on_demand]
     pub(super) fn cut(&self, bytes: Range<usize>) -> Result<Self> {
+        self.await_private_clearing()?;
         let Inner { sub_buffers, context, handle, storage, .. } = &*self.0;
         let part = sub_buffers.make(context, (handle, storage), bytes.clone())?;
         Ok(self.view(part, bytes.into()))
@@ -171,7 +179,7 @@ impl Memory {
     }
 
     pub(in crate::compute) fn whole(&self) -> Touch {
-        let (allocation, object) = (self.root().0.as_raw().addr(), self.as_raw().addr());
+        let (allocation, object) = (self.root().0.cl_mem().addr(), self.cl_mem().addr());
         let Range { start, end } = self.0.extent.span();
         let has_aliases = self.0.storage.has_aliases.load(Relaxed);
         Touch { allocation, bytes: self.0.extent, object, object_bytes: [start, end], has_aliases }
@@ -200,15 +208,16 @@ impl Memory {
     pub(in crate::compute) fn serial_for_launch(&self, queue: &Queue, writes: bool) -> Result<u64> {
         if self.0.storage.needs_care() {
             let writes = writes && self.kernel_access() != Access::ReadOnly;
-            self.0.storage.admit_launch(queue, self.whole(), writes)?;
+            self.0.storage.admit_launch(self.whole(), writes)?;
         }
-        Ok(self.0.near.serial)
+        self.follow_clearing(queue).map(|()| self.0.near.serial)
     }
 
     /// The same number, if any launch may use it as it likes.
     #[inline]
     pub(in crate::compute) fn serial_if_free(&self) -> Option<u64> {
-        (!(any_needs_care() && self.0.storage.needs_care())).then_some(self.0.near.serial)
+        let needs_care = self.may_be_clearing() || any_needs_care() && self.0.storage.needs_care();
+        (!needs_care).then_some(self.0.near.serial)
     }
 
     /// The same number, whatever a launch may do.
@@ -233,10 +242,26 @@ impl Memory {
         self.0.storage.flags.access
     }
 
-    /// The `cl_mem`, valid while `self` lives.
+    #[inline]
+    pub(super) fn clearing_flag(&self) -> &AtomicBool {
+        &self.0.near.may_be_clearing
+    }
+
+    /// The handle, for our own calls.
+    #[inline]
+    pub(in crate::compute) fn cl_mem(&self) -> *mut c_void {
+        self.0.near.handle.as_raw()
+    }
+
+    /// The `cl_mem`, valid while `self` lives. If `zeros` has only just made the object, this waits
+    /// until it is filled, so that other code may use it on any queue.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.0.near.handle.as_raw()
+        if self.may_be_clearing() {
+            // A failure is kept for the next call that can report it.
+            let _ = self.await_private_clearing();
+        }
+        self.cl_mem()
     }
 
     /// Adopts a memory object of any kind from other code. It takes a reference of its own.

@@ -36,7 +36,7 @@ unsafe impl Sync for Passage {}
 
 impl Passage {
     pub(super) fn linear(buffer: &Memory, start: usize, host: HostBytes) -> Self {
-        let (object, len) = (Handle::from_raw(buffer.as_raw()), host.len());
+        let (object, len) = (Handle::from_raw(buffer.cl_mem()), host.len());
         let (origin, size) = ([start, 0, 0], [len, 1, 1]);
         Self { object, layout: Layout::Linear, origin, size, unit: 1, host, host_pitch: [len; 2] }
     }
@@ -48,7 +48,7 @@ impl Passage {
         host_pitch: [usize; 2],
     ) -> Self {
         let (object, layout) = (
-            Handle::from_raw(buffer.as_raw()),
+            Handle::from_raw(buffer.cl_mem()),
             Layout::Rect { row: bytes.row_pitch, slice: bytes.slice_pitch },
         );
         Self { object, layout, origin: bytes.origin(), size: bytes.size, unit: 1, host, host_pitch }
@@ -60,7 +60,7 @@ impl Passage {
         host: HostBytes,
         host_pitch: [usize; 2],
     ) -> Self {
-        let object = Handle::from_raw(image.as_raw());
+        let object = Handle::from_raw(image.cl_mem());
         Self { object, layout: Layout::Image(kind), origin, size, unit: pixel, host, host_pitch }
     }
 

@@ -1,6 +1,7 @@
 //! Reusing the memory of temporary buffers.
 
 use super::buffer::{Untyped, bounds};
+use super::clearing::Clearing;
 use super::create::allocate;
 use super::host::allocation_size;
 use super::storage::Storage;
@@ -88,7 +89,7 @@ impl Pool {
     pub fn zeros<T: Pod>(&self, queue: &Queue, len: usize) -> Result<Buffer<T>> {
         let buffer = self.lend(queue, len, size_of::<T>())?;
         let cleared = buffer.as_bytes().fill(queue.into(), bounds(..), &[0])?;
-        buffer.memory.storage().set_clearing(Some(cleared));
+        buffer.memory.set_clearing(Clearing::Queued(cleared));
         Ok(Buffer::typed(buffer))
     }
 

@@ -172,7 +172,7 @@ impl Side<'_> {
 
     fn enqueue_copy(self, on: Submit<'_>, target: Side<'_>) -> Result<Event> {
         let (source, sink, from, to) =
-            (self.buffer.as_raw(), target.buffer.as_raw(), self.bytes, target.bytes);
+            (self.buffer.cl_mem(), target.buffer.cl_mem(), self.bytes, target.bytes);
         let origins = [from.origin(), to.origin()];
         // SAFETY: each box is inside its buffer.
         unsafe {

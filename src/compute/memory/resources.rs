@@ -7,6 +7,7 @@ use crate::in_flight::{Table, table};
 use crate::spec::Status;
 use crate::sync::lock;
 use crate::{Context, Device, Error, Queue, Result};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, Weak};
 
 /// More are made while more threads need one, and then dropped.
@@ -17,6 +18,8 @@ pub(crate) struct Resources {
     context: usize,
     pub(super) stager: Stager,
     idle_queues: Mutex<Vec<Queue>>,
+    /// The bytes of all the fills that `zeros` might have left running. It wraps.
+    pub(super) unawaited_bytes: AtomicUsize,
     pub(super) pools: Mutex<Vec<Weak<Shelf>>>,
 }
 
@@ -26,8 +29,8 @@ impl Resources {
     pub(crate) fn of(context: &Context) -> Arc<Self> {
         let (context, mut all) = (context.as_raw().addr(), lock(&BY_CONTEXT));
         all.get(&context).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let (stager, idle_queues, pools) = Default::default();
-            let new = Arc::new(Self { context, stager, idle_queues, pools });
+            let (stager, idle_queues, unawaited_bytes, pools) = Default::default();
+            let new = Arc::new(Self { context, stager, idle_queues, unawaited_bytes, pools });
             all.insert(context, Arc::downgrade(&new));
             new
         })

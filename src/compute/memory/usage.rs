@@ -25,7 +25,7 @@ impl Memory {
     fn begin(&self, on: Submit<'_>, bytes: Footprint, writes: bool) -> Result<Claim> {
         self.require_context_of(on)?;
         let claim = self.storage().claim(self.touch(bytes), writes, Purpose::Command)?;
-        self.storage().follow_clearing(on.queue).map(|()| claim)
+        self.follow_clearing(on.queue).map(|()| claim)
     }
 
     /// Runs `enqueue`, whose command reads or `writes` these `bytes`.
@@ -127,7 +127,7 @@ impl Memory {
 
     #[on_demand]
     fn migrate_with(&self, on: Submit<'_>, flags: u64) -> Result<Event> {
-        let (raw, all) = (self.as_raw(), self.own_bytes());
+        let (raw, all) = (self.cl_mem(), self.own_bytes());
         let (driver, devices) = (self.driver(), self.own_context().members());
         let races = driver.has(Quirk::MigrationRacesWithCommands);
         if races && !devices.iter().any(|device| has_own_memory(device))

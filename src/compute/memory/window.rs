@@ -113,7 +113,7 @@ impl Window {
         part: &Part,
         waits: bool,
     ) -> Result<(Self, Option<Event>)> {
-        let (driver, raw, mut window) = (memory.driver(), memory.as_raw(), None);
+        let (driver, raw, mut window) = (memory.driver(), memory.cl_mem(), None);
         let mut map = |call: Call<'_>| {
             if matches!(part, Part::Pixels(_)) {
                 super::desc::require_image_commands(call.queue)?;
@@ -203,7 +203,7 @@ impl Window {
             let mut windows = lock(&LARGE_WINDOWS);
             windows.iter().position(|it| *it == addresses).map(|at| windows.swap_remove(at));
         }
-        let (on, raw) = (queue.after(after), self.memory.as_raw());
+        let (on, raw) = (queue.after(after), self.memory.cl_mem());
         // It may be the last thing that a process does, so the exit must find it as it does a launch.
         wait_at_exit(queue.driver());
         // SAFETY: the pointer came from mapping this object, and the window is going away.
