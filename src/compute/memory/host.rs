@@ -96,7 +96,7 @@ pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, len: usize) {
         if head < tail {
             std::arch::asm!(
                 "2:",
-                "prefetcht1 [{from} + {at} + 1024]",
+                "prefetcht1 [{from} + {at} + 4096]",
                 ".irp lane, 0, 16, 32, 48",
                 "movdqu {bytes}, [{from} + {at} + \\lane]",
                 "movntdq [{to} + {at} + \\lane], {bytes}",

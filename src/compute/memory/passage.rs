@@ -168,7 +168,7 @@ impl Passage {
         })
     }
 
-    /// How many pieces of at most `chunk` bytes it has. A chunk holds a pixel at least.
+    /// How many pieces of at most `chunk` bytes it has. A piece has a pixel at least.
     pub(super) fn pieces(&self, chunk: usize) -> usize {
         self.size.iter().zip(self.tile(chunk)).map(|(whole, part)| whole.div_ceil(part)).product()
     }
@@ -187,6 +187,13 @@ impl Passage {
         piece.host =
             self.host.at(self.host.start().wrapping_add(skipped), self.host.len() - skipped);
         piece
+    }
+
+    /// Where this piece of `whole` starts, if that is packed.
+    pub(super) fn offset_in(&self, whole: &Self) -> usize {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.origin[axis] - whole.origin[axis]);
+        let [row, slice] = whole.packed_pitch();
+        x * self.unit + y * row + z * slice
     }
 
     /// The same box, with its host's end packed at `slot`.

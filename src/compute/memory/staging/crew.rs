@@ -1,28 +1,23 @@
-//! The threads that copy. Each has two pinned chunks, and fills or empties one while the device
-//! works on the other.
+//! The threads that copy. Once they have pinned their chunks they never call the driver.
 
-use crate::compute::event::Submit;
-use crate::compute::memory::host::{Copier, copy_past_cache};
+use super::chunks::Chunks;
+use crate::Queue;
+use crate::compute::memory::host::Copier;
 use crate::compute::memory::passage::Passage;
 use crate::compute::memory::window::Window;
 use crate::in_flight::hold_exit;
 use crate::sync::lock;
-use crate::{Error, Event, Queue, Result};
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
-use std::thread::{JoinHandle, Thread};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-/// Waking a thread can take as long as a chunk does, so a caller first waits awake.
-const WAKEFUL: Duration = Duration::from_millis(2);
+/// Waking a thread takes longer than a part does, so one that has just worked waits awake.
+const WAKEFUL: Duration = Duration::from_micros(200);
 
-/// Below this, a command's own cost outweighs its bytes'.
-const SMALLEST_PIECE: usize = 512 << 10;
-/// A write of this much is limited by the host's memory. It spares that by leaving its pieces in the
-/// processor's cache, where the device finds those of up to `CACHED_PIECE`.
-const SMALLEST_CACHED_WRITE: usize = 64 << 20;
-const CACHED_PIECE: usize = 1 << 20;
+/// How many chunks there are to a thread.
+pub(super) const CHUNKS_EACH: usize = 2;
 
 /// Dropping it ends its threads.
 pub(super) struct Crew {
@@ -31,98 +26,89 @@ pub(super) struct Crew {
 }
 
 struct Board {
-    chunk: usize,
+    chunks: Chunks,
     state: Mutex<State>,
+    /// Whether there is a task, without the lock.
+    has_tasks: AtomicBool,
     has_news: Condvar,
 }
 
 #[derive(Default)]
 struct State {
-    /// Each with its next piece. They take turns, so a short one does not wait for a long one.
-    jobs: VecDeque<(Arc<Job>, usize)>,
-    starting: usize,
-    ready: usize,
+    /// Oldest first, each with its next part.
+    tasks: VecDeque<(Arc<Task>, usize)>,
     is_dismissed: bool,
 }
 
-/// One transfer, whose caller waits until no piece is left.
-struct Job {
-    passage: Passage,
-    queue: Queue,
-    copy: Copier,
-    chunk: usize,
-    pieces: usize,
+/// Copying one piece to or from its chunk, in parts.
+pub(super) struct Task {
+    piece: Passage,
+    chunk: *mut u8,
+    part: usize,
+    parts: usize,
     left: AtomicUsize,
-    error: Mutex<Option<Error>>,
-    caller: Thread,
+    copy: Copier,
 }
 
-struct PinnedChunk {
-    chunk: Option<Window>,
-    /// The piece that the device has been given.
-    sent: Option<(Arc<Job>, Passage, Event)>,
-}
+// SAFETY: each part of the chunk goes to one thread.
+unsafe impl Send for Task {}
+// SAFETY: as above.
+unsafe impl Sync for Task {}
 
 impl Crew {
-    /// Starts threads, which then pin their chunks. Those that cannot are done without.
+    /// Starts threads, which then pin the chunks. Those that cannot be had are done without.
     pub(super) fn hire(queue: &Queue, threads: usize, chunk: usize) -> Self {
-        let state = Mutex::new(State { starting: threads, ..State::default() });
-        let board = Arc::new(Board { chunk, state, has_news: Condvar::new() });
+        let (chunks, (state, has_tasks, has_news)) =
+            (Chunks::expecting(CHUNKS_EACH * threads, chunk), Default::default());
+        let board = Arc::new(Board { chunks, state, has_tasks, has_news });
         let spawn = |_| {
             let (theirs, queue) = (board.clone(), queue.clone());
             let builder = std::thread::Builder::new().name("cl-info staging".to_owned());
-            builder.spawn(move || work(&theirs, queue)).inspect_err(|_| board.report(false)).ok()
+            let spawned = builder.spawn(move || {
+                (0..CHUNKS_EACH).for_each(|_| theirs.chunks.deliver(theirs.pin(&queue)));
+                drop(queue);
+                theirs.work();
+            });
+            spawned.inspect_err(|_| (0..CHUNKS_EACH).for_each(|_| board.chunks.deliver(None))).ok()
         };
         Self { threads: (0..threads).filter_map(spawn).collect(), board }
     }
 
-    /// Whether every thread has pinned its chunks or given up.
-    pub(super) fn has_started(&self) -> bool {
-        lock(&self.board.state).starting == 0
+    pub(super) fn chunks(&self) -> &Chunks {
+        &self.board.chunks
     }
 
-    /// How many threads work or may come to.
-    pub(super) fn size(&self) -> usize {
-        let state = lock(&self.board.state);
-        state.starting + state.ready
-    }
-
-    /// Moves `passage` on `queue`, which has no other commands. When it returns, none is running.
+    /// Starts copying `piece` to or from `chunk`, in parts of at most `part` bytes.
     ///
     /// # Safety
-    /// As for [`Passage::enqueue`].
-    pub(super) unsafe fn transfer(&self, queue: &Queue, passage: &Passage) -> Result<()> {
-        // Each thread should have two pieces, so that copying and the device's work overlap.
-        let share = passage.bytes() / (2 * self.threads.len().max(1));
-        let (largest, copy): (usize, Copier) =
-            match passage.writes() && passage.bytes() >= SMALLEST_CACHED_WRITE {
-                true => (CACHED_PIECE, std::ptr::copy_nonoverlapping),
-                false => (usize::MAX, copy_past_cache),
-            };
-        let chunk = share.next_multiple_of(SMALLEST_PIECE).clamp(SMALLEST_PIECE, largest);
-        let chunk = chunk.min(self.board.chunk);
-        let pieces = passage.pieces(chunk);
-        let (left, caller) = (pieces.into(), std::thread::current());
-        let job = Arc::new(Job {
-            passage: *passage,
-            queue: queue.clone(),
-            copy,
-            chunk,
-            pieces,
-            left,
-            error: Mutex::new(None),
-            caller,
-        });
+    /// As for [`Passage::copy_with`], until [`finish`](Self::finish) has returned.
+    pub(super) unsafe fn start(
+        &self,
+        piece: Passage,
+        chunk: *mut u8,
+        part: usize,
+        copy: Copier,
+    ) -> Arc<Task> {
+        let parts = piece.pieces(part);
+        let task = Arc::new(Task { piece, chunk, part, parts, left: parts.into(), copy });
         let mut state = lock(&self.board.state);
-        state.jobs.push_back((job.clone(), 0));
-        state.fail_if_deserted();
+        state.tasks.push_back((task.clone(), 0));
+        self.board.has_tasks.store(true, Ordering::Relaxed);
         drop(state);
-        self.board.has_news.notify_all();
-        let began = Instant::now();
-        while job.left.load(Ordering::Acquire) > 0 {
-            if began.elapsed() < WAKEFUL { std::thread::yield_now() } else { std::thread::park() }
+        match parts {
+            1 => self.board.has_news.notify_one(),
+            _ => self.board.has_news.notify_all(),
         }
-        lock(&job.error).take().map_or(Ok(()), Err)
+        task
+    }
+
+    /// Works along until `task` is done.
+    pub(super) fn finish(&self, task: &Task) {
+        while task.left.load(Ordering::Acquire) > 0 {
+            if !self.board.copy_a_part() {
+                std::thread::yield_now();
+            }
+        }
     }
 }
 
@@ -130,120 +116,53 @@ impl Drop for Crew {
     fn drop(&mut self) {
         lock(&self.board.state).is_dismissed = true;
         self.board.has_news.notify_all();
-        // The last context can be dropped inside a turn of the driver, which the threads would need.
+        // The last context can be dropped inside a turn of the driver, which pinning would need.
         if !crate::loader::Turn::is_held() {
             self.threads.drain(..).for_each(|thread| drop(thread.join()));
         }
     }
 }
 
-impl State {
-    fn fail_if_deserted(&mut self) {
-        while self.starting + self.ready == 0
-            && let Some((job, next)) = self.jobs.pop_front()
-        {
-            job.end(job.pieces - next, Err(Error::unsupported("no thread has pinned memory")));
-        }
-    }
-}
-
 impl Board {
-    fn report(&self, is_ready: bool) {
-        let mut state = lock(&self.state);
-        state.starting -= 1;
-        state.ready += usize::from(is_ready);
-        state.fail_if_deserted();
+    fn pin(&self, queue: &Queue) -> Option<Window> {
+        let _running = hold_exit().filter(|_| !lock(&self.state).is_dismissed)?;
+        Window::pin(queue, self.chunks.size).ok()
     }
 
-    /// With `waits`, there is none only when the thread is to end.
-    fn next_piece(&self, waits: bool) -> Option<(Arc<Job>, usize)> {
-        let is_idle = |state: &mut State| waits && state.jobs.is_empty() && !state.is_dismissed;
-        let mut state = (self.has_news.wait_while(lock(&self.state), is_idle))
-            .unwrap_or_else(PoisonError::into_inner);
-        let (job, index) = state.jobs.pop_front()?;
-        if index + 1 < job.pieces {
-            state.jobs.push_back((job.clone(), index + 1));
-        }
-        Some((job, index))
-    }
-}
-
-impl Job {
-    fn end(&self, pieces: usize, outcome: Result<()>) {
-        if let Err(error) = outcome {
-            lock(&self.error).get_or_insert(error);
-        }
-        if self.left.fetch_sub(pieces, Ordering::Release) == pieces {
-            self.caller.unpark();
-        }
-    }
-}
-
-fn work(board: &Board, queue: Queue) {
-    let pin = || {
-        let _running = hold_exit().filter(|_| !lock(&board.state).is_dismissed)?;
-        Some(PinnedChunk { chunk: Some(Window::pin(&queue, board.chunk).ok()?), sent: None })
-    };
-    let chunks = pin().and_then(|first| Some([first, pin()?]));
-    board.report(chunks.is_some());
-    let Some([mut older, mut newer]) = chunks else { return };
-    loop {
-        older.finish();
-        match board.next_piece(newer.sent.is_none()) {
-            Some((job, index)) => older.send(job, index),
-            None if newer.sent.is_none() => return,
-            None => {}
-        }
-        std::mem::swap(&mut older, &mut newer);
-    }
-}
-
-impl PinnedChunk {
-    fn send(&mut self, job: Arc<Job>, index: usize) {
-        let piece = job.passage.piece(job.chunk, index);
-        let Some(start) = self.start().filter(|_| lock(&job.error).is_none()) else {
-            return job.end(1, Err(Error::unsupported("a staging thread has lost its memory")));
-        };
-        // SAFETY: the job's caller vouches for the piece and waits for it, and the chunk is idle.
-        let sent = unsafe {
-            if piece.writes() {
-                piece.copy_with(start, job.copy);
+    fn work(&self) {
+        loop {
+            let mut last_worked = Instant::now();
+            while last_worked.elapsed() < WAKEFUL {
+                match self.copy_a_part() {
+                    true => last_worked = Instant::now(),
+                    false => std::thread::yield_now(),
+                }
             }
-            Submit::from(&job.queue).started(&mut |call| piece.through(start).enqueue(call))
-        };
-        match sent {
-            Ok(event) => {
-                // Waiting flushes too, and reports a failure.
-                let _ = job.queue.flush();
-                self.sent = Some((job, piece, event));
+            let is_idle = |state: &mut State| state.tasks.is_empty() && !state.is_dismissed;
+            let state = self.has_news.wait_while(lock(&self.state), is_idle);
+            if state.unwrap_or_else(PoisonError::into_inner).is_dismissed {
+                return;
             }
-            Err(error) => self.fail(&job, error),
         }
     }
 
-    fn finish(&mut self) {
-        let (Some((job, piece, event)), Some(start)) = (self.sent.take(), self.start()) else {
-            return;
-        };
-        if let Err(error) = event.wait() {
-            return self.fail(&job, error);
-        }
-        if !piece.writes() {
-            // SAFETY: the job's caller vouches for the piece and waits for it, and the device is done.
-            unsafe { piece.copy_with(start, job.copy) };
-        }
-        job.end(1, Ok(()));
+    /// Gives whether there was one.
+    fn copy_a_part(&self) -> bool {
+        let Some((task, index)) = self.next_part() else { return false };
+        let part = task.piece.piece(task.part, index);
+        // SAFETY: whoever started the task vouches for the memory, and no other thread has this part.
+        unsafe { part.copy_with(task.chunk.add(part.offset_in(&task.piece)), task.copy) };
+        task.left.fetch_sub(1, Ordering::Release);
+        true
     }
 
-    /// The command may have been taken all the same. If it may never end, its chunk is left to it.
-    fn fail(&mut self, job: &Job, error: Error) {
-        if job.queue.finish().is_err() {
-            std::mem::forget(self.chunk.take());
+    fn next_part(&self) -> Option<(Arc<Task>, usize)> {
+        let mut state = self.has_tasks.load(Ordering::Relaxed).then(|| lock(&self.state))?;
+        let (task, index) = state.tasks.pop_front()?;
+        if index + 1 < task.parts {
+            state.tasks.push_front((task.clone(), index + 1));
         }
-        job.end(1, Err(error));
-    }
-
-    fn start(&self) -> Option<*mut u8> {
-        self.chunk.as_ref().map(Window::start)
+        self.has_tasks.store(!state.tasks.is_empty(), Ordering::Relaxed);
+        Some((task, index))
     }
 }

@@ -6,7 +6,9 @@
 //! own call is.
 
 mod background;
+mod chunks;
 mod crew;
+mod relay;
 mod settings;
 
 pub(super) use background::Background;
@@ -20,7 +22,7 @@ use crate::compute::event::Submit;
 use crate::in_flight::Footprint;
 use crate::sync::lock;
 use crate::{Device, Memory, Queue, Result};
-use crew::Crew;
+use crew::{CHUNKS_EACH, Crew};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
@@ -93,12 +95,13 @@ impl Stager {
         let Some((threads, chunk)) = *state.shape.get_or_insert_with(|| settings.shape()) else {
             return Plan::Plain;
         };
-        let (worth, price) = (bytes.saturating_mul(weight), PAYBACK * 2 * threads * chunk);
+        let (worth, price) =
+            (bytes.saturating_mul(weight), PAYBACK * CHUNKS_EACH * threads * chunk);
         state.missed = state.missed.saturating_add(worth);
         match &state.crew {
             _ if is_forced => Plan::Staged,
-            Some(crew) if crew.size() < 2 => Plan::Plain,
-            Some(crew) if crew.has_started() => Plan::Staged,
+            Some(crew) if crew.chunks().count() < 2 * CHUNKS_EACH => Plan::Plain,
+            Some(crew) if crew.chunks().are_pinned() => Plan::Staged,
             _ if worth >= price => Plan::Staged,
             None if state.missed >= price => Plan::PlainThenHire,
             _ => Plan::Plain,

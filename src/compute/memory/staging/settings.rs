@@ -1,9 +1,12 @@
 //! How much staging may use, and when.
 
+use super::crew::CHUNKS_EACH;
 use crate::Context;
 
 /// More threads than this gain nothing on any bus.
 const MOST_THREADS: usize = 64;
+/// A command for this much keeps the bus nearly full.
+pub(super) const LARGEST_CHUNK: usize = 2 << 20;
 
 /// Limits on the threads and the pinned memory with which a context speeds up large transfers. See
 /// [`Context::set_staging`].
@@ -37,12 +40,12 @@ impl Staging {
     /// Every transfer is the driver's own call.
     pub const OFF: Self = Self { threads: Some(0), memory: 0, is_forced: false };
 
-    /// The most threads that copy. With fewer than two nothing is gained, and staging is off.
+    /// The most threads that copy, beside the caller's. With fewer than two nothing is gained, and staging is off.
     pub fn threads(self, threads: usize) -> Self {
         Self { threads: Some(threads), ..self }
     }
 
-    /// The most bytes that are pinned, of which each thread has two chunks. With chunks of less than
+    /// The most bytes that are pinned, as two chunks for each thread. With chunks of less than
     /// 128 KiB nothing is gained, so a small limit means fewer threads.
     pub fn memory(self, bytes: usize) -> Self {
         Self { memory: bytes, ..self }
@@ -62,8 +65,8 @@ impl Staging {
         // The smallest chunk holds the largest pixel.
         let (fewest, smallest) = if self.is_forced { (1, 16) } else { (2, 128 << 10) };
         let threads = self.threads.or_else(by_variable).unwrap_or_else(by_machine);
-        let threads = threads.min(MOST_THREADS).min(self.memory / (2 * smallest));
-        let chunk = self.memory.checked_div(2 * threads)?.min(2 << 20);
+        let threads = threads.min(MOST_THREADS).min(self.memory / (CHUNKS_EACH * smallest));
+        let chunk = self.memory.checked_div(CHUNKS_EACH * threads)?.min(LARGEST_CHUNK);
         (threads >= fewest).then_some((threads, chunk - chunk % smallest))
     }
 }
