@@ -15,8 +15,8 @@ pub const SIZES: [(&str, usize, usize, usize); 5] = [
     ("4 KiB", 4 << 10, 401, 10),
     ("1 MiB", 1 << 20, 201, 4),
     ("16 MiB", 16 << 20, 61, 1),
-    ("64 MiB", 64 << 20, 9, 1),
-    ("512 MiB", 512 << 20, 3, 1),
+    ("64 MiB", 64 << 20, 21, 1),
+    ("512 MiB", 512 << 20, 7, 1),
 ];
 
 const CALLS: [&str; 6] = ["zeros", "from_slice", "write", "read", "to_vec", "temporary"];

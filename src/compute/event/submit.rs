@@ -65,6 +65,19 @@ impl<'a> Submit<'a> {
         self.after.iter().map(|event| event.command())
     }
 
+    /// Calls `enqueue` with a wait list that has `more` too.
+    pub(in crate::compute) fn also_after<T>(
+        self,
+        more: &[Event],
+        enqueue: impl FnOnce(Submit<'_>) -> T,
+    ) -> T {
+        let mut all = Vec::new();
+        if !more.is_empty() {
+            all.extend(self.after.iter().copied().chain(more));
+        }
+        enqueue(Submit { after: if more.is_empty() { self.after } else { &all }, ..self })
+    }
+
     /// Calls `call` with the wait list. One of ordinary length takes no allocation.
     pub(in crate::compute) fn with_wait_list(
         self,

@@ -33,13 +33,13 @@ impl Kernel {
         }
         let of_image = |image: &Memory| {
             let is_plain = !image.goes_stale() && !image.needs_company();
-            let serial = image.serial_for_launch(queue, !known.only_reads);
+            let serial = image.serial_for_launch(!known.only_reads);
             serial.map(|serial| (is_plain.then_some(serial), is_plain))
         };
         let (identity, is_plain) = match given.kind {
             ArgKind::Value(_) => (value, true),
             ArgKind::Buffer(memory, _) => {
-                (Some(memory.serial_for_launch(queue, !known.only_reads)?), true)
+                (Some(memory.serial_for_launch(!known.only_reads)?), true)
             }
             ArgKind::Memory(memory) => of_image(memory)?,
             ArgKind::Image(image) => of_image(image)?,

@@ -134,5 +134,6 @@ unsafe fn bind(
     };
     // SAFETY: passed on from the caller.
     let is_plain = unsafe { kernel.bind(instance, queue, index, &given, value) }.map_err(blame)?;
-    Ok([is_plain, matches!(given.kind, ArgKind::Svm(..))])
+    let may_be_clearing = given.kind.memory().is_some_and(|memory| memory.may_be_clearing());
+    Ok([is_plain && !may_be_clearing, matches!(given.kind, ArgKind::Svm(..))])
 }

@@ -2,7 +2,7 @@
 
 use super::arg::ArgKind;
 use super::instance::Instance;
-use super::launch::Named;
+use super::walk::Named;
 use crate::loader::{self, Quirk};
 use crate::{Error, Kernel, Memory, Queue, Result};
 use std::ptr::from_ref;

@@ -2,10 +2,10 @@
 
 use super::Args;
 use super::arg::ArgKind;
-use super::arg::sealed::{Describe, Given};
 use super::args::Visitor;
 use super::binder::Binder;
 use super::instance::{Instance, Lease};
+use super::walk::{EachKind, Named};
 use crate::compute::event::Submit;
 use crate::compute::memory::any_needs_care;
 use crate::compute::svm::Using;
@@ -14,27 +14,6 @@ use crate::loader::{self, Quirk};
 use crate::{Event, Grid, Kernel, Queue, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
-
-/// Shows a visitor the arguments that a launch names.
-pub(super) type Named<'a> = &'a dyn Fn(&mut dyn Visitor) -> Result<()>;
-
-/// Shows `F` what each argument is, the held ones too.
-struct EachKind<'a, F> {
-    kernel: &'a Kernel,
-    index: usize,
-    show: F,
-}
-
-impl<F: FnMut(ArgKind<'_>) -> Result<()>> Visitor for EachKind<'_, F> {
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn take(&mut self, given: Given<'_>) -> Result<()> {
-        self.index += 1;
-        (self.show)(match given.kind {
-            ArgKind::Held => self.kernel.held_at(self.index - 1)?.describe().kind,
-            kind => kind,
-        })
-    }
-}
 
 impl Kernel {
     /// Enqueues the kernel over `grid`. It makes no event, allocates nothing and does not block.
@@ -106,7 +85,12 @@ impl Kernel {
             if !(is_usual && is_plain && instance.reach.is_empty() && queue.in_flight().is_plain())
             {
                 let named = |visitor: &mut dyn Visitor| args.visit_dyn(count, visitor);
-                return self.enqueue_in_general(instance, queue.after(on.after), &grid, &named);
+                return self.enqueue_behind_clearings(
+                    instance,
+                    queue.after(on.after),
+                    &grid,
+                    &named,
+                );
             }
             if has_svm {
                 return self.enqueue_using_svm(instance.raw.handle(), queue, &grid, &args);
@@ -137,8 +121,11 @@ impl Kernel {
             let mut binder = Binder::new(self, &mut instance, queue);
             args.visit(count, &mut binder)?;
             let is_plain = binder.is_plain && !binder.has_svm && instance.reach.is_empty();
+            let fills = if is_plain { Vec::new() } else { self.clearings(queue, &grid, &named)? };
             let needs_event = !is_plain && self.settle(&mut instance, queue, &named)?;
-            self.enqueue_with_event(instance, on, &grid, needs_event, &named)
+            on.also_after(&fills, |on| {
+                self.enqueue_with_event(instance, on, &grid, needs_event, &named)
+            })
         }
     }
 
@@ -170,6 +157,18 @@ impl Kernel {
             Ok(())
         };
         outcome.and(args.visit(count, &mut EachKind { kernel: self, index: 0, show }))
+    }
+
+    unsafe fn enqueue_behind_clearings(
+        &self,
+        instance: Lease<'_>,
+        on: Submit<'_>,
+        grid: &Grid,
+        args: Named<'_>,
+    ) -> Result<()> {
+        let fills = self.clearings(on.queue, grid, args)?;
+        // SAFETY: passed on from the caller.
+        on.also_after(&fills, |on| unsafe { self.enqueue_in_general(instance, on, grid, args) })
     }
 
     unsafe fn enqueue_in_general(
@@ -250,19 +249,6 @@ impl Kernel {
         // SAFETY: the instance is live and ours alone, and the queue is of its context.
         let using = unsafe { instance.reach.begin(raw, on.queue) };
         using.map(Some).map_err(|error| self.blame(error, None))
-    }
-
-    /// Shows every argument of a launch, the held ones too.
-    pub(super) fn each_argument(
-        &self,
-        args: Named<'_>,
-        show: &mut dyn FnMut(ArgKind<'_>),
-    ) -> Result<()> {
-        let show = |kind: ArgKind<'_>| {
-            show(kind);
-            Ok(())
-        };
-        args(&mut EachKind { kernel: self, index: 0, show })
     }
 
     /// It tries again if the context's pools can give memory back, as commands with events do.

@@ -35,6 +35,7 @@ mod signature;
 pub(crate) mod snapshot;
 mod stored;
 pub(crate) mod unit;
+mod walk;
 
 pub use arg::{Arg, Null};
 pub use args::Args;

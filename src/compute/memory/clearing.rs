@@ -59,29 +59,43 @@ impl Memory {
     }
 
     fn order_after_clearing(&self, queue: &Queue) -> Result<()> {
+        let mut fills = Vec::new();
+        self.list_clearing(queue, &mut fills)?;
+        fills.first().map_or(Ok(()), |fill| queue.after(&[fill]).barrier().map(drop))
+    }
+
+    /// Adds the clearing to `fills`, if the queue's next command must name it to come after it.
+    pub(in crate::compute) fn list_clearing(
+        &self,
+        queue: &Queue,
+        fills: &mut Vec<Event>,
+    ) -> Result<()> {
         let Some(Clearing::Private(fill) | Clearing::Queued(fill)) = self.clearing() else {
             return Ok(());
         };
+        if fills.contains(&fill) {
+            return Ok(());
+        }
         if fill.command().has_ended() {
             return self.end_clearing(&fill);
         }
         let record = queue.in_flight();
-        if fill.in_flight().is_some_and(|it| Arc::ptr_eq(it, record)) && !record.is_out_of_order() {
-            return Ok(());
+        if record.is_out_of_order() || !fill.in_flight().is_some_and(|it| Arc::ptr_eq(it, record)) {
+            fills.push(fill);
         }
-        queue.after(&[&fill]).barrier().map(drop)
+        Ok(())
     }
 
     /// Precedes a use of the handle that is no command of ours, and so cannot follow the clearing.
     pub(super) fn await_private_clearing(&self) -> Result<()> {
-        match self.may_be_clearing().then(|| self.clearing()).flatten() {
+        match self.clearing() {
             Some(Clearing::Private(fill)) => self.end_clearing(&fill),
             _ => Ok(()),
         }
     }
 
     fn clearing(&self) -> Option<Clearing> {
-        let clearing = lock(&self.storage().clearing).clone();
+        let clearing = self.may_be_clearing().then(|| lock(&self.storage().clearing).clone())?;
         if clearing.is_none() {
             self.clearing_flag().store(false, Release);
         }

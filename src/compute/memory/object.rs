@@ -9,7 +9,7 @@ use crate::in_flight::{self, Footprint, Touch};
 use crate::loader::{Driver, Owned, Quirk, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, typed};
 use crate::spec::{self, *};
-use crate::{Context, Queue, Result};
+use crate::{Context, Result};
 use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ops::Range;
@@ -203,14 +203,14 @@ impl Memory {
         Footprint { start: 0, ..self.0.extent }
     }
 
-    /// The number that tells it from every other object, if a launch on `queue` may read it, and
+    /// The number that tells it from every other object, if a launch may read it, and
     /// write it if it `writes`.
-    pub(in crate::compute) fn serial_for_launch(&self, queue: &Queue, writes: bool) -> Result<u64> {
+    pub(in crate::compute) fn serial_for_launch(&self, writes: bool) -> Result<u64> {
         if self.0.storage.needs_care() {
             let writes = writes && self.kernel_access() != Access::ReadOnly;
             self.0.storage.admit_launch(self.whole(), writes)?;
         }
-        self.follow_clearing(queue).map(|()| self.0.near.serial)
+        Ok(self.0.near.serial)
     }
 
     /// The same number, if any launch may use it as it likes.
