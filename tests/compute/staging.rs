@@ -110,6 +110,25 @@ fn transfers_that_share_a_queue_are_never_mixed() -> Outcome {
 }
 
 #[test]
+fn more_threads_than_chunks_can_transfer_at_once() -> Outcome {
+    let rig = Rig::new();
+    rig.context.set_staging(Staging::default().forced().threads(2).memory(4 * 1024));
+    let work = |thread: u32| {
+        let (queue, buffer) = (rig.second_queue(), rig.counting(LEN));
+        for round in 0..10 {
+            let data = Vec::from_iter((0..LEN as u32).map(|at| at * 8 + thread + round));
+            buffer.write(&queue, 0, &data)?;
+            assert!(buffer.to_vec(&queue)? == data, "thread {thread}, round {round}");
+        }
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let threads = [0, 1, 2, 3, 4, 5].map(|it| scope.spawn(move || work(it)));
+        threads.into_iter().try_for_each(|it| it.join().unwrap())
+    })
+}
+
+#[test]
 fn large_transfers_are_right_by_the_default_ways() -> Outcome {
     let rig = Rig::new();
     let (queue, len) = (rig.second_queue(), (9 << 20) + 3);

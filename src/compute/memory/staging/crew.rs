@@ -95,10 +95,7 @@ impl Crew {
         state.tasks.push_back((task.clone(), 0));
         self.board.has_tasks.store(true, Ordering::Relaxed);
         drop(state);
-        match parts {
-            1 => self.board.has_news.notify_one(),
-            _ => self.board.has_news.notify_all(),
-        }
+        self.board.has_news.notify_all();
         task
     }
 

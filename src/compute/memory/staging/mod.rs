@@ -28,8 +28,6 @@ use std::sync::{Arc, Mutex};
 
 /// Below this, waking the threads costs as much as they gain.
 const SMALLEST: usize = 4 << 20;
-/// The same for a plain read, at which drivers are fastest.
-const SMALLEST_READ: usize = 6 << 20;
 /// Pinning a byte takes about as long as staging saves on so many.
 const PAYBACK: usize = 8;
 
@@ -81,9 +79,8 @@ impl Stager {
 
     #[inline]
     fn may_gain(&self, device: &Device, passage: &Passage) -> bool {
-        let smallest = if passage.host.weight() > 1 { SMALLEST } else { SMALLEST_READ };
         self.is_forced()
-            || passage.bytes() >= smallest
+            || passage.bytes() >= SMALLEST
                 && has_own_memory(device)
                 && !is_mapped(passage.host.start())
     }

@@ -5,7 +5,7 @@ use super::chunks::Share;
 use super::crew::{Crew, Task};
 use super::settings::LARGEST_CHUNK;
 use crate::compute::event::Submit;
-use crate::compute::memory::host::{Copier, copy_past_cache};
+use crate::compute::memory::host::{Copier, HostBytes, copy_past_cache};
 use crate::compute::memory::passage::Passage;
 use crate::compute::memory::window::Window;
 use crate::{Event, Queue, Result};
@@ -18,8 +18,8 @@ const SMALLEST_PIECE: usize = 512 << 10;
 const FEWEST_PIECES: usize = 16;
 /// How many pieces are on their first leg.
 const AHEAD: usize = 4;
-/// The threads share each piece of a write, so that the device can start early.
-const PARTS_OF_A_WRITE: usize = 8;
+/// The threads share each piece, so that the first starts and the last ends early.
+const PARTS: usize = 8;
 /// A write of this much is limited by the host's memory. It spares that by leaving its pieces in the
 /// processor's shared cache, where the device finds them.
 const SMALLEST_CACHED_WRITE: usize = 128 << 20;
@@ -63,8 +63,8 @@ impl Crew {
             crew: self,
             share: self.chunks().share(),
             queue,
-            // Threads that share a target's untouched huge page would each have one zeroed.
-            part: if writes { size / PARTS_OF_A_WRITE } else { size },
+            // Threads that share an untouched huge page would each have one zeroed.
+            part: if matches!(passage.host, HostBytes::Fresh(_)) { size } else { size / PARTS },
             copy: if is_cached { std::ptr::copy_nonoverlapping } else { copy_past_cache },
             underway: VecDeque::new(),
             handed_on: 0,
@@ -151,5 +151,30 @@ impl Drop for Relay<'_> {
             }
             if has_ended { self.share.give_back(chunk) } else { self.share.abandon(chunk) }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Buffer, Context};
+
+    #[test]
+    fn a_refused_piece_ends_the_transfer_and_costs_no_chunk() -> Result<()> {
+        let device = crate::platforms()?[0].devices()?.remove(0);
+        let context = Context::new(&device)?;
+        let queue = Queue::builder(&context, &device).build()?;
+        let (crew, buffer) = (Crew::hire(&queue, 3, 64), Buffer::<u8>::zeros(&context, 1000)?);
+        let (data, mut seen) = (Vec::from_iter((0..=250).cycle().take(2000)), vec![0_u8; 2000]);
+        // SAFETY: the memory outlives each call, and the driver refuses what is outside the buffer.
+        let transfer = |host| unsafe { crew.transfer(&queue, &Passage::linear(&buffer, 0, host)) };
+        for _ in 0..4 {
+            assert!(transfer(HostBytes::source(&data)).is_err());
+            assert!(transfer(HostBytes::target(&mut seen)).is_err());
+        }
+        transfer(HostBytes::source(&data[7..1007]))?;
+        transfer(HostBytes::target(&mut seen[..1000]))?;
+        assert_eq!((&seen[..1000], crew.chunks().count()), (&data[7..1007], 6));
+        Ok(())
     }
 }
