@@ -115,7 +115,7 @@ impl EnvironmentBuilder {
                 // With standard error closed there is no one to tell.
                 let _ = writeln!(io::stderr(), "cl-info: using {name} instead of {refusal}");
             }
-            context.prepare_private_queue(&device);
+            context.prepare_private_queues(&device);
             let queue_settings = Some(self.queue);
             return Ok(Environment { cache, queue, profiling, queue_settings, refusals });
         }

@@ -1,44 +1,58 @@
 //! The fill that gives an allocation its zeros. No one waits for it, so every use follows it.
 
+use crate::in_flight::Command;
 use crate::loader::Quirk;
 use crate::sync::lock;
 use crate::{Context, Event, Memory, Queue, Result};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
+use std::sync::atomic::Ordering::{Acquire, Release};
 
 #[derive(Clone)]
 pub(super) enum Clearing {
-    /// On a private queue, and flushed: it ends soon, whatever the program does.
+    /// On a private queue, and flushed: it ends whatever the program does.
     Private(Event),
     /// On a queue of the program's, where it may be behind a closed user event.
     Queued(Event),
 }
 
-/// A larger object is waited for, which then costs nothing that shows. So a driver that tells of a
-/// lack of memory only as the fill ends does so in the call that asked for the memory.
-const LARGEST_UNAWAITED: usize = 32 << 20;
-/// A fill keeps its object's memory, so after this much one is waited for, and all those ahead of it.
+/// A fill keeps its object's memory, so when a run of this much ends, the run before it is waited for.
 const LONGEST_RUN: usize = 256 << 20;
 /// What a smaller object counts as.
 const SMALLEST_SHARE: usize = 1 << 20;
 
-/// Whether `zeros` returns its next object, of `bytes`, while the fill runs.
-pub(super) fn clears_unawaited(context: &Context, bytes: usize) -> bool {
-    if bytes > LARGEST_UNAWAITED
-        || context.members().len() > 1
-        || context.driver().has(Quirk::NewBuffersAreSlow)
-    {
-        return false;
+/// The private fills of one context.
+#[derive(Default)]
+pub(super) struct Runs {
+    /// Of the present one.
+    bytes: usize,
+    end_of_last: Option<Arc<Command>>,
+}
+
+/// Whether `zeros` returns while its fill runs, which on a busy device may not be soon.
+pub(super) fn clears_unawaited(context: &Context) -> bool {
+    context.members().len() == 1 && !context.driver().has(Quirk::NewBuffersAreSlow)
+}
+
+impl Runs {
+    /// Gives the fill to wait for, if any.
+    fn add(&mut self, fill: &Arc<Command>, bytes: usize) -> Option<Arc<Command>> {
+        self.bytes += bytes.max(SMALLEST_SHARE);
+        if self.bytes < LONGEST_RUN {
+            return None;
+        }
+        self.bytes = 0;
+        self.end_of_last.replace(fill.clone())
     }
-    let share = bytes.max(SMALLEST_SHARE);
-    context.resources().unawaited_bytes.fetch_add(share, Relaxed) % LONGEST_RUN + share
-        < LONGEST_RUN
 }
 
 impl Memory {
-    /// Lets `fill`, which is on a private queue, run on. No one else has the object yet.
-    pub(super) fn leave_clearing(&self, fill: Event) -> Result<()> {
-        fill.flush().map(|()| self.set_clearing(Clearing::Private(fill)))
+    /// Lets `fill`, of all its `bytes` and on the context's queue for fills, run on. No one else has
+    /// the object yet.
+    pub(super) fn leave_clearing(&self, fill: Event, bytes: usize) -> Result<()> {
+        fill.flush()?;
+        let overdue = lock(&self.own_context().resources().runs).add(fill.command(), bytes);
+        self.set_clearing(Clearing::Private(fill));
+        overdue.map_or(Ok(()), |earlier| earlier.wait_for_end())
     }
 
     /// For an object that no one else has yet.
@@ -120,12 +134,17 @@ mod tests {
     use crate::spec::Status;
 
     #[test]
-    fn a_loop_leaves_a_bounded_run_of_fills() -> Result<()> {
+    fn a_loop_leaves_at_most_two_runs_of_fills() -> Result<()> {
         let context = Context::new(&crate::platforms()?[0].devices()?.remove(0))?;
-        for bytes in [1, 3 << 20, LARGEST_UNAWAITED, LARGEST_UNAWAITED + 1] {
-            let verdicts = Vec::from_iter((0..1000).map(|_| clears_unawaited(&context, bytes)));
-            let longest = verdicts.split(|unawaited| !unawaited).map(<[bool]>::len).max().unwrap();
-            assert!(longest * bytes.max(SMALLEST_SHARE) < LONGEST_RUN, "{longest} of {bytes}");
+        for (bytes, run) in [(1, 256), (100 << 20, 3), (1 << 30, 1)] {
+            let fills =
+                (0..3 * run).map(|_| UserEvent::new(&context)).collect::<Result<Vec<_>>>()?;
+            let (mut runs, mut awaited) = (Runs::default(), Vec::new());
+            for (at, fill) in fills.iter().enumerate() {
+                awaited.extend(runs.add(fill.command(), bytes).map(|it| (at + 1, it.raw())));
+            }
+            let last_of = |runs: usize| fills[runs * run - 1].as_raw();
+            assert_eq!(awaited, [(2 * run, last_of(1)), (3 * run, last_of(2))]);
         }
         Ok(())
     }

@@ -46,7 +46,11 @@ impl<'a> Contents<'a> {
         // A command would put it in one device's memory, and it may be meant for another's.
         let is_homeless = !others.is_empty() && has_own_memory(device);
         let is_worth_it = bytes > largest_passed || context.resources().stager.is_forced();
-        (is_worth_it && !is_homeless).then(|| context.private_queue(device).ok())?
+        match self {
+            _ if !is_worth_it || is_homeless => None,
+            Self::Zeros => context.fill_queue(device).ok(),
+            _ => context.private_queue(device).ok(),
+        }
     }
 
     /// Calls `create` with the `bytes` that are to be passed, if any.
@@ -64,7 +68,7 @@ impl<'a> Contents<'a> {
 }
 
 impl Untyped {
-    /// A finished buffer, which any queue may use. A copy has exactly its size.
+    /// A buffer that any queue may use. A copy has exactly its size.
     pub(super) fn create(
         context: &Context,
         len: usize,
@@ -97,8 +101,8 @@ impl Untyped {
                 let between = Self::create(context, len, element, Flags::default(), contents)?;
                 between.copy_to(on, bounds(..), &buffer, 0).and_then(|copied| copied.wait())
             }
-            _ if clears_unawaited(context, bytes) => buffer.start_clearing(&queue),
-            _ => buffer.clear_now(&queue, bytes),
+            _ if clears_unawaited(context) => buffer.start_clearing(&queue),
+            _ => buffer.clear_now(&queue),
         }
         .map_err(|error| error.context(format_args!("allocating {bytes} bytes")))?;
         Ok(buffer)

@@ -61,21 +61,22 @@ impl Untyped {
         on.to_the_end(&mut |on, _| on.started(&mut |call| unsafe { passage.enqueue(call) }))
     }
 
-    /// Zeroes the first `bytes` of a buffer that no one else has yet, on a private queue.
-    pub(super) fn clear_now(&self, queue: &Queue, bytes: usize) -> Result<()> {
-        let last = self.clear_all_but_last(queue, bytes)?;
+    /// Zeroes a buffer that no one else has yet, on a private queue.
+    pub(super) fn clear_now(&self, queue: &Queue) -> Result<()> {
+        let last = self.clear_all_but_last(queue)?;
         self.clear_without_event(queue, last).and_then(|()| queue.finish())
     }
 
-    /// The same for all of it, without waiting.
+    /// The same, without waiting.
     pub(super) fn start_clearing(&self, queue: &Queue) -> Result<()> {
-        let last = self.clear_all_but_last(queue, self.bytes())?;
+        let last = self.clear_all_but_last(queue)?;
         let mut fill = |call: Call<'_>| self.enqueue_zeros(queue, &last, call.event);
-        self.memory.leave_clearing(Submit::from(queue).started(&mut fill)?)
+        self.memory.leave_clearing(Submit::from(queue).started(&mut fill)?, self.bytes())
     }
 
     /// An odd end gets a command of its own, so that it does not slow the rest. Gives what is left.
-    fn clear_all_but_last(&self, queue: &Queue, bytes: usize) -> Result<Range<usize>> {
+    fn clear_all_but_last(&self, queue: &Queue) -> Result<Range<usize>> {
+        let bytes = self.bytes();
         match bytes - bytes % WIDEST_PATTERN {
             bulk if bulk == 0 || bulk == bytes => Ok(0..bytes),
             bulk => self.clear_without_event(queue, 0..bulk).map(|()| bulk..bytes),

@@ -90,7 +90,7 @@ impl Image {
         image.write(&*queue, image.region().host_row_pitch(pitch), data).map(|()| image)
     }
 
-    /// A finished image that has no pitch. A copy has exactly its size.
+    /// An image that any queue may use, and that has no pitch. A copy has exactly its size.
     pub(super) fn create(
         context: &Context,
         desc: ImageDesc,
@@ -115,8 +115,8 @@ impl Image {
         match contents {
             Contents::Copy(data) => image.write(&*queue, image.region(), data),
             _ => image.fill_bits((&*queue).into(), image.region(), [0; 4]).and_then(|fill| {
-                match clears_unawaited(context, bytes) {
-                    true => image.leave_clearing(fill),
+                match clears_unawaited(context) {
+                    true => image.leave_clearing(fill, bytes),
                     false => fill.wait(),
                 }
             }),

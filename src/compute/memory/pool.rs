@@ -3,7 +3,7 @@
 use super::buffer::{Untyped, bounds};
 use super::clearing::Clearing;
 use super::create::allocate;
-use super::host::allocation_size;
+use super::host::{HostBytes, allocation_size};
 use super::storage::Storage;
 use crate::compute::same_context;
 use crate::in_flight::Unfinished;
@@ -134,10 +134,11 @@ impl Pool {
             allocate(&self.context, size, MemFlags::READ_WRITE, std::ptr::null_mut())
         }?);
         // Drivers allocate at the first use, and a failure is better met here than in a launch.
-        if queue.driver().clEnqueueFillBuffer().is_ok()
-            && let Ok(private) = self.context.private_queue(queue.own_device())
-        {
-            wrap(handle.clone(), None).clear_now(&private, 1)?;
+        // A fill would have to wait for the kernels that keep the device busy.
+        if let Ok(private) = self.context.private_queue(queue.own_device()) {
+            let (first, zero) = (wrap(handle.clone(), None).as_bytes(), HostBytes::source(&[0_u8]));
+            // SAFETY: the byte is a constant.
+            unsafe { first.transfer_now((&*private).into(), 0, zero) }?;
         }
         Ok(wrap(handle, loan()))
     }

@@ -1,5 +1,6 @@
 //! What a context comes to need for moving memory: queues, staging, and its pools.
 
+use super::clearing::{Runs, clears_unawaited};
 use super::host::has_own_memory;
 use super::pool::Shelf;
 use super::staging::Stager;
@@ -7,8 +8,7 @@ use crate::in_flight::{Table, table};
 use crate::spec::Status;
 use crate::sync::lock;
 use crate::{Context, Device, Error, Queue, Result};
-use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 /// More are made while more threads need one, and then dropped.
 const MOST_IDLE_QUEUES: usize = 8;
@@ -18,8 +18,9 @@ pub(crate) struct Resources {
     context: usize,
     pub(super) stager: Stager,
     idle_queues: Mutex<Vec<Queue>>,
-    /// The bytes of all the fills that `zeros` might have left running. It wraps.
-    pub(super) unawaited_bytes: AtomicUsize,
+    /// Fills that no one waits for have their own, so that they hold up no transfer.
+    fill_queue: OnceLock<Queue>,
+    pub(super) runs: Mutex<Runs>,
     pub(super) pools: Mutex<Vec<Weak<Shelf>>>,
 }
 
@@ -29,8 +30,8 @@ impl Resources {
     pub(crate) fn of(context: &Context) -> Arc<Self> {
         let (context, mut all) = (context.as_raw().addr(), lock(&BY_CONTEXT));
         all.get(&context).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let (stager, idle_queues, unawaited_bytes, pools) = Default::default();
-            let new = Arc::new(Self { context, stager, idle_queues, unawaited_bytes, pools });
+            let (stager, idle_queues, fill_queue, runs, pools) = Default::default();
+            let new = Arc::new(Self { context, stager, idle_queues, fill_queue, runs, pools });
             all.insert(context, Arc::downgrade(&new));
             new
         })
@@ -46,10 +47,11 @@ impl Drop for Resources {
     }
 }
 
-/// An in-order queue that no one else is using, and whose commands wait for nothing.
+/// An in-order queue of ours, whose commands wait for nothing.
 pub(crate) struct Lease<'a> {
     queue: Queue,
-    from: &'a Resources,
+    /// Where it goes back to, if no one else may use it meanwhile.
+    from: Option<&'a Resources>,
 }
 
 impl std::ops::Deref for Lease<'_> {
@@ -62,7 +64,8 @@ impl std::ops::Deref for Lease<'_> {
 
 impl Drop for Lease<'_> {
     fn drop(&mut self) {
-        let mut idle = lock(&self.from.idle_queues);
+        let Some(from) = self.from else { return };
+        let mut idle = lock(&from.idle_queues);
         if idle.len() < MOST_IDLE_QUEUES {
             idle.push(self.queue.clone());
         }
@@ -75,16 +78,30 @@ impl Context {
         let mut idle = lock(&from.idle_queues);
         let found = idle.iter().rposition(|it| it.own_device() == device).map(|at| idle.remove(at));
         drop(idle);
-        // A queue of `self` would keep it, and so itself, alive.
-        let queue = found.map_or_else(|| Queue::builder(&self.rewrapped()?, device).build(), Ok)?;
-        Ok(Lease { queue, from })
+        let queue = found.map_or_else(|| self.new_private_queue(device), Ok)?;
+        Ok(Lease { queue, from: Some(from) })
     }
 
-    /// On a GPU, making the first private queue takes longer than making a buffer does.
-    pub(crate) fn prepare_private_queue(&self, device: &Device) {
+    /// The queue on which to zero a new object.
+    pub(super) fn fill_queue(&self, device: &Device) -> Result<Lease<'_>> {
+        if !clears_unawaited(self) {
+            return self.private_queue(device);
+        }
+        let kept = &self.resources().fill_queue;
+        let queue = kept.get().cloned().map_or_else(|| self.new_private_queue(device), Ok)?;
+        Ok(Lease { queue: kept.get_or_init(|| queue).clone(), from: None })
+    }
+
+    fn new_private_queue(&self, device: &Device) -> Result<Queue> {
+        // A queue of `self` would keep it, and so itself, alive.
+        Queue::builder(&self.rewrapped()?, device).build()
+    }
+
+    /// On a GPU, making a queue takes longer than making a buffer does.
+    pub(crate) fn prepare_private_queues(&self, device: &Device) {
         if has_own_memory(device) {
             // If it fails now, it is tried again when it is needed.
-            let _ = self.private_queue(device);
+            let _ = self.private_queue(device).and_then(|_| self.fill_queue(device));
         }
     }
 
