@@ -22,7 +22,7 @@ pub const SIZES: [(&str, usize, usize, usize); 5] = [
 const CALLS: [&str; 6] = ["zeros", "from_slice", "write", "read", "to_vec", "temporary"];
 
 /// A launch of next to no work. NVIDIA's driver takes twice as long to enqueue a single item.
-const ITEMS: usize = 64;
+pub const ITEMS: usize = 64;
 const UNAWAITED: usize = 50;
 
 /// Prepares `call` on `host`, and gives what times it. A new buffer is launched on, since drivers

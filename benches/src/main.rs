@@ -6,6 +6,7 @@
 mod allocations;
 mod arguments;
 mod build_time;
+mod busy;
 mod driver_side;
 mod emulate;
 mod everyday;
@@ -34,6 +35,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("arguments", arguments::run),
     ("everyday", everyday::repeated),
     ("first", everyday::first),
+    ("busy", busy::run),
     ("transfer", transfer::run),
     ("frames", frames::run),
     ("staging", staging::run),

@@ -34,6 +34,10 @@ pub(super) fn clears_unawaited(context: &Context) -> bool {
 }
 
 impl Runs {
+    pub(super) fn has_any(&self) -> bool {
+        self.bytes > 0 || self.end_of_last.is_some()
+    }
+
     /// Gives the fill to wait for, if any.
     fn add(&mut self, fill: &Arc<Command>, bytes: usize) -> Option<Arc<Command>> {
         self.bytes += bytes.max(SMALLEST_SHARE);
@@ -146,6 +150,21 @@ mod tests {
             let last_of = |runs: usize| fills[runs * run - 1].as_raw();
             assert_eq!(awaited, [(2 * run, last_of(1)), (3 * run, last_of(2))]);
         }
+        Ok(())
+    }
+
+    /// No driver that the tests have runs out of memory before the machine does.
+    #[test]
+    fn a_failed_allocation_waits_for_the_fills_and_is_tried_again() -> Result<()> {
+        let context = Context::new(&crate::platforms()?[0].devices()?.remove(0))?;
+        let clearing = Buffer::<u8>::zeros(&context, 16 << 20)?.clearing();
+        assert_eq!(clearing.is_some(), clears_unawaited(&context));
+        let full = crate::Error::driver("a call", Status::MEM_OBJECT_ALLOCATION_FAILURE);
+        assert_eq!(context.make_room(&full), clearing.is_some());
+        if let Some(Clearing::Private(fill)) = clearing {
+            assert!(fill.command().has_ended());
+        }
+        assert!(!context.make_room(&full));
         Ok(())
     }
 

@@ -133,9 +133,11 @@ impl Pool {
         let handle = Arc::new(unsafe {
             allocate(&self.context, size, MemFlags::READ_WRITE, std::ptr::null_mut())
         }?);
-        // Drivers allocate at the first use, and a failure is better met here than in a launch.
-        // A fill would have to wait for the kernels that keep the device busy.
-        if let Ok(private) = self.context.private_queue(queue.own_device()) {
+        // A card's memory is allocated at the first use, and a failure is better met here than in a
+        // launch. A fill would have to wait for the kernels that keep the card busy.
+        if self.context.resources().stager.suits(queue.own_device())
+            && let Ok(private) = self.context.private_queue(queue.own_device())
+        {
             let (first, zero) = (wrap(handle.clone(), None).as_bytes(), HostBytes::source(&[0_u8]));
             // SAFETY: the byte is a constant.
             unsafe { first.transfer_now((&*private).into(), 0, zero) }?;

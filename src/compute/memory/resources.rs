@@ -105,7 +105,8 @@ impl Context {
         }
     }
 
-    /// If `error` says that memory ran out, empties the context's pools. True if they had any.
+    /// If `error` says that memory ran out, empties the context's pools, and waits for the fills that
+    /// may keep dropped objects. True if there were any of either.
     #[cold]
     pub(crate) fn make_room(&self, error: &Error) -> bool {
         let short = [
@@ -118,8 +119,11 @@ impl Context {
         }
         // `resources` would tie a private queue's wrapper to them.
         let resources = lock(&BY_CONTEXT).get(&self.as_raw().addr()).and_then(Weak::upgrade);
-        let pools = resources.map(|it| lock(&it.pools).clone()).unwrap_or_default();
-        pools.iter().filter_map(Weak::upgrade).filter(|pool| pool.clear()).count() > 0
+        let Some(resources) = resources else { return false };
+        let pools = lock(&resources.pools).clone();
+        let emptied = pools.iter().filter_map(Weak::upgrade).filter(|pool| pool.clear()).count();
+        let had_fills = std::mem::take(&mut *lock(&resources.runs)).has_any();
+        had_fills && resources.fill_queue.get().is_some_and(|it| it.finish().is_ok()) || emptied > 0
     }
 
     /// Calls `attempt`, and once more if it ran out of memory and room could be made.
