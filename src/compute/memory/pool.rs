@@ -140,7 +140,8 @@ impl Pool {
         {
             let (first, zero) = (wrap(handle.clone(), None).as_bytes(), HostBytes::source(&[0_u8]));
             // SAFETY: the byte is a constant.
-            unsafe { first.transfer_now((&*private).into(), 0, zero) }?;
+            unsafe { first.transfer_now((&*private).into(), 0, zero) }
+                .map_err(|error| error.context(format_args!("allocating {size} bytes")))?;
         }
         Ok(wrap(handle, loan()))
     }
