@@ -4,7 +4,7 @@ use crate::*;
 use cl_info::Image;
 use cl_info::event::UserEvent;
 use cl_info::kernel::Held;
-use cl_info::memory::{HostAccess, ImageDesc, Pool};
+use cl_info::memory::{ImageDesc, Pool};
 use cl_info::spec::{ChannelOrder, ChannelType, ImageFormat};
 
 /// Too many to be passed at creation, and with an odd end.
@@ -100,20 +100,17 @@ fn a_held_argument_follows_a_pools_clearing() -> Outcome {
     Ok(())
 }
 
-/// A CPU driver's are mapped first, as far as the host may.
+/// On a CPU driver, those after the first may be mapped for huge pages.
 #[test]
-fn large_buffers_get_their_contents_whatever_the_host_may_do() -> Outcome {
+fn a_loop_of_large_buffers_gets_the_right_contents() -> Outcome {
     let rig = Rig::new();
-    let (data, ends) = (vec![7_u8; (32 << 20) + 1], Buffer::<u8>::zeros(&rig.context, 2)?);
-    for access in
-        [HostAccess::ReadWrite, HostAccess::ReadOnly, HostAccess::WriteOnly, HostAccess::None]
-    {
-        let builder = Buffer::builder(&rig.context).host_access(access);
-        for (new, byte) in [(builder.from_slice(&data)?, 7), (builder.zeros(data.len())?, 0)] {
-            new.copy_to(&rig.queue, ..1, &ends, 0)?;
-            new.copy_to(&rig.queue, data.len() - 1.., &ends, 1)?;
-            assert_eq!(ends.to_vec(&rig.queue)?, [byte; 2], "{access:?}");
-        }
+    let data = vec![7_u8; (32 << 20) + 1];
+    for byte in [7, 0, 7, 0] {
+        let new = match byte {
+            0 => Buffer::zeros(&rig.context, data.len()),
+            _ => Buffer::from_slice(&rig.context, &data),
+        }?;
+        assert!(new.to_vec(&rig.queue)? == vec![byte; data.len()]);
     }
     Ok(())
 }

@@ -16,7 +16,8 @@ use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 impl Kernel {
-    /// Enqueues the kernel over `grid`. It makes no event, allocates nothing and does not block.
+    /// Enqueues the kernel over `grid`. It makes no event and does not block. It allocates nothing,
+    /// unless an argument is still being zeroed.
     ///
     /// The number of arguments, and each one's [type](crate::kernel::Arg), address space and
     /// context, are checked first. A launch names every argument, or passes

@@ -4,17 +4,16 @@ use super::buffer::{Untyped, bounds};
 use super::clearing::clears_unawaited;
 use super::flags::Flags;
 use super::given::Owner;
-use super::host::{HostBytes, allocation_size, ask_for_huge_pages, has_own_memory, is_cpu, zeroed};
+use super::host::{HostBytes, allocation_size, has_own_memory, is_cpu, zeroed};
 use super::resources::Lease;
 use super::storage::Storage;
-use super::window::{Part, READ, WRITE, Window};
 use crate::loader::{Owned, Quirk, own};
 use crate::spec::MemFlags;
-use crate::{Context, Memory, Queue, Result};
+use crate::{Context, Memory, Result};
 use bytemuck::Pod;
 use cl_info_derive::on_demand;
 use std::ffi::c_void;
-use std::ptr::{null_mut, slice_from_raw_parts_mut};
+use std::ptr::null_mut;
 use std::sync::Arc;
 
 /// What a new object starts with.
@@ -89,9 +88,7 @@ impl Untyped {
             return contents.passed(bytes, make);
         };
         let (buffer, on) = (make(None)?, (&*queue).into());
-        if has_untouched_pages(&queue, bytes) {
-            buffer.prefer_huge_pages(&queue);
-        }
+        buffer.consider_huge_pages(&queue);
         match contents {
             Contents::Copy(data) if flags.host_access.allows(true) => {
                 // SAFETY: the command is over before the borrow is.
@@ -106,23 +103,6 @@ impl Untyped {
         }
         .map_err(|error| error.context(format_args!("allocating {bytes} bytes")))?;
         Ok(buffer)
-    }
-
-    /// A CPU driver's new buffer is the host's memory, not yet touched, and a mapping tells where.
-    /// If there can be none, the buffer is only slower to fill.
-    #[on_demand]
-    fn prefer_huge_pages(&self, queue: &Queue) {
-        let (host, all) = (self.memory.storage().flags.host_access, Part::Bytes(0..self.bytes()));
-        let flags = match [false, true].map(|writes| host.allows(writes)) {
-            [true, _] => READ,
-            [_, true] => WRITE,
-            _ => return,
-        };
-        // SAFETY: the range is the whole of a buffer that no one else has yet.
-        let mapped = unsafe { Window::open(queue.into(), &self.memory, flags, &all, true) };
-        if let Ok((window, _)) = mapped {
-            ask_for_huge_pages(slice_from_raw_parts_mut(window.start(), self.bytes()));
-        }
     }
 
     /// Room for bytes on their way elsewhere, which the host never sees.
@@ -148,13 +128,6 @@ impl Untyped {
         let storage = Storage::new(flags, Some(owner.clone()));
         Ok(Self { memory: Memory::new(handle, context, storage, None), len, element })
     }
-}
-
-/// Whether a new buffer of `bytes` is host memory, much of which the system has yet to supply.
-fn has_untouched_pages(queue: &Queue, bytes: usize) -> bool {
-    // The C library may reuse its memory for up to 32 MiB.
-    let smallest = if queue.driver().has(Quirk::NewBuffersAreSlow) { 4 << 20 } else { 32 << 20 };
-    bytes >= smallest && is_cpu(queue.own_device())
 }
 
 /// # Safety

@@ -1,5 +1,6 @@
 //! The host's side of memory: the bytes of a transfer, and allocations that may fail.
 
+use super::huge_pages::ask_for_huge_pages;
 use crate::spec::{DeviceType, Status};
 use crate::{Context, DeviceInfo, Error, ErrorKind, Result};
 use bytemuck::Pod;
@@ -119,26 +120,6 @@ pub(super) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, len: usize) {
 
 #[cfg(not(target_arch = "x86_64"))]
 pub(super) use std::ptr::copy_nonoverlapping as copy_past_cache;
-
-/// Supplying small pages takes several times longer than filling them.
-#[cfg(any(target_os = "linux", target_os = "android"))]
-pub(in crate::compute) fn ask_for_huge_pages(bytes: *mut [u8]) {
-    const HUGE_PAGE: usize = 2 << 20;
-    const MADV_HUGEPAGE: std::ffi::c_int = 14;
-    // SAFETY: this is the C library's declaration.
-    unsafe extern "C" {
-        fn madvise(start: *mut u8, len: usize, advice: std::ffi::c_int) -> std::ffi::c_int;
-    }
-    let skip = bytes.addr().wrapping_neg() % HUGE_PAGE;
-    let (start, rest) = (bytes.cast::<u8>().wrapping_add(skip), bytes.len().saturating_sub(skip));
-    if rest >= HUGE_PAGE {
-        // SAFETY: the advice changes no byte, whatever the address. It may be refused.
-        unsafe { madvise(start, rest - rest % HUGE_PAGE, MADV_HUGEPAGE) };
-    }
-}
-
-#[cfg(not(any(target_os = "linux", target_os = "android")))]
-pub(in crate::compute) fn ask_for_huge_pages(_: *mut [u8]) {}
 
 /// The size of an allocation of `len` elements, if a device of `context` allows it.
 pub(super) fn allocation_size(context: &Context, len: usize, element: usize) -> Result<usize> {

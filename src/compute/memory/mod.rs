@@ -14,6 +14,7 @@ mod given;
 mod guard;
 pub(super) mod half;
 pub(super) mod host;
+pub(super) mod huge_pages;
 pub(super) mod image;
 mod image_copy;
 mod image_handle;

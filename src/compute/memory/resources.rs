@@ -2,6 +2,7 @@
 
 use super::clearing::{Runs, clears_unawaited};
 use super::host::has_own_memory;
+use super::huge_pages::LatestLarge;
 use super::pool::Shelf;
 use super::staging::Stager;
 use crate::in_flight::{Table, table};
@@ -21,6 +22,7 @@ pub(crate) struct Resources {
     /// Fills that no one waits for have their own, so that they hold up no transfer.
     fill_queue: OnceLock<Queue>,
     pub(super) runs: Mutex<Runs>,
+    pub(super) latest_large: Mutex<Option<LatestLarge>>,
     pub(super) pools: Mutex<Vec<Weak<Shelf>>>,
 }
 
@@ -30,8 +32,16 @@ impl Resources {
     pub(crate) fn of(context: &Context) -> Arc<Self> {
         let (context, mut all) = (context.as_raw().addr(), lock(&BY_CONTEXT));
         all.get(&context).and_then(Weak::upgrade).unwrap_or_else(|| {
-            let (stager, idle_queues, fill_queue, runs, pools) = Default::default();
-            let new = Arc::new(Self { context, stager, idle_queues, fill_queue, runs, pools });
+            let (stager, idle_queues, fill_queue, runs, latest_large, pools) = Default::default();
+            let new = Arc::new(Self {
+                context,
+                stager,
+                idle_queues,
+                fill_queue,
+                runs,
+                latest_large,
+                pools,
+            });
             all.insert(context, Arc::downgrade(&new));
             new
         })

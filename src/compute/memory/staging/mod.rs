@@ -1,7 +1,7 @@
 //! Large transfers through reused pinned memory.
 //!
 //! A driver moves ordinary memory by copying it to pinned memory on one thread, which is several
-//! times slower than the bus. A crew of threads does the same in parallel, on a private queue, once
+//! times slower than the bus. A crew of threads does the same in parallel, for a private queue, once
 //! the commands that the transfer follows have ended. Whenever that cannot be done, the driver's
 //! own call is.
 
