@@ -153,7 +153,7 @@ impl Drop for Owned {
     }
 }
 
-/// Equality, hashing and `Debug` by handle, for a type with `as_raw`.
+/// Equality, hashing and `Debug` by handle, for a type with `as_raw` or the method that is named.
 macro_rules! identified_by_handle {
     ($type:ident) => {
         identified_by_handle!($type, as_raw);

@@ -71,11 +71,11 @@ impl<'a> Submit<'a> {
         more: &[Event],
         enqueue: impl FnOnce(Submit<'_>) -> T,
     ) -> T {
-        let mut all = Vec::new();
-        if !more.is_empty() {
-            all.extend(self.after.iter().copied().chain(more));
+        if more.is_empty() {
+            return enqueue(self);
         }
-        enqueue(Submit { after: if more.is_empty() { self.after } else { &all }, ..self })
+        let all = Vec::from_iter(self.after.iter().copied().chain(more));
+        enqueue(Submit { after: &all, ..self })
     }
 
     /// Calls `call` with the wait list. One of ordinary length takes no allocation.
@@ -240,16 +240,14 @@ impl<'a> Submit<'a> {
         let barrier = (!follows_all).then(|| record.latest_barrier()).flatten();
         let barrier = barrier.filter(|barrier| !barrier.has_ended());
         let barrier = barrier.map(|barrier| Event::of(barrier, self.queue.own_context()));
-        let after = barrier.as_ref().map(|barrier| [self.after, &[barrier]].concat());
-        let on = Submit { after: after.as_deref().unwrap_or(self.after), ..self };
         let fence = Fence { follows_all, leads_all };
         // SAFETY: the queue and the events are live.
-        unsafe {
+        self.also_after(barrier.as_slice(), |on| unsafe {
             match leads_all {
                 true => enqueue!(on, fence, clEnqueueBarrierWithWaitList()),
                 false => enqueue!(on, fence, clEnqueueMarkerWithWaitList()),
             }
-        }
+        })
     }
 }
 

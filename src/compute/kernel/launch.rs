@@ -86,12 +86,12 @@ impl Kernel {
             if !(is_usual && is_plain && instance.reach.is_empty() && queue.in_flight().is_plain())
             {
                 let named = |visitor: &mut dyn Visitor| args.visit_dyn(count, visitor);
-                return self.enqueue_behind_clearings(
-                    instance,
-                    queue.after(on.after),
-                    &grid,
-                    &named,
-                );
+                let enqueue = if is_plain {
+                    Self::enqueue_in_general
+                } else {
+                    Self::enqueue_behind_clearings
+                };
+                return enqueue(self, instance, queue.after(on.after), &grid, &named);
             }
             if has_svm {
                 return self.enqueue_using_svm(instance.raw.handle(), queue, &grid, &args);

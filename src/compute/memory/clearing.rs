@@ -50,9 +50,12 @@ impl Runs {
 }
 
 impl Memory {
-    /// Lets `fill`, of all its `bytes` and on the context's queue for fills, run on. No one else has
-    /// the object yet.
+    /// Lets `fill`, of all its `bytes` and on the context's queue for fills, run on where
+    /// [`clears_unawaited`] allows, and else waits for it. No one else has the object yet.
     pub(super) fn leave_clearing(&self, fill: Event, bytes: usize) -> Result<()> {
+        if !clears_unawaited(self.own_context()) {
+            return fill.wait();
+        }
         fill.flush()?;
         let overdue = lock(&self.own_context().resources().runs).add(fill.command(), bytes);
         self.set_clearing(Clearing::Private(fill));

@@ -1,7 +1,6 @@
 //! Making a buffer and giving it its first contents, by the fastest way.
 
 use super::buffer::{Untyped, bounds};
-use super::clearing::clears_unawaited;
 use super::flags::Flags;
 use super::given::Owner;
 use super::host::{HostBytes, allocation_size, has_own_memory, is_cpu, zeroed};
@@ -98,8 +97,7 @@ impl Untyped {
                 let between = Self::create(context, len, element, Flags::default(), contents)?;
                 between.copy_to(on, bounds(..), &buffer, 0).and_then(|copied| copied.wait())
             }
-            _ if clears_unawaited(context) => buffer.start_clearing(&queue),
-            _ => buffer.clear_now(&queue),
+            _ => buffer.clear(&queue),
         }
         .map_err(|error| error.context(format_args!("allocating {bytes} bytes")))?;
         Ok(buffer)

@@ -6,13 +6,10 @@ use super::flags::Flags;
 use super::host::{HostBytes, is_cpu, zeroed};
 use super::passage::Passage;
 use crate::compute::event::Submit;
-use crate::compute::event::submit::{Call, enqueue};
-use crate::loader::call;
+use crate::compute::event::submit::enqueue;
 use crate::{Event, Queue, Result};
 use cl_info_derive::on_demand;
-use std::ffi::c_void;
 use std::ops::Range;
-use std::ptr::{null, null_mut};
 
 const WIDEST_PATTERN: usize = 128;
 
@@ -61,57 +58,20 @@ impl Untyped {
         on.to_the_end(&mut |on, _| on.started(&mut |call| unsafe { passage.enqueue(call) }))
     }
 
-    /// Zeroes a buffer that no one else has yet, on a private queue.
-    pub(super) fn clear_now(&self, queue: &Queue) -> Result<()> {
-        let last = self.clear_all_but_last(queue)?;
-        self.clear_without_event(queue, last).and_then(|()| queue.finish())
-    }
-
-    /// The same, without waiting.
-    pub(super) fn start_clearing(&self, queue: &Queue) -> Result<()> {
-        let last = self.clear_all_but_last(queue)?;
-        let mut fill = |call: Call<'_>| self.enqueue_zeros(queue, &last, call.event);
-        self.memory.leave_clearing(Submit::from(queue).started(&mut fill)?, self.bytes())
-    }
-
-    /// An odd end gets a command of its own, so that it does not slow the rest. Gives what is left.
-    fn clear_all_but_last(&self, queue: &Queue) -> Result<Range<usize>> {
-        let bytes = self.bytes();
-        match bytes - bytes % WIDEST_PATTERN {
-            bulk if bulk == 0 || bulk == bytes => Ok(0..bytes),
-            bulk => self.clear_without_event(queue, 0..bulk).map(|()| bulk..bytes),
-        }
-    }
-
-    fn clear_without_event(&self, queue: &Queue, part: Range<usize>) -> Result<()> {
-        let _turn = queue.driver().command_turn();
-        queue.own_context().with_room(&mut || self.enqueue_zeros(queue, &part, null_mut()))
-    }
-
-    fn enqueue_zeros(
-        &self,
-        queue: &Queue,
-        part: &Range<usize>,
-        event: *mut *mut c_void,
-    ) -> Result<()> {
-        let (raw, width) = (self.memory.cl_mem(), fastest_width(queue, part));
-        let zeros = const { &[0_u8; WIDEST_PATTERN] }.as_ptr().cast();
-        // SAFETY: the part is inside the buffer, and the place for the event is null or live.
-        unsafe {
-            call!(
-                queue.driver(),
-                clEnqueueFillBuffer(
-                    queue.as_raw(),
-                    raw,
-                    zeros,
-                    width,
-                    part.start,
-                    part.len(),
-                    0,
-                    null(),
-                    event
-                )
-            )
-        }
+    /// Zeroes a buffer that no one else has yet, on the context's queue for fills.
+    pub(super) fn clear(&self, queue: &Queue) -> Result<()> {
+        let (on, raw, bytes) = (Submit::from(queue), self.memory.cl_mem(), self.bytes());
+        let zeros = [0_u8; WIDEST_PATTERN];
+        let zero = |part: Range<usize>| {
+            let (width, zeros) = (fastest_width(queue, &part), zeros.as_ptr().cast());
+            // SAFETY: the part is inside the buffer, and the driver copies the pattern at once.
+            unsafe { enqueue!(on, clEnqueueFillBuffer(raw, zeros, width, part.start, part.len())) }
+        };
+        // An odd end gets a command of its own, so that it does not slow the rest.
+        let last = match bytes - bytes % WIDEST_PATTERN {
+            bulk if bulk == 0 || bulk == bytes => zero(0..bytes),
+            bulk => zero(0..bulk).and_then(|_| zero(bulk..bytes)),
+        }?;
+        self.memory.leave_clearing(last, bytes)
     }
 }

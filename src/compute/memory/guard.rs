@@ -108,8 +108,7 @@ impl Guard {
         match (way, intent) {
             (Way::Later, _) => {
                 let earlier = self.earlier_commands(on)?;
-                let after = Vec::from_iter(earlier.iter().chain(on.after.iter().copied()));
-                self.mapping = Some(shadowing.start_copy(on.queue.after(&after), false)?);
+                self.mapping = Some(on.also_after(&earlier, |on| shadowing.start_copy(on, false))?);
             }
             (Way::Overlapping, Intent::Replace) => on.wait_for_list()?,
             (_, Intent::Replace) => on.wait_for_turn()?,
@@ -193,11 +192,10 @@ impl Guard {
             Intent::Replace => WRITE,
         };
         let earlier = if way == Way::Later { self.earlier_commands(on)? } else { Vec::new() };
-        let after = Vec::from_iter(earlier.iter().chain(on.after.iter().copied()));
         // SAFETY: passed on from the caller.
-        let (window, mapping) = unsafe {
-            Window::open(on.queue.after(&after), memory, flags, part, way != Way::Later)
-        }?;
+        let (window, mapping) = on.also_after(&earlier, |on| unsafe {
+            Window::open(on, memory, flags, part, way != Way::Later)
+        })?;
         let pitch = window.pitch;
         self.mapping = mapping;
         self.settle(on, window.start(), View::Window(window));

@@ -1,7 +1,6 @@
 //! Images.
 
 use super::buffer::{Untyped, bounds};
-use super::clearing::clears_unawaited;
 use super::create::Contents;
 use super::flags::Flags;
 use super::format::pixel_size;
@@ -114,12 +113,9 @@ impl Image {
         let image = make(None)?;
         match contents {
             Contents::Copy(data) => image.write(&*queue, image.region(), data),
-            _ => image.fill_bits((&*queue).into(), image.region(), [0; 4]).and_then(|fill| {
-                match clears_unawaited(context) {
-                    true => image.leave_clearing(fill, bytes),
-                    false => fill.wait(),
-                }
-            }),
+            _ => image
+                .fill_bits((&*queue).into(), image.region(), [0; 4])
+                .and_then(|fill| image.leave_clearing(fill, bytes)),
         }
         .map(|()| image)
     }
