@@ -157,6 +157,16 @@ impl Context {
     context_object_getters!();
 }
 
+/// Several drivers take an object from another context without a word, and then crash.
+#[inline]
+pub(crate) fn same_context(ours: &Context, theirs: &Context, what: &str) -> Result<()> {
+    if ours == theirs {
+        Ok(())
+    } else {
+        Err(Error::invalid(format!("{what} belongs to another context")))
+    }
+}
+
 /// Whether `device` knows each key of a list.
 pub(crate) fn check_list(device: &DeviceInfo, pairs: &[(u64, u64)]) -> Result<()> {
     for (index, &(number, _)) in pairs.iter().enumerate() {

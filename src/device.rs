@@ -5,7 +5,6 @@ use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, Codec, *};
 use crate::sync::lock;
 use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
-use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -201,20 +200,17 @@ impl DeviceInfo {
     }
 
     /// The answer to a device parameter chosen at run time.
-    #[on_demand]
     pub fn value(&self, param: &'static Param) -> Result<Value> {
         crate::reading::require_family(param, "device")?;
         self.read(param).map(|value| self.without_addresses(value))
     }
 
     /// Every device parameter with its answer or its error, asked as the iterator advances.
-    #[on_demand]
     pub fn readings(&self) -> impl Iterator<Item = Reading> {
         spec::device::Family::PARAMS.iter().map(|param| Reading::new(param, self.value(param)))
     }
 
     /// The few answers that describe the device.
-    #[on_demand]
     pub fn summary(&self) -> Summary {
         Summary::new(spec::device::Family::PARAMS, &|param| self.value(param))
     }
@@ -265,7 +261,6 @@ impl DeviceInfo {
     }
 
     /// Names the objects in `value` by their places.
-    #[on_demand]
     pub(crate) fn without_addresses(&self, value: Value) -> Value {
         match value {
             Value::List(items) => {

@@ -51,7 +51,7 @@
 )]
 
 #[cfg(feature = "compute")]
-mod compute;
+mod axes;
 mod context;
 mod device;
 mod discover;
@@ -61,31 +61,57 @@ pub mod driver;
 pub mod environment;
 mod error;
 #[cfg(feature = "compute")]
+pub mod event;
+#[cfg(feature = "compute")]
+mod half_float;
+#[cfg(feature = "compute")]
+mod handle;
+#[cfg(feature = "compute")]
 mod in_flight;
+#[cfg(feature = "compute")]
+pub mod kernel;
 mod loader;
+#[cfg(feature = "compute")]
+pub mod memory;
 mod partition;
 mod platform;
 #[cfg(feature = "profile")]
 pub mod profile;
+#[cfg(feature = "compute")]
+mod program;
 mod query;
 mod queue;
+mod quirks;
 #[cfg(feature = "raw")]
 pub mod raw;
 mod reading;
 mod selector;
 pub mod spec;
+#[cfg(feature = "svm")]
+pub mod svm;
 mod sync;
 mod sys;
 #[cfg(feature = "kernels")]
 pub mod typed;
+#[cfg(feature = "compute")]
+mod zeroed;
 
 #[cfg(feature = "compute")]
-pub use compute::*;
+pub use self::{
+    event::object::Event,
+    half_float::Half,
+    handle::query_raw,
+    kernel::{arg::Local, grid::Grid, object::Kernel},
+    memory::{buffer::Buffer, image::Image, object::Memory, pinned::Pinned, sampler::Sampler},
+    program::object::Program,
+};
 pub use context::Context;
 pub use device::{Device, DeviceInfo};
 #[cfg(feature = "environment")]
 pub use environment::Environment;
 pub use error::{Error, ErrorKind, Result};
+#[cfg(feature = "svm")]
+pub use memory::svm::slice::Svm;
 pub use platform::{Platform, PlatformInfo, platforms};
 pub use queue::{DeviceQueue, DeviceQueueBuilder, Preferred, Queue, QueueBuilder, Setting};
 pub use reading::{Reading, Summary};

@@ -4,7 +4,6 @@ use crate::loader::{Owned, Quirk, call};
 use crate::spec::{AffinityDomain, PartitionScheme};
 use crate::sync::lock;
 use crate::{Device, Error, ErrorKind, Result};
-use cl_info_derive::on_demand;
 use std::collections::BTreeSet;
 use std::ptr::{NonNull, null_mut};
 use std::sync::Mutex;
@@ -23,7 +22,6 @@ static KEPT: Mutex<Vec<(Cut, Vec<Device>)>> = Mutex::new(Vec::new());
 ///
 /// A way of cutting that [`partition_properties`](crate::DeviceInfo::partition_properties) does not
 /// list is `Unsupported`, and so is asking for more than the device has.
-#[on_demand]
 impl Device {
     /// As many sub-devices of `units` compute units as fit.
     ///
@@ -149,7 +147,6 @@ impl Device {
     }
 }
 
-#[on_demand]
 fn require_some(units: &[u32]) -> Result<()> {
     if units.is_empty() || units.contains(&0) {
         return Err(Error::invalid(
@@ -159,7 +156,6 @@ fn require_some(units: &[u32]) -> Result<()> {
     Ok(())
 }
 
-#[on_demand]
 fn bad_answer(expected: &str) -> Error {
     Error::new(ErrorKind::BadAnswer, format!("clCreateSubDevices: expected {expected}"))
 }

@@ -8,7 +8,6 @@ use crate::loader::{Driver, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
 use crate::{Device, Error, ErrorKind, Reading, Result, Summary, discover};
-use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
 
@@ -124,13 +123,11 @@ impl PlatformInfo {
     }
 
     /// Every platform parameter with its answer or its error, asked as the iterator advances.
-    #[on_demand]
     pub fn readings(&self) -> impl Iterator<Item = Reading> {
         spec::platform::Family::PARAMS.iter().map(|param| Reading::new(param, self.read(param)))
     }
 
     /// The few answers that describe the platform.
-    #[on_demand]
     pub fn summary(&self) -> Summary {
         Summary::new(spec::platform::Family::PARAMS, &|param| self.read(param))
     }

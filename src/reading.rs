@@ -2,10 +2,8 @@
 
 use crate::spec::{Param, Unit, Value};
 use crate::{Error, ErrorKind, Result};
-use cl_info_derive::on_demand;
 use std::fmt;
 
-#[on_demand]
 pub(crate) fn require_family(param: &'static Param, family: &str) -> Result<()> {
     if param.family == family {
         return Ok(());
@@ -26,7 +24,6 @@ pub struct Reading {
     pub value: Result<Value>,
 }
 
-#[on_demand]
 impl Reading {
     pub(crate) fn new(param: &'static Param, value: Result<Value>) -> Self {
         Self { param, value }
@@ -74,13 +71,11 @@ impl Reading {
 }
 
 impl fmt::Display for Reading {
-    #[on_demand]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.items().join(", "))
     }
 }
 
-#[on_demand]
 fn with_unit(value: &Value, unit: Option<Unit>) -> String {
     match (value, unit) {
         (Value::None, _) => "(none)".to_owned(),
@@ -100,7 +95,6 @@ fn with_unit(value: &Value, unit: Option<Unit>) -> String {
     }
 }
 
-#[on_demand]
 fn bytes(count: i128) -> String {
     let prefixes = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"].into_iter().zip(1..);
     match prefixes
@@ -127,7 +121,6 @@ fn bytes(count: i128) -> String {
 #[derive(Clone, Debug)]
 pub struct Summary(Vec<Reading>);
 
-#[on_demand]
 impl Summary {
     pub(crate) fn new(
         params: &'static [Param],
@@ -150,7 +143,6 @@ impl Summary {
 
 /// One aligned line for each reading.
 impl fmt::Display for Summary {
-    #[on_demand]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = self.0.iter().map(|reading| reading.label().len()).max().unwrap_or(0);
         self.0.iter().try_for_each(|reading| writeln!(f, "{:width$}  {reading}", reading.label()))

@@ -7,7 +7,6 @@ pub(crate) use identity::{PciSlot, uuid};
 use crate::query::Source;
 use crate::spec::DeviceType;
 use crate::{Device, DeviceInfo, Error, ErrorKind, PlatformInfo, Result, discover};
-use cl_info_derive::on_demand;
 use identity::UuidDigits;
 use std::fmt;
 use std::str::FromStr;
@@ -66,7 +65,6 @@ impl Selector {
     }
 
     /// The devices on this machine that this picks. If there are none, the error lists those there are.
-    #[on_demand]
     pub fn devices(&self) -> Result<Vec<Device>> {
         let (mut picker, mut picked) = (self.picker(), Vec::new());
         for (index, platform) in crate::platforms()?.iter().enumerate() {
@@ -120,7 +118,6 @@ pub(crate) struct Picker<'a> {
 
 impl Picker<'_> {
     /// The places of the devices picked on one platform.
-    #[on_demand]
     pub(crate) fn pick(
         &mut self,
         platform: usize,

@@ -8,7 +8,6 @@ mod ast;
 mod attr;
 mod expand;
 mod item;
-mod on_demand;
 mod valid;
 
 use item::Item;
@@ -58,11 +57,4 @@ pub fn choice(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn record(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(arguments, item, expand::record)
-}
-
-/// For a function or an `impl` that most programs never call: a debug build compiles it only for
-/// those that do. It makes functions `#[inline]` there, so their callers need it too.
-#[proc_macro_attribute]
-pub fn on_demand(_: TokenStream, item: TokenStream) -> TokenStream {
-    on_demand::expand(item)
 }

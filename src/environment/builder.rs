@@ -3,7 +3,6 @@
 use super::pick::{self, Requirement};
 use super::{CacheSettings, Environment, ProfilingQueue, ProgramCache};
 use crate::{Context, Device, DeviceInfo, Error, ErrorKind, Queue, QueueBuilder, Result};
-use cl_info_derive::on_demand;
 use std::fmt;
 use std::io::{self, Write};
 
@@ -57,7 +56,6 @@ impl EnvironmentBuilder {
     }
 
     /// Passes over devices that do not list this extension.
-    #[on_demand]
     pub fn require_extension(self, name: &str) -> Self {
         let extension = name.to_owned();
         self.require(name, move |device| {

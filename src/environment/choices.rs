@@ -4,7 +4,6 @@ use super::gpu::{self, Generation, Vendor};
 use super::throughput::Hardware;
 use super::{Precision, Storage};
 use crate::{DeviceInfo, Error, Version};
-use cl_info_derive::on_demand;
 use std::fmt;
 
 /// A decision, and why it went that way.
@@ -76,17 +75,14 @@ impl From<Error> for No {
 /// Why the answer is yes, or why not.
 type Verdict = Result<&'static str, No>;
 
-#[on_demand]
 fn need(holds: bool, otherwise: &str) -> Result<(), No> {
     if holds { Ok(()) } else { Err(No(otherwise.to_owned())) }
 }
 
-#[on_demand]
 fn decided(verdict: Verdict) -> Choice<bool> {
     verdict.map_or_else(|No(why)| Choice::new(false, why), |why| Choice::new(true, why))
 }
 
-#[on_demand]
 impl<'a> Choices<'a> {
     /// Recognises the device.
     pub fn new(device: &'a DeviceInfo) -> Self {

@@ -1,6 +1,5 @@
 //! The ways in which a tensor's numbers can be held.
 
-use cl_info_derive::on_demand;
 use std::fmt;
 
 /// How wide the numbers are that a kernel stores and computes with.
@@ -15,7 +14,6 @@ pub enum Precision {
     F16,
 }
 
-#[on_demand]
 impl Precision {
     /// Every precision, the most exact first.
     pub const ALL: &[Self] = &[Self::F32, Self::F32F16, Self::F16];
@@ -39,7 +37,6 @@ pub enum Storage {
     SingleTexture2d,
 }
 
-#[on_demand]
 impl Storage {
     /// Every storage.
     pub const ALL: &[Self] = &[

@@ -49,7 +49,6 @@ pub use tensor::{Shape, Tensor};
 use crate::kernel::{Args, ProgramBuilder};
 use crate::{Buffer, Context, Device, Error, Grid, Kernel, Program, Queue, Result};
 use bytemuck::Pod;
-use cl_info_derive::on_demand;
 use std::fmt;
 
 /// One device, with a context, a queue, a profiling queue and a program cache. Threads can share it.
@@ -79,7 +78,6 @@ impl Environment {
     }
 
     /// An environment from parts that are all of one context and one device.
-    #[on_demand]
     pub fn from_parts(
         queue: Queue,
         profiling: ProfilingQueue,
@@ -143,7 +141,6 @@ impl Environment {
     }
 
     /// As [`program`](Self::program), for all that `builder` describes.
-    #[on_demand]
     pub fn program_from(&self, builder: &ProgramBuilder) -> Result<Program> {
         self.cache.program_from(builder)
     }
@@ -172,7 +169,6 @@ impl Environment {
         })
     }
 
-    #[on_demand]
     fn tune_once(
         &self,
         kernel: &Kernel,

@@ -2,7 +2,6 @@
 
 use super::{Environment, PerformanceControl, builder};
 use crate::{Error, Priority, Result, Throttle, loader, sys};
-use cl_info_derive::on_demand;
 
 /// How a device weighs speed against energy: see [`Environment::set_performance`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -16,7 +15,6 @@ pub enum Performance {
     Low,
 }
 
-#[on_demand]
 impl Environment {
     /// Sets the performance mode, and says by which means.
     ///

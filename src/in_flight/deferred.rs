@@ -5,7 +5,6 @@ use super::{Command, InFlight, Table, queues, table};
 use crate::loader::{Driver, Quirk};
 use crate::sync::lock;
 use crate::{Error, Result};
-use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::ops::Range;
 use std::sync::Arc;
@@ -126,7 +125,6 @@ impl InFlight {
 
 /// The commands that may use an object with any of these bytes, which will all end unasked. It fails if
 /// one is behind a user event that is still closed. The caller has the command turn.
-#[on_demand]
 pub(crate) fn commands_to_outlast(
     context: *mut c_void,
     allocation: usize,

@@ -5,7 +5,6 @@ use crate::Result;
 use crate::loader::{Owned, Quirk};
 use crate::spec::Handle;
 use crate::sync::lock;
-use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -100,7 +99,6 @@ pub(crate) fn wait_for(context: *mut c_void, wanted: &Touch) -> Result<()> {
 }
 
 /// Those same commands, for another to wait for.
-#[on_demand]
 pub(crate) fn flushed_commands_on(
     context: *mut c_void,
     wanted: &Touch,

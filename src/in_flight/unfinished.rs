@@ -2,7 +2,6 @@
 
 use super::{Command, InFlight, queues};
 use crate::sync::lock;
-use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::{AcqRel, Acquire};
 use std::sync::{Arc, Weak};
@@ -14,7 +13,6 @@ pub(crate) struct Unfinished {
     launches: Vec<(Weak<InFlight>, u64)>,
 }
 
-#[on_demand]
 impl Unfinished {
     pub(crate) fn that_may_use(context: *mut c_void, allocation: usize) -> Self {
         let (mut commands, mut launches) = (Vec::new(), Vec::new());
@@ -47,7 +45,6 @@ impl Unfinished {
     }
 }
 
-#[on_demand]
 impl InFlight {
     /// Whether the first `count` batches are known to have ended.
     fn knows_launches_ended(&self, count: u64) -> bool {

@@ -3,8 +3,8 @@
 use super::functions::{ExtensionFunctions, Functions};
 use super::open::Library;
 use super::presence;
-use super::quirks::{Identity, Quirk, Quirks};
 use super::turn::Turn;
+use crate::quirks::{Identity, Quirk, Quirks};
 use crate::spec::{Handle, Status, Version};
 use crate::{Error, Result};
 use std::sync::OnceLock;

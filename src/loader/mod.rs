@@ -6,16 +6,15 @@ pub(crate) mod exit;
 mod functions;
 mod open;
 mod presence;
-mod quirks;
 mod turn;
 
+pub(crate) use crate::quirks::{Identity, Quirk};
 pub(crate) use driver::Driver;
 #[cfg(feature = "raw")]
 pub(crate) use functions::{Address, Function, Origin};
 pub(crate) use presence::Presence;
 #[cfg(feature = "compute")]
 pub(crate) use presence::Stopped;
-pub(crate) use quirks::{Identity, Quirk};
 #[cfg(feature = "compute")]
 pub(crate) use turn::Turn;
 

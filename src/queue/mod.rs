@@ -18,7 +18,6 @@ use crate::loader::{self, Driver, Owned, Quirk, call, identified_by_handle, reta
 use crate::query::{Adopt, Cache, Query, among, ask, ask_stranger};
 use crate::spec::{self, *};
 use crate::{Context, Device, Error, Result};
-use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
 
@@ -172,7 +171,6 @@ impl Queue {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_command_queue`.
-    #[on_demand]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: passed on from the caller.
         let core = unsafe { Core::from_raw(raw, false) }?;
@@ -216,7 +214,6 @@ impl Queue {
 impl Core {
     /// # Safety
     /// `raw` is null or a valid `cl_command_queue`.
-    #[on_demand]
     unsafe fn from_raw(raw: *mut c_void, on_device: bool) -> Result<Self> {
         let handle = loader::non_null(raw, "queue")?;
         // SAFETY: the caller vouches for the handle, and a queue keeps its context and device valid.
@@ -271,7 +268,6 @@ impl Query<spec::queue::Family> for Queue {
 }
 
 impl Adopt for Queue {
-    #[on_demand]
     unsafe fn adopt(raw: *mut c_void) -> Result<Self> {
         // SAFETY: a live event keeps its queue valid.
         unsafe { Self::from_raw(raw) }

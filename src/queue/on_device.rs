@@ -5,7 +5,6 @@ use crate::loader::identified_by_handle;
 use crate::query::{Adopt, Cache, Query};
 use crate::spec::{self, *};
 use crate::{Context, Device, Result};
-use cl_info_derive::on_demand;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -15,7 +14,6 @@ pub struct DeviceQueue(Arc<Core>);
 
 identified_by_handle!(DeviceQueue);
 
-#[on_demand]
 impl DeviceQueue {
     /// Starts an on-device queue of the device's preferred size.
     pub fn builder<'a>(context: &'a Context, device: &'a Device) -> DeviceQueueBuilder<'a> {
@@ -61,7 +59,6 @@ impl Query<spec::queue::Family> for DeviceQueue {
 }
 
 impl Adopt for DeviceQueue {
-    #[on_demand]
     unsafe fn adopt(raw: *mut c_void) -> Result<Self> {
         // SAFETY: the driver has just named this as the default queue.
         unsafe { Self::from_raw(raw) }
@@ -78,7 +75,6 @@ pub struct DeviceQueueBuilder<'a> {
     size: Option<u32>,
 }
 
-#[on_demand]
 impl DeviceQueueBuilder<'_> {
     /// Whether its events carry time stamps.
     pub fn profiling(mut self, on: bool) -> Self {

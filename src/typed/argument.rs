@@ -1,6 +1,6 @@
 //! What a typed kernel's parameters take.
 
-use crate::compute::kernel::arg::OrNull;
+use crate::kernel::arg::OrNull;
 use crate::kernel::{Arg, Null};
 use crate::{Buffer, DeviceQueue, Image, Local, Memory, Sampler};
 use bytemuck::Pod;

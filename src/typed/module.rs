@@ -2,8 +2,8 @@
 
 use super::bodies::Holder;
 use super::explain;
-use crate::compute::kernel::names::RENAMED;
 use crate::environment::ProgramCache;
+use crate::kernel::names::RENAMED;
 use crate::loader::Quirk;
 use crate::{Context, Environment, Error, ErrorKind, Kernel, Program, Result};
 use cl_source::Options;

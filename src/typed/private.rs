@@ -5,8 +5,8 @@ pub use super::bodies::{Captures, Holder, hold, launch, launch_with_event};
 pub use super::data::{Padding, holding, member};
 pub use super::module::{Embedded, Module, Signature};
 pub use super::{ArgFor, Compiler, Unaligned};
-pub use crate::compute::kernel::arg::Chain;
 pub use crate::event::Submit;
+pub use crate::kernel::arg::Chain;
 pub use crate::kernel::{Args, Pointer};
 pub use crate::{
     Buffer, DeviceQueue, Event, Grid, Half, Image, Kernel, Local, Memory, Program, Result, Sampler,

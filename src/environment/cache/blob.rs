@@ -114,7 +114,7 @@ mod tests {
         assert_eq!(Blob::decode(FORMAT_1).unwrap(), blob);
         let pinned = Key(0x6c9592fa0f0c4e270eb3b72b0a06f181);
         assert_eq!(Key(7).derive("program", "options", "source"), pinned);
-        let units = crate::compute::kernel::unit::Unit::alone("source", " -w ").unwrap();
+        let units = crate::program::unit::Unit::alone("source", " -w ").unwrap();
         assert_eq!(Key(7).program(&units), Key(7).derive("program", " -w ", "source"));
         assert_eq!(join_program(b"bin", b"sig"), b"\x03\0\0\0\0\0\0\0binsig");
     }

@@ -1,7 +1,7 @@
 //! The hashes of headers, kept for as long as the system says that the files have not changed.
 
-use crate::compute::kernel::snapshot::{Found, look_with};
 use crate::in_flight::Table;
+use crate::program::snapshot::{Found, look_with};
 use crate::sync::lock;
 use std::fs::{self, Metadata};
 use std::io;

@@ -2,7 +2,7 @@
 
 use super::digests::Digest;
 use super::variables::Variables;
-use crate::compute::kernel::unit::{self, Units};
+use crate::program::unit::{self, Units};
 use crate::{DeviceInfo, Result};
 use std::path::Path;
 use xxhash_rust::xxh3::xxh3_128;

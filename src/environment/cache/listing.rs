@@ -5,7 +5,7 @@
 
 use super::digests::Digests;
 use super::key::Key;
-use crate::compute::kernel::snapshot::Found;
+use crate::program::snapshot::Found;
 use std::path::Path;
 use std::sync::Arc;
 

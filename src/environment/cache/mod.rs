@@ -16,7 +16,6 @@ use crate::loader::Quirk;
 use crate::sync::lock;
 use crate::{Context, Device, Error, ErrorKind, Grid, Kernel, Program, Result};
 use blob::Blob;
-use cl_info_derive::on_demand;
 use digests::Digests;
 use disk::Disk;
 use key::Key;
@@ -129,7 +128,6 @@ impl ProgramCache {
     }
 
     /// [Flushes](Self::flush), and lets go of all that is in memory. Programs in use stay valid.
-    #[on_demand]
     pub fn release(&self) -> Result<()> {
         let flushed = self.flush();
         let mut state = lock(&self.state);
@@ -139,7 +137,6 @@ impl ProgramCache {
     }
 
     /// The programs and tuning results that this cache has given or imported, as one blob.
-    #[on_demand]
     pub fn export(&self) -> Result<Vec<u8>> {
         let mut payloads = Vec::new();
         for (key, shared) in self.entries() {
@@ -167,7 +164,6 @@ impl ProgramCache {
     /// # Safety
     /// `blob` comes from someone whose code you would run. The checksum catches any accident, but a
     /// forger can compute it, and a binary may be machine code for this process.
-    #[on_demand]
     pub unsafe fn import(&self, blob: &[u8]) -> Result<usize> {
         let (blob, mut new) = (Blob::decode(blob)?, 0);
         if blob.device != self.identity.clone()? {
@@ -199,7 +195,6 @@ impl ProgramCache {
     }
 
     /// Where the best of `candidates` is kept, if this cache holds the kernel's program.
-    #[on_demand]
     pub(super) fn tuning_key(&self, kernel: &Kernel, candidates: &[Grid]) -> Result<Option<Key>> {
         let (program, name) = (kernel.program()?, kernel.function_name()?);
         let axes = |grid: &Grid| {

@@ -3,12 +3,11 @@
 use super::digests::Digest;
 use super::key::Key;
 use super::{Entry, ProgramCache, blob, listing};
-use crate::compute::kernel::reading::Reading;
-use crate::compute::kernel::unit::{Unit, Units};
 use crate::kernel::ProgramBuilder;
+use crate::program::reading::Reading;
+use crate::program::unit::{Unit, Units};
 use crate::sync::lock;
 use crate::{Program, Result};
-use cl_info_derive::on_demand;
 use std::sync::Arc;
 
 impl ProgramCache {
@@ -22,7 +21,6 @@ impl ProgramCache {
     }
 
     /// As [`program`](Self::program), for all that `builder` describes.
-    #[on_demand]
     pub fn program_from(&self, builder: &ProgramBuilder) -> Result<Program> {
         self.program_of(&builder.units()?)
     }

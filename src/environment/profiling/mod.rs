@@ -10,7 +10,6 @@ use crate::kernel::Args;
 use crate::spec::{QueueFlags, Status};
 use crate::sync::lock;
 use crate::{Error, Event, Grid, Kernel, Queue, Result};
-use cl_info_derive::on_demand;
 use std::sync::Mutex;
 
 /// Some mobile drivers stall or run out of memory when thousands of launches wait unsent.
@@ -50,7 +49,6 @@ struct Dispatch {
     last: Event,
 }
 
-#[on_demand]
 impl ProfilingQueue {
     /// Times commands on `queue`, which is in order and has profiling on.
     pub fn new(queue: Queue) -> Result<Self> {
@@ -180,7 +178,6 @@ impl ProfilingQueue {
     }
 }
 
-#[on_demand]
 impl Dispatch {
     fn timing(&self) -> Result<Timing> {
         self.first.wait().and_then(|()| self.last.wait())?;

@@ -1,6 +1,5 @@
 //! Times, added up and written out.
 
-use cl_info_derive::on_demand;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
@@ -22,7 +21,6 @@ pub struct Timing {
     pub runs: u32,
 }
 
-#[on_demand]
 impl Timing {
     /// A timing from stamps of your own, to collect into a [`Report`].
     pub fn new(label: &str, start: u64, end: u64, runs: u32) -> Self {
@@ -51,7 +49,6 @@ pub struct LabelTotal {
     pub total: Duration,
 }
 
-#[on_demand]
 impl LabelTotal {
     /// The time of one run, if any was timed.
     pub fn mean(&self) -> Option<Duration> {
@@ -67,7 +64,6 @@ pub struct Report {
     timings: Vec<Timing>,
 }
 
-#[on_demand]
 impl Report {
     /// Each command, in the order enqueued.
     pub fn timings(&self) -> &[Timing] {
@@ -136,7 +132,6 @@ impl Report {
     }
 }
 
-#[on_demand]
 fn json_string(text: &str) -> String {
     let mut json = String::from('"');
     for letter in text.chars() {

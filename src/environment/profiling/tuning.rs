@@ -4,7 +4,6 @@ use super::{Dispatch, ProfilingQueue};
 use crate::kernel::Args;
 use crate::spec::Status;
 use crate::{Error, Event, Grid, Kernel, Result};
-use cl_info_derive::on_demand;
 use std::time::{Duration, Instant};
 
 /// Smaller groups leave a GPU's lanes idle.
@@ -22,7 +21,6 @@ pub struct Tuned {
     pub times: Vec<(Grid, Duration)>,
 }
 
-#[on_demand]
 impl ProfilingQueue {
     /// `grid` with each work-group size worth trying: those that divide it, fit the kernel and the
     /// device, and have at least 32 work-items. If none is that large, the largest there are.
@@ -87,7 +85,6 @@ impl ProfilingQueue {
 }
 
 /// Each run is waited for: Mali's driver leaks, and old Adrenos' stamps go wild, when runs pile up.
-#[on_demand]
 fn time(launch: &dyn Fn() -> Result<Event>, has_stamps: bool) -> Result<Duration> {
     let began = Instant::now();
     let last = launch()?;
@@ -100,7 +97,6 @@ fn time(launch: &dyn Fn() -> Result<Event>, has_stamps: bool) -> Result<Duration
     Ok(timing.duration().filter(|time| !time.is_zero() && *time <= on_host).unwrap_or(on_host))
 }
 
-#[on_demand]
 fn fastest(candidates: &[Grid], run: &dyn Fn(Grid) -> Result<Duration>) -> Result<Tuned> {
     if let [best] = *candidates {
         return Ok(Tuned { best, times: Vec::new() });

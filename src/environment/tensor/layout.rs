@@ -2,7 +2,6 @@
 
 use crate::environment::{Axis, Precision, Storage};
 use crate::{Error, Result};
-use cl_info_derive::on_demand;
 
 /// A tensor's size. On the host its numbers are ordered by batch, depth, height, width and channel,
 /// with the channel changing fastest.
@@ -21,7 +20,6 @@ pub struct Shape {
     pub batch: usize,
 }
 
-#[on_demand]
 impl Shape {
     /// One flat image.
     pub const fn new(width: usize, height: usize, channels: usize) -> Self {
@@ -58,7 +56,6 @@ pub(super) struct Layout {
     pub extent: [usize; 3],
 }
 
-#[on_demand]
 impl Layout {
     pub fn new(shape: Shape, storage: Storage, precision: Precision) -> Result<Self> {
         let Shape { width, height, depth, channels, batch } = shape;

@@ -11,7 +11,6 @@ use crate::kernel::Arg;
 use crate::memory::{Access, ImageDesc};
 use crate::spec::{ChannelOrder, ChannelType, ImageFormat, MemObjectType};
 use crate::{Buffer, Context, Error, Half, Image, Memory, Result};
-use cl_info_derive::on_demand;
 use layout::Layout;
 
 /// Numbers in any [`Storage`] and [`Precision`], with the OpenCL C to reach them, so that one
@@ -49,7 +48,6 @@ enum Held {
     Image(Image),
 }
 
-#[on_demand]
 impl Tensor {
     /// A tensor of zeros.
     ///
@@ -176,7 +174,6 @@ impl Tensor {
 }
 
 /// Narrows the layout's pixels if it can.
-#[on_demand]
 fn allocate(context: &Context, layout: &mut Layout) -> Result<Held> {
     let channel_type = if layout.is_half() { ChannelType::HALF_FLOAT } else { ChannelType::FLOAT };
     let mut format = ImageFormat { order: ChannelOrder::RGBA, channel_type };

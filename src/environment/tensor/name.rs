@@ -1,7 +1,6 @@
 //! The names that a tensor can have in OpenCL C.
 
 use crate::{Error, Result};
-use cl_info_derive::on_demand;
 
 /// What `Layout::source` may put after the name.
 const SUFFIXES: &str = "_WIDTH _HEIGHT _DEPTH _CHANNELS _SLICES _BATCH _t _sum_t _convert \
@@ -26,7 +25,6 @@ const TAKEN: &str = "read_write CLK_DEPTH \
     intel_sub_group_avc_ime_result_dual_reference_streamout_t";
 
 /// The verdict is the same for every device and storage, so a name that works here works anywhere.
-#[on_demand]
 pub(super) fn check(name: &str) -> Result<()> {
     let is_word = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     if !is_word || !name.starts_with(|first: char| first.is_ascii_alphabetic()) {

@@ -1,0 +1,101 @@
+//! What a kernel asks of one device, where drivers abort or look the other way.
+
+use crate::context::same_context;
+use crate::loader::Quirk;
+use crate::{Device, Error, Grid, Kernel, Queue, Result, in_flight};
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Limits {
+    /// The handles of the context and the device, which the program holds.
+    place: [usize; 2],
+    /// The bytes of local memory that the kernel declares itself.
+    own_local: u64,
+    device_local: u64,
+    required_group: Option<[usize; 3]>,
+}
+
+impl Kernel {
+    /// The limits on the queue's device, read at the first launch. Fails if the kernel cannot run there.
+    pub(super) fn limits(&self, queue: &Queue) -> Result<Limits> {
+        same_context(self.program.own_context(), queue.own_context(), "the queue")?;
+        let all = self.limits.get_or_init(|| self.read_limits());
+        let found = all.iter().find(|limits| limits.are_for(queue));
+        let found =
+            found.ok_or_else(|| Error::invalid("the program was not built for this device"))?;
+        found.check_local(0).map(|()| *found)
+    }
+
+    #[cold]
+    fn read_limits(&self) -> Box<[Limits]> {
+        let driver = self.handle.driver();
+        in_flight::wait_at_exit(driver);
+        let times_counted = if driver.has(Quirk::OwnLocalMemoryIsCountedTwice) { 2 } else { 1 };
+        // A driver counts in the local arguments that other code has set, and a new kernel has none.
+        let untouched =
+            self.instances.is_exposed().then(|| self.program.kernel(&self.name).ok()).flatten();
+        let kernel = untouched.as_ref().unwrap_or(self);
+        // What a driver does not tell is left for it to judge.
+        let on = |device: &Device| {
+            let info = kernel.work_group_info(device).ok();
+            let required = info.as_ref().and_then(|info| info.compile_work_group_size().ok());
+            Limits {
+                place: [self.program.own_context().as_raw().addr(), device.as_raw().addr()],
+                own_local: info.as_ref().and_then(|info| info.local_mem_size().ok()).unwrap_or(0)
+                    / times_counted,
+                device_local: device.local_mem_size().unwrap_or(u64::MAX),
+                required_group: match required {
+                    Some(&[x @ (1..), y @ (1..), z @ (1..)]) => Some([x, y, z]),
+                    _ => None,
+                },
+            }
+        };
+        self.program.own_devices().iter().map(on).collect()
+    }
+}
+
+impl Limits {
+    #[inline]
+    pub(super) fn are_for(&self, queue: &Queue) -> bool {
+        self.place == queue.place()
+    }
+
+    /// Fails unless the kernel's own local memory fits beside that many bytes of arguments.
+    #[inline]
+    pub(super) fn check_local(&self, arguments: usize) -> Result<()> {
+        match self.own_local.saturating_add(arguments as u64) {
+            total if total <= self.device_local => Ok(()),
+            total => Err(self.too_much_local(total)),
+        }
+    }
+
+    #[cold]
+    fn too_much_local(&self, total: u64) -> Error {
+        let Self { own_local, device_local, .. } = *self;
+        let own = match own_local {
+            0 => String::new(),
+            _ => format!("; the kernel itself declares {own_local} of them"),
+        };
+        Error::invalid(format!(
+            "{total} bytes of local memory exceed the device's {device_local}{own}"
+        ))
+    }
+
+    /// Gives a grid without a work-group size the one that the source requires.
+    #[inline]
+    pub(super) fn apply_required_group(&self, grid: &mut Grid) -> Result<()> {
+        self.required_group.as_ref().map_or(Ok(()), |required| require_group(grid, required))
+    }
+}
+
+fn require_group(grid: &mut Grid, required: &[usize; 3]) -> Result<()> {
+    if required.iter().skip(grid.global_size().len()).any(|size| *size != 1) {
+        return Err(Error::invalid(format!(
+            "the work-group of {required:?} that the source requires has more axes than a grid of {:?}",
+            grid.global_size()
+        )));
+    }
+    if grid.local_size().is_none() {
+        *grid = grid.local(*required);
+    }
+    Ok(())
+}

@@ -1,0 +1,31 @@
+//! What goes with [`Program`](crate::Program) and [`Kernel`](crate::Kernel): arguments, and the
+//! answers for one device or one parameter.
+
+pub(crate) mod arg;
+mod args;
+mod bind;
+mod binder;
+mod buffer_images;
+#[cfg(feature = "kernels")]
+mod declared;
+mod explain;
+pub(super) mod grid;
+mod held;
+mod info;
+mod instance;
+mod launch;
+mod lease;
+mod limits;
+pub(crate) mod names;
+pub(super) mod object;
+mod pointer;
+mod walk;
+
+pub use crate::program::builder::{Compiled, ProgramBuilder};
+pub use crate::program::define::MacroValue;
+pub use arg::{Arg, Null};
+pub use args::Args;
+pub use held::Held;
+pub use info::{ArgInfo, BuildInfo, WorkGroupInfo};
+pub use names::NameOrPosition;
+pub use pointer::Pointer;

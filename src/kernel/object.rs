@@ -1,0 +1,207 @@
+//! Kernels.
+
+use super::held::HeldArg;
+use super::instance::Instances;
+use super::limits::Limits;
+use crate::handle::answers;
+use crate::loader::{self, Owned, own, retain};
+use crate::program::meaning;
+use crate::program::object::Origin;
+use crate::program::signature::Parameter;
+use crate::query::{Cache, Query, among, ask, ask_stranger, bad_answer, typed};
+use crate::spec::{self, *};
+use crate::{Context, Error, ErrorKind, Program, Result};
+use std::ffi::{CString, c_void};
+use std::fmt;
+use std::sync::OnceLock;
+
+/// More than any device's parameter space holds.
+const MOST_PARAMETERS: u32 = 1 << 16;
+
+/// A function of a [`Program`], ready to [`launch`](Self::launch).
+///
+/// Threads can share one, in an `Arc`, a `static` or an async task, and launch it at the same time.
+/// OpenCL allows that for no kernel, so each thread that meets another gets one of its own from the driver.
+pub struct Kernel {
+    pub(super) handle: Owned,
+    pub(super) program: Program,
+    pub(super) name: String,
+    /// If the driver described them.
+    pub(crate) parameters: Option<Vec<Parameter>>,
+    /// One for each parameter.
+    pub(super) held: Box<[Option<HeldArg>]>,
+    /// One for each parameter, once any has been set by its name.
+    pub(super) name_tags: Box<[u64]>,
+    pub(super) instances: Instances,
+    pub(super) limits: OnceLock<Box<[Limits]>>,
+    cache: Cache,
+}
+
+answers!(Kernel, kernel, |this| this.handle.driver(), this.cache, clGetKernelInfo(this.handle.raw()), parent: among(&[&this.program, this.program.own_context()]));
+
+impl Program {
+    /// A new kernel for the function `name`.
+    pub fn kernel(&self, name: &str) -> Result<Kernel> {
+        Kernel::new(self.kernel_handle(name)?, self.clone(), name.to_owned())
+    }
+
+    pub(super) fn kernel_handle(&self, name: &str) -> Result<Owned> {
+        let text = CString::new(name).map_err(|_| self.no_kernel(name))?;
+        // SAFETY: the program is live, and the name ends with a NUL.
+        unsafe {
+            own!(self.driver(), clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel)
+        }
+        .map_err(|error| match error.status() {
+            Some(status) if self.means_no_kernel(status) => {
+                self.no_kernel(name).with_status(status)
+            }
+            _ => error.context(format_args!("kernel `{name}`")),
+        })
+    }
+
+    /// Rusticl takes a program without kernels for one that is not built.
+    fn means_no_kernel(&self, status: Status) -> bool {
+        status == Status::INVALID_KERNEL_NAME
+            || status == Status::INVALID_PROGRAM_EXECUTABLE && matches!(self.num_kernels(), Ok(0))
+    }
+
+    fn no_kernel(&self, name: &str) -> Error {
+        let known = match self.kernel_names() {
+            Ok(names) if names.iter().any(|listed| listed == name) => {
+                let message = format!(
+                    "the driver lists the kernel {name:?} and cannot make it: \
+                     it may call a function that is declared and not defined"
+                );
+                return Error::new(ErrorKind::Build, message);
+            }
+            Ok(names) if names.is_empty() => ": it has none".to_owned(),
+            Ok(names) => format!(": it has {}", names.join(", ")),
+            Err(_) => String::new(),
+        };
+        Error::invalid(format!("the program has no kernel {name:?}{known}"))
+    }
+}
+
+impl Kernel {
+    fn with_parts(
+        handle: Owned,
+        program: Program,
+        name: String,
+        held: Box<[Option<HeldArg>]>,
+    ) -> Result<Self> {
+        let instances = Instances::new(&handle, held.len())?;
+        let (parameters, name_tags, limits, cache) = Default::default();
+        Ok(Self { handle, program, name, parameters, held, name_tags, instances, limits, cache })
+    }
+
+    fn new(handle: Owned, program: Program, name: String) -> Result<Self> {
+        let param = spec::kernel::NUM_ARGS.param();
+        // SAFETY: the kernel is live.
+        let count: u32 =
+            typed(param, unsafe { ask!(handle.driver(), param, clGetKernelInfo(handle.raw())) }?)?;
+        if count > MOST_PARAMETERS {
+            let cause = format!("expected at most {MOST_PARAMETERS}, got {count}");
+            return Err(bad_answer(param, &cause));
+        }
+        let mut kernel =
+            Self::with_parts(handle, program, name, vec![None; count as usize].into())?;
+        kernel.parameters = match kernel.program.origin() {
+            Origin::Stored(stored, _) => {
+                stored.iter().find(|it| it.0 == kernel.name).map(|it| it.1.clone())
+            }
+            _ => kernel.described_parameters(count).ok(),
+        };
+        if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.held.len()) {
+            let message =
+                format!("the stored signature of kernel `{}` is not the binary's", kernel.name);
+            return Err(Error::new(ErrorKind::InvalidData, message));
+        }
+        if let Some(parameters) = &mut kernel.parameters
+            && let Origin::Described(units) | Origin::Stored(_, units) = kernel.program.origin()
+        {
+            meaning::follow(&kernel.name, parameters, units, kernel.program.own_devices());
+        }
+        Ok(kernel)
+    }
+
+    fn described_parameters(&self, count: u32) -> Result<Vec<Parameter>> {
+        let mut parameters = Vec::new();
+        for index in 0..count {
+            parameters.push(self.parameter(index)?);
+        }
+        Ok(parameters)
+    }
+
+    fn parameter(&self, index: u32) -> Result<Parameter> {
+        let mut parameter = Parameter::read(&self.arg_info(index)?)?;
+        let name = parameter.type_name.trim_end_matches('*');
+        // SPIR-V has no signed or unsigned integers, and its pointers may have no type at all.
+        if matches!(self.program.origin(), Origin::Il) && !name.ends_with("_t") {
+            parameter.type_name.clear();
+            parameter.is_const = None;
+        }
+        Ok(parameter)
+    }
+
+    #[inline]
+    pub(super) fn parameter_at(&self, index: usize) -> Option<&Parameter> {
+        self.parameters.as_ref()?.get(index)
+    }
+
+    /// Another kernel for the same function, which starts with the arguments that this one
+    /// [holds](Self::set_arg). What other code has set through [`as_raw`](Self::as_raw) is not copied.
+    pub fn try_clone(&self) -> Result<Self> {
+        let handle = self.program.kernel_handle(&self.name)?;
+        let mut kernel =
+            Self::with_parts(handle, self.program.clone(), self.name.clone(), self.held.clone())?;
+        kernel.parameters = self.parameters.clone();
+        Ok(kernel)
+    }
+
+    /// Whether launches check each argument against its parameter.
+    ///
+    /// They do for a program from source or from the cache, except on NVIDIA if one of its kernels
+    /// has no parameters. For others it is up to the driver to describe the parameters; where it
+    /// does not, only their number is checked.
+    pub fn checks_arguments(&self) -> bool {
+        self.parameters.is_some()
+    }
+
+    /// The `cl_kernel`, valid while `self` lives. From now on, every launch sets every argument,
+    /// and threads take turns with this one handle.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.instances.expose()
+    }
+
+    /// Adopts a kernel from other code. It takes a reference of its own.
+    ///
+    /// # Safety
+    /// `raw` is null or a valid `cl_kernel`, which no other thread uses while `self` does.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        let handle = loader::non_null(raw, "kernel")?;
+        // SAFETY: the caller vouches for the handle, which keeps its program valid.
+        let kernel = unsafe {
+            let program: Handle = ask_stranger!(spec::kernel::PROGRAM, clGetKernelInfo(handle))?;
+            let name = ask_stranger!(spec::kernel::FUNCTION_NAME, clGetKernelInfo(handle))?;
+            let program = Program::from_raw(program.as_raw())?;
+            let handle = retain!(program.driver(), clRetainKernel(handle), clReleaseKernel)?;
+            Self::new(handle, program, name)?
+        };
+        kernel.instances.expose();
+        Ok(kernel)
+    }
+
+    /// The answer to a key of [`spec::kernel`].
+    pub fn get<T: Info>(&self, key: Key<spec::kernel::Family, T>) -> Result<T> {
+        self.owned(key)
+    }
+
+    kernel_getters!();
+    kernel_object_getters!();
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Kernel({:p}, {})", self.handle.raw(), self.name)
+    }
+}

@@ -1,0 +1,158 @@
+//! Typed slices of shared memory.
+
+use super::Kind;
+use super::view::View;
+use crate::event::Submit;
+use crate::memory::buffer::bounds;
+use crate::memory::huge_pages::ask_for_huge_pages;
+use crate::zeroed::zeroed;
+use crate::{Error, Event, Queue, Result};
+use bytemuck::Pod;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::RangeBounds;
+
+/// An array of `T` that has one address on the host and on the device, so that it can hold
+/// [pointers](Self::pointer_to). Clones refer to the same memory. The [`svm`](crate::svm) module is the guide.
+///
+/// A kernel takes it as it does a [`Buffer`](crate::Buffer). Whatever the host does with it comes
+/// after every command that may use it, on any queue. Dropping it frees it once those have ended.
+///
+/// ```
+/// # use cl_info::*;
+/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let context = Context::new(&device)?;
+/// # let queue = Queue::builder(&context, &device).build()?;
+/// match Svm::from_slice(&queue, svm::Kind::Coarse, &[3, 1, 2]) {
+///     Ok(numbers) => {
+///         numbers.map_mut(&queue)?.sort();
+///         assert_eq!(numbers.to_vec(&queue)?, [1, 2, 3]);
+///     }
+///     Err(error) => assert!(error.is_unsupported()),
+/// }
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Svm<T> {
+    view: View,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T: Pod> Svm<T> {
+    fn typed(view: View) -> Self {
+        Self { view, element: PhantomData }
+    }
+
+    /// A copy of `data`, which may not be empty, for the device of `queue`. It blocks on that queue.
+    ///
+    /// # Errors
+    /// [`Unsupported`](crate::ErrorKind::Unsupported) if the device lacks this kind.
+    pub fn from_slice(queue: &Queue, kind: Kind, data: &[T]) -> Result<Self> {
+        // SAFETY: it is written here.
+        let view =
+            unsafe { View::uninit(queue, kind, data.len(), (size_of::<T>(), align_of::<T>())) }?;
+        view.write(queue.into(), bytemuck::cast_slice(data))?;
+        Ok(Self::typed(view))
+    }
+
+    /// As [`from_slice`](Self::from_slice), with `len` zeroed elements.
+    pub fn zeros(queue: &Queue, kind: Kind, len: usize) -> Result<Self> {
+        // SAFETY: it is written here.
+        let view = unsafe { View::uninit(queue, kind, len, (size_of::<T>(), align_of::<T>())) }?;
+        view.fill(queue.into(), &[0])?.wait()?;
+        Ok(Self::typed(view))
+    }
+
+    /// How many elements it has: at least one.
+    #[allow(clippy::len_without_is_empty)]
+    pub fn len(&self) -> usize {
+        self.view.len
+    }
+
+    /// The kind that it was made as.
+    pub fn kind(&self) -> Kind {
+        self.view.allocation.kind
+    }
+
+    /// A `range` of the same memory, which may start at any element. As an argument it is a pointer to that.
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        match self.view.part(bounds(range))? {
+            View { len: 0, .. } => Err(Error::invalid("a slice of shared memory cannot be empty")),
+            part => Ok(Self::typed(part)),
+        }
+    }
+
+    /// Reads all of it, and blocks until that is done.
+    pub fn to_vec<'a>(&self, queue: impl Into<Submit<'a>>) -> Result<Vec<T>> {
+        let mut data = zeroed(self.len())?;
+        ask_for_huge_pages(bytemuck::cast_slice_mut(&mut data));
+        self.read(queue, 0, &mut data).map(|()| data)
+    }
+
+    /// Fills `data` with the elements from `offset` on, and blocks until that is done.
+    pub fn read<'a>(
+        &self,
+        queue: impl Into<Submit<'a>>,
+        offset: usize,
+        data: &mut [T],
+    ) -> Result<()> {
+        let part = self.view.span(offset, data.len())?;
+        part.read(queue.into(), bytemuck::cast_slice_mut(data)).map(drop)
+    }
+
+    /// Copies `data` to the elements from `offset` on, and blocks until that is done.
+    pub fn write<'a>(&self, queue: impl Into<Submit<'a>>, offset: usize, data: &[T]) -> Result<()> {
+        self.view
+            .span(offset, data.len())?
+            .write(queue.into(), bytemuck::cast_slice(data))
+            .map(drop)
+    }
+
+    /// Enqueues setting `range` to `value`.
+    ///
+    /// OpenCL fills only with sizes that are a power of two up to 128 bytes. Other elements are
+    /// written from the host, which blocks.
+    pub fn fill<'a>(
+        &self,
+        queue: impl Into<Submit<'a>>,
+        range: impl RangeBounds<usize>,
+        value: T,
+    ) -> Result<Event> {
+        self.view.part(bounds(range))?.fill(queue.into(), bytemuck::bytes_of(&value))
+    }
+
+    /// Enqueues copying `range` to the elements of `target` from `offset` on. The two may not
+    /// overlap, and are both shared virtual memory or both Intel's.
+    pub fn copy_to<'a>(
+        &self,
+        queue: impl Into<Submit<'a>>,
+        range: impl RangeBounds<usize>,
+        target: &Self,
+        offset: usize,
+    ) -> Result<Event> {
+        self.view.part(bounds(range))?.copy_to(queue.into(), &target.view, offset)
+    }
+
+    /// The address of its first element, for other code and for atomics that the host shares with
+    /// a running kernel. It is valid while `self` lives, and nothing guards what is done through it.
+    pub fn as_ptr(&self) -> *mut T {
+        self.view.start().cast()
+    }
+
+    #[inline]
+    pub(crate) fn view(&self) -> &View {
+        &self.view
+    }
+}
+
+impl<T> Clone for Svm<T> {
+    fn clone(&self) -> Self {
+        Self { view: self.view.clone(), element: PhantomData }
+    }
+}
+
+impl<T> fmt::Debug for Svm<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, View { allocation, len, .. }) = (std::any::type_name::<T>(), &self.view);
+        write!(f, "Svm<{name}>({:?}, {len} elements at {:p})", allocation.kind, self.view.start())
+    }
+}

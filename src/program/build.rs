@@ -1,0 +1,210 @@
+//! Making and building programs.
+
+use super::object::Origin;
+use super::options::Options;
+use super::stored;
+use super::unit::{self, Unit, Units};
+use crate::loader::{self, Owned, call, own};
+use crate::spec::Status;
+use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
+use std::ffi::{CStr, c_void};
+use std::ptr::null_mut;
+
+const SPIRV_MAGIC: u32 = 0x0723_0203;
+
+impl Program {
+    /// Compiles OpenCL C for every device of `context`. `options` are the compiler's, such as
+    /// `"-DTILE=16 -cl-fast-relaxed-math"`.
+    ///
+    /// If it does not compile, the error is of the kind [`Build`](ErrorKind::Build) and shows the
+    /// log. The source reaches the driver as it is, so the line numbers are yours.
+    pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
+        Self::from_units(context, context.members(), &Unit::alone(source, options)?)
+    }
+
+    /// Builds a SPIR-V module for every device of `context`.
+    ///
+    /// # Safety
+    /// `il` is a valid module. Only its header is checked, and drivers crash on damaged ones.
+    pub unsafe fn from_il(context: &Context, il: &[u8], options: &str) -> Result<Self> {
+        let magic = il.first_chunk().copied().map(u32::from_le_bytes);
+        let is_spirv =
+            magic.is_some_and(|magic| magic == SPIRV_MAGIC || magic.swap_bytes() == SPIRV_MAGIC);
+        if !is_spirv || il.len() < 20 || !il.len().is_multiple_of(4) {
+            return Err(Error::invalid(
+                "expected a SPIR-V module: a header and whole 32-bit words",
+            ));
+        }
+        let text = Options::parse(options)?.for_driver(context.driver(), &[])?;
+        let create = il_function(context)?;
+        // Drivers read it as words.
+        let words: Vec<u32> = il.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
+        let driver = context.driver();
+        let (release, mut status) = (driver.clReleaseProgram()?, 0);
+        // SAFETY: the context is live, the caller vouches for the module, and the new reference goes to `Owned`.
+        let handle = unsafe {
+            let _turn = driver.turn();
+            let raw = create(context.as_raw(), words.as_ptr().cast(), il.len(), &mut status);
+            Owned::new(loader::created("clCreateProgramWithIL", raw, status)?, driver, release)
+        };
+        Self::new(handle, context, context.members(), Origin::Il).build(&text, options)
+    }
+
+    /// Loads what [`binary`](Self::binary) gave, for one device of `context`.
+    ///
+    /// ```compile_fail,E0133
+    /// fn load(context: &cl_info::Context, device: &cl_info::Device) {
+    ///     cl_info::Program::from_binary(context, device, b"anything", "");
+    /// }
+    /// ```
+    ///
+    /// # Safety
+    /// `binary` is whole and unchanged, and came from this driver. Drivers crash on damaged
+    /// binaries, and some run code from them as they load.
+    pub unsafe fn from_binary(
+        context: &Context,
+        device: &Device,
+        binary: &[u8],
+        options: &str,
+    ) -> Result<Self> {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            Self::load(
+                context,
+                device,
+                binary,
+                Some(&Options::parse(options)?),
+                Origin::Described(Box::default()),
+            )
+        }
+    }
+
+    /// Undoes [`export`](Self::export). Launches get the verdicts that the exported program gave.
+    ///
+    /// # Safety
+    /// As for [`from_binary`](Self::from_binary). `signatures` may be anything.
+    pub(crate) unsafe fn restore(
+        context: &Context,
+        device: &Device,
+        binary: &[u8],
+        signatures: &[u8],
+        units: &Units,
+    ) -> Result<Self> {
+        let origin = Origin::Stored(stored::decode(signatures)?, units.into());
+        let options = unit::single(units).map(|unit| &unit.options);
+        // SAFETY: passed on from the caller.
+        unsafe { Self::load(context, device, binary, options, origin) }
+    }
+
+    unsafe fn load(
+        context: &Context,
+        device: &Device,
+        binary: &[u8],
+        options: Option<&Options>,
+        origin: Origin,
+    ) -> Result<Self> {
+        let devices = std::slice::from_ref(device);
+        require_members(context, devices)?;
+        if binary.is_empty() {
+            return Err(Error::invalid("the binary is empty"));
+        }
+        let text = options.map(|options| options.for_driver(context.driver(), &[])).transpose()?;
+        let (raw, mut bytes, mut status) = (context.as_raw(), binary.as_ptr(), 0);
+        // SAFETY: each list has one entry, and the caller vouches for the binary.
+        let handle = unsafe {
+            own!(
+                context.driver(),
+                clCreateProgramWithBinary(
+                    raw,
+                    1,
+                    &device.as_raw(),
+                    &binary.len(),
+                    &mut bytes,
+                    &mut status
+                ),
+                clReleaseProgram
+            )
+        }?;
+        loader::check("clCreateProgramWithBinary", status)?;
+        Self::new(handle, context, devices, origin)
+            .build(&text.unwrap_or_default(), options.map_or("", |options| &options.given))
+    }
+
+    /// `given` is `options` as the user wrote them.
+    pub(crate) fn build(self, options: &CStr, given: &str) -> Result<Self> {
+        let devices: Vec<*mut c_void> = self.own_devices().iter().map(Device::as_raw).collect();
+        let (raw, count, list) = (self.as_raw(), devices.len() as u32, devices.as_ptr());
+        // SAFETY: the program and its devices are live, and without a callback the call blocks.
+        match unsafe {
+            call!(
+                self.driver(),
+                clBuildProgram(raw, count, list, options.as_ptr(), None, null_mut())
+            )
+        } {
+            Ok(()) => Ok(self),
+            Err(error) => Err(self.failure(error, given)),
+        }
+    }
+
+    /// Gives the failure of a build, a compile or a link its log.
+    pub(crate) fn failure(&self, error: Error, options: &str) -> Error {
+        let options = options.trim();
+        let (status, mut message) = match error.status() {
+            Some(status @ (Status::BUILD_PROGRAM_FAILURE | Status::COMPILE_PROGRAM_FAILURE)) => {
+                // Some drivers report a bad option so too, with a log that does not name it.
+                let with = if options.is_empty() {
+                    String::new()
+                } else {
+                    format!(" with the options {options:?}")
+                };
+                (status, format!("the program did not build{with}"))
+            }
+            Some(status @ (Status::INVALID_BUILD_OPTIONS | Status::INVALID_COMPILER_OPTIONS)) => {
+                (status, format!("the compiler refused the options {options:?}"))
+            }
+            Some(status @ Status::LINK_PROGRAM_FAILURE) => {
+                (status, "the program did not link".to_owned())
+            }
+            _ => return error,
+        };
+        let mut logs = Vec::new();
+        for device in self.own_devices() {
+            let log = self.build_info(device).and_then(|info| info.build_log());
+            let (name, log) = (
+                device.name().unwrap_or("the device"),
+                log.unwrap_or_else(|error| error.to_string()),
+            );
+            if !log.trim().is_empty() {
+                message += &format!("\nlog of {name}:\n{}", log.trim_end());
+                logs.push(log);
+            }
+        }
+        Error::new(ErrorKind::Build, message).with_status(status).with_build_log(logs.join("\n"))
+    }
+}
+
+pub(crate) fn require_members(context: &Context, devices: &[Device]) -> Result<()> {
+    match devices.iter().all(|device| context.members().contains(device)) {
+        true => Ok(()),
+        false => Err(Error::invalid("the device is not one of the context's")),
+    }
+}
+
+fn il_function(context: &Context) -> Result<sys::clCreateProgramWithIL> {
+    let unsupported = || {
+        Error::unsupported(
+            "the device takes no SPIR-V: it needs OpenCL 2.1 or cl_khr_il_program, and a version in CL_DEVICE_IL_VERSION",
+        )
+    };
+    let takes_il = |device: &Device| {
+        device.il_version().is_ok_and(|versions| versions.iter().next().is_some())
+    };
+    let device = context
+        .members()
+        .first()
+        .filter(|_| context.members().iter().all(takes_il))
+        .ok_or_else(unsupported)?;
+    let driver = device.driver();
+    let from_extension = || driver.clCreateProgramWithILKHR(&|name| device.supports(name));
+    driver.clCreateProgramWithIL().or_else(|lacking| from_extension().map_err(|_| lacking))
+}

@@ -1,0 +1,271 @@
+//! Programs.
+
+use super::stored::{self, Signatures};
+use super::unit::Units;
+use crate::handle::adopt;
+use crate::loader::{Driver, Owned, Quirk, call, identified_by_handle};
+use crate::query::{Adopt, Cache, Query, among, ask, bad_answer, typed};
+use crate::spec::{self, *};
+use crate::zeroed::zeroed;
+use crate::{Context, Device, Error, ErrorKind, Result, sys};
+use std::ffi::c_void;
+use std::sync::Arc;
+
+/// Built device code, from which [`Kernel`](crate::Kernel)s are made. Clones refer to the same
+/// program, and threads can share it.
+///
+/// ```
+/// # use cl_info::*;
+/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let context = Context::new(&device)?;
+/// let source = "kernel void set(global int* x) { x[0] = VALUE; }";
+/// let program = Program::from_source(&context, source, "-DVALUE=7")?;
+/// assert_eq!(program.kernel_names()?, ["set"]);
+///
+/// let error = Program::from_source(&context, source, "").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Build);
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Program(Arc<Inner>);
+
+struct Inner {
+    handle: Owned,
+    context: Context,
+    /// Those that it is built for.
+    devices: Vec<Device>,
+    origin: Origin,
+    cache: Cache,
+}
+
+/// Where its kernels' signatures come from.
+pub(crate) enum Origin {
+    /// The driver, if it knows them, and what the sources say of the types that it names.
+    Described(Box<Units>),
+    /// The driver, which has to guess the names of types.
+    Il,
+    /// An earlier build of the same sources, which say what an earlier version did not store.
+    Stored(Signatures, Box<Units>),
+}
+
+identified_by_handle!(Program);
+
+impl Query<spec::program::Family> for Program {
+    #[inline]
+    fn cache(&self) -> &Cache {
+        &self.0.cache
+    }
+
+    fn read(&self, param: &'static Param) -> Result<Value> {
+        // NVIDIA's driver crashes when asked to name no kernels.
+        if param == spec::program::KERNEL_NAMES.param() && self.num_kernels()? == 0 {
+            return Ok(Value::List(Vec::new()));
+        }
+        if param == spec::program::BINARY_SIZES.param() {
+            return Ok(Value::List(
+                self.sizes()?.into_iter().map(|size| Value::Integer(size as i128)).collect(),
+            ));
+        }
+        if param == spec::program::DEVICES.param() {
+            return Ok(self.associated()?.to_value());
+        }
+        if param == spec::program::NUM_DEVICES.param() {
+            return Ok(Value::Integer(self.associated()?.len() as i128));
+        }
+        self.ask(param)
+    }
+
+    fn parent<O: Adopt>(&self) -> Option<O> {
+        among(&[&self.0.context])
+    }
+}
+
+impl Adopt for Program {
+    unsafe fn adopt(raw: *mut c_void) -> Result<Self> {
+        // SAFETY: a live kernel keeps its program valid.
+        unsafe { Self::from_raw(raw) }
+    }
+}
+
+impl Program {
+    pub(crate) fn new(
+        handle: Owned,
+        context: &Context,
+        devices: &[Device],
+        origin: Origin,
+    ) -> Self {
+        let (context, devices) = (context.clone(), devices.to_vec());
+        Self(Arc::new(Inner { handle, context, devices, origin, cache: Cache::default() }))
+    }
+
+    #[inline]
+    pub(crate) fn own_context(&self) -> &Context {
+        &self.0.context
+    }
+
+    pub(crate) fn driver(&self) -> &'static Driver {
+        self.0.handle.driver()
+    }
+
+    pub(crate) fn own_devices(&self) -> &[Device] {
+        &self.0.devices
+    }
+
+    #[inline]
+    pub(crate) fn require_device(&self, device: &Device) -> Result<()> {
+        if self.0.devices.contains(device) {
+            Ok(())
+        } else {
+            Err(Error::invalid("the program was not built for this device"))
+        }
+    }
+
+    pub(crate) fn origin(&self) -> &Origin {
+        &self.0.origin
+    }
+
+    /// Its binary for `device`, which [`from_binary`](Self::from_binary) loads. `CL_PROGRAM_BINARIES` in C.
+    ///
+    /// PoCL compiles every kernel to answer, which can take seconds.
+    pub fn binary(&self, device: &Device) -> Result<Vec<u8>> {
+        self.require_device(device)?;
+        if self.lacks_binary() {
+            let driver = self.driver().name();
+            return Err(Error::unsupported(format!(
+                "{driver} gives no binary for a program without kernels"
+            )));
+        }
+        let broken = |cause: String| {
+            Error::new(ErrorKind::BadAnswer, format!("CL_PROGRAM_BINARIES: {cause}"))
+        };
+        // Not every driver skips a null entry, so each gets room.
+        let (mut binaries, mut places, mut ours) = (Vec::new(), Vec::new(), None);
+        for &(listed, size) in &self.answered_sizes()? {
+            let mut binary = zeroed::<u8>(size)?;
+            ours = ours.or((listed == device.listed_as()).then_some(places.len()));
+            places.push(if size == 0 { std::ptr::null_mut() } else { binary.as_mut_ptr() });
+            binaries.push(binary);
+        }
+        let (name, size) = (sys::CL_PROGRAM_BINARIES, size_of_val(places.as_slice()));
+        // SAFETY: there is a place for each device, with the room that the driver asked for.
+        unsafe {
+            call!(
+                self.driver(),
+                clGetProgramInfo(
+                    self.as_raw(),
+                    name,
+                    size,
+                    places.as_mut_ptr().cast(),
+                    std::ptr::null_mut()
+                )
+            )
+        }?;
+        let ours = ours.map(|at| binaries.swap_remove(at));
+        let written = ours.filter(|binary| binary.iter().any(|byte| *byte != 0));
+        written.ok_or_else(|| broken("expected a binary for the device, got none".to_owned()))
+    }
+
+    fn ask(&self, param: &'static Param) -> Result<Value> {
+        // SAFETY: the program is live.
+        unsafe { ask!(self.driver(), param, clGetProgramInfo(self.as_raw())) }
+    }
+
+    fn lacks_binary(&self) -> bool {
+        self.driver().has(Quirk::EmptyProgramIsNotBuilt) && matches!(self.num_kernels(), Ok(0))
+    }
+
+    fn listed(&self) -> Result<Vec<Handle>> {
+        let param = spec::program::DEVICES.param();
+        typed(param, self.ask(param)?)
+    }
+
+    /// The driver's list of devices, with the context's sub-devices where it names their root.
+    fn associated(&self) -> Result<Vec<Handle>> {
+        let (listed, members) = (self.listed()?, self.0.context.members());
+        let own = |device: &Device| Handle::from_raw(device.as_raw());
+        if members.iter().all(|device| device.listed_as() == own(device)) {
+            return Ok(listed);
+        }
+        Ok(members.iter().filter(|device| listed.contains(&device.listed_as())).map(own).collect())
+    }
+
+    /// The size of the binary for each of the program's devices, built for or not.
+    fn sizes(&self) -> Result<Vec<usize>> {
+        let answered = if self.lacks_binary() { Vec::new() } else { self.answered_sizes()? };
+        let size = |device: &Device| {
+            answered.iter().find(|(of, _)| *of == device.listed_as()).map_or(0, |(_, size)| *size)
+        };
+        Ok(self.devices()?.iter().map(size).collect())
+    }
+
+    /// The devices that the driver has binaries for, in its order, and their sizes.
+    fn answered_sizes(&self) -> Result<Vec<(Handle, usize)>> {
+        let param = spec::program::BINARY_SIZES.param();
+        let sizes: Vec<usize> = typed(param, self.ask(param)?)?;
+        let mut devices = self.listed()?;
+        // PoCL 3.1 leaves out those that the program was not built for.
+        if sizes.len() < devices.len() && sizes.len() == self.0.devices.len() {
+            devices = self.0.devices.iter().map(Device::listed_as).collect();
+        }
+        if sizes.len() != devices.len() {
+            let cause = format!("expected {} sizes, got {}", devices.len(), sizes.len());
+            return Err(bad_answer(param, &cause));
+        }
+        Ok(devices.into_iter().zip(sizes).collect())
+    }
+
+    /// The binary for `device` and the kernels' signatures, for [`restore`](Self::restore), unless
+    /// the driver has none to give. It is as slow as [`binary`](Self::binary).
+    pub(crate) fn export(&self, device: &Device) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
+        if self.lacks_binary() {
+            return Ok(None);
+        }
+        let mut signatures = Signatures::new();
+        for name in self.kernel_names()? {
+            if let Some(parameters) = self.kernel(&name)?.parameters {
+                signatures.push((name, parameters));
+            }
+        }
+        Ok(Some((self.binary(device)?, stored::encode(&signatures))))
+    }
+
+    /// The `cl_program`, valid while `self` lives.
+    #[inline]
+    pub fn as_raw(&self) -> *mut c_void {
+        self.0.handle.raw()
+    }
+
+    /// Adopts a built program from other code. It takes a reference of its own. Arguments can be
+    /// checked if it was built with `-cl-kernel-arg-info`.
+    ///
+    /// # Safety
+    /// `raw` is null or a valid `cl_program`, which is not built again while `self` lives.
+    pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
+        // SAFETY: the caller vouches for the handle, which keeps its context valid.
+        let (handle, context) = unsafe {
+            adopt!(raw, "program", program, clGetProgramInfo, clRetainProgram, clReleaseProgram)
+        }?;
+        // SAFETY: the program is live.
+        let read = |param| unsafe { ask!(context.driver(), param, clGetProgramInfo(raw)) };
+        let devices = spec::program::DEVICES.param();
+        let listed: Vec<Handle> = typed(devices, read(devices)?)?;
+        let mut devices = context.members().to_vec();
+        devices.retain(|device| listed.contains(&Handle::from_raw(device.as_raw())));
+        let has_il =
+            matches!(read(spec::program::IL.param()), Ok(Value::Bytes(il)) if il.len() > 4);
+        Ok(Self::new(
+            handle,
+            &context,
+            &devices,
+            if has_il { Origin::Il } else { Origin::Described(Box::default()) },
+        ))
+    }
+
+    /// The answer to a key of [`spec::program`].
+    pub fn get<T: Info>(&self, key: Key<spec::program::Family, T>) -> Result<T> {
+        self.owned(key)
+    }
+
+    program_getters!();
+    program_object_getters!();
+}

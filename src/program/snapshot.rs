@@ -1,0 +1,134 @@
+//! The files that a build reads, as they were before it.
+
+use std::fs::{self, File, Metadata};
+use std::io::{self, ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+use std::time::SystemTime;
+
+/// The folder in which the preprocessor finds headers from memory. No real path has a NUL.
+pub(crate) const IN_MEMORY: &str = "\0";
+
+/// Every path at which a header was looked for, in order, and what was there.
+#[derive(Default)]
+pub(crate) struct Snapshot(Vec<(PathBuf, Option<Found>)>);
+
+#[derive(PartialEq, Hash)]
+pub(crate) struct Found {
+    pub(crate) bytes: Vec<u8>,
+    /// Tells of a change that was undone.
+    modified: Option<SystemTime>,
+}
+
+/// The header at `path`, or `None` if a compiler would look further.
+fn look_at(path: &Path) -> io::Result<Option<Found>> {
+    look_with(path, fs::metadata(path))
+}
+
+/// The same, for one who has just asked for its `metadata`.
+pub(crate) fn look_with(path: &Path, metadata: io::Result<Metadata>) -> io::Result<Option<Found>> {
+    let is_readable =
+        |it: &Metadata| it.is_file() && it.len() <= cl_source::limits::SOURCE_BYTES as u64;
+    match metadata {
+        Ok(it) if is_readable(&it) => {
+            let mut bytes = vec![0; it.len() as usize];
+            File::open(path)?.read_exact(&mut bytes)?;
+            Ok(Some(Found { bytes, modified: it.modified().ok() }))
+        }
+        Ok(it) if it.is_dir() => Ok(None),
+        // Opening a pipe would block.
+        Ok(_) => Err(io::Error::other("it is too large, or no plain file")),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(None)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+impl Snapshot {
+    #[cfg(feature = "environment")]
+    pub(crate) fn paths(&self) -> impl Iterator<Item = (&Path, Option<&Found>)> {
+        self.0.iter().map(|(path, found)| (path.as_path(), found.as_ref()))
+    }
+
+    /// The first look at a path counts.
+    pub(crate) fn bytes(&mut self, path: &Path) -> io::Result<Option<&[u8]>> {
+        let at = self.0.partition_point(|(known, _)| known.as_path() < path);
+        if self.0.get(at).is_none_or(|(known, _)| known != path) {
+            self.0.insert(at, (path.to_owned(), look_at(path)?));
+        }
+        Ok(self.0[at].1.as_ref().map(|found| found.bytes.as_slice()))
+    }
+
+    pub(crate) fn is_current(&self) -> bool {
+        self.0.iter().all(|(path, then)| look_at(path).is_ok_and(|now| now == *then))
+    }
+
+    /// A number that changes with the files, unless there are none. Their dates count: if one changes
+    /// during a build, the driver's cache has the wrong binary under this number for good.
+    pub(crate) fn fingerprint(&self) -> Option<u64> {
+        use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+        let has_files = self.0.iter().any(|(_, found)| found.is_some());
+        has_files.then(|| BuildHasherDefault::<DefaultHasher>::new().hash_one(&self.0))
+    }
+}
+
+/// What the preprocessor reads through: a unit's own headers, and the disk.
+pub(crate) struct Headers<'a> {
+    pub(crate) in_memory: &'a [(String, String)],
+    pub(crate) on_disk: &'a mut Snapshot,
+}
+
+impl cl_source::Files for Headers<'_> {
+    fn read(&mut self, path: &Path) -> io::Result<Option<Vec<u8>>> {
+        Ok(match path.strip_prefix(IN_MEMORY) {
+            Ok(name) => {
+                let found = place_among(self.in_memory, &header_name(name)).ok();
+                found.map(|at| self.in_memory[at].1.clone().into())
+            }
+            Err(_) => self.on_disk.bytes(path)?.map(<[u8]>::to_vec),
+        })
+    }
+
+    fn identity(&mut self, path: &Path) -> PathBuf {
+        match path.strip_prefix(IN_MEMORY) {
+            Ok(name) => Path::new(IN_MEMORY).join(header_name(name)),
+            Err(_) => cl_source::Disk.identity(path),
+        }
+    }
+}
+
+/// Where a header is among others that are in the order of their names, or else where it belongs.
+pub(crate) fn place_among(headers: &[(String, String)], name: &str) -> Result<usize, usize> {
+    headers.binary_search_by(|(other, _)| other.as_str().cmp(name))
+}
+
+/// `sub/../a.h` as `a.h`.
+fn header_name(path: &Path) -> String {
+    let mut parts = Vec::new();
+    for part in path.components().filter(|part| *part != Component::CurDir) {
+        if part != Component::ParentDir || parts.pop().is_none() {
+            parts.push(part.as_os_str().to_string_lossy());
+        }
+    }
+    parts.join("/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_was_changed_and_changed_back_has_a_new_fingerprint() -> io::Result<()> {
+        let header = tempfile::NamedTempFile::new()?;
+        let fingerprint = || {
+            let mut snapshot = Snapshot::default();
+            snapshot.bytes(header.path()).unwrap();
+            snapshot.fingerprint().unwrap()
+        };
+        let first = fingerprint();
+        assert_eq!(fingerprint(), first);
+        header.as_file().set_modified(SystemTime::UNIX_EPOCH)?;
+        assert_ne!(fingerprint(), first);
+        Ok(())
+    }
+}

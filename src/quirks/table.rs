@@ -1,0 +1,379 @@
+//! What is wrong with which driver. Code asks for the fault, never for a driver's name.
+//!
+//! The table in `docs/workarounds.md` is made from this one.
+
+/// Who really runs the work.
+#[derive(Default)]
+pub(crate) struct Identity {
+    /// `CL_PLATFORM_NAME`.
+    pub platform: String,
+    /// `CL_DRIVER_VERSION`.
+    pub release: String,
+}
+
+impl Identity {
+    /// For the faults of a device that its platform's other devices do not share, from its
+    /// `CL_DEVICE_VERSION`.
+    pub(crate) fn of_device(version: &str) -> Self {
+        let platform = if version.contains("pocl-remote") { POCL_REMOTE.platform } else { "" };
+        Self { platform: platform.to_owned(), ..Self::default() }
+    }
+
+    pub(crate) fn has(&self, quirk: Quirk) -> bool {
+        Quirks::of(self).contains(quirk)
+    }
+}
+
+/// The drivers of one platform name.
+#[derive(Clone, Copy)]
+struct Drivers {
+    platform: &'static str,
+    /// The first major release that may have the fault.
+    since: u32,
+    /// The first major release that is known not to have the fault.
+    mended_in: Option<u32>,
+}
+
+const INTEL: Drivers = Drivers::named("Intel(R) OpenCL");
+const NVIDIA: Drivers = Drivers::named("NVIDIA CUDA");
+const OCLGRIND: Drivers = Drivers::named("Oclgrind");
+const POCL: Drivers = Drivers::named("Portable Computing Language");
+const POCL_REMOTE: Drivers = Drivers::named("PoCL-Remote");
+const RUSTICL: Drivers = Drivers::named("rusticl");
+
+impl Drivers {
+    const fn named(platform: &'static str) -> Self {
+        Self { platform, since: 0, mended_in: None }
+    }
+
+    const fn since(self, major: u32) -> Self {
+        Self { since: major, ..self }
+    }
+
+    const fn before(self, major: u32) -> Self {
+        Self { mended_in: Some(major), ..self }
+    }
+
+    /// A release that cannot be read has the fault.
+    fn include(self, driver: &Identity) -> bool {
+        let major = driver.release.split('.').next().and_then(|major| major.parse::<u32>().ok());
+        self.platform == driver.platform
+            && major.is_none_or(|major| {
+                (self.since..self.mended_in.unwrap_or(u32::MAX)).contains(&major)
+            })
+    }
+}
+
+macro_rules! quirks {
+    ($($name:ident [$($drivers:expr),*] $fault:literal => $remedy:literal;)*) => {
+        /// A fault that some drivers have. Nothing asks for those whose remedy is free: it is
+        /// applied on every driver.
+        #[derive(Clone, Copy)]
+        pub(crate) enum Quirk {
+            $(#[doc = $fault] $name,)*
+        }
+
+        const QUIRKS: &[(Quirk, &[Drivers])] = &[$((Quirk::$name, &[$($drivers),*]),)*];
+
+        #[cfg(test)]
+        const DESCRIPTIONS: &[(&str, &str)] = &[$(($fault, $remedy),)*];
+    };
+}
+
+quirks! {
+    IsNotThreadSafe [OCLGRIND]
+        "Calls from two threads crash, whatever the objects"
+        => "One thread calls it at a time";
+    CrashesInEndingThread [OCLGRIND]
+        "Called by the destructor of a thread-local value that is older than the thread's first call, it corrupts the heap"
+        => "Such calls are refused, and objects that are dropped there are not released";
+    RunsCommandsOnlyWhenWaitedFor [OCLGRIND]
+        "A command runs only inside a flush or a wait, which spins for ever behind a closed user event. Commands pass barriers"
+        => "Each command is run as it is enqueued, or when the last `UserEvent` ahead of it opens";
+    FinishReturnsEarly [RUSTICL]
+        "`clFinish` can return before the commands have ended, and a marker can end before their events say so"
+        => "Two markers are waited for instead, one after the other";
+    BlockingCallsLockTheQueue [RUSTICL]
+        "While one thread blocks on a queue, no other can enqueue, so a `UserEvent` may never be opened"
+        => "Blocking calls are enqueued without blocking, and their events waited for";
+    WaitingThreadsDeadlock [INTEL]
+        "Threads that wait at the same time can deadlock while an out-of-order queue has work"
+        => "Once there has been such a queue, no call blocks in the driver: events are polled";
+    LastCommandHangsReleasedQueue [INTEL]
+        "Its thread hangs if an out-of-order queue is released before, or just as, its last command ends"
+        => "A dropped one is kept until a later queue is dropped, at least a second after that end";
+    FencesPassBarriers [INTEL, POCL]
+        "On an out-of-order queue, a marker or a barrier with a wait list can pass an earlier barrier"
+        => "That barrier is added to the list, on every driver";
+    ReleaseDoesNotFlush [RUSTICL]
+        "Releasing a queue does not start its commands"
+        => "Dropping the last `Queue` flushes it, on every driver";
+    BlockingTransferWaitsForWholeQueue [POCL, OCLGRIND]
+        "A blocking transfer waits for every command of an out-of-order queue"
+        => "On such a queue the transfer's own event is waited for, on every driver";
+    OutOfOrderQueueKeepsOrder [NVIDIA]
+        "On an out-of-order queue, no command passes one that is waiting"
+        => "Blocking transfers and mappings go to a spare queue, after the commands that they depend on";
+    CallbackHoldsLocks [RUSTICL]
+        "Calling the driver inside an event's callback hangs it"
+        => "Wakers run on a thread of ours, on every driver";
+    ExitCrashesPendingLaunches [INTEL, POCL, RUSTICL]
+        "A process crashes if it ends while a launch is being compiled, or on Intel's while a mapping is being ended"
+        => "The exit waits for pending commands, for at most 10 s";
+    ExitCrashesOtherThreads [INTEL, OCLGRIND, POCL, RUSTICL]
+        "A process crashes if it ends while another thread lists devices, builds or works"
+        => "The exit waits for calls that have begun, within the same 10 s, and other threads pause at their next";
+    LaunchDoesNotRetainAllArguments [POCL]
+        "A waiting launch does not retain its samplers and 1D buffer images"
+        => "A dropped one is kept until its context's earlier launches have run";
+    SubBufferOffsetIsWrongInCopies [POCL.before(7), RUSTICL]
+        "Rectangle and image copies crash on a sub-buffer, or use the wrong bytes"
+        => "They are given the parent buffer, with the offset added";
+    SubBufferListIsUnguarded [POCL.since(6)]
+        "A command on a buffer crashes if one of its sub-buffers is being freed"
+        => "Sub-buffers are freed between commands, which are enqueued one at a time once there are any";
+    GapsBetweenSubBuffersAreFreedEarly [POCL.since(6)]
+        "A command on a buffer that has sub-buffers uses freed memory, if it outlives them all"
+        => "The first sub-buffer is preceded by one of the whole buffer, unless the context has several devices and one has memory of its own";
+    OverlappingSubBuffersGoTogether [NVIDIA]
+        "Releasing a sub-buffer crashes, then or later, while one that overlaps it is alive"
+        => "Such sub-buffers are kept for reuse, and released with their parent, newest first";
+    NewSubBufferBreaksUnfinishedCommands [NVIDIA]
+        "Making a sub-buffer that overlaps another crashes or loses unfinished commands on that memory"
+        => "It waits for them and for earlier launches, and is refused if one is behind a closed user event. Launches behind such an event make one too. Once there is a sub-buffer or a user event, commands are enqueued one at a time";
+    DeferredCommandsOutliveTheirEvents [NVIDIA]
+        "Its thread uses freed memory if the event of a command behind a user event is released as that ends"
+        => "Such events are kept for a second longer, or for 10 ms if their queue is dropped";
+    OrdinaryMemoryMovesSlowly [NVIDIA]
+        "A transfer that does not block copies ordinary memory on one thread"
+        => "Large ones are staged, as blocking ones are on every device with memory of its own";
+    NewBuffersAreSlow [INTEL]
+        "Even a small buffer's pages are new each time, and passing its contents as it is created takes half as long again as writing them"
+        => "Contents above 64 KiB are written, huge pages are asked for from 4 MiB, and `zeros` waits for its fill";
+    AliasesAreTrackedWhole [NVIDIA]
+        "Using a buffer and its sub-buffer at once, or either on two queues, corrupts them, whichever bytes are used"
+        => "Reads and mappings wait for all such commands. On every driver, a copy between the two goes through a temporary buffer";
+    AbandonedMappingLosesBytes [NVIDIA]
+        "If a mapping for writing and its end are both waiting, a shorter one at that place destroys their bytes"
+        => "Once a `Mapping` of a buffer has been dropped, later ones are copies in pinned memory";
+    NoImagesOverSubBuffers [POCL]
+        "No image can be made over a sub-buffer"
+        => "One that starts where its parent does is made over that, and others are refused";
+    KernelsTakeNoImageOverSubBuffer [RUSTICL]
+        "A launch fails on an image over a sub-buffer"
+        => "One that starts where its parent does is made over that, and others are refused as arguments";
+    ImagesLoseTheirSubBuffer [NVIDIA]
+        "An image over a sub-buffer keeps to the place where a kernel first used it, though a command on the parent can move the bytes"
+        => "Each launch gets a new image";
+    LoneBufferImageCrashes [POCL.before(7)]
+        "A launch crashes if its only memory object is an image over a buffer"
+        => "It is refused";
+    NoImagesOverGivenMemory [RUSTICL]
+        "No image can be made over a buffer that uses the program's own memory"
+        => "It is refused";
+    BufferIsDestroyedBeforeItsLaunches [RUSTICL]
+        "A buffer's destructor callback is called while a launch still uses its host memory"
+        => "That memory is kept until its context's earlier commands have run";
+    MappingsCopyWholeObjects [RUSTICL]
+        "Ending a mapping of an image, of the program's own memory or on a card writes the whole object back"
+        => "Such a mapping counts as one of its whole allocation";
+    MappingMistakesLayers [RUSTICL]
+        "Mapping a 1D array from any layer but the first gives the wrong pixels"
+        => "The layers ahead are mapped too";
+    HostSlicePitchIsIgnored [RUSTICL]
+        "Image transfers ignore the host's slice pitch"
+        => "Each slice gets a command of its own";
+    MigrationRacesWithCommands [POCL.before(7)]
+        "Migrating an object that another thread is using frees an event twice"
+        => "Where all memory is the host's, nothing needs moving. Elsewhere commands are enqueued one at a time from then on";
+    BlockingWriteReturnsEarly [INTEL, NVIDIA]
+        "A blocking write returns before other queues can see its bytes, as the specification allows"
+        => "Its event is waited for, on every driver";
+    UsmPointerListNeedsIndirectFlags [INTEL]
+        "A launch fails if it lists unified shared memory that it reaches through pointers"
+        => "The kernel is also allowed indirect access to all memory of that kind";
+    SvmParametersStaySvm [NVIDIA]
+        "A parameter that has been given shared memory takes no buffer or null afterwards"
+        => "Such a launch gets a new `cl_kernel`";
+    SvmAllocationRacesWithFreeing [NVIDIA]
+        "While another thread frees shared memory, `clSVMAlloc` gives nothing, or memory that commands refuse"
+        => "One thread allocates or frees it at a time";
+    LaunchFollowsStaleSvmList [NVIDIA]
+        "A launch crashes if shared memory that an earlier one listed has been freed"
+        => "No launch is made with such a list";
+    OtherDevicesCorruptMappedMemory [INTEL]
+        "Using a buffer on one sub-device while any of it is mapped on another corrupts memory"
+        => "In a context of several devices, a mapping excludes every other use of its allocation";
+    MappingFromTwoDevicesCorruptsMemory [INTEL]
+        "Mapping one object from two sub-devices in turn corrupts memory now and then"
+        => "Every mapping is made on a queue of the context's first device";
+    DisjointCopiesAreSaidToOverlap [INTEL]
+        "Some copies between disjoint parts of one object are refused as overlapping"
+        => "They go through a temporary buffer, on every driver";
+    ImageCopiesMistakeLayers [NVIDIA, RUSTICL]
+        "A copy between images uses the wrong layers of an array"
+        => "It goes through a temporary buffer";
+    NoCopiesBetweenBuffersAnd1dArrays [NVIDIA]
+        "Every copy between a buffer and a 1D image array is refused"
+        => "It goes through a temporary 2D image, a layer at a time";
+    MigrationCrashes [NVIDIA]
+        "Migrating can crash, above all with sub-buffers"
+        => "`migrate` is a marker, and the driver moves the memory when a command needs it";
+    VolumeFillHangs [NVIDIA]
+        "Filling a 3D image behind a closed user event can hang"
+        => "A temporary buffer is filled and copied";
+    BufferImageCommandsAreWrong [POCL, RUSTICL]
+        "Commands on a 1D buffer image crash, or write the wrong pixels"
+        => "They go to its buffer, on every driver";
+    LocalMemoryIsNotChecked [POCL]
+        "A launch with too much local memory aborts"
+        => "It is refused, on every driver";
+    OwnLocalMemoryIsCountedTwice [RUSTICL]
+        "A kernel's own local memory is reported at twice its size"
+        => "Half of it counts towards the limit";
+    RequiredGroupSizeIsNotApplied [POCL, OCLGRIND]
+        "With no work-group size given, the one that a kernel requires is not used"
+        => "It is passed, on every driver";
+    PackedStructByValueIsMisread [RUSTICL]
+        "A kernel misreads a packed struct that is passed by value, if a number in it lands misaligned"
+        => "Those launches are refused";
+    StrayOptionCrashes [OCLGRIND, RUSTICL]
+        "A stray word among the build options crashes the compiler"
+        => "It is refused, on every driver. A vendor's option is joined to its value with `=`";
+    OptionValueNeedsEqualsSign [NVIDIA]
+        "`-cl-nv-maxrregcount 32` is refused"
+        => "The option is joined to its value with `=`";
+    OptionsAreSplitAtQuotes [RUSTICL]
+        "A quote inside a build option starts a new word"
+        => "Such an option is refused";
+    OwnCacheOverlooksHeaders [RUSTICL]
+        "Its own cache gives a stale kernel after a header changes"
+        => "A build that reads files gets a `-D` option that tells it from earlier ones";
+    ArgumentInfoBreaksEmptyKernels [NVIDIA]
+        "Asked to describe a kernel that has no parameters, the compiler emits bad PTX"
+        => "The program is built again without descriptions";
+    ListsKernelsThatCannotBeMade [OCLGRIND]
+        "A kernel that calls an undefined function builds, and is then said not to exist"
+        => "The error gives the likely cause";
+    LinkerExitsOnDuplicateNames [OCLGRIND]
+        "Linking two definitions of one name ends the process"
+        => "The link is refused";
+    LinkerWantsOneSpirvVersion [RUSTICL]
+        "Parts of one program get different SPIR-V versions, and then do not link"
+        => "They are compiled again with a function that brings all to one version";
+    EmptyProgramIsNotBuilt [RUSTICL]
+        "A program without kernels is said not to be built, and asking for its binary aborts"
+        => "It is said to have no kernels, and its binary is not asked for";
+    NamingNoKernelsCrashes [NVIDIA]
+        "Asking a program without kernels for their names crashes"
+        => "They are counted first, on every driver";
+    BinarySizesOmitUnbuiltDevices [POCL.before(7)]
+        "A program's list of binary sizes leaves out the devices that it was not built for"
+        => "They get a size of zero, on every driver";
+    SubDevicesAreListedAsTheirRoot [POCL]
+        "A context or program of sub-devices lists their root device instead, with one binary for all"
+        => "The sub-devices are listed, and each gets that binary";
+    ImageCommandsCrashOnSubDevices [POCL]
+        "Reading, writing, filling, copying or mapping an image on a sub-device's queue crashes"
+        => "It is refused. Kernels there can use images, and a queue of the root device can do the rest";
+    QueuesDoNotRetainSubDevices [POCL]
+        "Releasing a sub-device crashes the commands that are still on its queues, or have only just ended"
+        => "Sub-devices are never released, and cutting a device the same way again gives the same ones";
+    SeparateCompilationCrashes [POCL_REMOTE]
+        "Linking crashes the client, and headers in memory are not found"
+        => "Both are refused";
+    ImageLayersAreLost [POCL_REMOTE]
+        "Only the first layer of an image array is transferred"
+        => "Image arrays are refused";
+    BinaryTakesAnotherCompile [POCL]
+        "Giving a program's binary compiles every kernel again"
+        => "The cache stores late. `CL_INFO_CACHE_FLUSH_ON_DROP=0` keeps that from holding up the exit";
+    ProcessesShareUnpackedBinaries [POCL]
+        "With `POCL_KERNEL_CACHE=0`, processes that load one binary delete each other's files"
+        => "The cache builds from source";
+    ConfigVariablesChangeTheBuild [INTEL]
+        "`CL_CONFIG_*` and other variables change what the compiler makes"
+        => "They are part of the cache's key";
+    PoclVariablesChangeTheBuild [POCL]
+        "Many `POCL_*` variables change what the compiler makes"
+        => "They are part of the cache's key";
+    OclgrindVariablesChangeTheBuild [OCLGRIND]
+        "Some `OCLGRIND_*` variables change what the compiler makes"
+        => "They are part of the cache's key";
+    ListsNoDeviceUntilEnabled [RUSTICL]
+        "It lists no device unless `RUSTICL_ENABLE` names its Mesa driver"
+        => "The report and the errors say so";
+    AllocatesPastItsLimit [NVIDIA]
+        "Buffers larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE` work"
+        => "Only the size of the whole memory is enforced, on every driver";
+    AbsentLuidIsStaleMemory [NVIDIA]
+        "Where there is no LUID, the answer is stale memory"
+        => "It reads as zeros, on every driver";
+}
+
+/// The faults of one driver.
+#[derive(Clone, Copy)]
+pub(crate) struct Quirks(u128);
+
+impl Quirks {
+    pub(crate) fn of(driver: &Identity) -> Self {
+        const { assert!(QUIRKS.len() <= u128::BITS as usize) };
+        let mut bits = 0;
+        for &(quirk, drivers) in QUIRKS {
+            bits |= u128::from(drivers.iter().any(|some| some.include(driver))) << quirk as u32;
+        }
+        Self(bits)
+    }
+
+    #[inline]
+    pub(crate) fn contains(self, quirk: Quirk) -> bool {
+        self.0 >> quirk as u32 & 1 == 1
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fault_ends_with_the_release_that_mends_it() {
+        let has = |platform: &str, release: &str| {
+            let driver = Identity { platform: platform.to_owned(), release: release.to_owned() };
+            Quirks::of(&driver).contains(Quirk::SubBufferOffsetIsWrongInCopies)
+        };
+        let releases = ["3.1+debian", "6.0", "7.1", "10.0", ""];
+        assert_eq!(releases.map(|it| has(POCL.platform, it)), [true, true, false, false, true]);
+        assert!(!has(NVIDIA.platform, "3.1"));
+    }
+
+    fn short_name(drivers: &Drivers) -> String {
+        let name = drivers.platform.split(['(', ' ']).next().unwrap().replace("Portable", "PoCL");
+        match (drivers.since, drivers.mended_in) {
+            (0, None) => name,
+            (0, Some(mended)) => format!("{name} before {mended}"),
+            (since, None) => format!("{name} from {since}"),
+            (since, Some(mended)) => format!("{name} from {since}, before {mended}"),
+        }
+    }
+
+    /// `CL_INFO_BLESS=1` writes the table.
+    #[test]
+    fn the_manual_lists_every_workaround() {
+        const HEAD: &str = "| Driver | Fault | What we do |\n|---|---|---|\n";
+        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/workarounds.md");
+        let page = std::fs::read_to_string(path).unwrap();
+        let mut expected = page.split_once(HEAD).unwrap().0.to_owned() + HEAD;
+        for ((_, drivers), (fault, remedy)) in QUIRKS.iter().zip(DESCRIPTIONS) {
+            let drivers = Vec::from_iter(drivers.iter().map(short_name)).join(", ");
+            expected += &format!("| {drivers} | {fault} | {remedy} |\n");
+        }
+        if std::env::var_os("CL_INFO_BLESS").is_some() {
+            std::fs::write(path, &expected).unwrap();
+        }
+        assert_eq!(
+            std::fs::read_to_string(path).unwrap(),
+            expected,
+            "run this test with CL_INFO_BLESS=1"
+        );
+    }
+}
