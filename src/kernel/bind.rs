@@ -5,7 +5,6 @@ use super::arg::sealed::Given;
 use super::instance::{Instance, Known, LastGiven};
 use crate::context::same_context;
 use crate::loader::{self, Quirk};
-use crate::memory::Access;
 use crate::{Context, Error, Kernel, Memory, Queue, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -111,7 +110,7 @@ impl Kernel {
             }
             ArgKind::Image(image) => {
                 // All images have one Rust type, whatever their kind.
-                self.check_type(index, given)?;
+                self.check_argument(index, given)?;
                 set_object(image.own_context(), image.cl_mem())
             }
             // SAFETY: the kernel is live, ours alone, and of the memory's context.
@@ -127,7 +126,7 @@ impl Kernel {
 
     fn check_new_type(&self, index: usize, known: &mut Known, given: &Given<'_>) -> Result<()> {
         let parameter = self.parameter_at(index);
-        self.check_type(index, given)?;
+        self.check_argument(index, given)?;
         *known = Known {
             checked: Some((given.id)()),
             size: parameter.and_then(|parameter| parameter.value_size()).unwrap_or(0),
@@ -137,22 +136,11 @@ impl Kernel {
         Ok(())
     }
 
-    pub(super) fn check_type(&self, index: usize, given: &Given<'_>) -> Result<()> {
-        if let Some(parameter) = self.parameter_at(index).filter(|it| !it.accepts(given)) {
-            return Err(parameter.mismatch(given));
-        }
+    pub(super) fn check_argument(&self, index: usize, given: &Given<'_>) -> Result<()> {
+        self.check_type(index, given)?;
         match given.kind {
             ArgKind::Image(image) => image.require_fit_for_kernels(),
-            ArgKind::Value([]) => Err(Error::invalid("a value cannot have a size of zero")),
             _ => Ok(()),
-        }
-    }
-
-    /// Drivers let a kernel use a buffer against its flags, and the result is undefined.
-    pub(super) fn check_access(&self, index: usize, buffer: &Memory) -> Result<()> {
-        match buffer.kernel_access() {
-            Access::ReadWrite => Ok(()),
-            access => self.parameter_at(index).map_or(Ok(()), |it| it.check_access(access)),
         }
     }
 }

@@ -150,7 +150,7 @@ impl Kernel {
     fn hold(&mut self, index: usize, given: &Given<'_>) -> Result<()> {
         let same_type = self.held[index].as_ref().is_some_and(|held| (held.id)() == (given.id)());
         if !same_type || matches!(given.kind, ArgKind::Image(_)) {
-            self.check_type(index, given)?;
+            self.check_argument(index, given)?;
         }
         if let ArgKind::Buffer(memory, _) = given.kind {
             self.check_access(index, memory)?;

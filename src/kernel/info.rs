@@ -3,15 +3,8 @@
 use crate::handle::answers;
 use crate::query::{Cache, Query};
 use crate::spec::{self, *};
-use crate::{Device, Error, Kernel, Program, Result};
+use crate::{Device, Error, Kernel, Result};
 use std::fmt;
-
-/// How a program was built for one device: see [`Program::build_info`].
-pub struct BuildInfo<'a> {
-    program: &'a Program,
-    device: &'a Device,
-    cache: Cache,
-}
 
 /// A kernel's limits on one device: see [`Kernel::work_group_info`].
 pub struct WorkGroupInfo<'a> {
@@ -28,13 +21,6 @@ pub struct ArgInfo<'a> {
 }
 
 answers!(
-    BuildInfo<'_>,
-    program_build,
-    |this| this.program.driver(),
-    this.cache,
-    clGetProgramBuildInfo(this.program.as_raw(), this.device.listed_as().as_raw())
-);
-answers!(
     WorkGroupInfo<'_>,
     kernel_work_group,
     |this| this.kernel.handle.driver(),
@@ -48,14 +34,6 @@ answers!(
     this.cache,
     clGetKernelArgInfo(this.kernel.handle.raw(), this.index)
 );
-
-impl Program {
-    /// The log, options and status of the build for `device`.
-    pub fn build_info<'a>(&'a self, device: &'a Device) -> Result<BuildInfo<'a>> {
-        self.require_device(device)?;
-        Ok(BuildInfo { program: self, device, cache: Cache::default() })
-    }
-}
 
 impl Kernel {
     /// Its work-group limits and memory use on `device`.
@@ -98,7 +76,6 @@ macro_rules! views {
 }
 
 views! {
-    BuildInfo(device): program_build, program_build_getters;
     WorkGroupInfo(device): kernel_work_group, kernel_work_group_getters;
     ArgInfo(index): kernel_arg, kernel_arg_getters;
 }

@@ -29,6 +29,7 @@ impl Kernel {
     fn read_limits(&self) -> Box<[Limits]> {
         let driver = self.handle.driver();
         in_flight::wait_at_exit(driver);
+        self.program.note_launch(&self.name);
         let times_counted = if driver.has(Quirk::OwnLocalMemoryIsCountedTwice) { 2 } else { 1 };
         // A driver counts in the local arguments that other code has set, and a new kernel has none.
         let untouched =

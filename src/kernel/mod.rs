@@ -6,6 +6,7 @@ mod args;
 mod bind;
 mod binder;
 mod buffer_images;
+mod check;
 #[cfg(feature = "kernels")]
 mod declared;
 mod explain;
@@ -23,9 +24,10 @@ mod walk;
 
 pub use crate::program::builder::{Compiled, ProgramBuilder};
 pub use crate::program::define::MacroValue;
+pub use crate::program::info::BuildInfo;
 pub use arg::{Arg, Null};
 pub use args::Args;
 pub use held::Held;
-pub use info::{ArgInfo, BuildInfo, WorkGroupInfo};
+pub use info::{ArgInfo, WorkGroupInfo};
 pub use names::NameOrPosition;
 pub use pointer::Pointer;

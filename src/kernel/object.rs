@@ -4,19 +4,15 @@ use super::held::HeldArg;
 use super::instance::Instances;
 use super::limits::Limits;
 use crate::handle::answers;
-use crate::loader::{self, Owned, own, retain};
-use crate::program::meaning;
-use crate::program::object::Origin;
+use crate::loader::{self, Owned, retain};
+use crate::program::kernels::Signature;
 use crate::program::signature::Parameter;
-use crate::query::{Cache, Query, among, ask, ask_stranger, bad_answer, typed};
+use crate::query::{Cache, Query, among, ask_stranger};
 use crate::spec::{self, *};
-use crate::{Context, Error, ErrorKind, Program, Result};
-use std::ffi::{CString, c_void};
+use crate::{Context, Program, Result};
+use std::ffi::c_void;
 use std::fmt;
 use std::sync::OnceLock;
-
-/// More than any device's parameter space holds.
-const MOST_PARAMETERS: u32 = 1 << 16;
 
 /// A function of a [`Program`], ready to [`launch`](Self::launch).
 ///
@@ -44,42 +40,6 @@ impl Program {
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         Kernel::new(self.kernel_handle(name)?, self.clone(), name.to_owned())
     }
-
-    pub(super) fn kernel_handle(&self, name: &str) -> Result<Owned> {
-        let text = CString::new(name).map_err(|_| self.no_kernel(name))?;
-        // SAFETY: the program is live, and the name ends with a NUL.
-        unsafe {
-            own!(self.driver(), clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel)
-        }
-        .map_err(|error| match error.status() {
-            Some(status) if self.means_no_kernel(status) => {
-                self.no_kernel(name).with_status(status)
-            }
-            _ => error.context(format_args!("kernel `{name}`")),
-        })
-    }
-
-    /// Rusticl takes a program without kernels for one that is not built.
-    fn means_no_kernel(&self, status: Status) -> bool {
-        status == Status::INVALID_KERNEL_NAME
-            || status == Status::INVALID_PROGRAM_EXECUTABLE && matches!(self.num_kernels(), Ok(0))
-    }
-
-    fn no_kernel(&self, name: &str) -> Error {
-        let known = match self.kernel_names() {
-            Ok(names) if names.iter().any(|listed| listed == name) => {
-                let message = format!(
-                    "the driver lists the kernel {name:?} and cannot make it: \
-                     it may call a function that is declared and not defined"
-                );
-                return Error::new(ErrorKind::Build, message);
-            }
-            Ok(names) if names.is_empty() => ": it has none".to_owned(),
-            Ok(names) => format!(": it has {}", names.join(", ")),
-            Err(_) => String::new(),
-        };
-        Error::invalid(format!("the program has no kernel {name:?}{known}"))
-    }
 }
 
 impl Kernel {
@@ -95,52 +55,10 @@ impl Kernel {
     }
 
     fn new(handle: Owned, program: Program, name: String) -> Result<Self> {
-        let param = spec::kernel::NUM_ARGS.param();
-        // SAFETY: the kernel is live.
-        let count: u32 =
-            typed(param, unsafe { ask!(handle.driver(), param, clGetKernelInfo(handle.raw())) }?)?;
-        if count > MOST_PARAMETERS {
-            let cause = format!("expected at most {MOST_PARAMETERS}, got {count}");
-            return Err(bad_answer(param, &cause));
-        }
-        let mut kernel =
-            Self::with_parts(handle, program, name, vec![None; count as usize].into())?;
-        kernel.parameters = match kernel.program.origin() {
-            Origin::Stored(stored, _) => {
-                stored.iter().find(|it| it.0 == kernel.name).map(|it| it.1.clone())
-            }
-            _ => kernel.described_parameters(count).ok(),
-        };
-        if kernel.parameters.as_ref().is_some_and(|all| all.len() != kernel.held.len()) {
-            let message =
-                format!("the stored signature of kernel `{}` is not the binary's", kernel.name);
-            return Err(Error::new(ErrorKind::InvalidData, message));
-        }
-        if let Some(parameters) = &mut kernel.parameters
-            && let Origin::Described(units) | Origin::Stored(_, units) = kernel.program.origin()
-        {
-            meaning::follow(&kernel.name, parameters, units, kernel.program.own_devices());
-        }
+        let Signature { count, parameters } = program.signature(&handle, &name)?;
+        let mut kernel = Self::with_parts(handle, program, name, vec![None; count].into())?;
+        kernel.parameters = parameters;
         Ok(kernel)
-    }
-
-    fn described_parameters(&self, count: u32) -> Result<Vec<Parameter>> {
-        let mut parameters = Vec::new();
-        for index in 0..count {
-            parameters.push(self.parameter(index)?);
-        }
-        Ok(parameters)
-    }
-
-    fn parameter(&self, index: u32) -> Result<Parameter> {
-        let mut parameter = Parameter::read(&self.arg_info(index)?)?;
-        let name = parameter.type_name.trim_end_matches('*');
-        // SPIR-V has no signed or unsigned integers, and its pointers may have no type at all.
-        if matches!(self.program.origin(), Origin::Il) && !name.ends_with("_t") {
-            parameter.type_name.clear();
-            parameter.is_const = None;
-        }
-        Ok(parameter)
     }
 
     #[inline]

@@ -160,6 +160,11 @@ impl Image {
         (self.0.desc.kind, self.0.desc.access)
     }
 
+    #[expect(dead_code)]
+    pub(crate) fn own_format(&self) -> ImageFormat {
+        self.0.desc.format
+    }
+
     pub(crate) fn require_fit_for_kernels(&self) -> Result<()> {
         match self.root() {
             (_, start @ 1..) if self.driver().has(Quirk::KernelsTakeNoImageOverSubBuffer) => {

@@ -6,6 +6,8 @@ pub(crate) mod builder;
 pub(crate) mod compile;
 pub(crate) mod define;
 pub(crate) mod element;
+pub(crate) mod info;
+pub(crate) mod kernels;
 pub(crate) mod meaning;
 pub(crate) mod object;
 pub(crate) mod options;

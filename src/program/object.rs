@@ -6,10 +6,11 @@ use crate::handle::adopt;
 use crate::loader::{Driver, Owned, Quirk, call, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, bad_answer, typed};
 use crate::spec::{self, *};
+use crate::sync::lock;
 use crate::zeroed::zeroed;
 use crate::{Context, Device, Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 /// Built device code, from which [`Kernel`](crate::Kernel)s are made. Clones refer to the same
 /// program, and threads can share it.
@@ -35,6 +36,8 @@ struct Inner {
     /// Those that it is built for.
     devices: Vec<Device>,
     origin: Origin,
+    /// The names of the kernels that have been launched.
+    launched: Mutex<Vec<String>>,
     cache: Cache,
 }
 
@@ -95,7 +98,14 @@ impl Program {
         origin: Origin,
     ) -> Self {
         let (context, devices) = (context.clone(), devices.to_vec());
-        Self(Arc::new(Inner { handle, context, devices, origin, cache: Cache::default() }))
+        Self(Arc::new(Inner {
+            handle,
+            context,
+            devices,
+            origin,
+            launched: Mutex::default(),
+            cache: Cache::default(),
+        }))
     }
 
     #[inline]
@@ -122,6 +132,14 @@ impl Program {
 
     pub(crate) fn origin(&self) -> &Origin {
         &self.0.origin
+    }
+
+    /// A kernel calls this at its first launch. It takes no other lock, and calls no driver.
+    pub(crate) fn note_launch(&self, kernel: &str) {
+        let mut launched = lock(&self.0.launched);
+        if !launched.iter().any(|name| name == kernel) {
+            launched.push(kernel.to_owned());
+        }
     }
 
     /// Its binary for `device`, which [`from_binary`](Self::from_binary) loads. `CL_PROGRAM_BINARIES` in C.
@@ -222,7 +240,8 @@ impl Program {
         }
         let mut signatures = Signatures::new();
         for name in self.kernel_names()? {
-            if let Some(parameters) = self.kernel(&name)?.parameters {
+            if let Some(parameters) = self.signature(&self.kernel_handle(&name)?, &name)?.parameters
+            {
                 signatures.push((name, parameters));
             }
         }

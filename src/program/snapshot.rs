@@ -1,6 +1,6 @@
 //! The files that a build reads, as they were before it.
 
-use std::fs::{self, File, Metadata};
+use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
@@ -20,28 +20,38 @@ pub(crate) struct Found {
 }
 
 /// The header at `path`, or `None` if a compiler would look further.
-fn look_at(path: &Path) -> io::Result<Option<Found>> {
-    look_with(path, fs::metadata(path))
-}
-
-/// The same, for one who has just asked for its `metadata`.
-pub(crate) fn look_with(path: &Path, metadata: io::Result<Metadata>) -> io::Result<Option<Found>> {
-    let is_readable =
-        |it: &Metadata| it.is_file() && it.len() <= cl_source::limits::SOURCE_BYTES as u64;
-    match metadata {
-        Ok(it) if is_readable(&it) => {
-            let mut bytes = vec![0; it.len() as usize];
-            File::open(path)?.read_exact(&mut bytes)?;
-            Ok(Some(Found { bytes, modified: it.modified().ok() }))
-        }
-        Ok(it) if it.is_dir() => Ok(None),
-        // Opening a pipe would block.
-        Ok(_) => Err(io::Error::other("it is too large, or no plain file")),
+///
+/// It opens the file before asking anything about it. A network file system checks with its server
+/// at `open`, but may answer `stat` with an old size, or an old "no such file".
+pub(crate) fn look_at(path: &Path) -> io::Result<Option<Found>> {
+    let mut options = File::options();
+    // Opening a pipe would block otherwise.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::custom_flags(
+        &mut options,
+        libc::O_NONBLOCK | libc::O_NOCTTY,
+    );
+    let file = match options.read(true).open(path) {
+        Ok(file) => file,
         Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
-            Ok(None)
+            return Ok(None);
         }
-        Err(error) => Err(error),
+        // Windows does not open a folder.
+        Err(_) if path.is_dir() => return Ok(None),
+        Err(error) => return Err(error),
+    };
+    let metadata = file.metadata()?;
+    if metadata.is_dir() {
+        return Ok(None);
     }
+    let limit = cl_source::limits::SOURCE_BYTES as u64;
+    if !metadata.is_file() || metadata.len() > limit {
+        return Err(io::Error::other("it is too large, or no plain file"));
+    }
+    // The spare byte lets the read see the end of the file without growing the vector.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    file.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok(Some(Found { bytes, modified: metadata.modified().ok() }))
 }
 
 impl Snapshot {

@@ -1,7 +1,7 @@
 //! What tells one cached thing from another.
 
-use super::digests::Digest;
 use super::variables::Variables;
+use crate::program::snapshot::Found;
 use crate::program::unit::{self, Units};
 use crate::{DeviceInfo, Result};
 use std::path::Path;
@@ -68,8 +68,9 @@ impl Key {
         self.derive("files", "", "")
     }
 
-    pub(super) fn with_file(self, path: &Path, contents: Option<Digest>) -> Self {
-        let contents = contents.as_ref().map_or(&[][..], |digest| &digest.0);
+    pub(super) fn with_file(self, path: &Path, found: Option<&Found>) -> Self {
+        let digest = found.map(|file| xxh3_128(&file.bytes).to_le_bytes());
+        let contents = digest.as_ref().map_or(&[][..], |digest| digest);
         Self::of(&[&self.0.to_le_bytes(), path.as_os_str().as_encoded_bytes(), contents])
     }
 

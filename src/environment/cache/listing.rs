@@ -3,9 +3,8 @@
 //! A listing is only a hint. A program's key has every path and what was there, so any listing
 //! leads either to the right program or to none.
 
-use super::digests::Digests;
 use super::key::Key;
-use crate::program::snapshot::Found;
+use crate::program::snapshot::{Found, look_at};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -22,10 +21,10 @@ pub(super) fn encode(files: &[(&Path, Option<&Found>)]) -> Vec<u8> {
 }
 
 /// The key of the program with what is now at the listed paths.
-pub(super) fn key_now(program: Key, payload: &[u8], digests: &Digests) -> Option<Key> {
+pub(super) fn key_now(program: Key, payload: &[u8]) -> Option<Key> {
     let paths = str::from_utf8(payload).ok()?.strip_prefix(HEADER)?.split_terminator('\0');
     paths.map(Path::new).try_fold(program.of_files(), |key, path| {
-        Some(key.with_file(path, digests.now(path).ok()?))
+        Some(key.with_file(path, look_at(path).ok()?.as_ref()))
     })
 }
 
@@ -42,7 +41,7 @@ impl Habit {
         self.latest = Some(listing);
     }
 
-    /// A wrong one costs a look at each path, so there is none until two in a row were the same.
+    /// A wrong one costs a look_at at each path, so there is none until two in a row were the same.
     pub(super) fn guess(&self) -> Option<Arc<[u8]>> {
         self.latest.clone().filter(|_| self.has_repeated)
     }

@@ -1,7 +1,6 @@
 //! The program cache.
 
 mod blob;
-mod digests;
 mod disk;
 mod key;
 mod listing;
@@ -16,7 +15,6 @@ use crate::loader::Quirk;
 use crate::sync::lock;
 use crate::{Context, Device, Error, ErrorKind, Grid, Kernel, Program, Result};
 use blob::Blob;
-use digests::Digests;
 use disk::Disk;
 use key::Key;
 use std::collections::HashMap;
@@ -57,7 +55,6 @@ pub struct ProgramCache {
     identity: Result<Key>,
     variables: Variables,
     disk: Option<Disk>,
-    digests: Digests,
     /// Whether a program from a binary would keep working. If not, programs stay in memory.
     loads_binaries: bool,
     flush_on_drop: bool,
@@ -102,7 +99,6 @@ impl ProgramCache {
             context: context.clone(),
             device: device.clone(),
             disk: settings.disk().filter(|_| identity.is_ok()),
-            digests: Digests::default(),
             variables,
             loads_binaries: !(driver.has(Quirk::ProcessesShareUnpackedBinaries)
                 && variables::unpacked_binaries_are_deleted()),

@@ -1,6 +1,5 @@
 //! Finding a program's key, and the program for a key.
 
-use super::digests::Digest;
 use super::key::Key;
 use super::{Entry, ProgramCache, blob, listing};
 use crate::kernel::ProgramBuilder;
@@ -48,8 +47,8 @@ impl ProgramCache {
             return self.build(units);
         }
         let files = Vec::from_iter(self.readings(units).flat_map(|(_, it)| it.files.paths()));
-        let whole = (files.iter())
-            .fold(key.of_files(), |key, (path, found)| key.with_file(path, found.map(Digest::of)));
+        let whole =
+            (files.iter()).fold(key.of_files(), |key, (path, found)| key.with_file(path, *found));
         let (program, paths) = (self.find_or_build(whole, units)?, listing::encode(&files));
         if listed.as_deref() != Some(&paths) && self.is_repeatable(units) {
             self.keep_small(key.listing(), &paths);
@@ -59,7 +58,7 @@ impl ProgramCache {
 
     /// The program, if its files are those of a listing. Else the listing that it has, if any.
     fn find_by_listing(&self, key: Key, units: &Units) -> Result<Program, Option<Arc<[u8]>>> {
-        let find = |paths: &[u8]| self.find(listing::key_now(key, paths, &self.digests)?, units);
+        let find = |paths: &[u8]| self.find(listing::key_now(key, paths)?, units);
         let (own, guess) = (key.listing(), lock(&self.state).habit.guess());
         if let Some(guess) = &guess
             && let Some(program) = find(guess)

@@ -1,0 +1,141 @@
+//! Making a program's kernels, and reading their parameters.
+
+use super::meaning;
+use super::object::Origin;
+use super::signature::Parameter;
+use crate::loader::{Owned, own};
+use crate::query::{ask, bad_answer, typed};
+use crate::spec::{self, ArgTypeQualifier, Info, Key, Status};
+use crate::{Error, ErrorKind, Program, Result};
+use std::ffi::CString;
+
+/// More than any device's parameter space holds.
+const MOST_PARAMETERS: u32 = 1 << 16;
+
+/// What is known of one kernel's parameters.
+pub(crate) struct Signature {
+    pub(crate) count: usize,
+    /// `None` if the driver does not describe them.
+    pub(crate) parameters: Option<Vec<Parameter>>,
+}
+
+impl Program {
+    /// A new `cl_kernel` for the function `name`.
+    pub(crate) fn kernel_handle(&self, name: &str) -> Result<Owned> {
+        let text = CString::new(name).map_err(|_| self.no_kernel(name))?;
+        // SAFETY: the program is live, and the name ends with a NUL.
+        unsafe {
+            own!(self.driver(), clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel)
+        }
+        .map_err(|error| match error.status() {
+            Some(status) if self.means_no_kernel(status) => {
+                self.no_kernel(name).with_status(status)
+            }
+            _ => error.context(format_args!("kernel `{name}`")),
+        })
+    }
+
+    /// Rusticl takes a program without kernels for one that is not built.
+    fn means_no_kernel(&self, status: Status) -> bool {
+        status == Status::INVALID_KERNEL_NAME
+            || status == Status::INVALID_PROGRAM_EXECUTABLE && matches!(self.num_kernels(), Ok(0))
+    }
+
+    fn no_kernel(&self, name: &str) -> Error {
+        let known = match self.kernel_names() {
+            Ok(names) if names.iter().any(|listed| listed == name) => {
+                let message = format!(
+                    "the driver lists the kernel {name:?} and cannot make it: \
+                     it may call a function that is declared and not defined"
+                );
+                return Error::new(ErrorKind::Build, message);
+            }
+            Ok(names) if names.is_empty() => ": it has none".to_owned(),
+            Ok(names) => format!(": it has {}", names.join(", ")),
+            Err(_) => String::new(),
+        };
+        Error::invalid(format!("the program has no kernel {name:?}{known}"))
+    }
+
+    /// The signature of `kernel`, which is this program's function `name`.
+    pub(crate) fn signature(&self, kernel: &Owned, name: &str) -> Result<Signature> {
+        let count = parameter_count(kernel)?;
+        let mut parameters = match self.origin() {
+            Origin::Stored(stored, _) => {
+                stored.iter().find(|it| it.0 == name).map(|it| it.1.clone())
+            }
+            _ => self.described_parameters(kernel, count).ok(),
+        };
+        let count = count as usize;
+        if parameters.as_ref().is_some_and(|all| all.len() != count) {
+            let message = format!("the stored signature of kernel `{name}` is not the binary's");
+            return Err(Error::new(ErrorKind::InvalidData, message));
+        }
+        if let Some(parameters) = &mut parameters
+            && let Origin::Described(units) | Origin::Stored(_, units) = self.origin()
+        {
+            meaning::follow(name, parameters, units, self.own_devices());
+        }
+        Ok(Signature { count, parameters })
+    }
+
+    fn described_parameters(&self, kernel: &Owned, count: u32) -> Result<Vec<Parameter>> {
+        let mut parameters = Vec::new();
+        for index in 0..count {
+            let mut parameter = described_parameter(kernel, index)?;
+            let name = parameter.type_name.trim_end_matches('*');
+            // SPIR-V has no signed or unsigned integers, and its pointers may have no type at all.
+            if matches!(self.origin(), Origin::Il) && !name.ends_with("_t") {
+                parameter.type_name.clear();
+                parameter.is_const = None;
+            }
+            parameters.push(parameter);
+        }
+        Ok(parameters)
+    }
+}
+
+fn parameter_count(kernel: &Owned) -> Result<u32> {
+    let param = spec::kernel::NUM_ARGS.param();
+    // SAFETY: the kernel is live.
+    let count =
+        typed(param, unsafe { ask!(kernel.driver(), param, clGetKernelInfo(kernel.raw())) }?)?;
+    if count > MOST_PARAMETERS {
+        let cause = format!("expected at most {MOST_PARAMETERS}, got {count}");
+        return Err(bad_answer(param, &cause));
+    }
+    Ok(count)
+}
+
+fn described_parameter(kernel: &Owned, index: u32) -> Result<Parameter> {
+    use spec::kernel_arg::{ACCESS_QUALIFIER, ADDRESS_QUALIFIER, NAME, TYPE_NAME, TYPE_QUALIFIER};
+    let qualifiers = arg_info(kernel, index, TYPE_QUALIFIER).ok();
+    Ok(Parameter {
+        space: arg_info(kernel, index, ADDRESS_QUALIFIER)?,
+        access: arg_info(kernel, index, ACCESS_QUALIFIER)?,
+        type_name: without_qualifiers(&arg_info(kernel, index, TYPE_NAME)?),
+        name: arg_info(kernel, index, NAME).unwrap_or_default().split_whitespace().collect(),
+        meaning: None,
+        is_const: qualifiers.map(|it| it.contains(ArgTypeQualifier::CONST)),
+    })
+}
+
+fn arg_info<T: Info>(
+    kernel: &Owned,
+    index: u32,
+    key: Key<spec::kernel_arg::Family, T>,
+) -> Result<T> {
+    let param = key.param();
+    // SAFETY: the kernel is live, and has a parameter at `index`.
+    typed(param, unsafe { ask!(kernel.driver(), param, clGetKernelArgInfo(kernel.raw(), index)) }?)
+}
+
+/// Some drivers leave qualifiers in a type's name.
+fn without_qualifiers(type_name: &str) -> String {
+    let qualifiers =
+        "const volatile restrict global local constant read_only write_only read_write";
+    let is_qualifier =
+        |word: &str| qualifiers.split(' ').any(|it| it == word.trim_start_matches("__"));
+    let words = Vec::from_iter(type_name.split_whitespace().filter(|word| !is_qualifier(word)));
+    words.join(" ").replace(" *", "*")
+}
