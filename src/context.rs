@@ -143,9 +143,9 @@ impl Context {
     }
 
     /// Whether one of the devices has a fault that is not its whole platform's.
-    pub(crate) fn has_device_with(&self, quirk: loader::Quirk) -> bool {
+    pub(crate) fn has_device_with(&self, quirk: crate::quirks::Quirk) -> bool {
         let versions = self.members().iter().filter_map(|device| device.version().ok());
-        versions.map(|it| loader::Identity::of_device(it.as_str())).any(|it| it.has(quirk))
+        versions.map(|it| crate::quirks::Identity::of_device(it.as_str())).any(|it| it.has(quirk))
     }
 
     /// The answer to a key of [`spec::context`].

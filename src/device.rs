@@ -1,7 +1,8 @@
 //! Devices, and what they answer.
 
-use crate::loader::{self, Driver, Owned, Quirk, identified_by_handle, retain};
+use crate::loader::{self, Driver, Owned, identified_by_handle, retain};
 use crate::query::{self, Adopt, Cache, Query, Source};
+use crate::quirks::Quirk;
 use crate::spec::{self, Codec, *};
 use crate::sync::lock;
 use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
@@ -253,10 +254,10 @@ impl DeviceInfo {
         // Where the platform does not give its version, its device's must do.
         let version = platform.version().ok().and_then(VersionText::number);
         let version = version.or_else(|| self.api_version().ok()).unwrap_or(Version::new(1, 0, 0));
-        let identity = platform.identity(self);
+        let settings = crate::quirks::driver_settings(platform.identity(self));
         let handle = Handle::from_raw(platform.source.handle());
         // SAFETY: platforms last as long as the process, and the version is the driver's own word.
-        let driver = unsafe { Driver::new(handle, version, identity) }?;
+        let driver = unsafe { Driver::new(handle, version, settings) }?;
         Ok(platform.driver.get_or_init(|| Box::leak(Box::new(driver))))
     }
 

@@ -1,5 +1,7 @@
 //! The one error type.
 
+pub(crate) mod replay;
+
 use crate::spec::{Param, Status};
 use std::fmt;
 use std::panic::AssertUnwindSafe;
@@ -119,7 +121,7 @@ impl Error {
     /// The driver function `call` returned `status`.
     #[cold]
     pub(crate) fn driver(call: &str, status: Status) -> Self {
-        let why = crate::platform::explain_refusal(call, status);
+        let why = replay::explain_refusal(call, status);
         Self::new(ErrorKind::Driver, format!("{call} failed with {}{why}", describe(status)))
             .with_status(status)
     }

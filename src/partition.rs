@@ -1,6 +1,7 @@
 //! Cutting a device into sub-devices.
 
-use crate::loader::{Owned, Quirk, call};
+use crate::loader::{Owned, call};
+use crate::quirks::Quirk;
 use crate::spec::{AffinityDomain, PartitionScheme};
 use crate::sync::lock;
 use crate::{Device, Error, ErrorKind, Result};

@@ -2,8 +2,6 @@
 
 mod stand_in;
 
-pub(crate) use stand_in::explain_refusal;
-
 use crate::loader::{Driver, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
@@ -19,6 +17,7 @@ use std::sync::{Arc, OnceLock};
 pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORMS: OnceLock<Vec<Platform>> = OnceLock::new();
     discover::once(&PLATFORMS, || {
+        crate::quirks::check_switches()?;
         let handles = discover::platforms()?;
         let get_info = Driver::any()?.clGetPlatformInfo()?;
         let platform = |&handle| {

@@ -1,7 +1,7 @@
 //! Drivers that are installed, and why one gives no device. Loaders skip those without a word.
 
 use super::loader::{Kind, Loader};
-use crate::loader::{Identity, Quirk};
+use crate::quirks::{Identity, Quirk};
 use crate::{Error, ErrorKind, PlatformInfo};
 use std::error::Error as _;
 use std::ffi::{OsStr, OsString};

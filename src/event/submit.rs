@@ -104,7 +104,7 @@ impl<'a> Submit<'a> {
     /// When `enqueue` succeeds, it has left a new event or null in the place that it was given.
     pub(crate) unsafe fn command(self, fence: Fence, enqueue: Enqueue<'_>) -> Result<Event> {
         let (queue, driver) = (self.queue, self.queue.driver());
-        let _turn = if self.blocks { None } else { driver.command_turn() };
+        let _lock = if self.blocks { None } else { driver.lock_commands() };
         let (release, mut raw) = (driver.clReleaseEvent()?, null_mut());
         if !self.after.is_empty() {
             queue.in_flight().mark_launches_ahead(&mut self.awaited())?;

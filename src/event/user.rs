@@ -38,7 +38,7 @@ impl UserEvent {
     fn open(&mut self) -> Result<()> {
         let Some(_closed) = self.closed.take() else { return Ok(()) };
         let (driver, complete) = (self.command().driver(), ExecutionStatus::COMPLETE.raw());
-        let _turn = driver.turn();
+        let _lock = driver.lock();
         // SAFETY: this is a live user event.
         let opened = unsafe { call!(driver, clSetUserEventStatus(self.as_raw(), complete)) };
         in_flight::run_what_is_free(driver);
@@ -56,7 +56,7 @@ impl std::ops::Deref for UserEvent {
 
 impl Drop for UserEvent {
     fn drop(&mut self) {
-        if self.closed.is_some() && self.command().driver().has_lost_thread() {
+        if self.closed.is_some() && self.command().driver().require_thread().is_err() {
             let heir = Self { event: self.event.clone(), closed: self.closed.take() };
             return super::drop_on_another_thread((heir, in_flight::hold_exit()));
         }

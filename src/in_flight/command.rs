@@ -2,8 +2,9 @@
 
 use super::{gated, polled};
 use crate::error::describe;
-use crate::loader::{Driver, Owned, Quirk, call};
+use crate::loader::{Driver, Owned, call};
 use crate::query::{ask, typed};
+use crate::quirks::Quirk;
 use crate::spec::{self, ExecutionStatus, Status};
 use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::c_void;

@@ -5,7 +5,7 @@
 //! event holds. Another uses freed memory if it is the last to let go of the command.
 
 use super::{Command, InFlight};
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::sync::lock;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};

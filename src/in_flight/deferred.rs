@@ -2,7 +2,8 @@
 //! new sub-buffer while a command on that memory is unfinished. Those cannot be waited for.
 
 use super::{Command, InFlight, Table, queues, table};
-use crate::loader::{Driver, Quirk};
+use crate::loader::Driver;
+use crate::quirks::Quirk;
 use crate::sync::lock;
 use crate::{Error, Result};
 use std::ffi::c_void;

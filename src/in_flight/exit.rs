@@ -3,7 +3,8 @@
 
 use super::{ClosedGate, InFlight, queues};
 use crate::loader::exit::{self, wait_until};
-use crate::loader::{Driver, Presence, Quirk, Stopped};
+use crate::loader::{Driver, Presence, Stopped};
+use crate::quirks::Quirk;
 use std::sync::atomic::{
     AtomicBool, AtomicUsize,
     Ordering::{Relaxed, SeqCst},

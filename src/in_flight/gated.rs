@@ -6,7 +6,8 @@
 
 use super::queues::Key;
 use super::{Command, InFlight, Table, table};
-use crate::loader::{Driver, Quirk, Turn};
+use crate::loader::{Driver, DriverLock};
+use crate::quirks::Quirk;
 use crate::sync::lock;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
@@ -86,7 +87,7 @@ pub(crate) fn run_what_is_free(driver: &Driver) {
     }
     // Dropping a command may release its queue, which is not done under the lock.
     let mut ran = Vec::new();
-    let (_turn, mut backlog) = (driver.turn(), lock(&BACKLOG));
+    let (_lock, mut backlog) = (driver.lock(), lock(&BACKLOG));
     backlog.queues.clear();
     for held in std::mem::take(&mut backlog.commands) {
         ran.extend(backlog.run_or_hold(held));
@@ -103,9 +104,9 @@ pub(super) fn would_hold(queue: &InFlight, after: &mut dyn Iterator<Item = &Arc<
 }
 
 /// Waits, without holding the driver, for a turn in which `is_ready`.
-pub(super) fn turn_when(driver: &Driver, is_ready: &dyn Fn() -> bool) -> Option<Turn> {
+pub(super) fn turn_when(driver: &Driver, is_ready: &dyn Fn() -> bool) -> Option<DriverLock> {
     loop {
-        let turn = driver.turn();
+        let turn = driver.lock();
         if is_ready() {
             return turn;
         }

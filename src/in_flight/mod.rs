@@ -26,7 +26,8 @@ pub(crate) use unfinished::Unfinished;
 pub(crate) use user::{ContextUser, Reference, User};
 
 use crate::Result;
-use crate::loader::{self, Driver, Owned, Quirk, call};
+use crate::loader::{self, Driver, Owned, call};
+use crate::quirks::Quirk;
 use crate::spec::Handle;
 use crate::sync::lock;
 use std::collections::{HashMap, VecDeque};
@@ -154,7 +155,7 @@ impl InFlight {
     pub(crate) fn may_block_in_driver(&self) -> bool {
         let driver = self.driver;
         let races = [Quirk::SubBufferListIsUnguarded, Quirk::MigrationRacesWithCommands];
-        let needs_turn = driver.has_any(races) && driver.command_turn().is_some()
+        let needs_turn = driver.has_any(races) && driver.lock_commands().is_some()
             || driver.has(Quirk::NewSubBufferBreaksUnfinishedCommands) && ClosedGate::exists();
         let may_hang = driver.has(Quirk::BlockingCallsLockTheQueue) || polled::is_needed(driver);
         self.is_plain() && !needs_turn && !may_hang
@@ -214,7 +215,7 @@ impl InFlight {
     /// Keeps the latest barrier so, until a marker or a barrier has been enqueued behind it. It is
     /// taken before the driver's turn, which does as well for a thread that has that already.
     pub(crate) fn fence_turn(&self) -> Option<MutexGuard<'_, ()>> {
-        (self.out_of_order && !loader::Turn::is_held()).then(|| lock(&self.fencing))
+        (self.out_of_order && !loader::DriverLock::is_held()).then(|| lock(&self.fencing))
     }
 
     pub(crate) fn latest_barrier(&self) -> Option<Arc<Command>> {
@@ -247,7 +248,7 @@ impl InFlight {
 
     fn marker(self: &Arc<Self>) -> Result<Arc<Command>> {
         let (driver, queue, mut raw) = (self.driver(), self.queue.as_raw(), null_mut());
-        let (_turn, release) = (driver.command_turn(), driver.clReleaseEvent()?);
+        let (_lock, release) = (driver.lock_commands(), driver.clReleaseEvent()?);
         // SAFETY: the queue is live, and the event is new.
         let event = unsafe {
             call!(driver, clEnqueueMarkerWithWaitList(queue, 0, null(), &mut raw))?;
@@ -291,7 +292,7 @@ impl InFlight {
     }
 
     pub(crate) fn flush(&self) -> Result<()> {
-        let _turn = self.driver().turn();
+        let _lock = self.driver().lock();
         // All that can run has run then, and a flush would never return.
         if self.runs_only_when_waited_for() && gated::holds_any(self) {
             return Ok(());
@@ -311,7 +312,7 @@ impl InFlight {
     }
 
     fn forget_touches(&self) {
-        let _turn = self.driver().turn();
+        let _lock = self.driver().lock();
         lock(&self.state).entries.retain(|entry| matches!(entry.need, Need::Keeps { .. }));
     }
 
@@ -333,7 +334,7 @@ impl InFlight {
     fn update(self: &Arc<Self>, new: Option<Entry>) {
         // Dropping what was kept can enqueue commands, so these outlive the lock and the turn.
         let mut over = Vec::new();
-        let _turn = self.driver().turn();
+        let _lock = self.driver().lock();
         let mut state = lock(&self.state);
         while state.entries.front().is_some_and(|entry| entry.command.has_ended()) {
             over.extend(state.entries.pop_front());

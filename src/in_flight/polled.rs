@@ -5,8 +5,9 @@
 
 use super::{Command, queues};
 use crate::Result;
-use crate::loader::{Driver, Quirk};
+use crate::loader::Driver;
 use crate::query::{ask, typed};
+use crate::quirks::Quirk;
 use crate::spec::{self, Handle};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};

@@ -2,7 +2,8 @@
 
 use super::{Command, InFlight, Touch};
 use crate::Result;
-use crate::loader::{Owned, Quirk};
+use crate::loader::Owned;
+use crate::quirks::Quirk;
 use crate::spec::Handle;
 use crate::sync::lock;
 use std::ffi::c_void;

@@ -16,7 +16,7 @@ pub(crate) struct Reference {
 impl Reference {
     pub(crate) fn new(context: *mut c_void, queue: &Arc<Owned>, out_of_order: bool) -> Self {
         let (record, queue) = (queues::of_queue(context, queue, out_of_order), queue.clone());
-        let _turn = record.driver().turn();
+        let _lock = record.driver().lock();
         let mut references = lock(&record.references);
         references.retain(|earlier| Arc::strong_count(earlier) > 1);
         references.push(queue.clone());
@@ -31,7 +31,7 @@ impl Reference {
 
 impl Drop for Reference {
     fn drop(&mut self) {
-        let _turn = self.record.driver().turn();
+        let _lock = self.record.driver().lock();
         let mut references = lock(&self.record.references);
         if references.len() > 1 {
             references.retain(|other| !Arc::ptr_eq(other, &self.queue));

@@ -3,7 +3,8 @@
 use super::arg::ArgKind;
 use super::instance::Instance;
 use super::walk::Named;
-use crate::loader::{self, Quirk};
+use crate::loader;
+use crate::quirks::Quirk;
 use crate::{Error, Kernel, Memory, Queue, Result};
 use std::ptr::from_ref;
 

@@ -8,9 +8,10 @@ use super::instance::{Instance, Lease};
 use super::walk::{EachKind, Named};
 use crate::event::Submit;
 use crate::in_flight::Fence;
-use crate::loader::{self, Quirk};
+use crate::loader;
 use crate::memory::any_needs_care;
 use crate::memory::svm::Using;
+use crate::quirks::Quirk;
 use crate::{Event, Grid, Kernel, Queue, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -67,7 +68,7 @@ impl Kernel {
         grid.check().map_err(|error| self.blame(error, None))?;
         let is_usual = on.after.is_empty() && !grid.is_empty();
         let mut instance = self.lease()?;
-        let _turn = queue.driver().command_turn();
+        let _lock = queue.driver().lock_commands();
         self.check_launch(&mut instance, queue, &mut grid, args.count(count))?;
         // SAFETY: passed on from the caller.
         unsafe {
@@ -114,7 +115,7 @@ impl Kernel {
         let (queue, count) = (on.queue, self.held.len());
         grid.check().map_err(|error| self.blame(error, None))?;
         let mut instance = self.lease()?;
-        let _turn = queue.driver().command_turn();
+        let _lock = queue.driver().lock_commands();
         self.check_launch(&mut instance, queue, &mut grid, args.count(count))?;
         let named = |visitor: &mut dyn Visitor| args.visit_dyn(count, visitor);
         // SAFETY: passed on from the caller.

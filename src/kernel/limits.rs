@@ -1,7 +1,7 @@
 //! What a kernel asks of one device, where drivers abort or look the other way.
 
 use crate::context::same_context;
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::{Device, Error, Grid, Kernel, Queue, Result, in_flight};
 
 #[derive(Clone, Copy, Default)]

@@ -1,27 +1,37 @@
 //! What one platform's driver is and can do.
 
 use super::functions::{ExtensionFunctions, Functions};
+use super::lock::DriverLock;
 use super::open::Library;
 use super::presence;
-use super::turn::Turn;
-use crate::quirks::{Identity, Quirk, Quirks};
-use crate::spec::{Handle, Status, Version};
+use crate::spec::{Handle, Version};
 use crate::{Error, Result};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-/// The functions and the faults of one platform. It lasts as long as the process, and every object
+/// How a driver must be called. The default suits one that keeps to the specification.
+#[derive(Default)]
+pub(crate) struct Settings {
+    /// The platform's name, for messages.
+    pub name: String,
+    /// The driver's faults. Only the `quirks` module knows what the bits mean.
+    pub quirk_bits: u128,
+    pub one_call_at_a_time: bool,
+    /// Whether the process's exit waits for calls that have begun, and holds back new ones.
+    pub calls_hold_exit: bool,
+    /// Fails on a thread that must not call the driver.
+    pub check_thread: Option<fn() -> Result<()>>,
+}
+
+/// The functions and the settings of one platform. It lasts as long as the process, and every object
 /// reaches it through its handle.
-#[repr(C, align(64))]
 pub(crate) struct Driver {
-    /// Every command reads this and the next, which share a cache line.
-    quirks: Quirks,
+    settings: Settings,
     serializes_commands: AtomicBool,
     pub(super) functions: Functions,
     pub(super) extensions: OnceLock<ExtensionFunctions>,
     pub(super) platform: Handle,
     pub(super) version: Version,
-    identity: Identity,
 }
 
 impl Driver {
@@ -30,17 +40,15 @@ impl Driver {
     pub(crate) unsafe fn new(
         platform: Handle,
         version: Version,
-        identity: Identity,
+        settings: Settings,
     ) -> Result<Self> {
-        let quirks = Quirks::of(&identity);
         Ok(Self {
             functions: Functions::new(Library::get()?, version),
             extensions: OnceLock::new(),
             platform,
             version,
-            quirks,
-            identity,
-            serializes_commands: quirks.contains(Quirk::IsNotThreadSafe).into(),
+            serializes_commands: settings.one_call_at_a_time.into(),
+            settings,
         })
     }
 
@@ -50,17 +58,13 @@ impl Driver {
         static ANY: OnceLock<Result<Driver>> = OnceLock::new();
         let (platform, first) = (Handle::from_raw(std::ptr::null_mut()), Version::new(1, 0, 0));
         // SAFETY: no function of the first version is given the platform unasked.
-        let any = ANY.get_or_init(|| unsafe { Self::new(platform, first, Identity::default()) });
+        let any = ANY.get_or_init(|| unsafe { Self::new(platform, first, Settings::default()) });
         any.as_ref().map_err(Error::clone)
     }
 
     #[inline]
-    pub(crate) fn has(&self, quirk: Quirk) -> bool {
-        self.quirks.contains(quirk)
-    }
-
-    pub(crate) fn has_any<const N: usize>(&self, quirks: [Quirk; N]) -> bool {
-        quirks.into_iter().any(|quirk| self.has(quirk))
+    pub(crate) fn quirk_bits(&self) -> u128 {
+        self.settings.quirk_bits
     }
 
     /// Whether it knows `CL_MAP_WRITE_INVALIDATE_REGION`.
@@ -68,59 +72,37 @@ impl Driver {
         self.version >= Version::new(1, 2, 0)
     }
 
-    /// The platform's name, for messages. Decisions go by [`has`](Self::has).
+    /// The platform's name, for messages and never for decisions.
     pub(crate) fn name(&self) -> &str {
-        &self.identity.platform
+        &self.settings.name
     }
 
-    /// Whether this thread is so far into its end that the driver's own thread-local values are gone.
-    #[inline]
-    pub(crate) fn has_lost_thread(&self) -> bool {
-        self.has(Quirk::CrashesInEndingThread) && thread_is_ending()
-    }
-
+    /// Fails if this thread must not call the driver.
     #[inline]
     pub(crate) fn require_thread(&self) -> Result<()> {
-        if self.has_lost_thread() { Err(lost_thread()) } else { Ok(()) }
+        self.settings.check_thread.map_or(Ok(()), |check| check())
     }
 
-    /// Keeps other threads out of a driver that cannot take two, and holds an exit that it could not
-    /// take, until it is dropped. Turns nest.
+    /// To be held during a call. Where the settings ask for it, it keeps other threads out of the
+    /// driver, and makes the process's exit wait. A thread may take it again.
     #[inline]
-    pub(crate) fn turn(&self) -> Option<Turn> {
-        let is_sole = self.has(Quirk::IsNotThreadSafe);
-        (is_sole || self.has(Quirk::ExitCrashesOtherThreads)).then(|| Turn::take(is_sole))
+    pub(crate) fn lock(&self) -> Option<DriverLock> {
+        let is_exclusive = self.settings.one_call_at_a_time;
+        (is_exclusive || self.settings.calls_hold_exit).then(|| DriverLock::take(is_exclusive))
     }
 
-    /// The turn to hold while enqueueing, which some drivers need for that alone.
+    /// To be held while enqueueing. Some drivers need a lock for that alone.
     #[inline]
-    pub(crate) fn command_turn(&self) -> Option<Turn> {
-        if presence::commands_are_stopped() && self.has(Quirk::ExitCrashesOtherThreads) {
+    pub(crate) fn lock_commands(&self) -> Option<DriverLock> {
+        if presence::commands_are_stopped() && self.settings.calls_hold_exit {
             presence::pause();
         }
-        self.serializes_commands.load(Relaxed).then(|| Turn::take(true))
+        self.serializes_commands.load(Relaxed).then(|| DriverLock::take(true))
     }
 
-    /// Takes the [`command_turn`](Self::command_turn), and makes every later command take it.
-    pub(crate) fn serialize_commands(&self) -> Turn {
+    /// Takes the lock of [`lock_commands`](Self::lock_commands), and makes every later command take it.
+    pub(crate) fn serialize_commands(&self) -> DriverLock {
         self.serializes_commands.store(true, Relaxed);
-        Turn::take(true)
+        DriverLock::take(true)
     }
-}
-
-/// Thread-local values go newest first. This one is made at the thread's first call, as the driver's are.
-#[cold]
-fn thread_is_ending() -> bool {
-    thread_local!(static WITNESS: Vec<u8> = const { Vec::new() });
-    WITNESS.try_with(|_| ()).is_err()
-}
-
-#[cold]
-fn lost_thread() -> Error {
-    Error::invalid(
-        "this driver cannot be called from a thread-local value's destructor once its own have run: \
-         do this before the thread ends",
-    )
-    // With a status, it is not kept as a query's answer.
-    .with_status(Status::INVALID_OPERATION)
 }

@@ -160,7 +160,7 @@ impl Driver {
     /// Loaders do not export an extension's functions: the platform gives them. Before OpenCL 1.2
     /// there is no way to say which platform.
     pub(crate) fn extension_address(&self, name: &str) -> Option<Address> {
-        let (name, _turn) = (CString::new(name).ok()?, self.turn());
+        let (name, _lock) = (CString::new(name).ok()?, self.lock());
         // SAFETY: the platform is live, and the name ends with a NUL.
         address(unsafe {
             match self.clGetExtensionFunctionAddressForPlatform() {

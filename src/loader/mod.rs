@@ -4,19 +4,18 @@
 mod driver;
 pub(crate) mod exit;
 mod functions;
+mod lock;
 mod open;
 mod presence;
-mod turn;
 
-pub(crate) use crate::quirks::{Identity, Quirk};
-pub(crate) use driver::Driver;
+pub(crate) use driver::{Driver, Settings};
 #[cfg(feature = "raw")]
 pub(crate) use functions::{Address, Function, Origin};
+#[cfg(feature = "compute")]
+pub(crate) use lock::DriverLock;
 pub(crate) use presence::Presence;
 #[cfg(feature = "compute")]
 pub(crate) use presence::Stopped;
-#[cfg(feature = "compute")]
-pub(crate) use turn::Turn;
 
 use crate::spec::Status;
 use crate::{Error, ErrorKind, Result};
@@ -29,7 +28,7 @@ macro_rules! call {
         let driver: &$crate::loader::Driver = $driver;
         match driver.$function() {
             Ok(function) => {
-                let _turn = driver.turn();
+                let _lock = driver.lock();
                 $crate::loader::check(stringify!($function), function($($argument),*))
             }
             Err(error) => Err(error),
@@ -44,7 +43,7 @@ macro_rules! create {
         let driver: &$crate::loader::Driver = $driver;
         match driver.$function() {
             Ok(function) => {
-                let (_turn, mut status) = (driver.turn(), 0);
+                let (_lock, mut status) = (driver.lock(), 0);
                 let raw = function($($argument,)* &mut status);
                 $crate::loader::created(stringify!($function), raw, status)
             }
@@ -141,14 +140,19 @@ impl Owned {
 }
 
 impl Drop for Owned {
-    #[inline]
     fn drop(&mut self) {
-        if self.driver.has_lost_thread() {
-            return;
+        let released = self.driver.require_thread().and_then(|()| {
+            let _lock = self.driver.lock();
+            // SAFETY: this is the reference that `new` was given.
+            check("clRelease*", unsafe { (self.release)(self.raw.as_ptr()) })
+        });
+        if let Err(error) = released {
+            log::warn!(
+                "the object {:p} of {} was not released: {error}",
+                self.raw,
+                self.driver.name()
+            );
         }
-        let _turn = self.driver.turn();
-        // SAFETY: this is the reference that `new` was given. A failure leaves nothing to do.
-        unsafe { (self.release)(self.raw.as_ptr()) };
     }
 }
 

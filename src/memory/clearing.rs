@@ -1,7 +1,7 @@
 //! The fill that gives an allocation its zeros. No one waits for it, so every use follows it.
 
 use crate::in_flight::Command;
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::sync::lock;
 use crate::{Context, Event, Memory, Queue, Result};
 use std::sync::Arc;

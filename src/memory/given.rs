@@ -2,7 +2,8 @@
 
 use crate::event::drop_on_another_thread;
 use crate::in_flight::{Table, keep_for_commands, table};
-use crate::loader::{Owned, Quirk, call};
+use crate::loader::{Owned, call};
+use crate::quirks::Quirk;
 use crate::sync::lock;
 use crate::{Context, Result};
 use std::ffi::c_void;

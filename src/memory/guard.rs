@@ -9,7 +9,7 @@ use super::uses::Purpose;
 use super::window::{OVERWRITE, Part, READ, WRITE, Window};
 use crate::event::Submit;
 use crate::in_flight::{self, Footprint, Touch};
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::spec::{MemFlags, MemObjectType};
 use crate::{Error, Event, Memory, Result};
 use std::ops::Range;

@@ -5,7 +5,7 @@ use super::host::is_cpu;
 use super::storage::Storage;
 use super::window::{Part, READ, WRITE, Window};
 use crate::Queue;
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::sync::lock;
 use std::ptr::slice_from_raw_parts_mut;
 use std::sync::{Arc, Weak};

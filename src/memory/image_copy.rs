@@ -6,7 +6,7 @@ use super::{ImageDesc, Region};
 use crate::axes::three_axes;
 use crate::event::Submit;
 use crate::event::submit::enqueue;
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::spec::{MemObjectType, Status};
 use crate::{Buffer, Error, Event, Image, Result};
 use bytemuck::Pod;

@@ -4,8 +4,8 @@ use super::buffer::Untyped;
 use super::format::pixel_size;
 use super::{Access, ImageDesc};
 use crate::handle::answers;
-use crate::loader::Quirk;
 use crate::query::{Cache, Query};
+use crate::quirks::Quirk;
 use crate::spec::{self, MemFlags, MemObjectType};
 use crate::{Error, Memory, Result};
 

@@ -5,7 +5,7 @@ use super::map::unmapping;
 use super::window::Part;
 use super::{Mapping, Region};
 use crate::event::Submit;
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::spec::MemObjectType;
 use crate::{Error, ErrorKind, Event, Image, Result};
 use bytemuck::Pod;

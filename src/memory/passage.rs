@@ -4,7 +4,8 @@ use super::Region;
 use super::host::{Copier, HostBytes};
 use crate::event::submit::Call;
 use crate::in_flight::Footprint;
-use crate::loader::{Quirk, call};
+use crate::loader::call;
+use crate::quirks::Quirk;
 use crate::spec::{Handle, MemObjectType};
 use crate::{Memory, Result};
 

@@ -1,8 +1,9 @@
 //! Samplers.
 
 use crate::handle::{adopt, answers, serial};
-use crate::loader::{Owned, Quirk, identified_by_handle, own};
+use crate::loader::{Owned, identified_by_handle, own};
 use crate::query::{Cache, Query, among};
+use crate::quirks::Quirk;
 use crate::spec::{self, *};
 use crate::{Context, Error, Result, in_flight};
 use std::ffi::c_void;

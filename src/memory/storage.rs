@@ -10,7 +10,7 @@ use super::given::Owner;
 use super::shadow::Shadow;
 use super::uses::{Key, Purpose, Use, Uses};
 use crate::in_flight::Touch;
-use crate::loader::Turn;
+use crate::loader::DriverLock;
 use crate::sync::lock;
 use crate::{Error, Result};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -122,7 +122,8 @@ impl Storage {
     pub(super) fn admit_launch(&self, touch: Touch, writes: bool) -> Result<()> {
         let launch = Use::new(touch, writes, Purpose::Command);
         // A launch that has the driver's turn would keep the staging threads from ending.
-        let uses = if Turn::is_held() { lock(&self.uses) } else { self.after_staging(&launch) };
+        let uses =
+            if DriverLock::is_held() { lock(&self.uses) } else { self.after_staging(&launch) };
         if uses.conflict(&launch, Purpose::Mapping) {
             return Err(mapped());
         }

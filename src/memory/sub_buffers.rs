@@ -8,8 +8,9 @@
 use super::host::has_own_memory;
 use super::storage::Storage;
 use crate::in_flight::{Table, Touch, table};
-use crate::loader::{Owned, Quirk, own};
+use crate::loader::{Owned, own};
 use crate::query::{ask, typed};
+use crate::quirks::Quirk;
 use crate::spec::{Info, Key};
 use crate::sync::lock;
 use crate::{Context, Error, Result, in_flight, spec, sys};
@@ -162,7 +163,7 @@ impl SubBuffers {
             context.members().len() == 1 || !context.members().iter().any(|it| has_own_memory(it))
         };
         if driver.has(Quirk::GapsBetweenSubBuffersAreFreedEarly) && has_one_memory() {
-            let _turn = driver.serialize_commands();
+            let _lock = driver.serialize_commands();
             kept.cover(parent)?;
         }
         loop {

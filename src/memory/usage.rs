@@ -9,7 +9,7 @@ use crate::context::same_context;
 use crate::event::Submit;
 use crate::event::submit::enqueue;
 use crate::in_flight::{self, Footprint};
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::{Error, Event, Memory, Result, sys};
 
 /// A transfer that has been enqueued, and the thread that moves its bytes if it has one.

@@ -3,20 +3,18 @@
 
 use super::PlatformInfo;
 use crate::DeviceInfo;
-use crate::loader::{Driver, Identity, call};
+use crate::loader::{Driver, call};
 use crate::query::Source;
+use crate::quirks::Identity;
 use crate::spec::{Handle, Status};
 use std::ffi::c_void;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// "RPLY" and "EMUL" in ASCII.
 const IS_REPLAYED: u32 = 0x5250_4C59;
 const IS_EMULATED: u32 = 0x454D_554C;
 /// Added to a parameter's number, it asks the platform or device behind an emulated one.
 const OF_THE_HOST: u32 = 0x454D_0000;
-
-static REPLAY_IS_IN_USE: AtomicBool = AtomicBool::new(false);
 
 /// Some drivers log every parameter that they refuse, so only a likely stand-in is asked.
 pub(super) fn is_replayed(platform: &PlatformInfo) -> bool {
@@ -35,16 +33,6 @@ fn answers_true(platform: &PlatformInfo, param: u32) -> bool {
         call!(any, clGetPlatformInfo(handle.as_raw(), param, 4, (&raw mut answer).cast(), no_size))
     });
     asked.is_ok() && answer == 1
-}
-
-/// What to add to the error of a call that replay refuses.
-pub(crate) fn explain_refusal(call: &str, status: Status) -> &'static str {
-    let is_served = call.starts_with("clCreateCommandQueue") || call.starts_with("clCreateContext");
-    if status != Status::INVALID_OPERATION || is_served || !REPLAY_IS_IN_USE.load(Relaxed) {
-        return "";
-    }
-    ": this device is replayed, and `cl-info replay` runs no kernels. \
-     `cl-info emulate` runs them under a profile's limits"
 }
 
 macro_rules! ask_the_host {
@@ -86,7 +74,9 @@ impl DeviceInfo {
 impl PlatformInfo {
     /// Who really runs the work of `device`, one of this platform's.
     pub(crate) fn identity(&self, device: &DeviceInfo) -> Identity {
-        REPLAY_IS_IN_USE.fetch_or(is_replayed(self), Relaxed);
+        if is_replayed(self) {
+            crate::error::replay::note_in_use();
+        }
         let host = device.behind_emulation();
         let real = host.as_ref().unwrap_or(device);
         Identity {

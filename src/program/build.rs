@@ -43,7 +43,7 @@ impl Program {
         let (release, mut status) = (driver.clReleaseProgram()?, 0);
         // SAFETY: the context is live, the caller vouches for the module, and the new reference goes to `Owned`.
         let handle = unsafe {
-            let _turn = driver.turn();
+            let _lock = driver.lock();
             let raw = create(context.as_raw(), words.as_ptr().cast(), il.len(), &mut status);
             Owned::new(loader::created("clCreateProgramWithIL", raw, status)?, driver, release)
         };

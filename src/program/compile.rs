@@ -4,7 +4,8 @@ use super::bitcode;
 use super::build::require_members;
 use super::object::Origin;
 use super::unit::{self, Unit, Units};
-use crate::loader::{self, Owned, Quirk, call, own};
+use crate::loader::{self, Owned, call, own};
+use crate::quirks::Quirk;
 use crate::spec::{Status, Version};
 use crate::{Context, Device, Error, ErrorKind, Program, Result};
 use std::collections::HashSet;
@@ -155,7 +156,7 @@ impl Attempt<'_> {
         // SAFETY: every object is live, each list has its count, and without a callback the call
         // blocks. The new reference goes to `Owned`.
         let handle = unsafe {
-            let _turn = driver.turn();
+            let _lock = driver.lock();
             // With any options, even empty ones, PoCL forgets the parameters.
             let raw = link(
                 self.context.as_raw(),

@@ -6,7 +6,7 @@ use super::reading::Reading;
 use super::signature::Parameter;
 use super::unit::Units;
 use crate::Device;
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::spec::AddressSpace;
 use cl_source::{Kind, Named, Scalar, Source, Type};
 use std::fmt;

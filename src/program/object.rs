@@ -3,8 +3,9 @@
 use super::stored::{self, Signatures};
 use super::unit::Units;
 use crate::handle::adopt;
-use crate::loader::{Driver, Owned, Quirk, call, identified_by_handle};
+use crate::loader::{Driver, Owned, call, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, bad_answer, typed};
+use crate::quirks::Quirk;
 use crate::spec::{self, *};
 use crate::sync::lock;
 use crate::zeroed::zeroed;

@@ -1,6 +1,7 @@
 //! Build options, checked for what crashes compilers.
 
-use crate::loader::{Driver, Quirk};
+use crate::loader::Driver;
+use crate::quirks::Quirk;
 use crate::{Error, Result};
 use std::ffi::CString;
 

@@ -30,7 +30,7 @@ macro_rules! ask {
     ($driver:expr, $param:expr, $function:ident($($object:expr),+)) => {{
         let driver: &$crate::loader::Driver = $driver;
         driver.$function().and_then(|get_info| {
-            let _turn = driver.turn();
+            let _lock = driver.lock();
             $crate::query::live::value($param, &mut |name, size, value, out| {
                 get_info($($object,)+ name, size, value, out)
             })

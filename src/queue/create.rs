@@ -66,7 +66,7 @@ fn call_driver(
             let has_keys = list.len() > if flags.is_some() { 3 } else { 1 };
             match driver.clCreateCommandQueueWithPropertiesKHR(&|name| device.supports(name)) {
                 Ok(function) => {
-                    let (_turn, mut status) = (driver.turn(), 0);
+                    let (_lock, mut status) = (driver.lock(), 0);
                     // SAFETY: both objects are live, and the list ends with a zero.
                     let raw =
                         unsafe { function(raw_context, raw_device, list.as_ptr(), &mut status) };

@@ -14,8 +14,9 @@ pub use on_device::{DeviceQueue, DeviceQueueBuilder};
 pub(crate) use retained::RetainedQueue;
 pub(crate) use support::{check_list, require_extension};
 
-use crate::loader::{self, Driver, Owned, Quirk, call, identified_by_handle, retain};
+use crate::loader::{self, Driver, Owned, call, identified_by_handle, retain};
 use crate::query::{Adopt, Cache, Query, among, ask, ask_stranger};
+use crate::quirks::Quirk;
 use crate::spec::{self, *};
 use crate::{Context, Device, Error, Result};
 use std::ffi::c_void;

@@ -2,8 +2,8 @@
 
 use super::{Core, Inner, Queue};
 use crate::in_flight::{InFlight, Reference, User};
-use crate::loader::Quirk;
 use crate::query::Query;
+use crate::quirks::Quirk;
 use crate::spec::{self, QueueFlags, QueueProperties};
 use std::sync::Arc;
 

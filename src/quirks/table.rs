@@ -1,84 +1,7 @@
-//! What is wrong with which driver. Code asks for the fault, never for a driver's name.
-//!
-//! The table in `docs/workarounds.md` is made from this one.
+//! What is wrong with which driver. The tables in `docs/workarounds.md` are made from these two.
 
-/// Who really runs the work.
-#[derive(Default)]
-pub(crate) struct Identity {
-    /// `CL_PLATFORM_NAME`.
-    pub platform: String,
-    /// `CL_DRIVER_VERSION`.
-    pub release: String,
-}
-
-impl Identity {
-    /// For the faults of a device that its platform's other devices do not share, from its
-    /// `CL_DEVICE_VERSION`.
-    pub(crate) fn of_device(version: &str) -> Self {
-        let platform = if version.contains("pocl-remote") { POCL_REMOTE.platform } else { "" };
-        Self { platform: platform.to_owned(), ..Self::default() }
-    }
-
-    pub(crate) fn has(&self, quirk: Quirk) -> bool {
-        Quirks::of(self).contains(quirk)
-    }
-}
-
-/// The drivers of one platform name.
-#[derive(Clone, Copy)]
-struct Drivers {
-    platform: &'static str,
-    /// The first major release that may have the fault.
-    since: u32,
-    /// The first major release that is known not to have the fault.
-    mended_in: Option<u32>,
-}
-
-const INTEL: Drivers = Drivers::named("Intel(R) OpenCL");
-const NVIDIA: Drivers = Drivers::named("NVIDIA CUDA");
-const OCLGRIND: Drivers = Drivers::named("Oclgrind");
-const POCL: Drivers = Drivers::named("Portable Computing Language");
-const POCL_REMOTE: Drivers = Drivers::named("PoCL-Remote");
-const RUSTICL: Drivers = Drivers::named("rusticl");
-
-impl Drivers {
-    const fn named(platform: &'static str) -> Self {
-        Self { platform, since: 0, mended_in: None }
-    }
-
-    const fn since(self, major: u32) -> Self {
-        Self { since: major, ..self }
-    }
-
-    const fn before(self, major: u32) -> Self {
-        Self { mended_in: Some(major), ..self }
-    }
-
-    /// A release that cannot be read has the fault.
-    fn include(self, driver: &Identity) -> bool {
-        let major = driver.release.split('.').next().and_then(|major| major.parse::<u32>().ok());
-        self.platform == driver.platform
-            && major.is_none_or(|major| {
-                (self.since..self.mended_in.unwrap_or(u32::MAX)).contains(&major)
-            })
-    }
-}
-
-macro_rules! quirks {
-    ($($name:ident [$($drivers:expr),*] $fault:literal => $remedy:literal;)*) => {
-        /// A fault that some drivers have. Nothing asks for those whose remedy is free: it is
-        /// applied on every driver.
-        #[derive(Clone, Copy)]
-        pub(crate) enum Quirk {
-            $(#[doc = $fault] $name,)*
-        }
-
-        const QUIRKS: &[(Quirk, &[Drivers])] = &[$((Quirk::$name, &[$($drivers),*]),)*];
-
-        #[cfg(test)]
-        const DESCRIPTIONS: &[(&str, &str)] = &[$(($fault, $remedy),)*];
-    };
-}
+use super::drivers::{INTEL, NVIDIA, OCLGRIND, POCL, POCL_REMOTE, RUSTICL};
+use super::rows::{on_every_driver, quirks};
 
 quirks! {
     IsNotThreadSafe [OCLGRIND]
@@ -102,21 +25,9 @@ quirks! {
     LastCommandHangsReleasedQueue [INTEL]
         "Its thread hangs if an out-of-order queue is released before, or just as, its last command ends"
         => "A dropped one is kept until a later queue is dropped, at least a second after that end";
-    FencesPassBarriers [INTEL, POCL]
-        "On an out-of-order queue, a marker or a barrier with a wait list can pass an earlier barrier"
-        => "That barrier is added to the list, on every driver";
-    ReleaseDoesNotFlush [RUSTICL]
-        "Releasing a queue does not start its commands"
-        => "Dropping the last `Queue` flushes it, on every driver";
-    BlockingTransferWaitsForWholeQueue [POCL, OCLGRIND]
-        "A blocking transfer waits for every command of an out-of-order queue"
-        => "On such a queue the transfer's own event is waited for, on every driver";
     OutOfOrderQueueKeepsOrder [NVIDIA]
         "On an out-of-order queue, no command passes one that is waiting"
         => "Blocking transfers and mappings go to a spare queue, after the commands that they depend on";
-    CallbackHoldsLocks [RUSTICL]
-        "Calling the driver inside an event's callback hangs it"
-        => "Wakers run on a thread of ours, on every driver";
     ExitCrashesPendingLaunches [INTEL, POCL, RUSTICL]
         "A process crashes if it ends while a launch is being compiled, or on Intel's while a mapping is being ended"
         => "The exit waits for pending commands, for at most 10 s";
@@ -186,9 +97,6 @@ quirks! {
     MigrationRacesWithCommands [POCL.before(7)]
         "Migrating an object that another thread is using frees an event twice"
         => "Where all memory is the host's, nothing needs moving. Elsewhere commands are enqueued one at a time from then on";
-    BlockingWriteReturnsEarly [INTEL, NVIDIA]
-        "A blocking write returns before other queues can see its bytes, as the specification allows"
-        => "Its event is waited for, on every driver";
     UsmPointerListNeedsIndirectFlags [INTEL]
         "A launch fails if it lists unified shared memory that it reaches through pointers"
         => "The kernel is also allowed indirect access to all memory of that kind";
@@ -207,9 +115,6 @@ quirks! {
     MappingFromTwoDevicesCorruptsMemory [INTEL]
         "Mapping one object from two sub-devices in turn corrupts memory now and then"
         => "Every mapping is made on a queue of the context's first device";
-    DisjointCopiesAreSaidToOverlap [INTEL]
-        "Some copies between disjoint parts of one object are refused as overlapping"
-        => "They go through a temporary buffer, on every driver";
     ImageCopiesMistakeLayers [NVIDIA, RUSTICL]
         "A copy between images uses the wrong layers of an array"
         => "It goes through a temporary buffer";
@@ -222,18 +127,9 @@ quirks! {
     VolumeFillHangs [NVIDIA]
         "Filling a 3D image behind a closed user event can hang"
         => "A temporary buffer is filled and copied";
-    BufferImageCommandsAreWrong [POCL, RUSTICL]
-        "Commands on a 1D buffer image crash, or write the wrong pixels"
-        => "They go to its buffer, on every driver";
-    LocalMemoryIsNotChecked [POCL]
-        "A launch with too much local memory aborts"
-        => "It is refused, on every driver";
     OwnLocalMemoryIsCountedTwice [RUSTICL]
         "A kernel's own local memory is reported at twice its size"
         => "Half of it counts towards the limit";
-    RequiredGroupSizeIsNotApplied [POCL, OCLGRIND]
-        "With no work-group size given, the one that a kernel requires is not used"
-        => "It is passed, on every driver";
     PackedStructByValueIsMisread [RUSTICL]
         "A kernel misreads a packed struct that is passed by value, if a number in it lands misaligned"
         => "Those launches are refused";
@@ -252,9 +148,6 @@ quirks! {
     ArgumentInfoBreaksEmptyKernels [NVIDIA]
         "Asked to describe a kernel that has no parameters, the compiler emits bad PTX"
         => "The program is built again without descriptions";
-    ListsKernelsThatCannotBeMade [OCLGRIND]
-        "A kernel that calls an undefined function builds, and is then said not to exist"
-        => "The error gives the likely cause";
     LinkerExitsOnDuplicateNames [OCLGRIND]
         "Linking two definitions of one name ends the process"
         => "The link is refused";
@@ -264,12 +157,6 @@ quirks! {
     EmptyProgramIsNotBuilt [RUSTICL]
         "A program without kernels is said not to be built, and asking for its binary aborts"
         => "It is said to have no kernels, and its binary is not asked for";
-    NamingNoKernelsCrashes [NVIDIA]
-        "Asking a program without kernels for their names crashes"
-        => "They are counted first, on every driver";
-    BinarySizesOmitUnbuiltDevices [POCL.before(7)]
-        "A program's list of binary sizes leaves out the devices that it was not built for"
-        => "They get a size of zero, on every driver";
     SubDevicesAreListedAsTheirRoot [POCL]
         "A context or program of sub-devices lists their root device instead, with one binary for all"
         => "The sub-devices are listed, and each gets that binary";
@@ -303,77 +190,50 @@ quirks! {
     ListsNoDeviceUntilEnabled [RUSTICL]
         "It lists no device unless `RUSTICL_ENABLE` names its Mesa driver"
         => "The report and the errors say so";
-    AllocatesPastItsLimit [NVIDIA]
+}
+
+// These remedies cost nothing, so every driver gets them and no code asks for them by name.
+on_every_driver! {
+    [INTEL, POCL]
+        "On an out-of-order queue, a marker or a barrier with a wait list can pass an earlier barrier"
+        => "That barrier is added to the list";
+    [RUSTICL]
+        "Releasing a queue does not start its commands"
+        => "Dropping the last `Queue` flushes it";
+    [POCL, OCLGRIND]
+        "A blocking transfer waits for every command of an out-of-order queue"
+        => "On such a queue the transfer's own event is waited for";
+    [RUSTICL]
+        "Calling the driver inside an event's callback hangs it"
+        => "Wakers run on a thread of ours";
+    [INTEL, NVIDIA]
+        "A blocking write returns before other queues can see its bytes, as the specification allows"
+        => "Its event is waited for";
+    [INTEL]
+        "Some copies between disjoint parts of one object are refused as overlapping"
+        => "They go through a temporary buffer";
+    [POCL, RUSTICL]
+        "Commands on a 1D buffer image crash, or write the wrong pixels"
+        => "They go to its buffer";
+    [POCL]
+        "A launch with too much local memory aborts"
+        => "It is refused";
+    [POCL, OCLGRIND]
+        "With no work-group size given, the one that a kernel requires is not used"
+        => "It is passed";
+    [OCLGRIND]
+        "A kernel that calls an undefined function builds, and is then said not to exist"
+        => "The error gives the likely cause";
+    [NVIDIA]
+        "Asking a program without kernels for their names crashes"
+        => "They are counted first";
+    [POCL.before(7)]
+        "A program's list of binary sizes leaves out the devices that it was not built for"
+        => "They get a size of zero";
+    [NVIDIA]
         "Buffers larger than `CL_DEVICE_MAX_MEM_ALLOC_SIZE` work"
-        => "Only the size of the whole memory is enforced, on every driver";
-    AbsentLuidIsStaleMemory [NVIDIA]
+        => "Only the size of the whole memory is enforced";
+    [NVIDIA]
         "Where there is no LUID, the answer is stale memory"
-        => "It reads as zeros, on every driver";
-}
-
-/// The faults of one driver.
-#[derive(Clone, Copy)]
-pub(crate) struct Quirks(u128);
-
-impl Quirks {
-    pub(crate) fn of(driver: &Identity) -> Self {
-        const { assert!(QUIRKS.len() <= u128::BITS as usize) };
-        let mut bits = 0;
-        for &(quirk, drivers) in QUIRKS {
-            bits |= u128::from(drivers.iter().any(|some| some.include(driver))) << quirk as u32;
-        }
-        Self(bits)
-    }
-
-    #[inline]
-    pub(crate) fn contains(self, quirk: Quirk) -> bool {
-        self.0 >> quirk as u32 & 1 == 1
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_fault_ends_with_the_release_that_mends_it() {
-        let has = |platform: &str, release: &str| {
-            let driver = Identity { platform: platform.to_owned(), release: release.to_owned() };
-            Quirks::of(&driver).contains(Quirk::SubBufferOffsetIsWrongInCopies)
-        };
-        let releases = ["3.1+debian", "6.0", "7.1", "10.0", ""];
-        assert_eq!(releases.map(|it| has(POCL.platform, it)), [true, true, false, false, true]);
-        assert!(!has(NVIDIA.platform, "3.1"));
-    }
-
-    fn short_name(drivers: &Drivers) -> String {
-        let name = drivers.platform.split(['(', ' ']).next().unwrap().replace("Portable", "PoCL");
-        match (drivers.since, drivers.mended_in) {
-            (0, None) => name,
-            (0, Some(mended)) => format!("{name} before {mended}"),
-            (since, None) => format!("{name} from {since}"),
-            (since, Some(mended)) => format!("{name} from {since}, before {mended}"),
-        }
-    }
-
-    /// `CL_INFO_BLESS=1` writes the table.
-    #[test]
-    fn the_manual_lists_every_workaround() {
-        const HEAD: &str = "| Driver | Fault | What we do |\n|---|---|---|\n";
-        let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/workarounds.md");
-        let page = std::fs::read_to_string(path).unwrap();
-        let mut expected = page.split_once(HEAD).unwrap().0.to_owned() + HEAD;
-        for ((_, drivers), (fault, remedy)) in QUIRKS.iter().zip(DESCRIPTIONS) {
-            let drivers = Vec::from_iter(drivers.iter().map(short_name)).join(", ");
-            expected += &format!("| {drivers} | {fault} | {remedy} |\n");
-        }
-        if std::env::var_os("CL_INFO_BLESS").is_some() {
-            std::fs::write(path, &expected).unwrap();
-        }
-        assert_eq!(
-            std::fs::read_to_string(path).unwrap(),
-            expected,
-            "run this test with CL_INFO_BLESS=1"
-        );
-    }
+        => "It reads as zeros";
 }

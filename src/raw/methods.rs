@@ -34,7 +34,7 @@ macro_rules! methods {
             pub unsafe fn $name(&self, $($argument: $type),*) -> Result<$output> {
                 type Type = crate::sys::checked_in::$name;
                 let address = self.address(Function::$name)?;
-                let _turn = self.device.driver().turn();
+                let _lock = self.device.driver().lock();
                 // SAFETY: the bindings give this name's type, and the caller vouches for the rest.
                 unsafe {
                     let function = std::mem::transmute::<Address, Type>(address);

@@ -4,7 +4,7 @@ use super::bodies::Holder;
 use super::explain;
 use crate::environment::ProgramCache;
 use crate::kernel::names::RENAMED;
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::{Context, Environment, Error, ErrorKind, Kernel, Program, Result};
 use cl_source::Options;
 use sealed::Build;

@@ -11,7 +11,7 @@ mod variables;
 
 pub use settings::{CacheSettings, CacheStats};
 
-use crate::loader::Quirk;
+use crate::quirks::Quirk;
 use crate::sync::lock;
 use crate::{Context, Device, Error, ErrorKind, Grid, Kernel, Program, Result};
 use blob::Blob;

@@ -1,9 +1,9 @@
 //! The environment variables that change what a driver compiles.
 
-use crate::loader::Quirk;
 use crate::program::outside::{
     OPTION_VARIABLES, OptionVariables, names_a_file, names_the_clock, option_variables,
 };
+use crate::quirks::Quirk;
 use std::sync::OnceLock;
 
 /// How the names start of those that name a file or a program which goes into the build.

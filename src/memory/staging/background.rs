@@ -6,9 +6,9 @@
 use super::Plan;
 use crate::event::{Submit, UserEvent};
 use crate::in_flight::hold_exit;
-use crate::loader::Quirk;
 use crate::memory::passage::Passage;
 use crate::memory::storage::Claim;
+use crate::quirks::Quirk;
 use crate::spec::QueueFlags;
 use crate::sync::lock;
 use crate::{Device, Error, Event, Memory, Result};

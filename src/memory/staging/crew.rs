@@ -114,7 +114,7 @@ impl Drop for Crew {
         lock(&self.board.state).is_dismissed = true;
         self.board.has_news.notify_all();
         // The last context can be dropped inside a turn of the driver, which pinning would need.
-        if !crate::loader::Turn::is_held() {
+        if !crate::loader::DriverLock::is_held() {
             self.threads.drain(..).for_each(|thread| drop(thread.join()));
         }
     }

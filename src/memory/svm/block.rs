@@ -3,7 +3,8 @@
 use super::Kind;
 use crate::event::Submit;
 use crate::in_flight::Fence;
-use crate::loader::{self, Driver, Quirk};
+use crate::loader::{self, Driver};
+use crate::quirks::Quirk;
 use crate::spec::{MemFlags, Status};
 use crate::sync::lock;
 use crate::{Context, Error, ErrorKind, Event, Queue, Result, sys};
@@ -141,7 +142,7 @@ fn allocate(queue: &Queue, kind: Kind, bytes: usize, alignment: usize) -> Result
     let (driver, device) = (queue.driver(), queue.own_device());
     let (context, lists) = (queue.own_context().as_raw(), &|name: &str| device.supports(name));
     let (alignment, mut status) = (alignment.max(ALIGNMENT) as u32, 0);
-    let _turns = (driver.turn(), allocation_turn(driver));
+    let _turns = (driver.lock(), allocation_turn(driver));
     // SAFETY: the context and the device are live.
     let (name, start) = unsafe {
         let svm = |flags: MemFlags| {
@@ -182,7 +183,7 @@ fn unaligned(alignment: usize) -> Error {
 impl Drop for Block {
     fn drop(&mut self) {
         let (context, start) = (self.context.as_raw(), self.start.as_ptr().cast());
-        let _turns = (self.driver().turn(), allocation_turn(self.driver()));
+        let _turns = (self.driver().lock(), allocation_turn(self.driver()));
         // SAFETY: the block came from this context, and no command uses it. A failure leaves nothing to do.
         unsafe {
             match self.free {

@@ -2,7 +2,8 @@
 
 use super::allocation::Allocation;
 use super::{Kind, View, lock};
-use crate::loader::{Quirk, call};
+use crate::loader::call;
+use crate::quirks::Quirk;
 use crate::{Error, Event, Queue, Result, sys};
 use std::collections::BTreeSet;
 use std::ffi::c_void;

@@ -8,26 +8,26 @@ use std::sync::{Mutex, MutexGuard};
 
 thread_local!(static IS_OURS: Cell<bool> = const { Cell::new(false) });
 
-/// The right to call a driver. Only the outermost of a thread's sole turns has the lock.
-pub(crate) struct Turn {
+/// The right to call a driver. Only the outermost of a thread's exclusive ones has the mutex.
+pub(crate) struct DriverLock {
     lock: Option<MutexGuard<'static, ()>>,
     _presence: Presence,
 }
 
-impl Turn {
-    /// Whether this thread has a sole one.
+impl DriverLock {
+    /// Whether this thread has an exclusive one.
     pub(crate) fn is_held() -> bool {
         IS_OURS.get()
     }
 
-    pub(super) fn take(is_sole: bool) -> Self {
+    pub(super) fn take(is_exclusive: bool) -> Self {
         static LOCK: Mutex<()> = Mutex::new(());
         let _presence = Presence::begin();
-        Self { lock: (is_sole && !IS_OURS.replace(true)).then(|| lock(&LOCK)), _presence }
+        Self { lock: (is_exclusive && !IS_OURS.replace(true)).then(|| lock(&LOCK)), _presence }
     }
 }
 
-impl Drop for Turn {
+impl Drop for DriverLock {
     #[inline(never)]
     fn drop(&mut self) {
         if self.lock.is_some() {
