@@ -18,7 +18,7 @@
 //! 2. Make a [`Context`] and a [`Queue`]. The builder asks the device before the driver sees anything.
 //!
 //!    ```
-//!    # let device = cl_info::platforms()?[0].devices()?.remove(0);
+//!    # let device = cl_info::test_device()?;
 //!    let context = cl_info::Context::new(&device)?;
 //!    let queue = cl_info::Queue::builder(&context, &device)
 //!        .profiling(true)
@@ -115,7 +115,7 @@ pub use memory::svm::slice::Svm;
 pub use platform::{Platform, PlatformInfo, platforms};
 pub use queue::{DeviceQueue, DeviceQueueBuilder, Preferred, Queue, QueueBuilder, Setting};
 pub use reading::{Reading, Summary};
-pub use selector::Selector;
+pub use selector::{Selector, test_device};
 pub use spec::{DeviceType, Priority, Status, Throttle, Version};
 
 /// The manual's whole programs run as tests.

@@ -27,7 +27,7 @@ impl Device {
     /// As many sub-devices of `units` compute units as fit.
     ///
     /// ```
-    /// # let device = cl_info::platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// let workers = match device.partition_equally(1) {
     ///     Err(error) if error.is_unsupported() => vec![device],
     ///     parts => parts?,

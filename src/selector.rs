@@ -97,6 +97,16 @@ impl Selector {
     }
 }
 
+/// The device that this crate's tests and examples run on: the first that `CL_INFO_DEVICE` picks, or
+/// else the machine's first. It is no part of the public API.
+#[doc(hidden)]
+pub fn test_device() -> Result<Device> {
+    let text = std::env::var_os("CL_INFO_DEVICE").unwrap_or_default();
+    let text = text.to_string_lossy();
+    let selector: Selector = if text.trim().is_empty() { "0" } else { &text }.parse()?;
+    Ok(selector.devices()?.swap_remove(0))
+}
+
 /// How many devices stand before this one on its machine, live or recorded.
 fn position(platform: usize, device: usize, info: &DeviceInfo) -> usize {
     match &info.source {

@@ -1,5 +1,8 @@
 //! `cl-info env`
 
+#[path = "../../tests/support/device.rs"]
+mod device;
+
 use serde_json::{Value, json};
 use std::process::{Command, Output};
 
@@ -33,9 +36,10 @@ fn reasoned_choices(value: &Value) -> usize {
 
 #[test]
 fn a_live_device_has_every_choice_with_a_reason() {
-    let report = as_json(&["--device", "0:0"]);
-    let device = cl_info::platforms().unwrap()[0].devices().unwrap().remove(0);
-    assert_eq!(report["picked"]["value"], "0:0");
+    let device = device::device();
+    let place = device::place();
+    let report = as_json(&["--device", &place]);
+    assert_eq!(report["picked"]["value"], place);
     assert_eq!(report["devices"][0]["name"], device.name().unwrap());
     assert_eq!(reasoned_choices(&report["devices"][0]), 19);
 }
@@ -81,6 +85,7 @@ fn the_variable_steers_live_devices_unless_a_flag_does() {
     let output = env(&[], "no such thing");
     assert_eq!(output.status.code(), Some(1));
     assert!(String::from_utf8_lossy(&output.stderr).contains("no such thing"));
-    assert!(printed(&["--device", "0:0"], "no such thing").contains("picks 0:0"));
+    let place = device::place();
+    assert!(printed(&["--device", &place], "no such thing").contains(&format!("picks {place}")));
     assert!(printed(&["--profile", "oclgrind.json"], "no such thing").contains("picks 0:0"));
 }

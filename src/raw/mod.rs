@@ -78,7 +78,7 @@ impl Functions {
     ///
     /// type Finalize = unsafe extern "system" fn(*mut std::ffi::c_void) -> cl_int;
     ///
-    /// # let device = cl_info::platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// let cl = Functions::new(&device);
     /// // SAFETY: the function has this type in every revision of its extension.
     /// let found = unsafe { cl.find::<Finalize>("cl_khr_command_buffer", "clFinalizeCommandBufferKHR") };

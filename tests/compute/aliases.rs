@@ -84,7 +84,8 @@ fn an_image_over_a_sub_buffer_agrees_with_it_and_its_parent() -> Outcome {
         rig.context.set_staging(staging);
         match (every_order_agrees(&rig, 1), platform.name()?) {
             (outcome, "Portable Computing Language" | "rusticl") => {
-                fails(outcome, ErrorKind::Unsupported, "image over a sub-buffer")
+                fails(outcome, ErrorKind::Unsupported, "image over a sub-buffer");
+                skip("the driver has no images over sub-buffers");
             }
             (outcome, _) => outcome?,
         }

@@ -6,16 +6,16 @@ use cl_info::event::UserEvent;
 #[test]
 fn nothing_with_a_wait_list_passes_a_barrier() -> Outcome {
     let rig = Rig::new();
-    let (queue, x) = (rig.unordered_queue(), rig.counting(4));
+    let Some(queue) = rig.unordered_queue() else { return Ok(()) };
+    let x = rig.counting(4);
     let (done, gate) = (x.fill(&rig.queue, .., 1)?, UserEvent::new(&rig.context)?);
     done.wait()?;
     queue.after(&[&gate]).barrier()?;
     let later =
         [queue.after(&[&done]).marker()?, queue.after(&[&done]).barrier()?, x.fill(&queue, .., 2)?];
     queue.flush()?;
-    std::thread::sleep(std::time::Duration::from_millis(20));
     for event in &later {
-        assert!(event.command_execution_status()?.raw() > 0, "{:?}", event.command_type());
+        rig.assert_held_back(event);
     }
     gate.complete()?;
     queue.finish()?;

@@ -5,7 +5,6 @@ use cl_info::event::UserEvent;
 use cl_info::memory::{Access, Aligned, HostAccess, ImageDesc, Region};
 use cl_info::spec::{ChannelOrder, ChannelType, ImageFormat, MemFlags};
 use std::sync::Arc;
-use std::time::Duration;
 
 #[test]
 fn the_driver_is_given_the_flags() -> Outcome {
@@ -112,7 +111,7 @@ fn given_memory_is_dropped_only_when_the_driver_is_done() -> Outcome {
         // A driver may keep a kernel's last arguments.
         // SAFETY: as above.
         unsafe { kernel.launch(&rig.queue, 1, (&copy, &Buffer::<u8>::zeros(&rig.context, 1)?)) }?;
-        std::thread::sleep(Duration::from_millis(20));
+        rig.let_free_commands_end()?;
         assert_eq!(Arc::strong_count(&token), 2);
         gate.complete()?;
         assert_eq!(copy.to_vec(&rig.queue)?, [3]);

@@ -131,12 +131,14 @@ fn a_mistake_with_held_arguments_is_named() -> Outcome {
 #[test]
 fn a_mapping_waits_for_a_launch_that_holds_its_buffer() -> Outcome {
     let rig = Rig::new();
-    let (out, queue) = (rig.counting(1), rig.unordered_queue());
-    let mut kernel = holding_all(&rig, &out)?;
-    for length in 0..20_u32 {
-        // SAFETY: it writes the one element, and the mapping is on the same queue.
-        unsafe { kernel.set_arg("length", length)?.launch(&queue, 1, Held) }?;
-        assert_eq!(out.map(&queue, ..)?[0], 101 + length);
+    for queue in rig.queue_of_each_order() {
+        let out = rig.counting(1);
+        let mut kernel = holding_all(&rig, &out)?;
+        for length in 0..20_u32 {
+            // SAFETY: it writes the one element, and the mapping is on the same queue.
+            unsafe { kernel.set_arg("length", length)?.launch(&queue, 1, Held) }?;
+            assert_eq!(out.map(&queue, ..)?[0], 101 + length);
+        }
     }
     Ok(())
 }
@@ -167,6 +169,7 @@ fn a_kernel_submits_to_the_device_queue_that_it_is_given() -> Outcome {
     let on_device = match DeviceQueue::builder(&rig.context, &rig.device).build() {
         Err(error) if rig.device.max_on_device_queues().unwrap_or(0) == 0 => {
             assert!(error.is_unsupported(), "{error}");
+            skip("the device has no on-device queues");
             return Ok(());
         }
         built => built?,

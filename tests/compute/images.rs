@@ -139,6 +139,7 @@ fn a_2d_image_sits_on_a_sub_buffer_where_the_device_allows() -> Outcome {
         assert_eq!(image?.to_vec::<[f32; 4]>(queue)?, [data[4096], data[4096 + pitch]]);
     } else {
         fails(image, ErrorKind::Unsupported, "cl_khr_image2d_from_buffer");
+        skip("the device has no 2D images over buffers");
     }
     Ok(())
 }

@@ -101,7 +101,7 @@ fn dropped_transfers_do_not_pile_up() -> Outcome {
     const LEN: usize = 1 << 12;
     let rig = Rig::new();
     let (buffer, gate) = (rig.counting(LEN), UserEvent::new(&rig.context)?);
-    for queue in [rig.second_queue(), rig.unordered_queue()] {
+    for queue in rig.queue_of_each_order() {
         // On an out-of-order queue, one command that does not end must not hide those that do.
         // NVIDIA's driver lets none pass it.
         if queue.properties()?.contains(cl_info::spec::QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE)

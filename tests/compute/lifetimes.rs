@@ -6,13 +6,12 @@ use cl_info::spec::ExecutionStatus;
 use cl_info::{Event, Pinned};
 use std::sync::{Arc, mpsc};
 use std::task::{Wake, Waker};
-use std::time::Duration;
 
 /// Asking for the status starts nothing, as waiting would.
 fn ends_unaided(event: &Event) {
-    while event.command_execution_status().unwrap() != ExecutionStatus::COMPLETE {
-        std::thread::sleep(Duration::from_millis(1));
-    }
+    eventually("the command ends", || {
+        event.command_execution_status().unwrap() == ExecutionStatus::COMPLETE
+    });
 }
 
 #[test]
@@ -88,8 +87,15 @@ fn a_waker_may_drop_its_task_use_the_driver_and_await() -> Outcome {
         drop(owned_task);
         let inner_gate = UserEvent::new(&context).unwrap();
         let filled = buffer.fill(queue.after(&[&inner_gate]), .., 7).unwrap();
-        std::thread::spawn(|| (std::thread::sleep(Duration::from_millis(20)), drop(inner_gate)));
-        pollster::block_on(filled.into_future()).unwrap();
+        let mut future = filled.into_future();
+        let mut inner_gate = Some(inner_gate);
+        // The gate opens only after a poll has found it closed.
+        let poll_then_open = std::future::poll_fn(|task| {
+            let polled = std::pin::Pin::new(&mut future).poll(task);
+            drop(inner_gate.take());
+            polled
+        });
+        pollster::block_on(poll_then_open).unwrap();
         report.send(buffer.to_vec(&queue).unwrap()).unwrap();
     };
     let waker = Waker::from(Arc::new(RunOnWake(Mutex::new(Some(Box::new(wake))))));

@@ -6,10 +6,13 @@ mod buffers;
 #[path = "../support/child.rs"]
 mod child;
 mod copies;
+#[path = "../support/device.rs"]
+mod device;
 mod drop_order;
 mod endings;
 mod events;
 mod flags;
+mod gates;
 mod getters;
 mod images;
 mod leaks;
@@ -20,6 +23,8 @@ mod order;
 mod pools;
 mod programs;
 mod raw;
+#[path = "../support/skip.rs"]
+mod skip;
 mod staging;
 #[path = "../support/tracked.rs"]
 mod tracked;
@@ -29,8 +34,10 @@ mod watchdog;
 mod zeros;
 
 use cl_info::{Buffer, Context, Device, Error, ErrorKind, Kernel, Program, Queue};
+use skip::skip;
 use std::fmt::Debug;
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 /// What a test returns.
 type Outcome = Result<(), Error>;
@@ -41,7 +48,7 @@ kernel void saxpy(uint n, float a, global const float* x, global float* y) {
     if (i < n) y[i] += a * x[i];
 }";
 
-/// The first device, with a context and a queue.
+/// The device under test, with a context and a queue.
 struct Rig {
     queue: Queue,
     context: Context,
@@ -55,7 +62,7 @@ impl Rig {
     fn new() -> Self {
         static TURN: Mutex<()> = Mutex::new(());
         let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-        let device = cl_info::platforms().unwrap()[0].devices().unwrap().remove(0);
+        let device = device::device();
         let context = Context::new(&device).unwrap();
         let queue = Queue::builder(&context, &device).profiling(true).build().unwrap();
         let _watch = watchdog::Watchdog::new(format!("{:?}", std::thread::current().name()));
@@ -66,10 +73,21 @@ impl Rig {
         Queue::builder(&self.context, &self.device).build().unwrap()
     }
 
-    /// Out of order, on a device that has such queues.
-    fn unordered_queue(&self) -> Queue {
-        let builder = Queue::builder(&self.context, &self.device);
-        builder.out_of_order(cl_info::Preferred(true)).build().unwrap()
+    /// An out-of-order queue. Where the device has none, it reports a skip.
+    fn unordered_queue(&self) -> Option<Queue> {
+        match Queue::builder(&self.context, &self.device).out_of_order(true).build() {
+            Err(error) if error.is_unsupported() => {
+                assert!(!device::driver_is(&["pocl", "pocl7", "intel"]), "{error}");
+                skip("the device has no out-of-order queues");
+                None
+            }
+            queue => Some(queue.unwrap()),
+        }
+    }
+
+    /// A new in-order queue, and then what [`unordered_queue`](Self::unordered_queue) gives.
+    fn queue_of_each_order(&self) -> Vec<Queue> {
+        [self.second_queue()].into_iter().chain(self.unordered_queue()).collect()
     }
 
     fn foreign_queue(&self) -> (Context, Queue) {
@@ -105,15 +123,18 @@ fn refused<T: Debug>(outcome: Result<T, impl Into<Error> + Debug>, words: &str) 
     fails(outcome, ErrorKind::InvalidArgument, words);
 }
 
+/// For what another thread does in its own time. It fails if that has not happened in a minute.
+#[track_caller]
+fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !has_happened() {
+        assert!(Instant::now() < deadline, "this never happened: {what}");
+        std::thread::park_timeout(Duration::from_millis(1));
+    }
+}
+
 fn seeded(cases: u32) -> proptest::test_runner::TestRunner {
     use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
     let config = Config { cases, failure_persistence: None, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
 }
-
-/// Released programs may hold these across `catch_unwind`.
-const _: fn() = || {
-    fn unwind_safe<T: std::panic::UnwindSafe>() {}
-    unwind_safe::<(Buffer<u8>, cl_info::Image, Kernel, cl_info::Pinned<u8>)>();
-    unwind_safe::<(&Buffer<u8>, &cl_info::Image, &cl_info::memory::MappedMut<u8>)>();
-};

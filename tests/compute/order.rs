@@ -4,24 +4,18 @@ use crate::*;
 use cl_info::event::UserEvent;
 use cl_info::memory::Region;
 use cl_info::spec::QueueFlags;
-use std::time::Duration;
 
 const SET: &str = "kernel void set(global uint* x, uint value) { x[0] = value; }";
-
-/// Gives what `look` sees, when `gate` is opened only after it has had time to go wrong.
-fn opened_late<T: Send>(gate: UserEvent, look: impl FnOnce() -> T + Send) -> T {
-    std::thread::scope(|scope| {
-        let looking = scope.spawn(look);
-        std::thread::sleep(Duration::from_millis(50));
-        gate.complete().unwrap();
-        looking.join().unwrap()
-    })
-}
 
 #[test]
 fn reads_and_mappings_wait_for_earlier_launches_and_commands() -> Outcome {
     let rig = Rig::new();
-    let (queue, set, step) = (&rig.unordered_queue(), rig.kernel(SET, "set"), rig.step());
+    rig.queue_of_each_order().iter().try_for_each(|queue| each_look_waits(&rig, queue))
+}
+
+fn each_look_waits(rig: &Rig, queue: &Queue) -> Outcome {
+    let set = rig.kernel(SET, "set");
+    let step = rig.step();
     let whole = rig.counting(2 * step);
     let part = whole.sub_buffer(step..)?;
     let looks: [&(dyn Fn() -> u32 + Sync); 4] = [
@@ -42,7 +36,7 @@ fn reads_and_mappings_wait_for_earlier_launches_and_commands() -> Outcome {
             ..=4 => unsafe { set.launch(queue.after(&[&gate]), 1, (&part, value)) }?,
             _ => drop(part.fill(queue.after(&[&gate]), .., value)?),
         }
-        assert_eq!(opened_late(gate, look), value);
+        assert_eq!(rig.blocks_until_opened(gate, look), value);
     }
     Ok(())
 }
@@ -50,32 +44,39 @@ fn reads_and_mappings_wait_for_earlier_launches_and_commands() -> Outcome {
 #[test]
 fn reads_and_mappings_wait_for_no_other_command() -> Outcome {
     let rig = Rig::new();
-    let (queue, set) = (&rig.unordered_queue(), rig.kernel(SET, "set"));
-    let (busy, idle, gate) = (rig.counting(1), rig.counting(2), UserEvent::new(&rig.context)?);
-    // SAFETY: the kernel writes one element.
-    unsafe { set.launch(queue.after(&[&gate]), 1, (&busy, 7_u32)) }?;
-    // Without out-of-order queues, only another queue can pass the launch.
-    let is_unordered = queue.properties()?.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE);
-    let passing = if is_unordered { queue } else { &rig.queue };
-    idle.write(passing, 0, &[5])?;
-    idle.write(passing, 0, &[])?;
-    idle.map_mut(passing, 1..)?[0] = 6;
-    assert_eq!(idle.to_vec(passing)?, [5, 6]);
-    gate.complete()?;
-    assert_eq!(busy.to_vec(queue)?, [7]);
+    let set = rig.kernel(SET, "set");
+    for queue in &rig.queue_of_each_order() {
+        let busy = rig.counting(1);
+        let idle = rig.counting(2);
+        let gate = UserEvent::new(&rig.context)?;
+        // SAFETY: the kernel writes one element.
+        unsafe { set.launch(queue.after(&[&gate]), 1, (&busy, 7_u32)) }?;
+        // If the launch's queue is in order, only another queue can pass it.
+        let is_unordered = queue.properties()?.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        let passing = if is_unordered { queue } else { &rig.queue };
+        idle.write(passing, 0, &[5])?;
+        idle.write(passing, 0, &[])?;
+        idle.map_mut(passing, 1..)?[0] = 6;
+        assert_eq!(idle.to_vec(passing)?, [5, 6]);
+        gate.complete()?;
+        assert_eq!(busy.to_vec(queue)?, [7]);
+    }
     Ok(())
 }
 
 #[test]
 fn a_barrier_behind_a_gate_holds_back_later_commands() -> Outcome {
     let rig = Rig::new();
-    let (queue, gate) = (&rig.unordered_queue(), UserEvent::new(&rig.context)?);
-    let (from, to) = (rig.counting(1), rig.counting(1));
-    from.fill(queue.after(&[&gate]), .., 7)?;
-    queue.barrier()?;
-    from.copy_to(queue, .., &to, 0)?;
-    queue.flush()?;
-    assert_eq!(opened_late(gate, || to.to_vec(queue))?, [7]);
+    for queue in &rig.queue_of_each_order() {
+        let gate = UserEvent::new(&rig.context)?;
+        let (from, to) = (rig.counting(1), rig.counting(1));
+        from.fill(queue.after(&[&gate]), .., 7)?;
+        queue.barrier()?;
+        let copied = from.copy_to(queue, .., &to, 0)?;
+        queue.flush()?;
+        rig.assert_held_back(&copied);
+        assert_eq!(rig.blocks_until_opened(gate, || to.to_vec(queue))?, [7]);
+    }
     Ok(())
 }
 
@@ -93,7 +94,7 @@ fn another_thread_can_open_the_gate_that_a_wait_is_behind() -> Outcome {
         let gate = UserEvent::new(&rig.context)?;
         let filled = buffer.fill(queue.after(&[&gate]), .., value)?;
         assert_eq!(
-            opened_late(gate, || wait(filled).and_then(|()| buffer.to_vec(other)))?,
+            rig.blocks_until_opened(gate, || wait(filled).and_then(|()| buffer.to_vec(other)))?,
             [value]
         );
     }

@@ -20,7 +20,7 @@ fn memory_is_reused_and_shows_no_earlier_bytes() -> Outcome {
     assert_eq!((second.as_raw(), second.len(), pool.held()), (raw, LEN - 3, 0));
     let reading = second.read_async(&other, 0, vec![1; LEN - 3])?;
     other.flush()?;
-    std::thread::sleep(std::time::Duration::from_millis(20));
+    rig.assert_held_back(reading.event());
     gate.complete()?;
     assert_eq!(reading.wait()?, [0; LEN - 3]);
     Ok(())
@@ -30,14 +30,14 @@ fn memory_is_reused_and_shows_no_earlier_bytes() -> Outcome {
 fn memory_that_a_pending_command_uses_is_not_handed_out() -> Outcome {
     let rig = Rig::new();
     let saxpy = rig.kernel(SAXPY, "saxpy");
-    for (launches, drops_queue, unordered) in
-        (0..8).map(|bits| (bits & 1 > 0, bits & 2 > 0, bits & 4 > 0))
-    {
+    let cases = [(false, false), (false, true), (true, false), (true, true)];
+    let on_each_queue =
+        |case| rig.queue_of_each_order().into_iter().map(move |queue| (case, queue));
+    for ((launches, drops_queue), queue) in cases.into_iter().flat_map(on_each_queue) {
         let (pool, gate) = (Pool::new(&rig.context, 1 << 20), UserEvent::new(&rig.context)?);
         let (x, y) =
             (pool.from_slice(&rig.queue, &[2_f32; LEN])?, Buffer::<f32>::zeros(&rig.context, LEN)?);
-        let (raw, queue) =
-            (x.as_raw(), if unordered { rig.unordered_queue() } else { rig.second_queue() });
+        let raw = x.as_raw();
         let (part, after) = (x.sub_buffer(..1)?, [&*gate]);
         match launches {
             // SAFETY: both buffers have the one element.
@@ -52,12 +52,11 @@ fn memory_that_a_pending_command_uses_is_not_handed_out() -> Outcome {
         gate.complete()?;
         done.wait()?;
         assert_eq!(y.to_vec(&rig.queue)?[0], 2.0);
-        // The rig's watchdog bounds this.
         let mut taken = vec![next];
-        while taken.last().unwrap().as_raw() != raw {
-            std::thread::sleep(std::time::Duration::from_millis(1));
-            taken.push(pool.from_slice(&rig.queue, &[0_f32; LEN])?);
-        }
+        eventually("the pool hands the memory out again", || {
+            taken.push(pool.from_slice(&rig.queue, &[0_f32; LEN]).unwrap());
+            taken.last().unwrap().as_raw() == raw
+        });
     }
     Ok(())
 }

@@ -1,7 +1,6 @@
 use crate::*;
 use cl_info::event::UserEvent;
 use cl_info::memory::Staging;
-use std::time::Duration;
 
 const LEN: usize = 10_000;
 
@@ -24,12 +23,9 @@ fn staging_threads() -> usize {
 #[cfg(target_os = "linux")]
 fn threads_start_when_needed_and_end_with_the_context() -> Outcome {
     let rig = Rig::new();
-    // The rig's watchdog bounds this. A thread names itself, and is listed a little after its end.
-    let settles_at = |count| {
-        while staging_threads() != count {
-            std::thread::sleep(Duration::from_millis(1));
-        }
-    };
+    // A thread names itself, and is still listed a little after its end.
+    let settles_at =
+        |count| eventually(&format!("{count} staging threads"), || staging_threads() == count);
     settles_at(0);
     let (context, queue) = rig.foreign_queue();
     let buffer = Buffer::from_slice(&context, &[1_u32; LEN])?;
@@ -57,11 +53,7 @@ fn a_staged_transfer_keeps_its_place_in_the_queue() -> Outcome {
     drop(buffer.write_async(&queue, 0, vec![2; LEN])?);
     let second = buffer.read_async(&queue, 0, vec![0; LEN])?;
     buffer.fill(&queue, ..1, 3)?;
-    let last = std::thread::scope(|scope| {
-        let last = scope.spawn(|| buffer.to_vec(&queue));
-        std::thread::sleep(Duration::from_millis(20));
-        gate.complete().and_then(|()| last.join().unwrap())
-    })?;
+    let last = rig.blocks_until_opened(gate, || buffer.to_vec(&queue))?;
     assert_eq!((first.wait()?, second.wait()?), (vec![1; LEN], vec![2; LEN]));
     assert_eq!((last[0], &last[1..]), (3, &[2; LEN - 1][..]));
     Ok(())
@@ -71,16 +63,13 @@ fn a_staged_transfer_keeps_its_place_in_the_queue() -> Outcome {
 fn a_discarding_mapping_waits_for_its_queue() -> Outcome {
     let (rig, queue) = staged();
     let (buffer, gate) = (Buffer::<u32>::zeros(&rig.context, LEN)?, UserEvent::new(&rig.context)?);
-    let elsewhere = buffer.fill(queue.after(&[&gate]), 100.., 1)?;
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            std::thread::sleep(Duration::from_millis(20));
-            gate.complete().unwrap();
-        });
-        let _mapped = buffer.map_discard(&queue, ..1)?;
-        assert_eq!(elsewhere.command_execution_status()?, cl_info::spec::ExecutionStatus::COMPLETE);
-        Ok(())
-    })
+    buffer.fill(queue.after(&[&gate]), 100.., 1)?;
+    rig.blocks_until_opened(gate, || {
+        buffer.map_discard(&queue, ..1).map(|mut first| first[0] = 2)
+    })?;
+    let seen = buffer.to_vec(&queue)?;
+    assert_eq!([seen[0], seen[99], seen[100]], [2, 0, 1]);
+    Ok(())
 }
 
 #[test]

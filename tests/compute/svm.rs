@@ -8,7 +8,6 @@ use cl_info::Svm;
 use cl_info::event::UserEvent;
 use cl_info::kernel::{Held, Null, Pointer};
 use cl_info::svm::Kind;
-use std::time::Duration;
 
 const KINDS: [Kind; 6] = [
     Kind::Coarse,
@@ -37,6 +36,7 @@ struct Node {
 fn each_kind(test: impl Fn(&Rig, Kind, &Program) -> Outcome) -> Outcome {
     let rig = Rig::new();
     let program = Program::from_source(&rig.context, SOURCE, "")?;
+    let mut missing = Vec::new();
     // Under NVIDIA's name, a driver gets no help with faults of its own in the other kinds.
     for &kind in if child::is_child() { &KINDS[..1] } else { &KINDS } {
         if kind.is_supported_by(&rig.device) {
@@ -48,20 +48,13 @@ fn each_kind(test: impl Fn(&Rig, Kind, &Program) -> Outcome) -> Outcome {
                 ErrorKind::Unsupported,
                 "the device has no",
             );
+            missing.push(kind);
         }
     }
+    if !missing.is_empty() {
+        skip(format!("the device has no shared memory of the kinds {missing:?}"));
+    }
     Ok(())
-}
-
-/// Runs `wait` while another thread opens `gate` a little later.
-fn opening_later<T>(gate: UserEvent, wait: impl FnOnce() -> T) -> T {
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            std::thread::sleep(Duration::from_millis(10));
-            gate.complete().unwrap();
-        });
-        wait()
-    })
 }
 
 #[test]
@@ -156,7 +149,7 @@ fn threads_allocate_while_others_free() -> Outcome {
 #[cfg(target_os = "linux")]
 fn nvidias_faults_are_worked_around() -> Outcome {
     if child::is_child() {
-        assert_eq!(cl_info::platforms()?[0].name()?, "NVIDIA CUDA");
+        assert_eq!(device::device().platform()?.name()?, "NVIDIA CUDA");
         one_parameter_takes_shared_memory_buffers_and_null_in_turn()?;
         threads_allocate_while_others_free()?;
         return kernels_follow_pointers_between_allocations();
@@ -165,7 +158,12 @@ fn nvidias_faults_are_worked_around() -> Outcome {
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/like_nvidia.rs");
     let made = folder.path().join("like_nvidia.so");
     library::compile(source, &["-Clink-args=-Wl,--no-as-needed -lOpenCL"], &made);
-    child::rerun(None, &[("CL_INFO_LIBRARY", made.as_os_str())]);
+    // A selector that goes by the platform's name would find nothing there.
+    let place = device::place();
+    child::rerun(
+        None,
+        &[("CL_INFO_LIBRARY", made.as_os_str()), ("CL_INFO_DEVICE", place.as_ref())],
+    );
     Ok(())
 }
 
@@ -238,16 +236,16 @@ fn the_host_waits_for_launches_on_every_queue() -> Outcome {
         let count = program.kernel("count")?;
         let [first, second] = [0; 2].map(|_| Svm::<Node>::zeros(&rig.queue, kind, 1).unwrap());
         first.write(&rig.queue, 0, &[Node { next: first.pointer_to(&second, 0)?, value: 0 }])?;
-        for (round, queue) in
-            (1..).zip([rig.second_queue(), rig.unordered_queue(), rig.second_queue()])
-        {
+        // The first round reads, and the others map.
+        let queues = [rig.second_queue()].into_iter().chain(rig.queue_of_each_order());
+        for (round, queue) in (1..).zip(queues) {
             let gate = UserEvent::new(&rig.context)?;
             // SAFETY: the list ends, and its pointer is declared.
             unsafe { count.launch(queue.after(&[&gate]), 1, (&first, 9_u32)) }?;
             drop(queue);
-            let seen = opening_later(gate, || match kind {
+            let seen = rig.blocks_until_opened(gate, || match kind {
                 Kind::UsmDevice => second.to_vec(&rig.queue),
-                _ if round == 3 => second.to_vec(&rig.queue),
+                _ if round == 1 => second.to_vec(&rig.queue),
                 _ => Ok(second.map(&rig.queue)?.to_vec()),
             });
             assert_eq!(seen?[0].value, round);
@@ -345,7 +343,10 @@ fn a_mapping_never_sees_another_threads_launch_at_work() -> Outcome {
 fn the_other_devices_of_a_context_use_it_or_are_refused() -> Outcome {
     each_kind(|rig, kind, _| {
         let parts = match rig.device.partition_by_counts(&[1, 1]) {
-            Err(error) if error.is_unsupported() => vec![rig.device.clone()],
+            Err(error) if error.is_unsupported() => {
+                skip(format!("a context of two devices: {error}"));
+                vec![rig.device.clone()]
+            }
             parts => parts?,
         };
         let context = Context::with_properties(&parts, Default::default())?;
@@ -372,7 +373,9 @@ fn an_out_of_order_queue_may_be_dropped_as_its_last_command_ends() -> Outcome {
     each_kind(|rig, kind, _| {
         let shared = Svm::<u32>::zeros(&rig.queue, kind, 1)?;
         for round in 0..100 {
-            shared.fill(&rig.unordered_queue(), .., round)?;
+            let Some(queue) = rig.unordered_queue() else { break };
+            shared.fill(&queue, .., round)?;
+            drop(queue);
             assert_eq!(shared.to_vec(&rig.queue)?, [round]);
         }
         Ok(())

@@ -26,7 +26,7 @@ fn every_first_use_comes_after_the_fill() -> Outcome {
     let mut expected = vec![0; LEN];
     expected[0] = 5;
     for (way, queue) in
-        (0..8).flat_map(|way| [(way, rig.second_queue()), (way, rig.unordered_queue())])
+        (0..8).flat_map(|way| rig.queue_of_each_order().into_iter().map(move |queue| (way, queue)))
     {
         // Two launches, after which one with held arguments compares none.
         mark.set_arg(0, rig.counting(1))?;
@@ -93,8 +93,10 @@ fn a_held_argument_follows_a_pools_clearing() -> Outcome {
     let gate = UserEvent::new(&rig.context)?;
     rig.queue.after(&[&gate]).barrier()?;
     let new = pool.zeros::<u32>(&rig.queue, 64)?;
-    launch(mark.set_arg(0, &new)?).and(other.flush())?;
-    std::thread::sleep(std::time::Duration::from_millis(20));
+    launch(mark.set_arg(0, &new)?)?;
+    let launched = other.marker()?;
+    other.flush()?;
+    rig.assert_held_back(&launched);
     gate.complete()?;
     assert_eq!(new.to_vec(&other)?[..2], [5, 0]);
     Ok(())

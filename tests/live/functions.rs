@@ -1,6 +1,7 @@
 //! The `raw` module. A driver that lacks a feature must say so.
 
-use crate::{device, driver_is};
+use crate::device::{device, driver_is};
+use crate::skip::skip;
 use cl_info::raw::{self, Functions, sys::*};
 use cl_info::{Buffer, Context, Error, Memory, Program, Queue, Result, Status, Version, spec};
 use std::ffi::c_void;
@@ -65,6 +66,7 @@ fn a_pipe_joins_two_kernels() -> Result<()> {
     if !driver_is(&["intel"]) && !device().pipe_support().unwrap_or(false) {
         assert_unsupported(pipe, "clCreatePipe");
         assert_unsupported(packet_size(null_mut()), "clGetPipeInfo");
+        skip("the device has no pipes");
         return Ok(());
     }
     let (pipe, seen) = (pipe?, Buffer::<u32>::zeros(&context, 16)?);
@@ -96,6 +98,7 @@ fn a_command_buffer_is_recorded_once_and_run_three_times() -> Result<()> {
     let create = unsafe { cl.find::<Create>(EXTENSION, "clCreateCommandBufferKHR") };
     if !driver_is(&["pocl", "pocl7", "intel"]) && !device().supports(EXTENSION) {
         assert_unsupported(create, "clCreateCommandBufferKHR needs cl_khr_command_buffer");
+        skip("the device has no command buffers");
         return Ok(());
     }
     let source = "kernel void twice(global uint* x) { x[get_global_id(0)] *= 2; }";

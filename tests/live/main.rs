@@ -2,10 +2,14 @@
 
 #[path = "../support/child.rs"]
 mod child;
+#[path = "../support/device.rs"]
+mod device;
 #[cfg(all(feature = "compute", feature = "raw"))]
 mod functions;
 #[path = "../support/raw.rs"]
 mod raw;
+#[path = "../support/skip.rs"]
+mod skip;
 #[cfg(feature = "environment")]
 mod sub_devices;
 
@@ -13,23 +17,9 @@ use cl_info::spec::{self, ContextKey, Family, QueueFlags, QueueProperties};
 use cl_info::{
     Context, Device, DeviceQueue, ErrorKind, Preferred, Priority, Queue, Throttle, Version,
 };
+use device::device;
+use skip::skip;
 use std::sync::Barrier;
-
-fn device() -> Device {
-    cl_info::platforms()
-        .unwrap()
-        .iter()
-        .flat_map(|platform| platform.devices().unwrap())
-        .next()
-        .expect("a device")
-}
-
-/// Whether `scripts/with-driver` chose one of these. What they have must then be found, so that no
-/// test of it can pass by being told that it is unsupported.
-#[cfg(any(feature = "environment", all(feature = "compute", feature = "raw")))]
-fn driver_is(names: &[&str]) -> bool {
-    std::env::var("CL_INFO_TEST_DRIVER").is_ok_and(|driver| names.contains(&driver.as_str()))
-}
 
 #[test]
 fn first_discovery_from_eight_threads_at_once() {
@@ -47,6 +37,39 @@ fn first_discovery_from_eight_threads_at_once() {
             });
         }
     });
+}
+
+#[test]
+fn a_wrong_name_among_the_quirks_is_an_error() {
+    if !child::is_child() {
+        child::rerun(None, &[("CL_INFO_QUIRKS", "none, +pocl, -no-such-fault".as_ref())]);
+        return;
+    }
+    let error = cl_info::platforms().unwrap_err();
+    let message = error.to_string();
+    assert_eq!(error.kind(), ErrorKind::InvalidArgument);
+    assert!(message.starts_with("CL_INFO_QUIRKS") && message.contains("no-such-fault"), "{error}");
+}
+
+/// The workaround for rusticl refuses a quote inside an option.
+#[test]
+#[cfg(feature = "compute")]
+fn a_quirk_is_turned_on_and_off() {
+    const QUIRK: &str = "options-are-split-at-quotes";
+    if !child::is_child() {
+        let rerun = |list: String| child::rerun(None, &[("CL_INFO_QUIRKS", list.as_ref())]);
+        rerun(format!("+{QUIRK}"));
+        if device().platform_info().name().unwrap() == "rusticl" {
+            skip("rusticl aborts with that workaround off");
+        } else {
+            rerun(format!("+{QUIRK},-{QUIRK}"));
+        }
+        return;
+    }
+    let context = Context::new(&device()).unwrap();
+    let built = cl_info::Program::from_source(&context, "kernel void k() {}", "-DX=\"1\"");
+    let is_on = !std::env::var("CL_INFO_QUIRKS").unwrap().contains(",-");
+    assert_eq!(built.is_err_and(|error| error.is_unsupported()), is_on);
 }
 
 #[test]
@@ -179,7 +202,10 @@ fn an_on_device_queue_is_made_or_called_unsupported() {
             assert!(capable && queue.size().unwrap() >= 16 << 10);
             assert_eq!(queue.device_default().unwrap(), Some(queue));
         }
-        Err(error) => assert!(!capable && error.is_unsupported(), "{error}"),
+        Err(error) => {
+            assert!(!capable && error.is_unsupported(), "{error}");
+            skip("the device has no on-device queues");
+        }
     }
 }
 
@@ -191,6 +217,7 @@ fn a_loaded_device_answers_as_the_live_one() {
     let path = folder.path().join("here.json");
     Profile::record().unwrap().save(&path).unwrap();
     let profile = Profile::load(&path).unwrap();
+    let profile = profile.select(&device::place().parse().unwrap()).unwrap();
     let recorded = profile.devices().next().unwrap();
     let readings = live.readings().chain(live.platform_info().readings());
     for (live, recorded) in

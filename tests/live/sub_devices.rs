@@ -1,6 +1,8 @@
 //! Sub-devices, and contexts of several devices. A device that cannot be cut must say so.
 
-use crate::{child, device, driver_is};
+use crate::child;
+use crate::device::{device, driver_is, place};
+use crate::skip::skip;
 use cl_info::environment::{CacheSettings, ProgramCache};
 use cl_info::memory::ImageDesc;
 use cl_info::spec::{
@@ -21,6 +23,7 @@ fn halves() -> Option<Vec<Device>> {
         return Some(parts.unwrap());
     }
     assert!(parts.unwrap_err().is_unsupported());
+    skip("the device cannot be cut in two");
     None
 }
 
@@ -50,6 +53,7 @@ fn each_way_of_cutting_works_or_is_unsupported() -> Result<()> {
     for (scheme, parts, count) in cuts {
         if !device.partition_properties()?.contains(&scheme) {
             assert!(parts.unwrap_err().is_unsupported());
+            skip(format!("the device cannot be cut with {scheme}"));
             continue;
         }
         let parts = parts?;
@@ -111,7 +115,10 @@ fn a_sub_device_is_cut_again() -> Result<()> {
     }
     let pair = device().partition_by_counts(&[2]);
     let parts = match pair.and_then(|pair| pair[0].partition_equally(1)) {
-        Err(error) if error.is_unsupported() && !child::is_child() => return Ok(()),
+        Err(error) if error.is_unsupported() && !child::is_child() => {
+            skip(format!("cutting twice: {error}"));
+            return Ok(());
+        }
         parts => parts?,
     };
     let parent = parts[1].parent_device()?.unwrap();
@@ -229,16 +236,20 @@ fn the_cache_serves_a_context_of_sub_devices() -> Result<()> {
     a_later_run_builds_nothing(&halves().unwrap_or_else(|| vec![device()]), 1)
 }
 
-/// PoCL has two kinds of CPU device. The other drivers have one device, which must do.
+/// PoCL has two kinds of CPU device.
 #[test]
 fn the_cache_serves_a_context_of_unlike_devices() -> Result<()> {
     if driver_is(&["pocl", "pocl7"]) && !child::is_child() {
-        child::rerun(None, &[("POCL_DEVICES", "basic pthread".as_ref())]);
+        let two_kinds = ("POCL_DEVICES", "basic pthread".as_ref());
+        child::rerun(None, &[two_kinds, ("CL_INFO_DEVICE", place().as_ref())]);
         return Ok(());
     }
     let devices = device().platform()?.devices()?;
     let kinds = std::collections::BTreeSet::from_iter(devices.iter().map(|it| it.name().unwrap()));
     assert!(kinds.len() == 2 || !child::is_child(), "{kinds:?}");
+    if kinds.len() == 1 {
+        skip("the platform has only one kind of device");
+    }
     share_a_buffer(&devices)?;
     a_later_run_builds_nothing(&devices, kinds.len() as u64)
 }

@@ -1,5 +1,6 @@
 //! Runs the current test again in a process of its own, for what happens only once in a process.
 
+use std::io::Write;
 use std::process::Command;
 
 const MARK: &str = "CL_INFO_TEST_CHILD";
@@ -32,5 +33,9 @@ pub fn rerun(launcher: Option<Command>, environment: &[(&str, &std::ffi::OsStr)]
         "{}\n{out}\n{errors}",
         output.status
     );
+    // The child's reports of what it skipped. The harness would hide what `eprint!` writes.
+    for line in errors.split_inclusive('\n').filter(|line| line.starts_with("skipped: ")) {
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
+    }
     out.into_owned()
 }

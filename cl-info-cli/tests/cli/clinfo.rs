@@ -53,12 +53,16 @@ fn agrees(ours: &Value, theirs: &str) -> bool {
 
 #[test]
 fn values_equal_those_of_clinfo() {
-    let profile: Value =
-        serde_json::from_str(&printed(&mut cl_info(&["--json", "--device", "0:0"]))).unwrap();
+    let profile: Value = serde_json::from_str(&printed(&mut cl_info(&[
+        "--json",
+        "--device",
+        &crate::device::place(),
+    ])))
+    .unwrap();
     let (platform, device) = (&profile["platforms"][0], &profile["platforms"][0]["devices"][0]);
     let report = printed(
         Command::new("clinfo")
-            .args(["--raw", "--all-props", "-d", "0:0"])
+            .args(["--raw", "--all-props", "-d", &crate::device::place()])
             .env("POCL_MEMORY_LIMIT", "1"),
     );
 

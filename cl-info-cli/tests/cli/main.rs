@@ -6,12 +6,16 @@ mod broken;
 mod child;
 mod clinfo;
 mod commands;
+#[path = "../../../tests/support/device.rs"]
+mod device;
 #[cfg(target_os = "linux")]
 mod emulate;
 #[path = "../../../tests/support/raw.rs"]
 mod raw;
 mod replay;
 mod replayed_queues;
+#[path = "../../../tests/support/skip.rs"]
+mod skip;
 #[cfg(target_os = "linux")]
 #[path = "../../../tests/support/unsound/mod.rs"]
 mod unsound;
@@ -93,7 +97,11 @@ fn edited_gpu(platform: Value, device: Value) -> Value {
 /// Runs the calling test again under `cl-info replay`, and says whether this is that run.
 fn under_replay(profile: impl FnOnce() -> Value) -> bool {
     if !child::is_child() {
-        child::rerun(Some(cl_info(&["replay", Saved::new(profile()).path(), "--"])), &[]);
+        let saved = Saved::new(profile());
+        let mut replay = cl_info(&["replay", saved.path(), "--"]);
+        // It names a device of this machine, which the profile need not have.
+        replay.env_remove("CL_INFO_DEVICE");
+        child::rerun(Some(replay), &[]);
     }
     child::is_child()
 }

@@ -19,15 +19,14 @@ fn the_hosts_value_stands_where_it_is_less_and_is_named() {
         "-d",
         "tiny gpu",
         "--on",
-        "0:0",
+        &crate::device::place(),
         "--",
         PROGRAM,
         "--json",
     ]));
     assert_eq!(status, 0, "{errors}");
     let seen: cl_info::profile::Profile = out.parse().unwrap();
-    let (seen, host) =
-        (Vec::from_iter(seen.devices()), &cl_info::platforms().unwrap()[0].devices().unwrap()[0]);
+    let (seen, host) = (Vec::from_iter(seen.devices()), crate::device::device());
     assert_eq!((seen.len(), seen[0].name().unwrap()), (1, "Tiny GPU"));
     let (local, align) = (host.local_mem_size().unwrap(), host.mem_base_addr_align().unwrap());
     assert_eq!(

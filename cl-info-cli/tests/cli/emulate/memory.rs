@@ -2,6 +2,7 @@
 
 use super::client::*;
 use super::{emulated, tiny};
+use crate::skip::skip;
 use serde_json::json;
 
 const HALF: usize = 1 << 19;
@@ -132,6 +133,8 @@ fn newer_kinds_of_memory_share_the_count() {
     if !pointer.is_null() {
         assert!(cl.buffer(1) == Err(-4) && shared(CL_MEM_READ_WRITE, 1).is_null());
         call_at!(address("clSVMFree"), (cl.context, pointer) -> ());
+    } else {
+        skip("the host has no shared virtual memory");
     }
 
     let allocate = cl.function("clDeviceMemAllocINTEL");
@@ -144,6 +147,8 @@ fn newer_kinds_of_memory_share_the_count() {
             call_at!(cl.function("clMemBlockingFreeINTEL"), (cl.context, pointer) -> i32),
             0
         );
+    } else {
+        skip("the host has no unified shared memory");
     }
     assert!(cl.buffer(HALF).is_ok());
 }

@@ -67,5 +67,6 @@ fn emulated(profile: Value, flags: &[&str], variables: &[(&str, &str)]) -> Optio
     command.args([&test, "--exact", "--nocapture"]).env("CL_INFO_TEST_CHILD", "1");
     let (status, out, errors) = outcome(command.envs(variables.iter().copied()));
     assert!(out.contains("1 passed"), "{out}\n{errors}");
+    crate::skip::pass_on(&errors);
     Some(Run { status, errors, report: read_json(report) })
 }

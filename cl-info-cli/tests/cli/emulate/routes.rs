@@ -2,6 +2,7 @@
 
 use super::client::*;
 use super::{emulated, tiny};
+use crate::skip::skip;
 use cl_info::environment::Environment;
 use serde_json::json;
 
@@ -141,6 +142,8 @@ fn command_buffers_clones_and_spir_v_are_checked_too() {
             let found = call_at!(record, (commands, NONE, NONE, original, 1, NONE, size, local, 0, NONE, NONE, NONE) -> i32);
             assert_eq!(found, status);
         }
+    } else {
+        skip("the host has no command buffers");
     }
 
     // A kernel `k` that does nothing, in a module that declares `Float64`.
@@ -159,5 +162,6 @@ fn command_buffers_clones_and_spir_v_are_checked_too() {
         assert_eq!(load(&module), Err(-30));
     } else {
         assert_eq!(load(&module), Err(-59));
+        skip("the host takes no SPIR-V");
     }
 }
