@@ -8,12 +8,12 @@ pub use installed::{Installed, no_device_hint};
 #[cfg(feature = "profile")]
 pub use loader::Loader;
 
-use crate::loader::{Driver, Presence, call, exit};
+use crate::loader::{Driver, Presence, call, process_lock};
+use crate::quirks::exit;
 use crate::spec::{DeviceType, Handle, Status};
-use crate::sync::lock;
 use crate::{Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 /// The most platforms, or devices on one platform, that a driver is believed to have.
 const COUNT_LIMIT: u32 = 4096;
@@ -21,17 +21,17 @@ const COUNT_LIMIT: u32 = 4096;
 /// The list in `cell`, found on first use.
 ///
 /// Drivers start up inside their first listing call, and some crash or find nothing if two threads
-/// make it at once. A failure is not kept.
+/// make it at once, even through two copies of this library. A failure is not kept.
 pub(crate) fn once<T: Clone>(
     cell: &OnceLock<Vec<T>>,
     find: impl FnOnce() -> Result<Vec<T>>,
 ) -> Result<Vec<T>> {
-    static STARTING: Mutex<()> = Mutex::new(());
     if let Some(found) = cell.get() {
         return Ok(found.clone());
     }
     exit::watch_this_process();
-    let (_presence, _alone) = (Presence::begin(), lock(&STARTING));
+    let _presence = Presence::begin();
+    let _alone = process_lock::DISCOVERY.lock();
     let found = cell.get().cloned().map_or_else(find, Ok)?;
     Ok(cell.get_or_init(|| found).clone())
 }

@@ -14,11 +14,11 @@ mod queues;
 mod unfinished;
 mod user;
 
+pub(crate) use crate::quirks::exit::{before_first_launch as wait_at_exit, hold_exit};
 pub(crate) use command::Command;
 #[cfg(test)]
 pub(crate) use cooling::{Cooling, MOMENT};
 pub(crate) use deferred::{ClosedGate, commands_to_outlast};
-pub(crate) use exit::{hold_exit, wait_at_exit};
 pub(crate) use footprint::Footprint;
 pub(crate) use gated::{Fence, run_what_is_free};
 pub(crate) use queues::{flushed_commands_on, keep_for_commands, sweep_lingering, wait_for};

@@ -1,9 +1,9 @@
 //! What one platform's driver is and can do.
 
 use super::functions::{ExtensionFunctions, Functions};
-use super::lock::DriverLock;
+use super::lock::{DriverLock, Excludes};
 use super::open::Library;
-use super::presence;
+use super::presence::{self, Stopped};
 use crate::spec::{Handle, Version};
 use crate::{Error, Result};
 use std::sync::OnceLock;
@@ -87,22 +87,29 @@ impl Driver {
     /// driver, and makes the process's exit wait. A thread may take it again.
     #[inline]
     pub(crate) fn lock(&self) -> Option<DriverLock> {
-        let is_exclusive = self.settings.one_call_at_a_time;
-        (is_exclusive || self.settings.calls_hold_exit).then(|| DriverLock::take(is_exclusive))
+        if self.settings.one_call_at_a_time {
+            return Some(DriverLock::take(Excludes::AllCopies));
+        }
+        self.settings.calls_hold_exit.then(|| DriverLock::take(Excludes::Nobody))
     }
 
     /// To be held while enqueueing. Some drivers need a lock for that alone.
     #[inline]
     pub(crate) fn lock_commands(&self) -> Option<DriverLock> {
-        if presence::commands_are_stopped() && self.settings.calls_hold_exit {
+        while self.settings.calls_hold_exit && presence::is_stopped(Stopped::Commands) {
             presence::pause();
         }
-        self.serializes_commands.load(Relaxed).then(|| DriverLock::take(true))
+        self.serializes_commands.load(Relaxed).then(|| self.lock_exclusively())
     }
 
     /// Takes the lock of [`lock_commands`](Self::lock_commands), and makes every later command take it.
     pub(crate) fn serialize_commands(&self) -> DriverLock {
         self.serializes_commands.store(true, Relaxed);
-        DriverLock::take(true)
+        self.lock_exclusively()
+    }
+
+    fn lock_exclusively(&self) -> DriverLock {
+        let is_global = self.settings.one_call_at_a_time;
+        DriverLock::take(if is_global { Excludes::AllCopies } else { Excludes::ThisCopy })
     }
 }

@@ -1,37 +1,58 @@
-//! A thread's stay in a driver: one that the exit waits for and, where the driver's state is global
-//! and unguarded, one thread at a time.
+//! A thread's stay in a driver: one that the exit waits for and, where the driver needs it, one thread
+//! at a time.
 
 use super::presence::Presence;
+use super::process_lock::{self, ProcessGuard};
 use crate::sync::lock;
 use std::cell::Cell;
 use std::sync::{Mutex, MutexGuard};
 
-thread_local!(static IS_OURS: Cell<bool> = const { Cell::new(false) });
+/// Whom a [`DriverLock`] keeps out. Each includes those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Excludes {
+    Nobody,
+    /// Other threads in this copy of the library. That is enough for races on one object.
+    ThisCopy,
+    /// Threads in other plug-ins too, for a driver whose state is global.
+    AllCopies,
+}
 
-/// The right to call a driver. Only the outermost of a thread's exclusive ones has the mutex.
+thread_local!(static HELD: Cell<Excludes> = const { Cell::new(Excludes::Nobody) });
+
+/// The right to call a driver. A thread may take it again, and then locks only what it does not hold.
 pub(crate) struct DriverLock {
-    lock: Option<MutexGuard<'static, ()>>,
+    all_copies: Option<ProcessGuard>,
+    this_copy: Option<MutexGuard<'static, ()>>,
     _presence: Presence,
 }
 
 impl DriverLock {
-    /// Whether this thread has an exclusive one.
+    /// Whether this thread has one that keeps other threads out.
     pub(crate) fn is_held() -> bool {
-        IS_OURS.get()
+        HELD.get() != Excludes::Nobody
     }
 
-    pub(super) fn take(is_exclusive: bool) -> Self {
-        static LOCK: Mutex<()> = Mutex::new(());
+    pub(super) fn take(excludes: Excludes) -> Self {
+        static THIS_COPY: Mutex<()> = Mutex::new(());
         let _presence = Presence::begin();
-        Self { lock: (is_exclusive && !IS_OURS.replace(true)).then(|| lock(&LOCK)), _presence }
+        let held = HELD.get();
+        let needs = |level| held < level && level <= excludes;
+        let this_copy = needs(Excludes::ThisCopy).then(|| lock(&THIS_COPY));
+        let all_copies = needs(Excludes::AllCopies).then(|| process_lock::CALLS.lock());
+        if held < excludes {
+            HELD.set(excludes);
+        }
+        Self { all_copies, this_copy, _presence }
     }
 }
 
 impl Drop for DriverLock {
     #[inline(never)]
     fn drop(&mut self) {
-        if self.lock.is_some() {
-            IS_OURS.set(false);
+        if self.this_copy.is_some() {
+            HELD.set(Excludes::Nobody);
+        } else if self.all_copies.is_some() {
+            HELD.set(Excludes::ThisCopy);
         }
     }
 }

@@ -6,7 +6,10 @@ pub(crate) mod exit;
 mod functions;
 mod lock;
 mod open;
-mod presence;
+mod pin;
+pub(crate) mod presence;
+pub(crate) mod process_lock;
+pub(crate) mod threads;
 
 pub(crate) use driver::{Driver, Settings};
 #[cfg(feature = "raw")]
@@ -14,8 +17,6 @@ pub(crate) use functions::{Address, Function, Origin};
 #[cfg(feature = "compute")]
 pub(crate) use lock::DriverLock;
 pub(crate) use presence::Presence;
-#[cfg(feature = "compute")]
-pub(crate) use presence::Stopped;
 
 use crate::spec::Status;
 use crate::{Error, ErrorKind, Result};

@@ -96,7 +96,12 @@ impl Library {
 
     /// The file that the system found for its name.
     pub(crate) fn path(&self) -> PathBuf {
-        file_at(self.address("clGetPlatformIDs")).unwrap_or_else(|| self.name.clone().into())
+        #[cfg(unix)]
+        if let Some(file) = file_at(self.address("clGetPlatformIDs")) {
+            return <OsString as std::os::unix::ffi::OsStringExt>::from_vec(file.into_bytes())
+                .into();
+        }
+        self.name.clone().into()
     }
 
     /// A function's address, or null.
@@ -111,25 +116,16 @@ impl Library {
     }
 }
 
-/// The file that is mapped at `address`.
+/// The name of the loaded file that holds `address`.
 #[cfg(unix)]
-fn file_at(address: *mut c_void) -> Option<PathBuf> {
-    use std::ffi::{CStr, OsStr};
-    use std::os::unix::ffi::OsStrExt;
-    unsafe extern "C" {
-        fn dladdr(address: *const c_void, info: *mut [*const c_char; 4]) -> std::ffi::c_int;
+pub(super) fn file_at(address: *const c_void) -> Option<CString> {
+    let mut info = std::mem::MaybeUninit::<libc::Dl_info>::uninit();
+    // SAFETY: `dladdr` fills `info` when it succeeds, and the name is null or a C string.
+    unsafe {
+        let is_found = libc::dladdr(address, info.as_mut_ptr()) != 0;
+        let name = is_found.then(|| info.assume_init().dli_fname).filter(|name| !name.is_null())?;
+        Some(std::ffi::CStr::from_ptr(name).to_owned())
     }
-    let mut info = [std::ptr::null(); 4];
-    // SAFETY: `Dl_info` is four pointers, and the first is null or the name of a file that stays open.
-    let name = unsafe {
-        (dladdr(address, &mut info) != 0 && !info[0].is_null()).then(|| CStr::from_ptr(info[0]))
-    };
-    Some(OsStr::from_bytes(name?.to_bytes()).into())
-}
-
-#[cfg(not(unix))]
-fn file_at(_: *mut c_void) -> Option<PathBuf> {
-    None
 }
 
 fn find() -> Result<Library> {

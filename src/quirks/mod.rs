@@ -5,6 +5,7 @@
 
 mod calls;
 mod drivers;
+pub(crate) mod exit;
 #[cfg(test)]
 mod manual;
 mod rows;

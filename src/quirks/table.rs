@@ -30,10 +30,10 @@ quirks! {
         => "Blocking transfers and mappings go to a spare queue, after the commands that they depend on";
     ExitCrashesPendingLaunches [INTEL, POCL, RUSTICL]
         "A process crashes if it ends while a launch is being compiled, or on Intel's while a mapping is being ended"
-        => "The exit waits for pending commands, for at most 10 s";
+        => "The exit waits for the commands that can still end, for at most 10 s";
     ExitCrashesOtherThreads [INTEL, OCLGRIND, POCL, RUSTICL]
         "A process crashes if it ends while another thread lists devices, builds or works"
-        => "The exit waits for calls that have begun, within the same 10 s, and other threads pause at their next";
+        => "The exit waits for calls that have begun, within the same 10 s, and other threads pause at their next unless an exit handler waits for them";
     LaunchDoesNotRetainAllArguments [POCL]
         "A waiting launch does not retain its samplers and 1D buffer images"
         => "A dropped one is kept until its context's earlier launches have run";

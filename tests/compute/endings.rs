@@ -1,5 +1,9 @@
 //! Processes and threads that end while the driver is in use.
 
+#[cfg(target_os = "linux")]
+#[path = "endings/handlers.rs"]
+mod handlers;
+
 use crate::*;
 use cl_info::event::UserEvent;
 use std::cell::Cell;
