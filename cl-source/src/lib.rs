@@ -2,7 +2,7 @@
 //! An implementation detail of `cl-info`.
 //!
 //! The stages are options, text, lexer, preprocessor, declarations and layout. Function bodies are
-//! skipped. It follows Clang, but never decides whether a source is valid: what it cannot follow
+//! searched only for uses of images. It follows Clang, but never decides whether a source is valid: what it cannot follow
 //! becomes a [`Problem`], and what a device's own macros could change is marked as not sure.
 //!
 //! ```
@@ -38,12 +38,14 @@ mod spelling;
 mod text;
 mod token;
 mod types;
+mod vocabulary;
 
 pub use files::{Disk, File, Files};
 pub use flatten::{Flat, Stretch};
 pub use layout::Layout;
 pub use options::{Definition, Options};
 pub use reader::Reader;
-pub use source::{Assumption, Kernel, Named, Parameter, Position, Problem, Severity, Source};
+pub use source::{Assumption, Kernel, Named, Parameter, Pixels, Position, Problem, Severity, Source};
 pub use token::Place;
 pub use types::{Access, Enum, Enumerator, Field, Kind, Record, Scalar, Space, Type};
+pub use vocabulary::Vocabulary;

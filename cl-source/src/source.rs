@@ -1,7 +1,7 @@
 //! What was found in a source.
 
 use crate::flatten::Inclusion;
-use crate::{Enum, File, Kind, Place, Record, Type};
+use crate::{Enum, File, Kind, Place, Record, Type, Vocabulary};
 use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -33,6 +33,14 @@ pub struct Source {
     pub uses_clock: bool,
     /// The macros that the names of computed includes came from.
     pub header_macros: Vec<String>,
+    /// The first attribute `constructor` or `destructor` that every compiler sees.
+    pub constructor: Option<Place>,
+    /// How many tokens it has once its macros are expanded.
+    pub tokens: usize,
+    /// With other macros, a compiler might read other files or the clock.
+    pub(crate) macros_choose_inputs: bool,
+    /// Those that were taken to be no macros.
+    pub(crate) words_in_header_names: Vec<String>,
     pub(crate) files: Vec<Arc<File>>,
     pub(crate) inclusions: Vec<Inclusion>,
     pub(crate) typedefs: HashMap<String, Named>,
@@ -64,8 +72,19 @@ pub struct Parameter {
     pub name: String,
     /// Without the qualifiers of the parameter itself. An array has become a pointer.
     pub ty: Type,
+    /// For an image, what the kernel takes its pixels for, if that is sure and always the same.
+    pub pixels: Option<Pixels>,
     /// Where it starts.
     pub place: Place,
+}
+
+/// Which built-in functions read or write an image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pixels {
+    /// `read_imagef`, `read_imageh` and those that write.
+    Floats,
+    /// `read_imagei`, `read_imageui` and those that write.
+    Integers,
 }
 
 /// What a type's name stands for.
@@ -135,6 +154,20 @@ impl Source {
     /// Every file that was read besides the source itself.
     pub fn headers(&self) -> impl Iterator<Item = &File> {
         self.files.iter().skip(MAIN_FILE + 1).map(Arc::as_ref)
+    }
+
+    /// The macros that were taken to be undefined because they do not look like a driver's, if they
+    /// may decide which files are read or whether the clock is. Only a driver can confirm the guess.
+    pub fn guesses_behind_inputs(&self) -> impl Iterator<Item = &str> {
+        let guesses = self.assumptions.iter().filter(|it| self.macros_choose_inputs && !it.may_differ);
+        guesses.map(|it| &it.name).chain(&self.words_in_header_names).map(String::as_str)
+    }
+
+    /// The words of the source, of the macros in its options, and of the headers that were read.
+    pub fn vocabulary(&self) -> Vocabulary {
+        let mut vocabulary = Vocabulary::default();
+        self.files.iter().for_each(|file| vocabulary.add(&file.text));
+        vocabulary
     }
 
     /// Every typedef, in order.

@@ -69,6 +69,9 @@ impl Parser<'_> {
         let word =
             word.strip_prefix("__").and_then(|word| word.strip_suffix("__")).unwrap_or(&word);
         match word {
+            "constructor" | "destructor" if name.flags & crate::token::DOUBT == 0 => {
+                self.input.source.constructor.get_or_insert(name.place);
+            }
             "packed" => found.is_packed = true,
             "overloadable" => found.is_overloadable = true,
             "aligned" if !self.token.is(b'(') || self.peek().is(b')') => {

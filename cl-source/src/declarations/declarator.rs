@@ -131,7 +131,7 @@ impl Parser<'_> {
         let earlier = self.scope.get(&name.symbol).map(|entry| &entry.meaning);
         self.is_kernel |= matches!(earlier, Some(Meaning::Kernel(..)));
         if !self.is_kernel {
-            return self.skip_brackets();
+            return self.skip_parameters();
         }
         self.bump();
         let mut parameters: Vec<Parameter> = Vec::new();
@@ -157,6 +157,7 @@ impl Parser<'_> {
         Ok(Parameter {
             name,
             ty: Type { is_pointer_sized: found.ty.is_pointer_sized, ..Type::new(kind) },
+            pixels: None,
             place,
         })
     }

@@ -1,9 +1,11 @@
-//! Declarations at file scope. Bodies, and the parameters of functions that are no kernels, are skipped.
+//! Declarations at file scope. Of bodies, and of the parameters of functions that are no kernels,
+//! only what concerns images is read.
 
 mod attributes;
 mod builtin;
 mod declarator;
 mod enums;
+mod images;
 mod operand;
 mod record;
 mod specifiers;
@@ -52,6 +54,7 @@ struct Parser<'a> {
     typedefs: Vec<Symbol>,
     /// By the index of a record.
     notes: Vec<record::Notes>,
+    images: images::ImageFlow,
     /// The rest is about the present declaration.
     start: Place,
     added: Vec<Added>,
@@ -77,6 +80,7 @@ pub(crate) fn parse(mut input: Preprocessor<'_>, pointer_bytes: u64) -> (Source,
         scope: HashMap::new(),
         typedefs: Vec::new(),
         notes: Vec::new(),
+        images: Default::default(),
         start: token.place,
         added: Vec::new(),
         is_doubtful: false,
@@ -175,15 +179,16 @@ impl Parser<'_> {
 
     fn function(&mut self, name: Token, declarator: Declarator) -> Result<(), Stop> {
         let is_sure = !self.is_doubtful && self.token.flags & (DOUBT | GAP) == 0;
+        let is_overloadable = declarator.attributes.is_overloadable;
         if let Some(parameters) = declarator.parameters {
-            let is_overloadable = declarator.attributes.is_overloadable;
+            self.note_kernel_images(&parameters);
             let (name, place) = (self.text(name), self.start);
             let kernel = Kernel { name, parameters, is_overloadable, is_sure, place };
             self.input.source.kernels.push(kernel);
         }
         // A body that is not closed hides every kernel after it.
         self.is_kernel = true;
-        self.skip_brackets()
+        self.skip_body(name.symbol, is_sure && !is_overloadable)
     }
 
     fn declare(&mut self, name: Token, meaning: Meaning) {
@@ -238,6 +243,7 @@ impl Parser<'_> {
 
     fn finish(mut self) -> (Source, Vec<String>) {
         self.name_records();
+        self.follow_images();
         for symbol in self.typedefs {
             if let Some(Entry { meaning: Meaning::Type(ty), is_sure }) = self.scope.remove(&symbol)
             {
@@ -266,6 +272,7 @@ impl Parser<'_> {
 
     fn bump(&mut self) -> Token {
         let token = self.token;
+        self.input.source.tokens += 1;
         self.is_doubtful |= token.flags & (DOUBT | GAP) != 0;
         if token.is(b'(') || token.is(b'[') || token.is(b'{') {
             self.open += 1;

@@ -142,6 +142,8 @@ impl Preprocessor<'_> {
             }
             let place = self.place;
             let Some(word) = self.directive_word() else { continue };
+            self.source.macros_choose_inputs |=
+                matches!(&*word, "include" | "include_next" | "import" | "embed");
             match &*word {
                 "elif" | "elifdef" | "elifndef" | "else" | "endif" if depth == 0 => {
                     self.pending |= match last {

@@ -54,12 +54,17 @@ impl Preprocessor<'_> {
             if !token.is_name() {
                 return token;
             }
+            let is_naming_header = self.is_naming_header;
             let name = self.name(token.symbol);
             if matches!(name.certainty, Certainty::OnlyDefined | Certainty::Unsure) {
                 token.flags |= DOUBT;
             }
             let definition = match &name.definition {
                 Some(definition) if token.flags & PAINTED == 0 => definition.clone(),
+                None if name.certainty == Certainty::Untouched && is_naming_header => {
+                    self.list_name_in_header(token.symbol);
+                    return token;
+                }
                 _ => return token,
             };
             if definition.parameters.is_some() && !self.call_follows() {
@@ -240,6 +245,15 @@ impl Preprocessor<'_> {
             }
         };
         Token { symbol: self.symbols.intern(text.as_bytes()), class, ..token }
+    }
+
+    /// Notes a word of a computed header name, which would be another name if it were a macro.
+    fn list_name_in_header(&mut self, symbol: Symbol) {
+        let text = self.symbols.text(symbol).to_string();
+        if !self.source.words_in_header_names.contains(&text) {
+            self.spend(self.source.words_in_header_names.len());
+            self.source.words_in_header_names.push(text);
+        }
     }
 
     /// Notes that the state of a macro that nothing has set was consulted. True if it may differ.

@@ -75,6 +75,7 @@ impl Preprocessor<'_> {
         let (tokens, is_doubtful) =
             if is_written_out { (tokens, false) } else { self.expand_all(tokens) };
         self.is_naming_header = outer;
+        self.source.macros_choose_inputs |= !is_written_out;
         if is_doubtful {
             self.lose_track();
         }

@@ -150,11 +150,15 @@ impl<'a> Preprocessor<'a> {
 
     /// What was found, and the extensions whose lack led to `#error`.
     pub(crate) fn finish(mut self) -> (Source, Vec<String>) {
-        let mentions_clock = |file: &Arc<File>| {
-            let text = String::from_utf8_lossy(&file.text.bytes);
-            CLOCKS.iter().any(|clock| text.contains(clock))
+        let mentions = |words: &[&str]| {
+            self.source.files.iter().any(|file| {
+                let text = String::from_utf8_lossy(&file.text.bytes);
+                words.iter().any(|word| text.contains(word))
+            })
         };
-        self.source.uses_clock |= self.has_doubted && self.source.files.iter().any(mentions_clock);
+        let mentions_clock = mentions(&CLOCKS);
+        self.source.macros_choose_inputs |= mentions_clock || mentions(&["__has_include"]);
+        self.source.uses_clock |= self.has_doubted && mentions_clock;
         (self.source, if self.is_stopped { Vec::new() } else { self.needed })
     }
 }
