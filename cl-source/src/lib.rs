@@ -45,7 +45,9 @@ pub use flatten::{Flat, Stretch};
 pub use layout::Layout;
 pub use options::{Definition, Options};
 pub use reader::Reader;
-pub use source::{Assumption, Kernel, Named, Parameter, Pixels, Position, Problem, Severity, Source};
+pub use source::{
+    Assumption, Kernel, Named, Parameter, Pixels, Position, Problem, Severity, Source,
+};
 pub use token::Place;
 pub use types::{Access, Enum, Enumerator, Field, Kind, Record, Scalar, Space, Type};
 pub use vocabulary::Vocabulary;

@@ -159,7 +159,8 @@ impl Source {
     /// The macros that were taken to be undefined because they do not look like a driver's, if they
     /// may decide which files are read or whether the clock is. Only a driver can confirm the guess.
     pub fn guesses_behind_inputs(&self) -> impl Iterator<Item = &str> {
-        let guesses = self.assumptions.iter().filter(|it| self.macros_choose_inputs && !it.may_differ);
+        let guesses =
+            self.assumptions.iter().filter(|it| self.macros_choose_inputs && !it.may_differ);
         guesses.map(|it| &it.name).chain(&self.words_in_header_names).map(String::as_str)
     }
 

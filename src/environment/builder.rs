@@ -94,7 +94,8 @@ impl EnvironmentBuilder {
     /// used is no error: see [`ProgramCache::last_problem`].
     pub fn build(self) -> Result<Environment> {
         let mut refusals = Vec::new();
-        for device in pick::devices(self.device, &self.requirements)? {
+        let ranked = pick::devices(self.device, &self.requirements)?;
+        for device in ranked.value {
             let named = |error: Error| error.context(pick::name(&device));
             let parts = Context::new(&device)
                 .and_then(|context| Ok((queues(&context, &device, &self.queue)?, context)));
@@ -103,6 +104,7 @@ impl EnvironmentBuilder {
                 // No device could do it.
                 Err(error) if error.kind() == ErrorKind::InvalidArgument => return Err(error),
                 Err(error) => {
+                    log::warn!("a device refused a context or a queue: {error}");
                     refusals.push(error);
                     continue;
                 }
@@ -113,6 +115,9 @@ impl EnvironmentBuilder {
                 // With standard error closed there is no one to tell.
                 let _ = writeln!(io::stderr(), "cl-info: using {name} instead of {refusal}");
             }
+            let reason =
+                if refusals.is_empty() { &ranked.reason } else { "the better ones refused" };
+            log::info!("using the device {}: {reason}", pick::name(&device));
             context.prepare_private_queues(&device);
             let queue_settings = Some(self.queue);
             return Ok(Environment { cache, queue, profiling, queue_settings, refusals });
@@ -143,7 +148,10 @@ pub(super) fn queues(
     let profiling = settings(plain()).profiling(true).out_of_order(false).build();
     let (profiling, refusal) = match profiling.or_else(|_| plain().profiling(true).build()) {
         Ok(profiling) => (profiling, None),
-        Err(refusal) => (settings(plain()).out_of_order(false).build()?, Some(refusal)),
+        Err(refusal) => {
+            log::warn!("commands cannot be timed: {refusal}");
+            (settings(plain()).out_of_order(false).build()?, Some(refusal))
+        }
     };
     if [&queue, &profiling].into_iter().any(|made| super::place(made) != (context, device)) {
         return Err(Error::invalid(

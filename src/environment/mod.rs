@@ -53,7 +53,7 @@ use std::fmt;
 
 /// One device, with a context, a queue, a profiling queue and a program cache. Threads can share it.
 ///
-/// Dropping it stores the programs that its cache [still has to](ProgramCache::flush).
+/// Dropping it can store programs in its cache: see [`CacheSettings::flush_on_drop`].
 pub struct Environment {
     cache: ProgramCache,
     queue: Queue,

@@ -1,6 +1,6 @@
 //! Which devices an environment may run on.
 
-use super::rank;
+use super::{Choice, rank};
 use crate::{Device, DeviceInfo, Error, ErrorKind, Result, Selector, discover};
 
 const VARIABLE: &str = "CL_INFO_DEVICE";
@@ -19,7 +19,10 @@ pub fn device_override() -> Result<Option<Selector>> {
 
 /// The devices that meet `requirements`, the best first: `given` if there is one, else this
 /// machine's. There is at least one.
-pub(super) fn devices(given: Option<Device>, requirements: &[Requirement]) -> Result<Vec<Device>> {
+pub(super) fn devices(
+    given: Option<Device>,
+    requirements: &[Requirement],
+) -> Result<Choice<Vec<Device>>> {
     let (mut fit, mut rejected, is_given) = (Vec::new(), String::new(), given.is_some());
     for (place, listed) in given.map_or_else(candidates, |it| Ok(vec![(String::new(), Ok(it))]))? {
         let device = match listed {
@@ -45,11 +48,16 @@ pub(super) fn devices(given: Option<Device>, requirements: &[Requirement]) -> Re
         let message = format!("no device will do:{rejected}{unloadable}");
         return Err(Error::new(ErrorKind::NoDevice, message));
     }
-    if fit.len() == 1 {
-        return Ok(fit);
+    if !rejected.is_empty() {
+        log::debug!("devices that are passed over:{rejected}");
     }
-    let order = rank::ranked(&Vec::from_iter(fit.iter().map(|device| &**device))).value;
-    Ok(order.iter().map(|index| fit[*index].clone()).collect())
+    if fit.len() == 1 {
+        let reason = if is_given { "it was given" } else { "it is the only one that will do" };
+        return Ok(Choice { value: fit, reason: reason.to_owned() });
+    }
+    let Choice { value: order, reason } =
+        rank::ranked(&Vec::from_iter(fit.iter().map(|device| &**device)));
+    Ok(Choice { value: order.iter().map(|index| fit[*index].clone()).collect(), reason })
 }
 
 pub(super) fn name(device: &DeviceInfo) -> std::borrow::Cow<'_, str> {

@@ -6,8 +6,9 @@ use crate::memory::Access;
 use crate::program::element::{Builtin, Element};
 use crate::program::meaning::Meaning;
 use crate::program::signature::Parameter;
-use crate::spec::{AddressSpace, ArgAccess};
+use crate::spec::{AddressSpace, ArgAccess, ChannelType};
 use crate::{Error, Image, Kernel, Memory, Result};
+use cl_source::Pixels;
 
 impl Kernel {
     /// Fails if `given` is known not to fit the parameter at `index`. The verdict depends only on
@@ -76,7 +77,7 @@ impl Parameter {
             is_value && !is_queue && builtin.is_none() && *meaning == Meaning::Unknown;
         match given.kind {
             ArgKind::Value(bytes) => {
-                let value = Element { id: (given.id)(), size: bytes.len(), name: (given.name)() };
+                let value = Element { size: bytes.len(), name: (given.name)() };
                 is_value
                     && builtin.is_none_or(|builtin| builtin.takes_value(value))
                     && meaning.takes_value(value)
@@ -85,7 +86,9 @@ impl Parameter {
             ArgKind::Null => is_buffer,
             ArgKind::Memory(_) => is_buffer || is_image,
             ArgKind::Local(_, element) => space(&[AddressSpace::LOCAL]) && holds(element),
-            ArgKind::Image(image) => is_image && self.accepts_image(image),
+            ArgKind::Image(image) => {
+                is_image && self.accepts_image(image) && self.accepts_format(image)
+            }
             ArgKind::Sampler(_) => is_sampler || may_hide_object,
             ArgKind::DeviceQueue(_) => is_queue || may_hide_object,
             ArgKind::Held => true,
@@ -102,12 +105,39 @@ impl Parameter {
         self.image_kind().is_none_or(|wanted| wanted == kind) && !forbidden.contains(&self.access)
     }
 
+    /// OpenCL leaves `read_imagef` undefined on integers, and `read_imageui` on any other format.
+    fn accepts_format(&self, image: &Image) -> bool {
+        let integers = [
+            ChannelType::SIGNED_INT8,
+            ChannelType::SIGNED_INT16,
+            ChannelType::SIGNED_INT32,
+            ChannelType::UNSIGNED_INT8,
+            ChannelType::UNSIGNED_INT16,
+            ChannelType::UNSIGNED_INT32,
+        ];
+        let has_integers = integers.contains(&image.own_format().channel_type);
+        self.pixels.is_none_or(|pixels| has_integers == (pixels == Pixels::Integers))
+    }
+
     /// Why `given` was refused.
     fn mismatch(&self, given: &Given<'_>) -> Error {
         if self.meaning == Some(Meaning::Misread) && matches!(given.kind, ArgKind::Value(_)) {
             return Error::unsupported(format!(
                 "this driver misreads the packed struct `{} {}` when it is passed by value: pass it in a buffer",
                 self.type_name, self.name
+            ));
+        }
+        if let ArgKind::Image(image) = given.kind
+            && !self.accepts_format(image)
+        {
+            let (pixels, functions) = match self.pixels {
+                Some(Pixels::Integers) => ("integers", "`read_imagef` and `write_imagef`"),
+                _ => ("floats", "`read_imagei`, `read_imageui` and their `write_` forms"),
+            };
+            return Error::invalid(format!(
+                "the kernel takes the pixels of `{}` for {pixels}, and the image is of {}, which needs {functions}",
+                self.name,
+                image.own_format().channel_type
             ));
         }
         let got = match given.kind {
@@ -151,6 +181,20 @@ impl Parameter {
             ) => Some(element().size),
             _ => None,
         };
+        let number = match self.meaning {
+            Some(Meaning::Number(number)) => Some(number),
+            _ => Builtin::parse(name),
+        };
+        if let (Some(number), Some(ours)) = (number, size)
+            && self.space != AddressSpace::PRIVATE
+            && number.is_vector()
+            && ours != number.size()
+        {
+            return format!(
+                ": a `{number}` takes {} bytes, and the Rust element {ours}",
+                number.size()
+            );
+        }
         match (&self.meaning, size) {
             (Some(Meaning::Number(number)), _)
                 if self.space == AddressSpace::PRIVATE || name != self.type_name =>

@@ -36,5 +36,13 @@ fn parameter(name: &str, ty: &str) -> Parameter {
     // The qualifiers of a pointer that is pointed to follow its own star.
     let pointee = ty.strip_suffix('*').and_then(|pointee| pointee.rsplit('*').next());
     let is_const = pointee.map(|pointee| pointee.split(' ').any(|word| word == "const"));
-    Parameter { space, access, type_name, name, meaning: Some(Meaning::Unknown), is_const }
+    Parameter {
+        space,
+        access,
+        type_name,
+        name,
+        meaning: Some(Meaning::Unknown),
+        is_const,
+        pixels: None,
+    }
 }

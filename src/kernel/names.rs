@@ -1,7 +1,7 @@
 //! Finding a parameter by its name or its position.
 
 use crate::{Error, Kernel, Result};
-use sealed::{Key, ToKey};
+use sealed::{ParameterRef, ToParameterRef};
 
 /// What PoCL puts before a name that a built-in function has too.
 pub(crate) const RENAMED: &str = "_cl_";
@@ -11,34 +11,34 @@ pub(crate) const RENAMED: &str = "_cl_";
     message = "`{Self}` is neither a parameter's name nor its position",
     label = "expected a `&str` or a `usize`"
 )]
-pub trait NameOrPosition: ToKey {}
+pub trait NameOrPosition: ToParameterRef {}
 
 mod sealed {
-    pub enum Key<'a> {
+    pub enum ParameterRef<'a> {
         Name(&'a str),
         Position(usize),
     }
 
-    pub trait ToKey {
-        fn key(&self) -> Key<'_>;
+    pub trait ToParameterRef {
+        fn parameter_ref(&self) -> ParameterRef<'_>;
     }
 }
 
 impl NameOrPosition for usize {}
 
-impl ToKey for usize {
+impl ToParameterRef for usize {
     #[inline]
-    fn key(&self) -> Key<'_> {
-        Key::Position(*self)
+    fn parameter_ref(&self) -> ParameterRef<'_> {
+        ParameterRef::Position(*self)
     }
 }
 
 impl<S: AsRef<str> + ?Sized> NameOrPosition for &S {}
 
-impl<S: AsRef<str> + ?Sized> ToKey for &S {
+impl<S: AsRef<str> + ?Sized> ToParameterRef for &S {
     #[inline]
-    fn key(&self) -> Key<'_> {
-        Key::Name((*self).as_ref())
+    fn parameter_ref(&self) -> ParameterRef<'_> {
+        ParameterRef::Name((*self).as_ref())
     }
 }
 
@@ -52,10 +52,10 @@ fn name_tag(name: &str) -> u64 {
 impl Kernel {
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn position_of(&mut self, parameter: &impl NameOrPosition) -> Result<usize> {
-        match parameter.key() {
-            Key::Position(index) if index < self.held.len() => Ok(index),
-            Key::Position(index) => Err(self.no_position(index)),
-            Key::Name(name) => match self.position_by_tag(name) {
+        match parameter.parameter_ref() {
+            ParameterRef::Position(index) if index < self.held.len() => Ok(index),
+            ParameterRef::Position(index) => Err(self.no_position(index)),
+            ParameterRef::Name(name) => match self.position_by_tag(name) {
                 Some(index) => Ok(index),
                 None => self.position_by_name(name),
             },

@@ -161,7 +161,6 @@ impl Image {
         (self.0.desc.kind, self.0.desc.access)
     }
 
-    #[expect(dead_code)]
     pub(crate) fn own_format(&self) -> ImageFormat {
         self.0.desc.format
     }

@@ -2,8 +2,8 @@
 
 use super::object::Origin;
 use super::options::Options;
-use super::stored;
-use super::unit::{self, Unit, Units};
+use super::stack::CodeSize;
+use super::unit::Unit;
 use crate::loader::{self, Owned, call, own};
 use crate::spec::Status;
 use crate::{Context, Device, Error, ErrorKind, Program, Result, sys};
@@ -18,6 +18,8 @@ impl Program {
     ///
     /// If it does not compile, the error is of the kind [`Build`](ErrorKind::Build) and shows the
     /// log. The source reaches the driver as it is, so the line numbers are yours.
+    ///
+    /// A source with a constructor, or other code that would run without a launch, gets such an error too.
     pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
         Self::from_units(context, context.members(), &Unit::alone(source, options)?)
     }
@@ -25,7 +27,8 @@ impl Program {
     /// Builds a SPIR-V module for every device of `context`.
     ///
     /// # Safety
-    /// `il` is a valid module. Only its header is checked, and drivers crash on damaged ones.
+    /// `il` is a valid module. Only its header is checked, and drivers crash on damaged ones. If it
+    /// has constructors, they may run in this process.
     pub unsafe fn from_il(context: &Context, il: &[u8], options: &str) -> Result<Self> {
         let magic = il.first_chunk().copied().map(u32::from_le_bytes);
         let is_spirv =
@@ -41,13 +44,17 @@ impl Program {
         let words: Vec<u32> = il.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect();
         let driver = context.driver();
         let (release, mut status) = (driver.clReleaseProgram()?, 0);
-        // SAFETY: the context is live, the caller vouches for the module, and the new reference goes to `Owned`.
-        let handle = unsafe {
-            let _lock = driver.lock();
-            let raw = create(context.as_raw(), words.as_ptr().cast(), il.len(), &mut status);
-            Owned::new(loader::created("clCreateProgramWithIL", raw, status)?, driver, release)
-        };
-        Self::new(handle, context, context.members(), Origin::Il).build(&text, options)
+        let size = CodeSize(words.len() / 4);
+        size.compile(|| {
+            // SAFETY: the context is live, the caller vouches for the module, and the new reference goes to `Owned`.
+            let handle = unsafe {
+                let _lock = driver.lock();
+                let raw = create(context.as_raw(), words.as_ptr().cast(), il.len(), &mut status);
+                Owned::new(loader::created("clCreateProgramWithIL", raw, status)?, driver, release)
+            };
+            let program = Self::new(handle, context, context.members(), Origin::Il, size);
+            program.build(&text, options).inspect(Self::log_warnings)
+        })
     }
 
     /// Loads what [`binary`](Self::binary) gave, for one device of `context`.
@@ -67,36 +74,16 @@ impl Program {
         binary: &[u8],
         options: &str,
     ) -> Result<Self> {
+        let options = Options::parse(options)?;
         // SAFETY: passed on from the caller.
         unsafe {
-            Self::load(
-                context,
-                device,
-                binary,
-                Some(&Options::parse(options)?),
-                Origin::Described(Box::default()),
-            )
+            Self::load(context, device, binary, Some(&options), Origin::Source(Box::default()))
         }
     }
 
-    /// Undoes [`export`](Self::export). Launches get the verdicts that the exported program gave.
-    ///
     /// # Safety
-    /// As for [`from_binary`](Self::from_binary). `signatures` may be anything.
-    pub(crate) unsafe fn restore(
-        context: &Context,
-        device: &Device,
-        binary: &[u8],
-        signatures: &[u8],
-        units: &Units,
-    ) -> Result<Self> {
-        let origin = Origin::Stored(stored::decode(signatures)?, units.into());
-        let options = unit::single(units).map(|unit| &unit.options);
-        // SAFETY: passed on from the caller.
-        unsafe { Self::load(context, device, binary, options, origin) }
-    }
-
-    unsafe fn load(
+    /// As for [`from_binary`](Self::from_binary).
+    pub(super) unsafe fn load(
         context: &Context,
         device: &Device,
         binary: &[u8],
@@ -109,25 +96,28 @@ impl Program {
             return Err(Error::invalid("the binary is empty"));
         }
         let text = options.map(|options| options.for_driver(context.driver(), &[])).transpose()?;
-        let (raw, mut bytes, mut status) = (context.as_raw(), binary.as_ptr(), 0);
-        // SAFETY: each list has one entry, and the caller vouches for the binary.
-        let handle = unsafe {
-            own!(
-                context.driver(),
-                clCreateProgramWithBinary(
-                    raw,
-                    1,
-                    &device.as_raw(),
-                    &binary.len(),
-                    &mut bytes,
-                    &mut status
-                ),
-                clReleaseProgram
-            )
-        }?;
-        loader::check("clCreateProgramWithBinary", status)?;
-        Self::new(handle, context, devices, origin)
-            .build(&text.unwrap_or_default(), options.map_or("", |options| &options.given))
+        let size = CodeSize::of_binary(binary);
+        size.may_compile(|| {
+            let (raw, mut bytes, mut status) = (context.as_raw(), binary.as_ptr(), 0);
+            // SAFETY: each list has one entry, and the caller vouches for the binary.
+            let handle = unsafe {
+                own!(
+                    context.driver(),
+                    clCreateProgramWithBinary(
+                        raw,
+                        1,
+                        &device.as_raw(),
+                        &binary.len(),
+                        &mut bytes,
+                        &mut status
+                    ),
+                    clReleaseProgram
+                )
+            }?;
+            loader::check("clCreateProgramWithBinary", status)?;
+            Self::new(handle, context, devices, origin, size)
+                .build(&text.unwrap_or_default(), options.map_or("", |options| &options.given))
+        })
     }
 
     /// `given` is `options` as the user wrote them.
@@ -143,6 +133,24 @@ impl Program {
         } {
             Ok(()) => Ok(self),
             Err(error) => Err(self.failure(error, given)),
+        }
+    }
+
+    /// Logs what the compiler said of a build that succeeded.
+    pub(super) fn log_warnings(&self) {
+        if !log::log_enabled!(log::Level::Warn) {
+            return;
+        }
+        for device in self.own_devices() {
+            let text =
+                self.build_info(device).and_then(|info| info.build_log()).unwrap_or_default();
+            // Intel's runtime reports its progress in every log.
+            let has_warning = text.to_ascii_lowercase().contains("warning");
+            let level = if has_warning { log::Level::Warn } else { log::Level::Debug };
+            if !text.trim().is_empty() {
+                let name = device.name().unwrap_or("the device");
+                log::log!(level, "build log of {name}:\n{}", text.trim_end());
+            }
         }
     }
 

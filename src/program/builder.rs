@@ -175,7 +175,7 @@ impl ProgramBuilder {
             check_header_name(name)?;
             refuse_nul(&format!("the header {name}"), text)?;
         }
-        Unit::new(text, &options, self.headers.clone())
+        Unit::new(&text, &options, self.headers.clone())
     }
 }
 

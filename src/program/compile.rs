@@ -1,33 +1,31 @@
 //! From units to a program: in one build, or compiled one by one and linked.
 
-use super::bitcode;
 use super::build::require_members;
 use super::object::Origin;
+use super::options::Options;
+use super::stack::CodeSize;
+use super::startup;
 use super::unit::{self, Unit, Units};
 use crate::loader::{self, Owned, call, own};
-use crate::quirks::Quirk;
+use crate::quirks::compiler::{self, Retry};
 use crate::spec::{Status, Version};
 use crate::{Context, Device, Error, ErrorKind, Program, Result};
-use std::collections::HashSet;
-use std::ffi::{CString, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::hash::{BuildHasher, RandomState};
 use std::ptr::{NonNull, null, null_mut};
+use std::sync::Arc;
 
 /// Makes a driver keep the names and types of parameters.
-const DESCRIBE: &str = "-cl-kernel-arg-info";
+const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 
 /// One try at making a program.
 #[derive(Clone, Copy)]
 struct Attempt<'a> {
     context: &'a Context,
     devices: &'a [Device],
-    /// The driver is asked to keep what it knows of parameters.
-    describes: bool,
-    /// Rusticl gives each unit the lowest SPIR-V version that it needs, and cannot link two
-    /// versions. With this, each gets a function that needs the highest.
-    evens_versions: bool,
-    /// What was compiled ahead can serve.
-    is_first: bool,
+    size: CodeSize,
+    /// What is changed after a first attempt has failed.
+    retry: Option<Retry>,
 }
 
 impl Program {
@@ -40,7 +38,7 @@ impl Program {
         // Drivers link only what was compiled for the same devices.
         let devices =
             if units.iter().any(|it| it.is_compiled()) { context.members() } else { devices };
-        attempts(context, devices, &|attempt| match unit::single(units) {
+        Attempt::first(context, devices, units).run(units, &|attempt| match unit::single(units) {
             Some(unit) => attempt.build(unit, units),
             None => attempt.link(units),
         })
@@ -48,50 +46,111 @@ impl Program {
 }
 
 /// Compiles `unit` for every device of `context`, to be linked later.
-pub(crate) fn compile(context: &Context, unit: &Unit) -> Result<()> {
-    let compiled = attempts(context, context.members(), &|attempt| attempt.compile(unit))?;
+pub(crate) fn compile(context: &Context, unit: &Arc<Unit>) -> Result<()> {
+    let units = std::slice::from_ref(unit);
+    let compiled = Attempt::first(context, context.members(), units)
+        .run(units, &|attempt| attempt.compile(unit))?;
     unit.compiled.get_or_init(|| compiled);
     Ok(())
 }
 
-fn attempts(
+/// Fails as a build of `units` would if they have code that runs without a launch.
+#[cfg(feature = "environment")]
+pub(crate) fn refuse_startup_code(
     context: &Context,
     devices: &[Device],
-    make: &dyn Fn(Attempt<'_>) -> Result<Program>,
-) -> Result<Program> {
-    let can_describe = |device: &Device| {
-        device.api_version().is_ok_and(|version| version >= Version::new(1, 2, 0))
-    };
-    let describes = devices.iter().all(can_describe);
-    let first = Attempt { context, devices, describes, evens_versions: false, is_first: true };
-    make(first).or_else(|error| {
-        let (log, again) =
-            (error.build_log().unwrap_or_default(), Attempt { is_first: false, ..first });
-        // A link that fails need not leave a log.
-        let is_unexplained = log.is_empty() && error.status() == Some(Status::LINK_PROGRAM_FAILURE);
-        if context.driver().has(Quirk::ArgumentInfoBreaksEmptyKernels)
-            && (log.contains("Parsing error near '}'") || is_unexplained)
-        {
-            make(Attempt { describes: false, ..again })
-        } else if context.driver().has(Quirk::LinkerWantsOneSpirvVersion)
-            && log.contains("Conflicting SPIR-V versions")
-        {
-            make(Attempt { evens_versions: true, ..again })
-        } else {
-            Err(error)
-        }
-    })
+    units: &Units,
+) -> Result<()> {
+    let attempt = Attempt::first(context, devices, units);
+    attempt.size.compile(|| attempt.refuse_startup_code(units))
 }
 
-impl Attempt<'_> {
-    fn build(self, unit: &Unit, units: &Units) -> Result<Program> {
-        self.with_options(unit, &|options| {
-            self.create(&unit.source, units)?.build(options, unit.given_options())
+/// Asks the driver whether it defines any of these macros by itself, by building a small program.
+pub(super) fn defines_any(
+    context: &Context,
+    devices: &[Device],
+    options: &Options,
+    names: &[&str],
+) -> Result<bool> {
+    let mut source = String::from("kernel void always(global int* _x) {}\n");
+    source
+        .extend(names.iter().map(|name| format!("#ifdef {name}\n#define CL_INFO_FOUND\n#endif\n")));
+    source += "#ifdef CL_INFO_FOUND\nkernel void found(global int* _x) {}\n#endif\n";
+    let options = options.without_macros_and_headers().for_driver(context.driver(), &[])?;
+    let attempt = Attempt { context, devices, size: CodeSize(0), retry: None };
+    let on = |device| {
+        let alone = Attempt { devices: std::slice::from_ref(device), ..attempt };
+        Ok::<_, Error>(alone.create(&source, &[])?.build(&options, "")?.kernel_names()?.len() > 1)
+    };
+    attempt.size.compile(|| devices.iter().try_fold(false, |any, device| Ok(any || on(device)?)))
+}
+
+impl<'a> Attempt<'a> {
+    fn first(context: &'a Context, devices: &'a [Device], units: &Units) -> Self {
+        let size = units.iter().map(|unit| unit.reading(context, devices).code_size(unit).0).sum();
+        Self { context, devices, size: CodeSize(size), retry: None }
+    }
+
+    /// Checks `units`, and calls `make` on a large stack. It calls it again if a workaround is known.
+    fn run(
+        self,
+        units: &Units,
+        make: &(dyn Fn(Self) -> Result<Program> + Sync),
+    ) -> Result<Program> {
+        self.size.compile(|| {
+            self.refuse_startup_code(units)?;
+            make(self).or_else(|error| match Retry::after(self.context.driver(), &error) {
+                None => Err(error),
+                retry => make(Self { retry, ..self }),
+            })
         })
     }
 
+    fn refuse_startup_code(self, units: &Units) -> Result<()> {
+        let can_probe = self.has_opencl_1_2() && self.compiles_separately();
+        let must_probe = can_probe && self.devices.iter().any(startup::runs_in_process);
+        for unit in units.iter().filter(|unit| !unit.is_compiled()) {
+            let reading = unit.reading(self.context, self.devices);
+            startup::refuse_plain_constructor(reading.sources())?;
+            let objects = |prefix: &str| {
+                let source = unit.source.strip_prefix('\u{feff}').unwrap_or(&unit.source);
+                let object = self.compile_text(unit, &format!("{prefix}{source}"))?;
+                let has_binary = |_: &&Device| !object.lacks_binary();
+                self.devices.iter().filter(has_binary).map(|device| object.binary(device)).collect()
+            };
+            if must_probe {
+                let sources = reading.knows_files().then(|| reading.sources());
+                startup::refuse_hidden_code(unit, sources, &objects)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn has_opencl_1_2(self) -> bool {
+        let has = |it: &Device| it.api_version().is_ok_and(|it| it >= Version::new(1, 2, 0));
+        self.devices.iter().all(has)
+    }
+
+    fn compiles_separately(self) -> bool {
+        let mut versions = self.context.members().iter().filter_map(|it| it.version().ok());
+        versions.all(|version| compiler::compiles_separately(version.as_str()))
+    }
+
+    fn build(self, unit: &Unit, units: &Units) -> Result<Program> {
+        let program = self.with_options(unit, &|options| {
+            self.create(&unit.source, units)?.build(options, unit.given_options())
+        });
+        program.inspect(Program::log_warnings)
+    }
+
     fn compile(self, unit: &Unit) -> Result<Program> {
-        if self.context.has_device_with(Quirk::SeparateCompilationCrashes) {
+        let suffix = self.retry.map(Retry::source_suffix).unwrap_or_default();
+        self.compile_text(unit, &format!("{}{suffix}", unit.source)).inspect(Program::log_warnings)
+    }
+
+    /// Compiles `source` with the options and headers of `unit`.
+    fn compile_text(self, unit: &Unit, source: &str) -> Result<Program> {
+        if !self.compiles_separately() {
             let message = "the driver cannot link, or take headers from memory: give it one source";
             return Err(Error::unsupported(message));
         }
@@ -101,14 +160,8 @@ impl Attempt<'_> {
             // Drivers refuse an empty text.
             headers.push(self.create(&format!("{text}\n"), &[])?);
         }
-        let mut source = unit.source.clone();
-        if self.evens_versions {
-            let name = format!("cl_info_{:x}", RandomState::new().hash_one(()));
-            source +=
-                &format!("\n\nint {name}(int _x);\nint {name}(int _x) {{ return _x + 1; }}\n");
-        }
         self.with_options(unit, &|options| {
-            let (program, devices) = (self.create(&source, &[])?, self.raw_devices());
+            let (program, devices) = (self.create(source, &[])?, self.raw_devices());
             let headers = Vec::from_iter(headers.iter().map(Program::as_raw));
             let mut names: Vec<*const c_char> = names.iter().map(|name| name.as_ptr()).collect();
             let (count, headers, names) = match headers.len() {
@@ -142,13 +195,10 @@ impl Attempt<'_> {
         let (link, release) = (driver.clLinkProgram()?, driver.clReleaseProgram()?);
         let mut objects = Vec::new();
         for unit in units {
-            objects.push(match unit.compiled.get().filter(|_| self.is_first) {
+            objects.push(match unit.compiled.get().filter(|_| self.retry.is_none()) {
                 Some(compiled) => compiled.clone(),
                 None => self.compile(unit)?,
             });
-        }
-        if driver.has(Quirk::LinkerExitsOnDuplicateNames) {
-            self.refuse_names_defined_twice(&objects)?;
         }
         let (objects, devices) =
             (Vec::from_iter(objects.iter().map(Program::as_raw)), self.raw_devices());
@@ -171,10 +221,11 @@ impl Attempt<'_> {
             );
             NonNull::new(raw).map(|raw| Owned::new(raw, driver, release))
         };
-        let origin = Origin::Described(units.into());
-        let program = handle.map(|handle| Program::new(handle, self.context, self.devices, origin));
+        let origin = Origin::Source(units.into());
+        let program = handle
+            .map(|handle| Program::new(handle, self.context, self.devices, origin, self.size));
         match (program, loader::check("clLinkProgram", status)) {
-            (Some(program), Ok(())) => Ok(program),
+            (Some(program), Ok(())) => Ok(program).inspect(Program::log_warnings),
             (Some(program), Err(error)) => Err(program.failure(error, "")),
             (None, Err(error)) if error.status() == Some(Status::LINK_PROGRAM_FAILURE) => {
                 let message = "the program did not link, and the driver gives no log: a function may be defined twice, or not at all";
@@ -188,38 +239,23 @@ impl Attempt<'_> {
         }
     }
 
-    fn refuse_names_defined_twice(self, objects: &[Program]) -> Result<()> {
-        let (mut seen, [device, ..]) = (HashSet::new(), self.devices) else { return Ok(()) };
-        for object in objects {
-            for name in bitcode::defined_names(&object.binary(device)?).unwrap_or_default() {
-                if let Some(name) = seen.replace(name) {
-                    let message = format!("the program did not link: two units define `{name}`");
-                    return Err(Error::new(ErrorKind::Build, message));
-                }
-            }
+    /// Runs the compiler with the unit's options and ours, and then looks whether its files changed.
+    fn with_options(self, unit: &Unit, run: &dyn Fn(&CStr) -> Result<Program>) -> Result<Program> {
+        let driver = self.context.driver();
+        let reading = unit.reading(self.context, self.devices);
+        // A macro that changes with the files keeps the driver's own cache from giving a stale build.
+        let overlooks = unit.may_read_files && compiler::own_cache_overlooks_headers(driver);
+        let number = match overlooks || reading.uses_clock {
+            true => Some(RandomState::new().hash_one(())),
+            false => reading.files.fingerprint(),
+        };
+        let mark = number.map(|number| format!("-DCL_INFO_BUILD_{number:x}"));
+        let mut added = Vec::from_iter(mark.as_deref());
+        if self.has_opencl_1_2() && self.retry.is_none_or(Retry::allows_argument_info) {
+            added.push(ARGUMENT_INFO);
         }
-        Ok(())
-    }
-
-    /// Runs the compiler between two looks at the files that it reads.
-    fn with_options(
-        self,
-        unit: &Unit,
-        run: &dyn Fn(&CString) -> Result<Program>,
-    ) -> Result<Program> {
-        let (driver, reading) = (self.context.driver(), unit.outside_reading(self.devices));
-        // A driver's own cache must not take this build for an earlier one.
-        let mark = reading.and_then(|reading| {
-            let overlooks = unit.may_read_files && driver.has(Quirk::OwnCacheOverlooksHeaders);
-            let fresh = (overlooks || reading.uses_clock).then(|| RandomState::new().hash_one(()));
-            Some(format!("-DCL_INFO_BUILD_{:x}", fresh.or_else(|| reading.files.fingerprint())?))
-        });
-        let added =
-            Vec::from_iter(mark.as_deref().into_iter().chain(self.describes.then_some(DESCRIBE)));
         let program = run(&unit.options.for_driver(driver, &added)?)?;
-        if let Some(reading) = reading {
-            reading.confirm();
-        }
+        reading.confirm();
         Ok(program)
     }
 
@@ -234,7 +270,13 @@ impl Attempt<'_> {
                 clReleaseProgram
             )
         }?;
-        Ok(Program::new(handle, self.context, self.devices, Origin::Described(units.into())))
+        Ok(Program::new(
+            handle,
+            self.context,
+            self.devices,
+            Origin::Source(units.into()),
+            self.size,
+        ))
     }
 
     fn raw_devices(self) -> Vec<*mut c_void> {

@@ -1,7 +1,8 @@
 //! OpenCL C's scalar and vector types, and the Rust types that stand for them.
 
-use crate::Half;
-use std::any::{TypeId, type_name};
+use crate::spec::ChannelType;
+use crate::{Error, Half, Result};
+use std::any::type_name;
 use std::fmt;
 
 /// A built-in type, such as `float4`.
@@ -15,7 +16,6 @@ pub(crate) struct Builtin {
 /// A Rust type that a kernel is given, or whose memory it is given.
 #[derive(Clone, Copy)]
 pub(crate) struct Element {
-    pub(crate) id: TypeId,
     pub(crate) size: usize,
     pub(crate) name: &'static str,
 }
@@ -49,6 +49,10 @@ impl Builtin {
         })
     }
 
+    pub(crate) fn is_vector(self) -> bool {
+        self.lanes > 1
+    }
+
     /// A vector of three takes the room of four.
     pub(crate) fn size(self) -> usize {
         self.scalar_size * self.lanes.next_power_of_two()
@@ -64,17 +68,36 @@ impl Builtin {
         }
     }
 
-    /// Whether a pointer to this type can be given an array of `element`. Reading scalars as
-    /// vectors or the reverse is common, but a packed three never lines up with a vector.
+    /// Whether a pointer to this type can be given an array of `element`.
     pub(crate) fn takes_array(self, element: Element) -> bool {
-        match element.builtin() {
-            Some(given) => given.scalar == self.scalar && (given.lanes != 3 || self.lanes == 1),
-            None => element.size.is_multiple_of(self.scalar_size),
+        match element.number() {
+            Some(number) => number.scalar == self.scalar && self.lines_up_with_numbers(element),
+            None => self.lines_up_with_structs(element),
         }
     }
 
-    /// As [`takes_value`](Self::takes_value), for a typedef that the preprocessor has a hand in. The
-    /// caller may not know its sign, so any integers of its size will do for integers.
+    /// Single numbers can be read as any vector. An array of them must hold whole vectors: `[f32; 3]`
+    /// has 12 bytes, and a `float3` takes 16.
+    fn lines_up_with_numbers(self, element: Element) -> bool {
+        let row = element.sizes().filter(|size| *size > self.scalar_size).last();
+        match row {
+            Some(row) if !row.is_multiple_of(self.size()) => self.is_split_evenly(element, row),
+            _ => true,
+        }
+    }
+
+    fn lines_up_with_structs(self, element: Element) -> bool {
+        let one = element.sizes().last().unwrap_or(element.size);
+        one.is_multiple_of(self.size()) || self.is_split_evenly(element, one)
+    }
+
+    /// Whether `element` is whole vectors, each made of several parts, as `[[f32; 2]; 2]` is a `float4`.
+    fn is_split_evenly(self, element: Element, part: usize) -> bool {
+        self.size().is_multiple_of(part) && element.size.is_multiple_of(self.size())
+    }
+
+    /// As [`takes_value`](Self::takes_value), for a typedef that depends on a macro. The caller may
+    /// not know its sign, so any integers of its size will do for integers.
     pub(crate) fn takes_value_behind_typedef(self, value: Element) -> bool {
         self.takes_value(value)
             || value
@@ -82,15 +105,15 @@ impl Builtin {
                 .is_some_and(|given| self.has_bits_of(given) && given.size() == self.size())
     }
 
-    /// Likewise. Bytes stand for anything.
+    /// As [`takes_array`](Self::takes_array), for such a typedef. Bytes are accepted for any type.
     pub(crate) fn takes_array_behind_typedef(self, element: Element) -> bool {
-        let lines_up = |given: Self| {
-            let same_lanes =
-                given.scalar_size == self.scalar_size && (given.lanes != 3 || self.lanes == 1);
+        let stands_in = |given: Self| {
+            let has_lanes =
+                given.scalar_size == self.scalar_size && self.lines_up_with_numbers(element);
             given.size() == 1
-                || self.has_bits_of(given) && (same_lanes || element.size == self.size())
+                || self.has_bits_of(given) && (has_lanes || element.size == self.size())
         };
-        self.takes_array(element) || element.builtin().is_some_and(lines_up)
+        self.takes_array(element) || element.builtin().is_some_and(stands_in)
     }
 
     /// Whether `given` is how hosts commonly hold such numbers. Few have a type for `half`.
@@ -113,21 +136,18 @@ impl fmt::Display for Builtin {
 impl Element {
     #[inline]
     pub(crate) fn of<T: 'static>() -> Self {
-        Self { id: TypeId::of::<T>(), size: size_of::<T>(), name: type_name::<T>() }
+        Self { size: size_of::<T>(), name: type_name::<T>() }
     }
 
-    /// Whether it is a number, or arrays of numbers. Only its name tells that for every length.
+    /// Whether it is a number, or arrays of numbers.
     pub(crate) fn is_numbers(self) -> bool {
-        let innermost = self.name.trim_start_matches('[').split(';').next().unwrap_or_default();
-        let primitives = "u8 i8 u16 i16 u32 i32 u64 i64 u128 i128 usize isize f32 f64";
-        let halves = [
-            type_name::<Half>(),
-            #[cfg(feature = "half")]
-            type_name::<half::f16>(),
+        let others = [
+            "u128",
+            "i128",
             #[cfg(feature = "half")]
             type_name::<half::bf16>(),
         ];
-        primitives.split(' ').chain(halves).any(|number| number == innermost)
+        self.number().is_some() || others.contains(&self.innermost_name())
     }
 
     /// Its size, then that of its element if it is an array, and so on inwards.
@@ -139,40 +159,94 @@ impl Element {
         std::iter::successors(Some((self.name, self.size)), inner).map(|(_, size)| size)
     }
 
+    /// The number that it is, or is arrays of, if OpenCL C has that number.
+    fn number(self) -> Option<Builtin> {
+        let wide = size_of::<usize>() == 8;
+        let name = match self.innermost_name() {
+            "i8" => "char",
+            "u8" => "uchar",
+            "i16" => "short",
+            "u16" => "ushort",
+            "i32" => "int",
+            "u32" => "uint",
+            "i64" => "long",
+            "u64" => "ulong",
+            "isize" => {
+                if wide {
+                    "long"
+                } else {
+                    "int"
+                }
+            }
+            "usize" => {
+                if wide {
+                    "ulong"
+                } else {
+                    "uint"
+                }
+            }
+            "f32" => "float",
+            "f64" => "double",
+            name if name == type_name::<Half>() => "half",
+            #[cfg(feature = "half")]
+            name if name == type_name::<half::f16>() => "half",
+            _ => return None,
+        };
+        Builtin::parse(name)
+    }
+
+    /// `f32` for `[[f32; 3]; 2]`. Only the name tells what an array of any length holds.
+    fn innermost_name(self) -> &'static str {
+        self.name.trim_start_matches('[').split(';').next().unwrap_or_default()
+    }
+
+    /// Fails if the host would take an image's bytes for floats that they are not. Transfers and
+    /// mappings convert nothing, so a normalised channel is an integer there.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub(crate) fn check_pixels(self, channel: ChannelType) -> Result<()> {
+        let fits = match self.number().map(|number| number.scalar) {
+            Some("float") => channel == ChannelType::FLOAT,
+            Some("half") => channel == ChannelType::HALF_FLOAT,
+            Some("double") => false,
+            _ => true,
+        };
+        if fits {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "the pixels of an image of {channel} are not `{}`: transfers and mappings convert nothing",
+            self.name
+        )))
+    }
+
     /// What it stands for, if it is a number or an array as long as a vector.
     fn builtin(self) -> Option<Builtin> {
-        let wide = size_of::<usize>() == 8;
-        let scalars = [
-            ("char", ids::<i8>()),
-            ("uchar", ids::<u8>()),
-            ("short", ids::<i16>()),
-            ("ushort", ids::<u16>()),
-            ("int", ids::<i32>()),
-            ("uint", ids::<u32>()),
-            ("long", ids::<i64>()),
-            ("ulong", ids::<u64>()),
-            (if wide { "long" } else { "int" }, ids::<isize>()),
-            (if wide { "ulong" } else { "uint" }, ids::<usize>()),
-            ("half", ids::<Half>()),
-            #[cfg(feature = "half")]
-            ("half", ids::<half::f16>()),
-            ("float", ids::<f32>()),
-            ("double", ids::<f64>()),
-        ];
-        let (scalar, ids) = scalars.iter().find(|(_, ids)| ids.contains(&self.id))?;
-        let (_, lanes) = LANES[ids.iter().position(|id| *id == self.id)?];
-        Some(Builtin { scalar, scalar_size: self.size / lanes, lanes })
+        let number = self.number()?;
+        let lanes = self.size / number.scalar_size;
+        let is_vector =
+            self.sizes().count() == 2 && lanes > 1 && LANES.iter().any(|it| it.1 == lanes);
+        (is_vector || !self.name.starts_with('[')).then_some(Builtin { lanes, ..number })
     }
 }
 
-/// `T` and its vectors, in the order of `LANES`.
-fn ids<T: 'static>() -> [TypeId; 6] {
-    [
-        TypeId::of::<T>(),
-        TypeId::of::<[T; 2]>(),
-        TypeId::of::<[T; 3]>(),
-        TypeId::of::<[T; 4]>(),
-        TypeId::of::<[T; 8]>(),
-        TypeId::of::<[T; 16]>(),
-    ]
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_host_takes_only_float_pixels_for_floats() {
+        let fits = |element: Element| {
+            let channels = [
+                ChannelType::FLOAT,
+                ChannelType::HALF_FLOAT,
+                ChannelType::UNORM_INT8,
+                ChannelType::SIGNED_INT32,
+            ];
+            channels.map(|channel| element.check_pixels(channel).is_ok())
+        };
+        assert_eq!(fits(Element::of::<f32>()), [true, false, false, false]);
+        assert_eq!(fits(Element::of::<[f32; 4]>()), [true, false, false, false]);
+        assert_eq!(fits(Element::of::<Half>()), [false, true, false, false]);
+        assert_eq!(fits(Element::of::<u8>()), [true; 4]);
+    }
 }

@@ -1,6 +1,5 @@
 //! Making a program's kernels, and reading their parameters.
 
-use super::meaning;
 use super::object::Origin;
 use super::signature::Parameter;
 use crate::loader::{Owned, own};
@@ -24,10 +23,10 @@ impl Program {
     pub(crate) fn kernel_handle(&self, name: &str) -> Result<Owned> {
         let text = CString::new(name).map_err(|_| self.no_kernel(name))?;
         // SAFETY: the program is live, and the name ends with a NUL.
-        unsafe {
+        let create = || unsafe {
             own!(self.driver(), clCreateKernel(self.as_raw(), text.as_ptr()), clReleaseKernel)
-        }
-        .map_err(|error| match error.status() {
+        };
+        self.code_size().may_compile(create).map_err(|error| match error.status() {
             Some(status) if self.means_no_kernel(status) => {
                 self.no_kernel(name).with_status(status)
             }
@@ -44,10 +43,7 @@ impl Program {
     fn no_kernel(&self, name: &str) -> Error {
         let known = match self.kernel_names() {
             Ok(names) if names.iter().any(|listed| listed == name) => {
-                let message = format!(
-                    "the driver lists the kernel {name:?} and cannot make it: \
-                     it may call a function that is declared and not defined"
-                );
+                let message = format!("the driver lists the kernel {name:?}, but cannot create it");
                 return Error::new(ErrorKind::Build, message);
             }
             Ok(names) if names.is_empty() => ": it has none".to_owned(),
@@ -60,23 +56,26 @@ impl Program {
     /// The signature of `kernel`, which is this program's function `name`.
     pub(crate) fn signature(&self, kernel: &Owned, name: &str) -> Result<Signature> {
         let count = parameter_count(kernel)?;
-        let mut parameters = match self.origin() {
-            Origin::Stored(stored, _) => {
-                stored.iter().find(|it| it.0 == name).map(|it| it.1.clone())
-            }
-            _ => self.described_parameters(kernel, count).ok(),
-        };
-        let count = count as usize;
-        if parameters.as_ref().is_some_and(|all| all.len() != count) {
+        let known = self.known_signatures().iter().find(|it| it.0 == name).map(|it| it.1.clone());
+        if known.as_ref().is_some_and(|all| all.len() != count as usize) {
             let message = format!("the stored signature of kernel `{name}` is not the binary's");
             return Err(Error::new(ErrorKind::InvalidData, message));
         }
-        if let Some(parameters) = &mut parameters
-            && let Origin::Described(units) | Origin::Stored(_, units) = self.origin()
-        {
-            meaning::follow(name, parameters, units, self.own_devices());
+        let parameters = known.or_else(|| self.read_signature(kernel, name, count));
+        Ok(Signature { count: count as usize, parameters })
+    }
+
+    fn read_signature(&self, kernel: &Owned, name: &str, count: u32) -> Option<Vec<Parameter>> {
+        let described = self.described_parameters(kernel, count);
+        let unchecked =
+            |error: &Error| log::debug!("the arguments of `{name}` are only counted: {error}");
+        let mut parameters = described.inspect_err(unchecked).ok()?;
+        self.explain_parameters(name, &mut parameters);
+        let mut known = self.known_signatures();
+        if known.iter().all(|it| it.0 != name) {
+            known.push((name.to_owned(), parameters.clone()));
         }
-        Ok(Signature { count, parameters })
+        Some(parameters)
     }
 
     fn described_parameters(&self, kernel: &Owned, count: u32) -> Result<Vec<Parameter>> {
@@ -116,6 +115,7 @@ fn described_parameter(kernel: &Owned, index: u32) -> Result<Parameter> {
         type_name: without_qualifiers(&arg_info(kernel, index, TYPE_NAME)?),
         name: arg_info(kernel, index, NAME).unwrap_or_default().split_whitespace().collect(),
         meaning: None,
+        pixels: None,
         is_const: qualifiers.map(|it| it.contains(ArgTypeQualifier::CONST)),
     })
 }

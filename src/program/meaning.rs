@@ -1,12 +1,10 @@
 //! What the source says of a type that the driver only names, such as `real` or `struct body`.
 
 use super::element::{Builtin, Element};
-use super::packed::Misreads;
 use super::reading::Reading;
 use super::signature::Parameter;
-use super::unit::Units;
-use crate::Device;
-use crate::quirks::Quirk;
+use crate::Program;
+use crate::quirks::packed::{Misreads, misreads_packed_structs};
 use crate::spec::AddressSpace;
 use cl_source::{Kind, Named, Scalar, Source, Type};
 use std::fmt;
@@ -19,56 +17,93 @@ pub(crate) enum Meaning {
     Number(Builtin),
     /// With its size.
     Enum(usize),
-    /// With its size, and that of the element if it only wraps an array.
+    /// A struct, union or array, with its size. For an array, or a struct whose only field is one,
+    /// the size of the array's element follows.
     Struct(usize, Option<usize>),
     /// A struct by value that this driver would misread.
     Misread,
 }
 
-/// Looks up the types of `kernel`'s parameters, where that has not been done.
-pub(crate) fn follow(
-    kernel: &str,
-    parameters: &mut [Parameter],
-    units: &Units,
-    devices: &[Device],
-) {
-    if !parameters.iter().any(Parameter::needs_meaning) {
-        return;
-    }
-    let defines = |source: &Source| source.kernels.iter().any(|it| it.name == kernel && it.is_sure);
-    let is_its = |it: &&Reading| units.len() == 1 || it.sources().iter().any(defines);
-    let reading = units.iter().map(|unit| unit.reading(devices)).find(is_its);
-    let sources = reading.map_or(&[][..], Reading::sources);
-    let misreads = devices.iter().any(|it| it.driver().has(Quirk::PackedStructByValueIsMisread));
-    let mut walks = Vec::from_iter(sources.iter().map(Misreads::new));
-    for parameter in parameters {
-        let name = parameter.type_name.trim_end_matches('*').to_owned();
-        if parameter.needs_meaning() {
-            let named = |source: &Source| pointee(source.lookup(&name)?, parameter);
-            let answer = |source: &Source| match named(source) {
-                Some(Named { ty, is_sure }) => (meaning(source, &ty), is_sure),
-                None => (Meaning::Unknown, false),
-            };
-            let (guess, is_sure) = unanimous(sources.iter().map(answer));
-            let plain = reading.and_then(|reading| reading.plain_typedefs.get(&name));
-            match plain.filter(|number| guess == Meaning::Number(**number)) {
-                Some(number) => {
-                    parameter.type_name.replace_range(..name.len(), &number.to_string())
-                }
-                None => parameter.meaning = Some(if is_sure { guess } else { Meaning::Unknown }),
+impl Program {
+    /// Adds what only the source can say of `kernel`'s parameters.
+    pub(super) fn explain_parameters(&self, kernel: &str, parameters: &mut [Parameter]) {
+        if !parameters.iter().any(Parameter::needs_source) {
+            return;
+        }
+        let units = self.units();
+        let defines =
+            |source: &Source| source.kernels.iter().any(|it| it.name == kernel && it.is_sure);
+        let has_kernel = |it: &&Reading| units.len() == 1 || it.sources().iter().any(defines);
+        let mut readings =
+            units.iter().map(|unit| unit.reading(self.own_context(), self.own_devices()));
+        let Some(reading) = readings.find(has_kernel) else { return };
+        let count = parameters.len();
+        for (index, parameter) in parameters.iter_mut().enumerate() {
+            if parameter.needs_meaning() {
+                explain_type(parameter, reading);
+            }
+            let declared =
+                || reading.sources().iter().map(|it| declaration(it, kernel, count, index));
+            parameter.pixels = unanimous(declared().map(|it| it?.pixels));
+            if parameter.lacks_constness() {
+                parameter.is_const = unanimous(declared().map(|it| points_to_const(&it?.ty)));
             }
         }
-        if misreads
-            && walks.iter_mut().fold(!sources.is_empty(), |all, walk| walk.next(parameter) && all)
-        {
+        if misreads_packed_structs(self.driver()) {
+            mark_misread(parameters, reading.sources());
+        }
+    }
+}
+
+fn explain_type(parameter: &mut Parameter, reading: &Reading) {
+    let name = parameter.type_name.trim_end_matches('*').to_owned();
+    let answer = |source: &Source| {
+        let Named { ty, is_sure } = pointee(source.lookup(&name)?, parameter)?;
+        Some((meaning(source, &ty), is_sure))
+    };
+    let (guess, is_sure) =
+        unanimous(reading.sources().iter().map(answer)).unwrap_or((Meaning::Unknown, false));
+    match reading.plain_typedefs.get(&name).filter(|number| guess == Meaning::Number(**number)) {
+        Some(number) => parameter.type_name.replace_range(..name.len(), &number.to_string()),
+        None => parameter.meaning = Some(if is_sure { guess } else { Meaning::Unknown }),
+    }
+}
+
+/// The parameter at `index` of `kernel`, if every compiler sees that kernel with `count` parameters.
+fn declaration<'a>(
+    source: &'a Source,
+    kernel: &str,
+    count: usize,
+    index: usize,
+) -> Option<&'a cl_source::Parameter> {
+    let kernel = source.kernels.iter().find(|it| it.name == kernel)?;
+    (kernel.is_sure && kernel.parameters.len() == count).then(|| &kernel.parameters[index])
+}
+
+fn points_to_const(ty: &Type) -> Option<bool> {
+    match &ty.kind {
+        Kind::Pointer(pointee) if pointee.inner().is_none() => Some(pointee.is_const),
+        _ => None,
+    }
+}
+
+/// Marks the parameters that are misread whichever of `sources` the compiler saw.
+fn mark_misread(parameters: &mut [Parameter], sources: &[Source]) {
+    let mut walks = Vec::from_iter(sources.iter().map(Misreads::new));
+    for parameter in parameters {
+        let mut is_misread = !walks.is_empty();
+        for walk in &mut walks {
+            is_misread &= walk.next(parameter.space, &parameter.type_name, parameter.value_size());
+        }
+        if is_misread {
             parameter.meaning = Some(Meaning::Misread);
         }
     }
 }
 
-fn unanimous(mut answers: impl Iterator<Item = (Meaning, bool)>) -> (Meaning, bool) {
-    let first = answers.next().filter(|first| answers.all(|other| other == *first));
-    first.unwrap_or((Meaning::Unknown, false))
+/// The answer, if there are any and all are the same.
+fn unanimous<T: PartialEq>(mut answers: impl Iterator<Item = Option<T>>) -> Option<T> {
+    answers.next().filter(|first| answers.all(|other| other == *first))?
 }
 
 /// The type that `parameter` takes one or many of. A typedef may hold the `*`.
@@ -88,13 +123,13 @@ fn meaning(source: &Source, ty: &Type) -> Meaning {
             Builtin::parse(&source.plain_name(&ty.kind)).map(Meaning::Number)
         }
         Kind::Enum(_) => size(ty).map(Meaning::Enum),
-        Kind::Record(_) if has_settled_size(source, ty) => {
+        Kind::Record(_) | Kind::Array(..) if has_settled_size(source, ty) => {
             let only_field = |ty: &Type| match ty.kind {
                 Kind::Record(index) => <&[_; 1]>::try_from(&source.records[index].fields[..]).ok(),
                 _ => None,
             };
-            let array = only_field(ty).map(|[field]| &field.ty);
-            let array = array.filter(|ty| matches!(ty.kind, Kind::Array(..)));
+            let array = only_field(ty).map_or(ty, |[field]| &field.ty);
+            let array = Some(array).filter(|ty| matches!(ty.kind, Kind::Array(..)));
             let mut elements = std::iter::successors(array, |ty| ty.inner());
             let element = elements.find(|ty| !matches!(ty.kind, Kind::Array(..)));
             size(ty).map(|whole| Meaning::Struct(whole, element.and_then(size)))
@@ -104,7 +139,7 @@ fn meaning(source: &Source, ty: &Type) -> Meaning {
     found.unwrap_or(Meaning::Unknown)
 }
 
-/// Not if it ends in an array of no length, nor if it has a type whose size compilers choose.
+/// False if it ends in an array of no length, or has a type whose size compilers choose.
 fn has_settled_size(source: &Source, ty: &Type) -> bool {
     let records = source.records_reached(std::iter::once(ty));
     let is_settled = |field: &cl_source::Field| {
@@ -136,6 +171,7 @@ impl Meaning {
             Self::Struct(size, part) => {
                 element.is_numbers() || element.sizes().any(|it| it == size || Some(it) == part)
             }
+            Self::Enum(size) => element.sizes().any(|it| it == size || it == 1),
             _ => true,
         }
     }

@@ -1,6 +1,5 @@
 //! Building programs, reading their sources, and their kernels' signatures.
 
-pub(crate) mod bitcode;
 pub(crate) mod build;
 pub(crate) mod builder;
 pub(crate) mod compile;
@@ -12,9 +11,11 @@ pub(crate) mod meaning;
 pub(crate) mod object;
 pub(crate) mod options;
 pub(crate) mod outside;
-pub(crate) mod packed;
 pub(crate) mod reading;
 pub(crate) mod signature;
 pub(crate) mod snapshot;
+pub(crate) mod stack;
+mod startup;
+#[cfg(feature = "environment")]
 pub(crate) mod stored;
 pub(crate) mod unit;

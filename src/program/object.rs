@@ -1,17 +1,18 @@
 //! Programs.
 
-use super::stored::{self, Signatures};
+use super::signature::Signatures;
+use super::stack::CodeSize;
 use super::unit::Units;
 use crate::handle::adopt;
 use crate::loader::{Driver, Owned, call, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, bad_answer, typed};
-use crate::quirks::Quirk;
+use crate::quirks::compiler;
 use crate::spec::{self, *};
 use crate::sync::lock;
 use crate::zeroed::zeroed;
 use crate::{Context, Device, Error, ErrorKind, Result, sys};
 use std::ffi::c_void;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// Built device code, from which [`Kernel`](crate::Kernel)s are made. Clones refer to the same
 /// program, and threads can share it.
@@ -37,19 +38,20 @@ struct Inner {
     /// Those that it is built for.
     devices: Vec<Device>,
     origin: Origin,
+    size: CodeSize,
+    /// Of the kernels that have been made, and of those that an earlier build stored with the binary.
+    signatures: Mutex<Signatures>,
     /// The names of the kernels that have been launched.
     launched: Mutex<Vec<String>>,
     cache: Cache,
 }
 
-/// Where its kernels' signatures come from.
+/// What a program was made from, which decides what is known of its parameters' types.
 pub(crate) enum Origin {
-    /// The driver, if it knows them, and what the sources say of the types that it names.
-    Described(Box<Units>),
-    /// The driver, which has to guess the names of types.
+    /// The driver names the types, and these units explain them. There are none for a user's binary.
+    Source(Box<Units>),
+    /// The driver has to guess the names of types.
     Il,
-    /// An earlier build of the same sources, which say what an earlier version did not store.
-    Stored(Signatures, Box<Units>),
 }
 
 identified_by_handle!(Program);
@@ -67,7 +69,12 @@ impl Query<spec::program::Family> for Program {
         }
         if param == spec::program::BINARY_SIZES.param() {
             return Ok(Value::List(
-                self.sizes()?.into_iter().map(|size| Value::Integer(size as i128)).collect(),
+                self.0
+                    .size
+                    .may_compile(|| self.sizes())?
+                    .into_iter()
+                    .map(|size| Value::Integer(size as i128))
+                    .collect(),
             ));
         }
         if param == spec::program::DEVICES.param() {
@@ -97,13 +104,15 @@ impl Program {
         context: &Context,
         devices: &[Device],
         origin: Origin,
+        size: CodeSize,
     ) -> Self {
-        let (context, devices) = (context.clone(), devices.to_vec());
         Self(Arc::new(Inner {
             handle,
-            context,
-            devices,
+            context: context.clone(),
+            devices: devices.to_vec(),
             origin,
+            size,
+            signatures: Mutex::default(),
             launched: Mutex::default(),
             cache: Cache::default(),
         }))
@@ -135,6 +144,34 @@ impl Program {
         &self.0.origin
     }
 
+    pub(crate) fn units(&self) -> &Units {
+        match &self.0.origin {
+            Origin::Source(units) => units,
+            Origin::Il => &[],
+        }
+    }
+
+    pub(crate) fn code_size(&self) -> CodeSize {
+        self.0.size
+    }
+
+    /// Never held during a driver call.
+    pub(crate) fn known_signatures(&self) -> MutexGuard<'_, Signatures> {
+        lock(&self.0.signatures)
+    }
+
+    /// How many clones there are. Each kernel has one.
+    #[cfg(feature = "environment")]
+    pub(crate) fn clone_count(&self) -> usize {
+        Arc::strong_count(&self.0)
+    }
+
+    /// How many of its kernels have been launched.
+    #[cfg(feature = "environment")]
+    pub(crate) fn launched_kernels(&self) -> usize {
+        lock(&self.0.launched).len()
+    }
+
     /// A kernel calls this at its first launch. It takes no other lock, and calls no driver.
     pub(crate) fn note_launch(&self, kernel: &str) {
         let mut launched = lock(&self.0.launched);
@@ -154,6 +191,10 @@ impl Program {
                 "{driver} gives no binary for a program without kernels"
             )));
         }
+        self.0.size.may_compile(|| self.read_binary(device))
+    }
+
+    fn read_binary(&self, device: &Device) -> Result<Vec<u8>> {
         let broken = |cause: String| {
             Error::new(ErrorKind::BadAnswer, format!("CL_PROGRAM_BINARIES: {cause}"))
         };
@@ -189,8 +230,8 @@ impl Program {
         unsafe { ask!(self.driver(), param, clGetProgramInfo(self.as_raw())) }
     }
 
-    fn lacks_binary(&self) -> bool {
-        self.driver().has(Quirk::EmptyProgramIsNotBuilt) && matches!(self.num_kernels(), Ok(0))
+    pub(super) fn lacks_binary(&self) -> bool {
+        !compiler::empty_program_has_binary(self.driver()) && !matches!(self.num_kernels(), Ok(1..))
     }
 
     fn listed(&self) -> Result<Vec<Handle>> {
@@ -233,22 +274,6 @@ impl Program {
         Ok(devices.into_iter().zip(sizes).collect())
     }
 
-    /// The binary for `device` and the kernels' signatures, for [`restore`](Self::restore), unless
-    /// the driver has none to give. It is as slow as [`binary`](Self::binary).
-    pub(crate) fn export(&self, device: &Device) -> Result<Option<(Vec<u8>, Vec<u8>)>> {
-        if self.lacks_binary() {
-            return Ok(None);
-        }
-        let mut signatures = Signatures::new();
-        for name in self.kernel_names()? {
-            if let Some(parameters) = self.signature(&self.kernel_handle(&name)?, &name)?.parameters
-            {
-                signatures.push((name, parameters));
-            }
-        }
-        Ok(Some((self.binary(device)?, stored::encode(&signatures))))
-    }
-
     /// The `cl_program`, valid while `self` lives.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
@@ -277,7 +302,8 @@ impl Program {
             handle,
             &context,
             &devices,
-            if has_il { Origin::Il } else { Origin::Described(Box::default()) },
+            if has_il { Origin::Il } else { Origin::Source(Box::default()) },
+            CodeSize::UNKNOWN,
         ))
     }
 

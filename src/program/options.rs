@@ -1,7 +1,7 @@
 //! Build options, checked for what crashes compilers.
 
 use crate::loader::Driver;
-use crate::quirks::Quirk;
+use crate::quirks::compiler;
 use crate::{Error, Result};
 use std::ffi::CString;
 
@@ -12,6 +12,7 @@ const VENDORS: &str = "-cl-amd- -cl-arm- -cl-img- -cl-intel- -cl-nv- -cl-qcom- -
 /// Holds such an option and its value together as one word. No option can contain it.
 const GLUE: &str = "\0";
 
+#[derive(Clone)]
 pub(crate) struct Options {
     /// As the user wrote them.
     pub(crate) given: String,
@@ -28,19 +29,19 @@ impl Options {
         Ok(Self { given: given.to_owned(), parsed })
     }
 
+    /// Only the options that can change a driver's own macros.
+    pub(crate) fn without_macros_and_headers(&self) -> Self {
+        let words = self.parsed.other_words.clone();
+        Self { given: String::new(), parsed: cl_source::Options { words, ..Default::default() } }
+    }
+
     /// The text that `driver` is given, with `added` at its end.
     pub(crate) fn for_driver(&self, driver: &Driver, added: &[&str]) -> Result<CString> {
         let words = self.parsed.words.iter().map(String::as_str);
-        if driver.has(Quirk::OptionsAreSplitAtQuotes)
-            && let Some(word) = words.clone().find(|word| splits_at_quotes(word))
-        {
-            let (driver, word) = (driver.name(), word.replace(GLUE, " "));
-            let message = format!("{driver} cannot take the quotes inside `{word}`: use #define");
-            return Err(Error::unsupported(message));
+        for word in words.clone() {
+            compiler::check_option(driver, &word.replace(GLUE, " "))?;
         }
-        // To a compiler that does not know the option, its value would be a stray word.
-        let joins = driver.has_any([Quirk::StrayOptionCrashes, Quirk::OptionValueNeedsEqualsSign]);
-        let between = if joins { "=" } else { " " };
+        let between = compiler::option_value_separator(driver);
         // Some drivers split only at spaces.
         let text = Vec::from_iter(words.chain(added.iter().copied())).join(" ");
         CString::new(text.replace(GLUE, between)).map_err(|error| Error::invalid(error.to_string()))
@@ -63,13 +64,6 @@ fn glued(given: &str) -> String {
             || VENDORS_OPTIONS.split(' ').any(|option| option == word);
     }
     text
-}
-
-fn splits_at_quotes(word: &str) -> bool {
-    let inside = word.strip_prefix('"').and_then(|word| word.strip_suffix('"'));
-    inside
-        .unwrap_or(word.strip_prefix("-I").map_or(word, |path| path.trim_matches('"')))
-        .contains('"')
 }
 
 #[cfg(test)]

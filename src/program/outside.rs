@@ -1,18 +1,10 @@
 //! What goes into a build besides its source and options: files, the clock and variables.
 //!
-//! These tests are quick, and err towards yes. Only after a yes is a source preprocessed.
+//! These tests are quick, and err towards yes. They let a cache hit do without the preprocessor.
 
+use crate::quirks::compiler::OPTION_VARIABLES;
 use std::borrow::Cow;
-
-/// Variables from which drivers take further compiler options.
-pub(crate) const OPTION_VARIABLES: [&str; 6] = [
-    "POCL_EXTRA_BUILD_FLAGS",
-    "OCLGRIND_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS",
-    "AMD_OCL_BUILD_OPTIONS_APPEND",
-    "CLOVER_EXTRA_BUILD_OPTIONS",
-    "CLOVER_EXTRA_COMPILE_OPTIONS",
-];
+use std::sync::OnceLock;
 
 /// Those of [`OPTION_VARIABLES`] that are set, with their values.
 pub(crate) type OptionVariables = Vec<(&'static str, String)>;
@@ -20,6 +12,12 @@ pub(crate) type OptionVariables = Vec<(&'static str, String)>;
 pub(crate) fn option_variables() -> OptionVariables {
     let set = |name| Some((name, std::env::var_os(name)?.display().to_string()));
     OPTION_VARIABLES.into_iter().filter_map(set).collect()
+}
+
+/// Whether the process had other values earlier. PoCL 3.1 keeps the ones that it first read.
+pub(crate) fn have_changed(variables: &OptionVariables) -> bool {
+    static FIRST: OnceLock<OptionVariables> = OnceLock::new();
+    FIRST.get_or_init(option_variables) != variables
 }
 
 /// Whether one word of the options may make a compiler read a file.
@@ -48,12 +46,6 @@ pub(crate) fn may_include(source: &str) -> bool {
 pub(crate) fn names_the_clock(text: &str) -> bool {
     let text = spliced(text);
     ["__TIME__", "__DATE__", "__TIMESTAMP__"].iter().any(|name| text.contains(name))
-}
-
-/// Whether macros in it could put a name together.
-pub(crate) fn may_paste(text: &str) -> bool {
-    let text = spliced(text);
-    ["##", "%:%:", "??="].iter().any(|operator| text.contains(operator))
 }
 
 /// Joins the lines that end in a backslash, as the preprocessor does before anything else.

@@ -1,19 +1,22 @@
 //! What a unit declares and includes, whichever way the driver takes it.
 
+use super::compile::defines_any;
 use super::element::Builtin;
 use super::options::Options;
-use super::outside::{self, OptionVariables};
+use super::outside;
 use super::snapshot::{Headers, IN_MEMORY, Snapshot};
+use super::stack::{self, CodeSize};
 use super::unit::Unit;
-use crate::Device;
+use crate::quirks::compiler;
+use crate::{Context, Device};
 use cl_source::{Definition, Reader, Source};
 use std::collections::{HashMap, HashSet};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 /// A device that lists one of these has its macro. One that does not may have it too.
 const SURE_MACROS: [&str; 2] = ["cl_khr_fp16", "cl_khr_fp64"];
 
+/// What our preprocessor and parser make of one unit.
 pub(crate) struct Reading {
     /// One for each set of options and width of pointers that the compiler may have.
     sources: Vec<Source>,
@@ -27,9 +30,29 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    pub(crate) fn new(unit: &Unit, devices: &[Device]) -> Self {
-        let (mut sources, mut files) = (Vec::new(), Snapshot::default());
-        let mut is_in_doubt = have_changed(&unit.variables);
+    pub(crate) fn new(unit: &Unit, context: &Context, devices: &[Device]) -> Self {
+        let mut reading = stack::for_reader(|| Self::read(unit, devices));
+        // Drivers' headers define names of every kind, such as PoCL's `INTTYPE`.
+        let guesses =
+            Vec::from_iter(reading.sources.iter().flat_map(Source::guesses_behind_inputs));
+        let matters = reading.knows_files() || !unit.may_read_files;
+        if !guesses.is_empty()
+            && matters
+            && defines_any(context, devices, &unit.options, &guesses).unwrap_or(true)
+        {
+            log::debug!(
+                "the driver may define one of {guesses:?}, so the source's files are not known"
+            );
+            *reading.is_in_doubt.get_mut() = true;
+        }
+        reading.uses_clock |= *reading.is_in_doubt.get_mut() && unit.names_the_clock();
+        reading
+    }
+
+    fn read(unit: &Unit, devices: &[Device]) -> Self {
+        let mut sources = Vec::new();
+        let mut files = Snapshot::default();
+        let mut is_in_doubt = outside::have_changed(&unit.variables);
         let mut widths = Vec::from_iter(devices.iter().map(|it| it.kernel_address_bits()));
         widths.dedup();
         let listed = |name: &&str| {
@@ -57,14 +80,23 @@ impl Reading {
                 sources.push(reader.read(None, unit.source.as_bytes(), &mut headers));
             }
         }
-        let uses_clock =
-            sources.iter().any(|source| source.uses_clock) || is_in_doubt && unit.names_the_clock();
+        let uses_clock = sources.iter().any(|source| source.uses_clock);
         let plain_typedefs =
             if unit.may_read_files { HashMap::new() } else { plain_typedefs(&unit.source) };
         Self { sources, files, uses_clock, is_in_doubt: is_in_doubt.into(), plain_typedefs }
     }
 
-    /// To be called when the compiler is done with the files.
+    /// Skipped branches count by their bytes, since the compiler may take them.
+    pub(crate) fn code_size(&self, unit: &Unit) -> CodeSize {
+        let size = |source: &Source| {
+            let headers: usize = source.headers().map(|file| file.bytes.len()).sum();
+            source.tokens.max((unit.source.len() + headers) / 4)
+        };
+        let seen = self.sources.iter().map(size).max().unwrap_or(unit.source.len());
+        CodeSize(seen + if self.knows_files() { 0 } else { CodeSize::UNKNOWN.0 })
+    }
+
+    /// Looks at the files again after the compiler has. If one has changed, nothing is sure any more.
     pub(crate) fn confirm(&self) {
         self.is_in_doubt.fetch_or(!self.files.is_current(), Ordering::Relaxed);
     }
@@ -80,19 +112,13 @@ impl Reading {
     }
 }
 
-/// PoCL 3.1 keeps the value that it first read.
-fn have_changed(variables: &OptionVariables) -> bool {
-    static FIRST: OnceLock<OptionVariables> = OnceLock::new();
-    FIRST.get_or_init(outside::option_variables) != variables
-}
-
-/// A variable's options come after the given ones, or in their place, or are another driver's.
+/// Every text that the compiler may get as its options. We cannot tell which variables it reads.
 fn possible_options(unit: &Unit) -> Vec<String> {
     let given = unit.given_options();
     let (mut possible, mut all) = (vec![given.to_owned()], given.to_owned());
     for (name, value) in &unit.variables {
         all = format!("{all} {value}");
-        let alone = if *name == "AMD_OCL_BUILD_OPTIONS" { value } else { given };
+        let alone = if compiler::replaces_options(name) { value } else { given };
         for options in [&format!("{given} {value}"), &all, alone] {
             if !possible.iter().any(|known| known == options) {
                 possible.push(options.to_owned());

@@ -3,6 +3,7 @@
 use super::element::Builtin;
 use super::meaning::Meaning;
 use crate::spec::{AddressSpace, ArgAccess, MemObjectType};
+use cl_source::Pixels;
 
 /// What the driver and the source say of one parameter. Verdicts come from these fields alone.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -16,7 +17,12 @@ pub(crate) struct Parameter {
     pub(crate) meaning: Option<Meaning>,
     /// Whether what it points to is `const`, if that is known.
     pub(crate) is_const: Option<bool>,
+    /// What the kernel takes an image's pixels for, if the source shows that.
+    pub(crate) pixels: Option<Pixels>,
 }
+
+/// The name and the parameters of each kernel that the driver has described.
+pub(crate) type Signatures = Vec<(String, Vec<Parameter>)>;
 
 const IMAGES: [(&str, MemObjectType); 6] = [
     ("image1d_t", MemObjectType::IMAGE1D),
@@ -36,6 +42,15 @@ impl Parameter {
             AddressSpace::GLOBAL => self.is_const.map(|is_const| !is_const),
             _ => None,
         }
+    }
+
+    /// Whether the source can add to what the driver said.
+    pub(super) fn needs_source(&self) -> bool {
+        self.needs_meaning() || self.image_kind().is_some() || self.lacks_constness()
+    }
+
+    pub(super) fn lacks_constness(&self) -> bool {
+        self.is_const.is_none() && self.space == AddressSpace::GLOBAL
     }
 
     /// Whether only the source can say more about its type.

@@ -1,6 +1,6 @@
 //! The files that a build reads, as they were before it.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::io::{self, ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::time::SystemTime;
@@ -10,20 +10,39 @@ pub(crate) const IN_MEMORY: &str = "\0";
 
 /// Every path at which a header was looked for, in order, and what was there.
 #[derive(Default)]
-pub(crate) struct Snapshot(Vec<(PathBuf, Option<Found>)>);
+pub(crate) struct Snapshot(Vec<(PathBuf, Option<HeaderFile>)>);
 
 #[derive(PartialEq, Hash)]
-pub(crate) struct Found {
+pub(crate) struct HeaderFile {
     pub(crate) bytes: Vec<u8>,
-    /// Tells of a change that was undone.
+    /// Shows a change that has been undone.
     modified: Option<SystemTime>,
+    pub(crate) id: FileId,
+}
+
+/// The same for all paths and links to one file. `#pragma once` goes by it.
+#[cfg(unix)]
+type FileId = (u64, u64);
+#[cfg(not(unix))]
+type FileId = PathBuf;
+
+#[cfg(unix)]
+fn file_id(_: &Path, metadata: &Metadata) -> io::Result<FileId> {
+    use std::os::unix::fs::MetadataExt;
+    Ok((metadata.dev(), metadata.ino()))
+}
+
+/// The standard library gives no file number here, so two hard links pass for two files.
+#[cfg(not(unix))]
+fn file_id(path: &Path, _: &Metadata) -> io::Result<FileId> {
+    path.canonicalize()
 }
 
 /// The header at `path`, or `None` if a compiler would look further.
 ///
 /// It opens the file before asking anything about it. A network file system checks with its server
 /// at `open`, but may answer `stat` with an old size, or an old "no such file".
-pub(crate) fn look_at(path: &Path) -> io::Result<Option<Found>> {
+pub(crate) fn look_at(path: &Path) -> io::Result<Option<HeaderFile>> {
     let mut options = File::options();
     // Opening a pipe would block otherwise.
     #[cfg(unix)]
@@ -51,22 +70,32 @@ pub(crate) fn look_at(path: &Path) -> io::Result<Option<Found>> {
     // The spare byte lets the read see the end of the file without growing the vector.
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(limit + 1).read_to_end(&mut bytes)?;
-    Ok(Some(Found { bytes, modified: metadata.modified().ok() }))
+    Ok(Some(HeaderFile {
+        bytes,
+        modified: metadata.modified().ok(),
+        id: file_id(path, &metadata)?,
+    }))
 }
 
 impl Snapshot {
     #[cfg(feature = "environment")]
-    pub(crate) fn paths(&self) -> impl Iterator<Item = (&Path, Option<&Found>)> {
+    pub(crate) fn paths(&self) -> impl Iterator<Item = (&Path, Option<&HeaderFile>)> {
         self.0.iter().map(|(path, found)| (path.as_path(), found.as_ref()))
     }
 
-    /// The first look at a path counts.
+    /// Reads each path only once.
     pub(crate) fn bytes(&mut self, path: &Path) -> io::Result<Option<&[u8]>> {
         let at = self.0.partition_point(|(known, _)| known.as_path() < path);
         if self.0.get(at).is_none_or(|(known, _)| known != path) {
             self.0.insert(at, (path.to_owned(), look_at(path)?));
         }
         Ok(self.0[at].1.as_ref().map(|found| found.bytes.as_slice()))
+    }
+
+    /// A name that is the same for all paths to the file at `path`.
+    fn identity(&self, path: &Path) -> PathBuf {
+        let found = self.0.iter().find(|(known, _)| known == path).and_then(|it| it.1.as_ref());
+        found.map_or(path.to_owned(), |found| format!("{:?}", found.id).into())
     }
 
     pub(crate) fn is_current(&self) -> bool {
@@ -102,7 +131,7 @@ impl cl_source::Files for Headers<'_> {
     fn identity(&mut self, path: &Path) -> PathBuf {
         match path.strip_prefix(IN_MEMORY) {
             Ok(name) => Path::new(IN_MEMORY).join(header_name(name)),
-            Err(_) => cl_source::Disk.identity(path),
+            Err(_) => self.on_disk.identity(path),
         }
     }
 }

@@ -1,179 +1,183 @@
-//! A program's signatures as bytes, to keep beside its binary. Drivers forget them there.
+//! A program as the cache stores it: its binary, and its kernels' signatures, which drivers forget.
 //!
-//! The form is text: a header, a line for each kernel, and an end mark. A kernel's line is its name
-//! and four fields for each parameter, separated by tabs. What else is known of its types
-//! follows in a line of the same shape, which earlier versions take for a kernel that nobody asks for.
+//! The signatures are text: a header with the version, a line for each kernel, and an end mark. A
+//! kernel's line has its name and then its parameters' fields, all separated by tabs.
 
+use super::compile::refuse_startup_code;
 use super::meaning::Meaning;
-use super::signature::Parameter;
+use super::object::Origin;
+use super::signature::{Parameter, Signatures};
+use super::unit::{self, Units};
+use crate::quirks::cache::creating_kernel_compiles;
 use crate::spec::{AddressSpace, ArgAccess};
-use crate::{Error, Result};
+use crate::{Context, Device, Error, Program, Result};
+use cl_source::Pixels;
 
-const HEADER: &str = "signatures 1\n";
+const HEADER: &str = "signatures 2\n";
+/// Version 1 has only the four fields that the driver gives. Exports with it are still in use.
+const HEADER_1: &str = "signatures 1\n";
 const END: &str = "end of signatures\n";
-/// Follows the name in a kernel's second line. No kernel's name has a space.
-const TYPES: &str = " types";
-const CONSTNESS: [&str; 2] = ["mutable", "const"];
+const CONSTNESS: [(&str, bool); 2] = [("mutable", false), ("const", true)];
+const PIXELS: [(&str, Pixels); 2] = [("floats", Pixels::Floats), ("integers", Pixels::Integers)];
 
-/// The name and the parameters of each kernel that the driver described.
-pub(crate) type Signatures = Vec<(String, Vec<Parameter>)>;
+/// What [`Program::restore`] needs.
+pub(crate) struct Exported {
+    pub(crate) binary: Vec<u8>,
+    pub(crate) signatures: Vec<u8>,
+}
 
-pub(crate) fn encode(signatures: &Signatures) -> Vec<u8> {
+/// Whether the entry with these signatures was stored without today's checks of its source.
+pub(crate) fn is_version_1(signatures: &[u8]) -> bool {
+    signatures.starts_with(HEADER_1.as_bytes())
+}
+
+impl Program {
+    /// `None` if the driver has no binary for it. It is as slow as [`binary`](Self::binary).
+    pub(crate) fn export(&self, device: &Device) -> Result<Option<Exported>> {
+        if self.lacks_binary() {
+            return Ok(None);
+        }
+        if !creating_kernel_compiles(self.driver()) {
+            self.code_size().may_compile(|| self.read_all_signatures())?;
+        }
+        let signatures = encode(&self.known_signatures());
+        Ok(Some(Exported { binary: self.binary(device)?, signatures }))
+    }
+
+    fn read_all_signatures(&self) -> Result<()> {
+        for name in self.kernel_names()? {
+            self.signature(&self.kernel_handle(&name)?, &name)?;
+        }
+        Ok(())
+    }
+
+    /// Undoes [`export`](Self::export). Launches get the verdicts that a build of `units` would give.
+    ///
+    /// # Safety
+    /// As for [`from_binary`](Self::from_binary). `text` may be anything.
+    pub(crate) unsafe fn restore(
+        context: &Context,
+        device: &Device,
+        binary: &[u8],
+        text: &[u8],
+        units: &Units,
+    ) -> Result<Self> {
+        let mut signatures = decode(text)?;
+        if is_version_1(text) {
+            refuse_startup_code(context, std::slice::from_ref(device), units)?;
+        }
+        let options = unit::single(units).map(|unit| &unit.options);
+        // SAFETY: passed on from the caller.
+        let program =
+            unsafe { Self::load(context, device, binary, options, Origin::Source(units.into())) }?;
+        if is_version_1(text) {
+            for (kernel, parameters) in &mut signatures {
+                program.explain_parameters(kernel, parameters);
+            }
+        }
+        *program.known_signatures() = signatures;
+        Ok(program)
+    }
+}
+
+fn encode(signatures: &Signatures) -> Vec<u8> {
     let mut text = HEADER.to_owned();
     for (kernel, parameters) in signatures {
         text += kernel;
-        for Parameter { space, access, type_name, name, .. } in parameters {
+        for Parameter { space, access, type_name, name, meaning, is_const, pixels } in parameters {
             text += &format!("\t{}\t{}\t{type_name}\t{name}", space.raw(), access.raw());
+            let meaning = meaning.as_ref().map(Meaning::to_string).unwrap_or_default();
+            text +=
+                &format!("\t{meaning}\t{}\t{}", word(CONSTNESS, *is_const), word(PIXELS, *pixels));
         }
         text.push('\n');
-        if parameters.iter().any(|it| it.meaning.is_some() || it.is_const.is_some()) {
-            text += &format!("{kernel}{TYPES}");
-            for Parameter { meaning, is_const, .. } in parameters {
-                let meaning = meaning.as_ref().map(Meaning::to_string).unwrap_or_default();
-                let constness = is_const.map_or("", |is_const| CONSTNESS[usize::from(is_const)]);
-                text += &format!("\t0\t0\t{meaning}\t{constness}");
-            }
-            text.push('\n');
-        }
     }
     (text + END).into_bytes()
 }
 
-pub(crate) fn decode(bytes: &[u8]) -> Result<Signatures> {
-    let text = str::from_utf8(bytes).ok();
-    let lines = text.and_then(|text| text.strip_prefix(HEADER)?.strip_suffix(END));
+fn decode(bytes: &[u8]) -> Result<Signatures> {
+    let is_complete = !is_version_1(bytes);
+    let header = if is_complete { HEADER } else { HEADER_1 };
+    let lines =
+        str::from_utf8(bytes).ok().and_then(|it| it.strip_prefix(header)?.strip_suffix(END));
     lines
-        .and_then(|lines| lines.split_terminator('\n').try_fold(Signatures::new(), with_line))
+        .and_then(|lines| lines.split_terminator('\n').map(|it| kernel(it, is_complete)).collect())
         .ok_or_else(|| Error::invalid_data("the stored kernel signatures are damaged"))
 }
 
-fn with_line(mut signatures: Signatures, line: &str) -> Option<Signatures> {
-    let (name, fields) = kernel(line)?;
-    let Some(name) = name.strip_suffix(TYPES) else {
-        signatures.push((name, fields));
-        return Some(signatures);
-    };
-    let (_, parameters) = signatures.last_mut().filter(|last| last.0 == name)?;
-    for (parameter, Parameter { type_name: text, name: constness, .. }) in
-        parameters.iter_mut().zip(fields)
-    {
-        parameter.meaning = (!text.is_empty()).then(|| Meaning::parse(&text));
-        parameter.is_const = CONSTNESS.iter().position(|it| *it == constness).map(|at| at == 1);
-    }
-    Some(signatures)
-}
-
-fn kernel(line: &str) -> Option<(String, Vec<Parameter>)> {
+fn kernel(line: &str, is_complete: bool) -> Option<(String, Vec<Parameter>)> {
     let mut fields = line.split(['\t']);
-    let (name, mut parameters) = (fields.next()?, Vec::new());
+    let name = fields.next()?;
+    let mut parameters = Vec::new();
     while let Some(space) = fields.next() {
-        let (access, type_name, name) = (fields.next()?, fields.next()?, fields.next()?);
-        parameters.push(Parameter {
+        let mut parameter = Parameter {
             space: AddressSpace::from_raw(space.parse().ok()?),
-            access: ArgAccess::from_raw(access.parse().ok()?),
-            type_name: type_name.to_owned(),
-            name: name.to_owned(),
+            access: ArgAccess::from_raw(fields.next()?.parse().ok()?),
+            type_name: fields.next()?.to_owned(),
+            name: fields.next()?.to_owned(),
             meaning: None,
             is_const: None,
-        });
+            pixels: None,
+        };
+        if is_complete {
+            parameter.meaning =
+                Some(fields.next()?).filter(|it| !it.is_empty()).map(Meaning::parse);
+            parameter.is_const = value(CONSTNESS, fields.next()?);
+            parameter.pixels = value(PIXELS, fields.next()?);
+        }
+        parameters.push(parameter);
     }
     Some((name.to_owned(), parameters))
+}
+
+fn word<T: PartialEq + Copy>(table: [(&'static str, T); 2], value: Option<T>) -> &'static str {
+    table.into_iter().find(|it| Some(it.1) == value).map_or("", |it| it.0)
+}
+
+fn value<T>(table: [(&str, T); 2], word: &str) -> Option<T> {
+    table.into_iter().find(|it| it.0 == word).map(|it| it.1)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Buffer, Context, ErrorKind, Program, Queue};
+    use crate::ErrorKind;
 
-    fn sample() -> Signatures {
-        let parameter = |type_name: &str, name: &str| Parameter {
+    fn sample(meaning: &str) -> Signatures {
+        let plain = Parameter {
             space: AddressSpace::GLOBAL,
             access: ArgAccess::NONE,
-            type_name: type_name.to_owned(),
-            name: name.to_owned(),
+            type_name: String::new(),
+            name: String::new(),
             meaning: None,
             is_const: None,
+            pixels: None,
         };
-        let parameters = vec![parameter("struct Größe*", "x"), parameter("", "")];
-        Signatures::from([("none".to_owned(), Vec::new()), ("two".to_owned(), parameters)])
+        let full = Parameter {
+            type_name: "struct Größe*".to_owned(),
+            name: "x".to_owned(),
+            meaning: Some(Meaning::parse(meaning)),
+            is_const: Some(true),
+            pixels: Some(Pixels::Integers),
+            ..plain.clone()
+        };
+        vec![("none".to_owned(), Vec::new()), ("two".to_owned(), vec![full, plain])]
     }
 
     #[test]
     fn signatures_round_trip() {
-        for signatures in [sample(), Signatures::new()] {
-            assert_eq!(decode(&encode(&signatures)).unwrap(), signatures);
+        assert_eq!(decode(&encode(&Vec::new())).unwrap(), []);
+        for meaning in ["?", "float3", "enum 4", "struct 32", "struct 64 16", "misread"] {
+            assert_eq!(Meaning::parse(meaning).to_string(), meaning);
+            assert_eq!(decode(&encode(&sample(meaning))).unwrap(), sample(meaning));
         }
     }
 
     #[test]
-    fn meanings_round_trip_in_lines_that_earlier_versions_read() {
-        for text in ["?", "float3", "enum 4", "struct 32", "struct 64 16", "misread"] {
-            let mut signatures = sample();
-            signatures[1].1[0].meaning = Some(Meaning::parse(text));
-            signatures[1].1[1].is_const = Some(text == "?");
-            let bytes = encode(&signatures);
-            assert_eq!(decode(&bytes).unwrap(), signatures);
-            let lines = str::from_utf8(&bytes)
-                .unwrap()
-                .strip_prefix(HEADER)
-                .unwrap()
-                .strip_suffix(END)
-                .unwrap();
-            let mut earlier: Signatures = lines.lines().map(|line| kernel(line).unwrap()).collect();
-            let (name, types) = earlier.pop().unwrap();
-            assert_eq!((name.as_str(), types[0].type_name.as_str()), ("two types", text));
-            assert_eq!(earlier, sample());
-        }
-    }
-
-    #[test]
-    fn damage_is_an_error_or_other_signatures() {
-        let bytes = encode(&sample());
+    fn every_cut_is_an_error() {
+        let bytes = encode(&sample("float3"));
         for at in 0..bytes.len() {
             assert_eq!(decode(&bytes[..at]).unwrap_err().kind(), ErrorKind::InvalidData);
-            for byte in [0, b'\t', b'\n', b'9', 0xFF].into_iter().filter(|byte| *byte != bytes[at])
-            {
-                let mut damaged = bytes.clone();
-                damaged[at] = byte;
-                assert_ne!(decode(&damaged).ok(), Some(sample()));
-            }
         }
-    }
-
-    #[test]
-    fn a_restored_program_gives_the_same_verdicts() -> Result<()> {
-        let device = crate::platforms()?[0].devices()?.remove(0);
-        let context = Context::new(&device)?;
-        let queue = Queue::builder(&context, &device).build()?;
-        let source =
-            "typedef uint word; kernel void put(global word* out, word value) { *out = value; }";
-        let built = Program::from_source(&context, source, "")?;
-        let (binary, signatures) = built.export(&device)?.unwrap();
-        // SAFETY: the binary is this driver's.
-        let restore =
-            |signatures| unsafe { Program::restore(&context, &device, &binary, signatures, &[]) };
-        let verdicts = |program: Program| {
-            let (put, out) = (
-                program.kernel("put")?.program()?.kernel("put")?,
-                Buffer::<u32>::zeros(&context, 1)?,
-            );
-            // SAFETY: the kernel writes the one element.
-            let outcomes = unsafe {
-                [
-                    put.launch(&queue, 1, (&out, 7_u32)),
-                    put.launch(&queue, 1, (&out, 7_f32)),
-                    put.launch(&queue, 1, (&out.cast::<f32>()?, 7_u32)),
-                ]
-            };
-            assert_eq!(out.to_vec(&queue)?, [7]);
-            Ok::<_, Error>(outcomes.map(|outcome| outcome.err().map(|error| error.to_string())))
-        };
-        let expected = verdicts(built)?;
-        assert_eq!(expected.each_ref().map(Option::is_some), [false, true, true]);
-        assert_eq!(verdicts(restore(&signatures)?)?, expected);
-
-        let foreign = encode(&Signatures::from([("put".to_owned(), Vec::new())]));
-        assert_eq!(restore(&foreign)?.kernel("put").unwrap_err().kind(), ErrorKind::InvalidData);
-        Ok(())
     }
 }

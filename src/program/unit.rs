@@ -3,18 +3,18 @@
 use super::options::Options;
 use super::outside::{self, OptionVariables};
 use super::reading::Reading;
-use crate::{Device, Error, Program, Result};
+use crate::{Context, Device, Error, Program, Result};
 use std::sync::{Arc, OnceLock};
 
 /// One run of the compiler.
 pub(crate) struct Unit {
-    pub(crate) source: String,
+    pub(crate) source: Arc<str>,
     pub(crate) options: Options,
-    /// The names that include them, in order, and their texts.
+    /// The name and the text of each header from memory, sorted by name.
     pub(crate) headers: Vec<(String, String)>,
-    /// As they were when it was made.
+    /// The option variables, as they were when the unit was made.
     pub(crate) variables: OptionVariables,
-    /// The quick test's answer.
+    /// False only if it surely reads none.
     pub(crate) may_read_files: bool,
     /// What the driver made of it, if it was compiled ahead of the program.
     pub(crate) compiled: OnceLock<Program>,
@@ -26,29 +26,42 @@ pub(crate) type Units = [Arc<Unit>];
 
 impl Unit {
     pub(crate) fn new(
-        source: String,
+        source: &str,
         options: &str,
         headers: Vec<(String, String)>,
     ) -> Result<Arc<Self>> {
-        refuse_nul("the source", &source)?;
+        refuse_nul("the source", source)?;
         let options = Options::parse(options)?;
-        let may_read_files = outside::may_include(&source)
+        let may_read_files = outside::may_include(source)
             || options.parsed.words.iter().any(|word| outside::names_a_file(word));
-        let (variables, (compiled, reading)) = (outside::option_variables(), Default::default());
         Ok(Arc::new(Self {
-            source,
+            source: source.into(),
             options,
             headers,
-            variables,
+            variables: outside::option_variables(),
             may_read_files,
-            compiled,
-            reading,
+            compiled: OnceLock::new(),
+            reading: OnceLock::new(),
         }))
+    }
+
+    /// A copy that has been neither read nor compiled. It shares the text of `like`, if that is the same.
+    #[cfg(feature = "environment")]
+    pub(crate) fn fresh_copy(&self, like: Option<&Self>) -> Arc<Self> {
+        Arc::new(Self {
+            source: like.filter(|it| it.source == self.source).unwrap_or(self).source.clone(),
+            options: self.options.clone(),
+            headers: self.headers.clone(),
+            variables: self.variables.clone(),
+            may_read_files: self.may_read_files,
+            compiled: OnceLock::new(),
+            reading: OnceLock::new(),
+        })
     }
 
     /// A source string with its options, as the only unit of a program.
     pub(crate) fn alone(source: &str, options: &str) -> Result<[Arc<Self>; 1]> {
-        Ok([Self::new(source.to_owned(), options, Vec::new())?])
+        Ok([Self::new(source, options, Vec::new())?])
     }
 
     pub(crate) fn given_options(&self) -> &str {
@@ -59,27 +72,18 @@ impl Unit {
         self.compiled.get().is_some()
     }
 
-    /// The quick test's answer.
+    /// Whether the source, the options or a variable has `__TIME__` or its like anywhere.
     pub(crate) fn names_the_clock(&self) -> bool {
-        let variables = self.variables.iter().map(|(_, value)| value);
-        [&self.source, &self.options.given]
+        let variables = self.variables.iter().map(|(_, value)| value.as_str());
+        [&*self.source, &self.options.given]
             .into_iter()
             .chain(variables)
-            .any(|text| outside::names_the_clock(text))
+            .any(outside::names_the_clock)
     }
 
-    /// What the preprocessor finds. The first call reads the files, so a unit that may include any
-    /// is read before it is compiled.
-    pub(crate) fn reading(&self, devices: &[Device]) -> &Reading {
-        self.reading.get_or_init(|| Reading::new(self, devices))
-    }
-
-    /// Its reading, unless files and the clock surely play no part.
-    pub(crate) fn outside_reading(&self, devices: &[Device]) -> Option<&Reading> {
-        let may_paste =
-            || outside::may_paste(&self.source) || outside::may_paste(&self.options.given);
-        (self.may_read_files || self.names_the_clock() || may_paste())
-            .then(|| self.reading(devices))
+    /// What our preprocessor finds. The first call reads the files, so a build makes it beforehand.
+    pub(crate) fn reading(&self, context: &Context, devices: &[Device]) -> &Reading {
+        self.reading.get_or_init(|| Reading::new(self, context, devices))
     }
 }
 

@@ -3,15 +3,25 @@
 //! `table` lists the faults. A driver's set of them follows from its name and release, and then from
 //! `CL_INFO_QUIRKS`. Code asks for a fault, never for a driver's name.
 
+#[cfg(feature = "environment")]
+pub(crate) mod cache;
 mod calls;
+#[cfg(feature = "compute")]
+pub(crate) mod compiler;
 mod drivers;
 pub(crate) mod exit;
+#[cfg(feature = "environment")]
+mod intel_config;
 #[cfg(test)]
 mod manual;
+#[cfg(feature = "compute")]
+pub(crate) mod packed;
 mod rows;
 mod set;
 mod switches;
 mod table;
+#[cfg(feature = "environment")]
+pub(crate) mod variables;
 
 pub(crate) use calls::driver_settings;
 pub(crate) use drivers::Identity;

@@ -148,9 +148,6 @@ quirks! {
     ArgumentInfoBreaksEmptyKernels [NVIDIA]
         "Asked to describe a kernel that has no parameters, the compiler emits bad PTX"
         => "The program is built again without descriptions";
-    LinkerExitsOnDuplicateNames [OCLGRIND]
-        "Linking two definitions of one name ends the process"
-        => "The link is refused";
     LinkerWantsOneSpirvVersion [RUSTICL]
         "Parts of one program get different SPIR-V versions, and then do not link"
         => "They are compiled again with a function that brings all to one version";
@@ -174,12 +171,15 @@ quirks! {
         => "Image arrays are refused";
     BinaryTakesAnotherCompile [POCL]
         "Giving a program's binary compiles every kernel again"
-        => "The cache stores late. `CL_INFO_CACHE_FLUSH_ON_DROP=0` keeps that from holding up the exit";
+        => "The cache stores at `flush`. At its drop it stores only small programs whose kernels have all been launched";
+    CreatingKernelCompilesIt [RUSTICL]
+        "A kernel is compiled when it is created, which can take seconds, or crash on an unused one"
+        => "The cache creates no kernel, and stores the signatures of those that the user created";
     ProcessesShareUnpackedBinaries [POCL]
         "With `POCL_KERNEL_CACHE=0`, processes that load one binary delete each other's files"
         => "The cache builds from source";
     ConfigVariablesChangeTheBuild [INTEL]
-        "`CL_CONFIG_*` and other variables change what the compiler makes"
+        "`CL_CONFIG_*` and other variables, and the file `cl.cfg`, change what the compiler makes"
         => "They are part of the cache's key";
     PoclVariablesChangeTheBuild [POCL]
         "Many `POCL_*` variables change what the compiler makes"

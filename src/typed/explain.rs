@@ -1,6 +1,7 @@
 //! Saying how a driver's view of a file differs from the macro's.
 
 use super::module::{Embedded, Signature};
+use crate::program::stack;
 use crate::{Context, Error, ErrorKind, Kernel, Result};
 use cl_source::{Definition, Disk, Options, Reader, Source};
 
@@ -106,6 +107,10 @@ impl Build<'_> {
 
     /// The file as it is with these options and this device's extensions.
     fn reread(&self) -> Source {
+        stack::for_reader(|| self.read_with_extensions())
+    }
+
+    fn read_with_extensions(&self) -> Source {
         let text = &self.file.text.as_bytes()[..self.file.guard_start];
         let mut reader = Reader::new(self.parsed);
         let guessed = reader.read(None, text, &mut Disk);

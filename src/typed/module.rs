@@ -4,7 +4,7 @@ use super::bodies::Holder;
 use super::explain;
 use crate::environment::ProgramCache;
 use crate::kernel::names::RENAMED;
-use crate::quirks::Quirk;
+use crate::quirks::packed::misreads_packed_structs;
 use crate::{Context, Environment, Error, ErrorKind, Kernel, Program, Result};
 use cl_source::Options;
 use sealed::Build;
@@ -152,7 +152,7 @@ impl Module {
 impl Signature {
     fn refusal(&self, context: &Context) -> Option<Error> {
         let (name, ty) = self.parameters.get(self.packed?)?;
-        context.driver().has(Quirk::PackedStructByValueIsMisread).then(|| {
+        misreads_packed_structs(context.driver()).then(|| {
             Error::unsupported(format!(
                 "kernel `{}`: this driver misreads the packed struct `{ty}` when it is passed by \
                  value, as `{name}` is: pass it in a buffer",

@@ -127,7 +127,6 @@ fn a_failed_compile_or_link_is_a_build_error() {
     fails(value(&rig, calls.link(one())), ErrorKind::Build, "");
 }
 
-/// Oclgrind's linker ends the process.
 #[test]
 fn a_name_that_two_units_define_is_a_build_error() -> Outcome {
     let rig = Rig::new();
@@ -140,16 +139,15 @@ fn a_name_that_two_units_define_is_a_build_error() -> Outcome {
         value(&rig, main.link(other))
     };
     assert_eq!(twice("static int one(void) { return 1; }")?, 1);
-    for (text, name) in
-        [("int one(void) { return 1; }", "one"), ("constant int table[] = {1};", "table")]
-    {
+    if rig.device.platform_info().name()? == "Oclgrind" {
+        skip("two definitions of a name, on which Oclgrind's linker ends the process");
+        return Ok(());
+    }
+    for text in ["int one(void) { return 1; }", "constant int table[] = {1};"] {
         match twice(text) {
             // It takes the first.
             Ok(1) if rig.device.platform_info().name()? == "rusticl" => {}
-            outcome => {
-                let is_ours = rig.device.platform_info().name()? == "Oclgrind";
-                fails(outcome, ErrorKind::Build, if is_ours { name } else { "did not" });
-            }
+            outcome => fails(outcome, ErrorKind::Build, "did not"),
         }
     }
     Ok(())

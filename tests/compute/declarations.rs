@@ -2,8 +2,10 @@
 
 use crate::*;
 use bytemuck::{Pod, Zeroable};
-use cl_info::Local;
 use cl_info::kernel::Arg;
+use cl_info::memory::ImageDesc;
+use cl_info::spec::{ChannelOrder, ChannelType, ImageFormat};
+use cl_info::{Image, Local};
 
 /// It has 20 bytes, and `BODY` 32.
 #[repr(C)]
@@ -239,6 +241,92 @@ fn a_packed_struct_by_value_is_read_rightly_or_refused() -> Outcome {
         } else {
             outcome?;
             assert_eq!(x.to_vec(&rig.queue)?, [9], "{name}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn an_element_must_line_up_with_a_vectors_stride() -> Outcome {
+    #[repr(C)]
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct Vec3(f32, f32, f32);
+    #[repr(C)]
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    struct Vec4(f32, f32, f32, f32);
+
+    let rig = Rig::new();
+    let arguments: &[(&str, &dyn Arg)] = &[
+        ("floats", &buffer::<f32>(&rig)),
+        ("twos", &buffer::<[f32; 2]>(&rig)),
+        ("fours", &buffer::<[f32; 4]>(&rig)),
+        ("fives", &buffer::<[f32; 5]>(&rig)),
+        ("int_fives", &buffer::<[i32; 5]>(&rig)),
+        ("vec3s", &buffer::<Vec3>(&rig)),
+        ("vec4s", &buffer::<Vec4>(&rig)),
+        ("rows_of_3", &buffer::<[[f32; 3]; 4]>(&rig)),
+        ("rows_of_4", &buffer::<[[f32; 4]; 3]>(&rig)),
+        ("vec3_rows", &buffer::<[Vec3; 4]>(&rig)),
+        ("local_vec3s", &Local::<Vec3>::new(4)),
+        ("local_vec4s", &Local::<Vec4>::new(4)),
+    ];
+    let source = "typedef float3 plain;\n#if 1\ntypedef float3 point;\n#endif\nenum mode { A };";
+    let of_16_bytes = "floats fours vec4s rows_of_4";
+    let parameters = [
+        ("global float*", "floats twos fours fives vec3s vec4s rows_of_3 rows_of_4 vec3_rows"),
+        ("global float2*", "floats twos fours vec4s rows_of_4"),
+        ("global float3*", of_16_bytes),
+        ("constant float4*", of_16_bytes),
+        ("global plain*", of_16_bytes),
+        ("global point*", of_16_bytes),
+        ("local float3*", "local_vec4s"),
+        ("local point*", "local_vec4s"),
+        ("global enum mode*", "floats twos fours fives int_fives rows_of_3 rows_of_4"),
+    ];
+    check(&rig, (source, ""), arguments, &parameters);
+
+    let kernel = rig.kernel("kernel void k(global float3* p) {}", "k");
+    let why = "a `float3` takes 16 bytes, and the Rust element 12";
+    refused(rig.run(&kernel, 1, (&buffer::<Vec3>(&rig),)), why);
+    #[cfg(feature = "svm")]
+    match cl_info::Svm::<Vec3>::zeros(&rig.queue, cl_info::svm::Kind::Coarse, 4) {
+        Err(error) if error.is_unsupported() => skip("the device has no shared virtual memory"),
+        shared => refused(rig.run(&kernel, 1, (&shared?,)), why),
+    }
+    Ok(())
+}
+
+#[test]
+fn an_images_format_must_suit_the_functions_that_get_it() -> Outcome {
+    let rig = Rig::new();
+    let source = "
+        #define AT (int2)(0)
+        float4 inner(int unused, read_only image2d_t from) { return read_imagef(from, AT); }
+        float4 outer(read_only image2d_t from) { return inner(get_image_width(from), from); }
+        kernel void floats(read_only image2d_t a, global float4* x) { *x = outer(a); }
+        kernel void integers(read_only image2d_t a, global uint4* x) { *x = read_imageui(a, AT); }
+        kernel void writes(write_only image2d_t a, global float4* x) { write_imagef(a, AT, *x); }
+        kernel void either(read_only image2d_t a, global float4* x) {
+            *x = x->x > 0 ? outer(a) : convert_float4(read_imageui(a, AT));
+        }";
+    let program = Program::from_source(&rig.context, source, "")?;
+    let out = buffer::<[f32; 4]>(&rig);
+    for (name, expected) in [
+        ("floats", [true, true, false]),
+        ("integers", [false, false, true]),
+        ("writes", [true, true, false]),
+        ("either", [true; 3]),
+    ] {
+        let kernel = program.kernel(name)?;
+        let channels = [ChannelType::FLOAT, ChannelType::UNORM_INT8, ChannelType::UNSIGNED_INT8];
+        for (channel_type, fits) in channels.into_iter().zip(expected) {
+            let format = ImageFormat { order: ChannelOrder::RGBA, channel_type };
+            let image = Image::zeros(&rig.context, ImageDesc::new_2d(format, 1, 1))?;
+            // An empty grid runs nothing, so `either` never takes the wrong branch.
+            match rig.run(&kernel, 0, (&image, &*out)) {
+                outcome if fits => outcome?,
+                outcome => refused(outcome, "takes the pixels of `a` for"),
+            }
         }
     }
     Ok(())

@@ -1,5 +1,7 @@
 #[path = "builder.rs"]
 mod builder;
+#[path = "startup_code.rs"]
+mod startup_code;
 
 use crate::*;
 
@@ -110,6 +112,7 @@ fn spirv_runs_or_is_unsupported() -> Outcome {
         return puts(&rig, &load(&put_module())?);
     }
     fails(load(&put_module()), ErrorKind::Unsupported, "SPIR-V");
+    skip("the device takes no SPIR-V");
     Ok(())
 }
 
@@ -214,12 +217,47 @@ fn an_option_with_a_separate_value_is_the_compilers_to_judge() -> Outcome {
     Ok(())
 }
 
-/// Oclgrind builds it, and then denies that the kernel exists.
 #[test]
 fn a_call_to_an_undefined_function_is_a_build_error() {
     let rig = Rig::new();
+    if rig.device.platform_info().name().unwrap() == "Oclgrind" {
+        return skip("Oclgrind builds such a kernel, and then denies that it exists");
+    }
     let source = "int absent(int x); kernel void k(global int* x) { *x = absent(*x); }";
     let made = Program::from_source(&rig.context, source, "").and_then(|it| it.kernel("k"));
-    let is_oclgrind = rig.device.platform_info().name().unwrap() == "Oclgrind";
-    fails(made, ErrorKind::Build, if is_oclgrind { "declared and not defined" } else { "absent" });
+    fails(made, ErrorKind::Build, "absent");
+}
+
+#[test]
+fn deeply_nested_source_does_not_overflow_the_callers_stack() -> Outcome {
+    let rig = Rig::new();
+    let branches =
+        String::from_iter((100..700).map(|n| format!("if (value == {n}) *out = {}; else ", 3 * n)));
+    let chain =
+        format!("kernel void put(global uint* out, uint value) {{ {branches} *out = value; }}");
+    // A short text, whose macros give 4,096 operators.
+    let operators = "#define A(x) x x x x x x x x\n#define MANY A(A(A(A(~))))
+        kernel void put(global uint* out, uint value) { *out = MANY value; }";
+    let brackets = format!("enum {{ DEEP = {}1{} }}; {PUT}", "(".repeat(120), ")".repeat(120));
+    for source in [&chain, operators, &brackets] {
+        let (context, device) = (&rig.context, &rig.device);
+        let make = || {
+            let built = Program::from_source(context, source, "")?;
+            let compiled = Program::builder().source(source).compile(context)?;
+            Program::builder().link_compiled(&compiled).build(context)?;
+            // SAFETY: the binary is this driver's.
+            let loaded =
+                unsafe { Program::from_binary(context, device, &built.binary(device)?, "") }?;
+            loaded.kernel("put").and(built.kernel("put"))?.program()
+        };
+        let small = std::thread::Builder::new().stack_size(256 << 10);
+        let program = std::thread::scope(|scope| small.spawn_scoped(scope, make).unwrap().join());
+        let program = program.unwrap()?;
+        if source == chain && rig.device.platform_info().name()? == "rusticl" {
+            skip("running the chain, since llvmpipe ignores conditions more than 80 deep");
+        } else {
+            puts(&rig, &program)?;
+        }
+    }
+    Ok(())
 }

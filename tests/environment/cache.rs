@@ -195,7 +195,7 @@ fn what_other_users_could_have_written_is_not_loaded() {
     refused("other users can write").unwrap();
     match std::os::unix::fs::chown(&file, Some(54321), None) {
         Ok(()) => refused("another user owns").unwrap(),
-        Err(error) => assert_ne!(error.kind(), std::io::ErrorKind::NotFound),
+        Err(error) => skip(format!("a file of another user's, since chown fails: {error}")),
     }
     fs::rename(&file, dir.path().join("moved")).unwrap();
     symlink(dir.path().join("moved"), &file).unwrap();
@@ -277,4 +277,74 @@ fn a_drop_that_does_not_flush_waits_for_no_binary() {
     run_add(&env, 1);
     env.cache().flush().unwrap();
     assert_eq!(files(dir.path(), "bin").len(), 1);
+}
+
+#[test]
+fn a_drop_compiles_no_kernel_that_was_never_launched() {
+    // PoCL 3.1 aborts when it compiles this.
+    let tangled = "kernel void tangled(global int* x) {
+        local int shared[2];
+        if (x[0]) goto inside;
+        again: barrier(CLK_LOCAL_MEM_FENCE); x[1]++;
+        inside: shared[0] = x[2];
+        if (x[3]--) goto again;
+        x[0] = shared[0];
+    }";
+    let dir = tempdir().unwrap();
+    let env = on_disk(dir.path());
+    assert_eq!(step_of(&env, &env.program(&format!("{ADD}{tangled}"), "-DSTEP=1").unwrap()), 1);
+    run_add(&env, 2);
+    let stored = if is_pocl(env.device()) { 1 } else { 2 };
+    drop(env);
+    assert_eq!(files(dir.path(), "bin").len(), stored);
+    let later = on_disk(dir.path());
+    run_add(&later, 2);
+    assert_eq!(counts(&later), [0, 1, 0, 0]);
+}
+
+#[test]
+fn storing_creates_no_kernel_that_would_crash_rusticl() {
+    if device().platform_info().name().unwrap() != "rusticl" {
+        return skip("only rusticl builds a recursive kernel, and crashes when it is created");
+    }
+    let recursive = "int f(int n) { return n < 2 ? 1 : f(n - 1) + f(n - 2); }
+        kernel void unused(global int* x) { *x = f(*x); }";
+    let dir = tempdir().unwrap();
+    for loaded in [0, 1] {
+        let env = on_disk(dir.path());
+        let program = env.program(&format!("{ADD}{recursive}"), "-DSTEP=1").unwrap();
+        assert_eq!((step_of(&env, &program), env.cache().stats().loaded), (1, loaded));
+    }
+}
+
+#[test]
+fn a_kernel_that_was_not_created_before_the_store_is_checked_on_a_hit() {
+    let dir = tempdir().unwrap();
+    let source = "typedef struct { float3 at; } body;
+        kernel void take(global body* all, read_only image2d_t image, global float4* out) {
+            *out = read_imagef(image, (int2)(0));
+        }";
+    let first = on_disk(dir.path());
+    first.program(source, "").unwrap();
+    first.cache().flush().unwrap();
+    let env = on_disk(dir.path());
+    let mut take = env.program(source, "").unwrap().kernel("take").unwrap();
+    assert_eq!(counts(&env), [0, 1, 0, 0]);
+    fails(
+        take.set_arg("all", env.buffer(&[Narrow(0)]).unwrap()),
+        ErrorKind::InvalidArgument,
+        "16 bytes",
+    );
+    fails(take.set_arg("image", integer_image(&env)), ErrorKind::InvalidArgument, "for floats");
+}
+
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Narrow(pub u32);
+
+pub fn integer_image(env: &Environment) -> cl_info::Image {
+    use cl_info::spec::{ChannelOrder, ChannelType, ImageFormat};
+    let format =
+        ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::UNSIGNED_INT8 };
+    cl_info::Image::zeros(env.context(), cl_info::memory::ImageDesc::new_2d(format, 1, 1)).unwrap()
 }

@@ -36,7 +36,7 @@ fn a_program_is_keyed_by_its_files_contents() {
         assert_eq!(step_of(&env, &env.program(&source, "").unwrap()), step);
     }
     assert_eq!(counts(&env), [2, 0, 4, 0]);
-    drop(env);
+    env.cache().flush().unwrap();
     for step in [3, 5, 5] {
         define_step(&header, step);
         assert_eq!(fresh(dir.path(), &Program::builder().source(&source)), (step, true));
@@ -182,21 +182,6 @@ fn verdicts_on_followed_types_are_the_same_from_disk_and_from_an_export() {
 }
 
 #[test]
-fn an_entry_stored_without_types_gives_the_same_verdicts() {
-    let (first, later, source) = (in_memory(), in_memory(), format!("{TYPES}{TAKE}"));
-    let expected = verdicts(&first, &source, "");
-    let old = cache::resealed(&first.cache().export().unwrap(), |bytes| {
-        let line = bytes.windows(11).rposition(|it| it == b"take types\t").unwrap();
-        bytes.splice(line.., *b"end of signatures\n");
-        let payload = bytes.len() as u64 - 60;
-        bytes[52..60].copy_from_slice(&payload.to_le_bytes());
-    });
-    // SAFETY: the binary is this test's own.
-    unsafe { later.cache().import(&old) }.unwrap();
-    assert_eq!((verdicts(&later, &source, ""), counts(&later)), (expected, [0, 1, 0, 0]));
-}
-
-#[test]
 fn programs_with_the_same_headers_and_with_others_are_each_found_and_exported() {
     let dir = tempdir().unwrap();
     let sources = ["a", "a", "a", "a", "b", "a"].map(|name| dir.path().join(format!("{name}.h")));
@@ -209,7 +194,9 @@ fn programs_with_the_same_headers_and_with_others_are_each_found_and_exported() 
     };
     define_step(&sources[0], 1);
     define_step(&sources[4], 2);
-    assert_eq!(steps(&on_disk(dir.path())), [1, 1, 1, 1, 2, 1]);
+    let first = on_disk(dir.path());
+    assert_eq!(steps(&first), [1, 1, 1, 1, 2, 1]);
+    first.cache().flush().unwrap();
 
     let (env, elsewhere) = (on_disk(dir.path()), in_memory());
     assert_eq!((steps(&env), counts(&env)), (vec![1, 1, 1, 1, 2, 1], [0, 6, 0, 0]));
@@ -218,4 +205,65 @@ fn programs_with_the_same_headers_and_with_others_are_each_found_and_exported() 
     assert_eq!((steps(&elsewhere), counts(&elsewhere)), (vec![1, 1, 1, 1, 2, 1], [0, 6, 0, 0]));
     define_step(&sources[0], 3);
     assert_eq!(steps(&env), [3, 3, 3, 3, 2, 3]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_header_is_not_taken_for_a_copy() {
+    let dir = tempdir().unwrap();
+    let (first, second) = (dir.path().join("first.h"), dir.path().join("second.h"));
+    let text = "#pragma once\n*x += 1;\n";
+    fs::write(&first, text).unwrap();
+    let source = "kernel void add(global int* x) {\n#include \"first.h\"\n#include \"second.h\"\n}";
+    let builder = Program::builder().source(source).options(format!("-I{}", dir.path().display()));
+    for (kind, expected) in
+        [("copy", (2, false)), ("soft", (1, false)), ("hard", (1, true)), ("copy", (2, true))]
+    {
+        match kind {
+            "copy" => fs::write(&second, text),
+            "soft" => std::os::unix::fs::symlink(&first, &second),
+            _ => fs::hard_link(&first, &second),
+        }
+        .unwrap();
+        assert_eq!(fresh(dir.path(), &builder), expected, "{kind}");
+        fs::remove_file(&second).unwrap();
+    }
+}
+
+#[test]
+fn a_header_behind_a_macro_of_the_drivers_is_never_stale() {
+    let dir = tempdir().unwrap();
+    let behind = |name: &str| {
+        let source =
+            format!("#ifdef {name}\n#include \"step.h\"\n#else\n#define STEP 9\n#endif\n{ADD}");
+        Program::builder().source(source).options(format!("-I{}", dir.path().display()))
+    };
+    let env = in_memory();
+    for step in [1, 2] {
+        define_step(&dir.path().join("step.h"), step);
+        // PoCL's own headers define this one.
+        let built = step_of(&env, &behind("INTTYPE").build(env.context()).unwrap());
+        assert_eq!(fresh(dir.path(), &behind("INTTYPE")).0, built);
+        assert!(built == step || !device::driver_is(&["pocl"]));
+        assert_eq!(fresh(dir.path(), &behind("WITH_EXTRAS")), (9, step == 2));
+    }
+}
+
+#[test]
+fn a_header_that_keeps_its_size_and_date_is_read_again() {
+    let dir = tempdir().unwrap();
+    let (env, header) = (in_memory(), dir.path().join("step.h"));
+    for step in [1, 2] {
+        define_step(&header, step);
+        fs::File::options()
+            .write(true)
+            .open(&header)
+            .unwrap()
+            .set_modified(std::time::UNIX_EPOCH)
+            .unwrap();
+        assert_eq!(
+            step_of(&env, &env.program_from(&including("step.h", &[dir.path()])).unwrap()),
+            step
+        );
+    }
 }

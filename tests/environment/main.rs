@@ -3,7 +3,12 @@
 mod cache;
 #[cfg(feature = "profile")]
 mod choices;
+#[path = "../support/device.rs"]
+mod device;
 mod includes;
+mod logging;
+mod memory;
+mod old_exports;
 #[cfg(all(target_os = "linux", target_pointer_width = "64"))]
 mod processes;
 mod profiling;
@@ -12,6 +17,8 @@ mod ranking;
 #[cfg(target_os = "linux")]
 mod refusals;
 mod setup;
+#[path = "../support/skip.rs"]
+mod skip;
 mod staleness;
 mod tensors;
 #[cfg(target_os = "linux")]
@@ -20,25 +27,13 @@ mod unsound;
 
 use cl_info::environment::{CacheSettings, Environment};
 use cl_info::{Device, Error, ErrorKind, Program, Result};
+use device::device;
+use skip::skip;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 /// Adds `STEP` to each element.
 const ADD: &str = "kernel void add(global int* x) { x[get_global_id(0)] += STEP; }";
-
-fn device() -> Device {
-    static TURN: Mutex<()> = Mutex::new(());
-    thread_local! {
-        static HELD: MutexGuard<'static, ()> = TURN.lock().unwrap_or_else(PoisonError::into_inner);
-    }
-    let device = cl_info::platforms().unwrap()[0].devices().unwrap().remove(0);
-    // It cannot be called from two threads at once, so each test has it until its thread ends.
-    if is_oclgrind(&device) {
-        HELD.with(|_| ());
-    }
-    device
-}
 
 fn is_oclgrind(device: &Device) -> bool {
     device.platform_info().name().unwrap() == "Oclgrind"
@@ -103,7 +98,7 @@ fn role() -> Option<String> {
 /// A command that runs the test `name` in a new process, in `role`.
 fn rerun(name: &str, role: &str) -> Command {
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(["--exact", name]).env("CL_INFO_TEST_ROLE", role).env_remove("CL_INFO_DEVICE");
+    command.args(["--exact", name]).env("CL_INFO_TEST_ROLE", role);
     command.stdout(std::process::Stdio::piped()).stderr(std::process::Stdio::piped());
     command
 }
@@ -112,6 +107,7 @@ fn rerun(name: &str, role: &str) -> Command {
 fn passed(output: std::io::Result<std::process::Output>) {
     let output = output.unwrap();
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+    skip::pass_on(&printed);
     assert!(
         output.status.success() && printed.contains("1 passed"),
         "{}: {printed}",

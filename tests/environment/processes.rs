@@ -6,13 +6,7 @@ use std::fs;
 use std::os::unix::process::ExitStatusExt;
 use tempfile::tempdir;
 
-const SIGXFSZ: i32 = 25;
 const ROOM: u64 = 100;
-
-unsafe extern "C" {
-    fn setrlimit(resource: i32, limits: &[u64; 2]) -> i32;
-    fn signal(number: i32, handler: usize) -> usize;
-}
 
 fn shared_dir() -> PathBuf {
     std::env::var_os("CL_INFO_CACHE_DIR").unwrap().into()
@@ -29,11 +23,12 @@ fn write_without_room(fatal: bool) -> Result<()> {
     env.cache().export().unwrap();
     fs::remove_file(&link).unwrap();
     std::os::unix::fs::symlink(shared_dir(), &link).unwrap();
-    let (file_size, core_size, default, ignore) = (1, 4, 0, 1);
-    // SAFETY: these are Linux's numbers, and neither handler is a function.
+    let limit = |bytes| libc::rlimit { rlim_cur: bytes, rlim_max: bytes };
+    // SAFETY: the limits are valid for the calls, and neither handler is a function.
     unsafe {
-        signal(SIGXFSZ, if fatal { default } else { ignore });
-        assert_eq!([setrlimit(core_size, &[0; 2]), setrlimit(file_size, &[ROOM; 2])], [0; 2]);
+        libc::signal(libc::SIGXFSZ, if fatal { libc::SIG_DFL } else { libc::SIG_IGN });
+        assert_eq!(libc::setrlimit(libc::RLIMIT_CORE, &limit(0)), 0);
+        assert_eq!(libc::setrlimit(libc::RLIMIT_FSIZE, &limit(ROOM)), 0);
     }
     env.cache().flush()
 }
@@ -61,7 +56,7 @@ fn eight_processes_share_a_folder_and_one_dies_in_mid_write() {
     let (dying, others) = (start("dies"), ["works"; 7].map(start));
     others.into_iter().for_each(|child| passed(child.wait_with_output()));
     let died = dying.wait_with_output().unwrap();
-    assert_eq!(died.status.signal(), Some(SIGXFSZ), "{died:?}");
+    assert_eq!(died.status.signal(), Some(libc::SIGXFSZ), "{died:?}");
 
     let partial =
         files(dir.path(), "tmp").into_iter().map(|path| fs::metadata(path).unwrap().len());
@@ -136,7 +131,7 @@ fn each_device_of_a_context_stores_and_loads() -> Result<()> {
         passed(command.env("POCL_DEVICES", "pthread pthread").output());
         return Ok(());
     }
-    let devices = cl_info::platforms()?[0].devices()?;
+    let devices = device().platform()?.devices()?;
     assert!(devices.len() == 2 || !is_pocl(&devices[0]));
     let context = cl_info::Context::with_properties(&devices, Default::default())?;
     for (index, device) in devices.iter().enumerate() {

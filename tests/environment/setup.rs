@@ -32,22 +32,27 @@ fn a_failure_says_why_each_device_was_rejected() {
 
 #[test]
 fn the_variable_narrows_the_devices_unless_one_is_given() {
+    // A child's own variable may pick nothing, so it is told which device is under test.
+    let role = role();
+    let place = std::env::var("CL_INFO_TEST_PLACE").unwrap_or_else(|_| device::place());
+    let device = || place.parse::<cl_info::Selector>().unwrap().devices().unwrap().remove(0);
     let name = device().name().unwrap().to_owned();
-    match role().as_deref() {
-        Some("0:0") => {
+    match role.as_deref() {
+        Some(selector) if selector == place => {
             assert_eq!(builder().build().unwrap().device(), &device());
             let lacking = builder().require_extension("cl_none_such").build();
-            fails(lacking, ErrorKind::NoDevice, &format!("0:0 {name}: it lacks cl_none_such"));
+            fails(lacking, ErrorKind::NoDevice, &format!("{place} {name}: it lacks cl_none_such"));
         }
         Some(" ") => drop(run_add(&builder().build().unwrap(), 1)),
         Some(_) => {
-            let why = format!("0:0 {name}: CL_INFO_DEVICE=9:9 does not pick it");
+            let why = format!("{place} {name}: CL_INFO_DEVICE=9:9 does not pick it");
             fails(builder().build(), ErrorKind::NoDevice, &why);
             builder().device(&device()).build().unwrap();
         }
-        None => ["0:0", " ", "9:9"].into_iter().for_each(|selector| {
+        None => [place.as_str(), " ", "9:9"].into_iter().for_each(|selector| {
             let test = "setup::the_variable_narrows_the_devices_unless_one_is_given";
-            passed(rerun(test, selector).env("CL_INFO_DEVICE", selector).output());
+            let variables = [("CL_INFO_DEVICE", selector), ("CL_INFO_TEST_PLACE", &place)];
+            passed(rerun(test, selector).envs(variables).output());
         }),
     }
 }

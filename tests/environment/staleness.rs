@@ -158,3 +158,49 @@ fn a_header_on_a_variables_path_is_followed() {
         "works",
     );
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_edit_of_intels_configuration_file_is_followed() {
+    let source = format!(
+        "#ifdef __FAST_RELAXED_MATH__\n#define STEP 2\n#else\n#define STEP 1\n#endif\n{ADD}"
+    );
+    if played(&source) {
+        return;
+    }
+    if device().platform_info().name().unwrap() != "Intel(R) OpenCL" {
+        return skip("only Intel's runtime has cl.cfg");
+    }
+    let maps = fs::read_to_string("/proc/self/maps").unwrap();
+    let line = maps.lines().find(|line| line.contains("/libintelocl.so")).unwrap();
+    let library = Path::new(&line[line.find('/').unwrap()..]);
+    let installed = library.parent().unwrap();
+
+    // A second installation, of links to the first but for the library and its configuration.
+    let dir = tempdir().unwrap();
+    let copy = dir.path().join("lib").join(installed.file_name().unwrap());
+    fs::create_dir_all(&copy).unwrap();
+    for (from, to) in [(installed, &*copy), (installed.parent().unwrap(), copy.parent().unwrap())] {
+        for entry in fs::read_dir(from).unwrap().map(|it| it.unwrap()) {
+            let (from, to) = (entry.path(), to.join(entry.file_name()));
+            if from == library || entry.file_name() == "cl.cfg" {
+                fs::copy(from, to).unwrap();
+            } else if !to.exists() {
+                std::os::unix::fs::symlink(from, to).unwrap();
+            }
+        }
+    }
+    let copied_library = copy.join(library.file_name().unwrap());
+    fs::write(dir.path().join("copy.icd"), copied_library.to_str().unwrap()).unwrap();
+    let vendors = format!("{}/", dir.path().display());
+    let variables = [("OCL_ICD_VENDORS", vendors.as_str()), ("CL_INFO_DEVICE", "")];
+
+    let shipped = fs::read_to_string(copy.join("cl.cfg")).unwrap();
+    let edited = shipped.replace("RELAXED_MATH = False", "RELAXED_MATH = True");
+    for (text, role) in
+        [(&shipped, "1 built"), (&edited, "2 built"), (&edited, "2 loaded"), (&shipped, "1 loaded")]
+    {
+        fs::write(copy.join("cl.cfg"), text).unwrap();
+        expect(dir.path(), &variables, role);
+    }
+}

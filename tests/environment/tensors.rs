@@ -98,7 +98,7 @@ fn an_image_sits_on_a_sub_buffer_where_that_is_claimed() {
     let image = Image::over_buffer(&memory, ImageDesc::new_2d(format, WIDTH, 2));
     if !env.choices().image_on_buffer().value {
         fails(image, ErrorKind::Unsupported, "image");
-        return;
+        return skip("the device has no 2D images over buffers");
     }
     let source = "kernel void pick(read_only image2d_t image, global float4* out) {
         *out = read_imagef(image, (int2)(5, 1));

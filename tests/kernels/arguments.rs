@@ -121,6 +121,7 @@ fn a_file_with_headers_is_a_cache_hit_and_keeps_its_tuning() -> Outcome {
         // SAFETY: as above.
         unsafe { timer.repeat("scale", 3, kernel, tuned.best, twice) }?;
         assert_eq!((timer.report()?.by_label()[0].runs, x.to_vec(timer.queue())?[63]), (3, 8));
+        env.cache().flush()?;
     }
     Ok(())
 }
@@ -177,6 +178,7 @@ fn a_buffers_access_is_checked_on_a_cache_hit_too() -> Outcome {
             saxpy(&output, &both).unwrap_err().contains("argument 1: the buffer is write-only")
         );
         assert_eq!(both.to_vec(queue)?, [22.0]);
+        env.cache().flush()?;
     }
     Ok(())
 }

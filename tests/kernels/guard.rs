@@ -47,7 +47,7 @@ fn each_difference_is_put_in_words() -> Outcome {
     assert!(unexplained.is_empty(), "{}", unexplained.join("\n"));
 
     // These build, so they come from the cache the next time.
-    drop(env);
+    env.cache().flush()?;
     let env = environment()?;
     for options in ["-DSWAP_PARAMETERS", "-DLEFT_OUT"] {
         assert_eq!(

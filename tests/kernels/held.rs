@@ -69,6 +69,7 @@ fn a_device_queue_is_an_argument() -> Outcome {
     let built = DeviceQueue::builder(env.context(), env.device()).build();
     if env.device().max_on_device_queues().unwrap_or(0) == 0 {
         assert!(built.unwrap_err().is_unsupported());
+        crate::skip::skip("the device has no device queues");
         return Ok(());
     }
     let out = env.buffer(&[1, 2])?;

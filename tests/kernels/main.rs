@@ -12,6 +12,8 @@ mod layouts;
 #[cfg(feature = "svm")]
 mod pointers;
 mod sharing;
+#[path = "../support/skip.rs"]
+mod skip;
 
 use cl_info::Environment;
 use cl_info::environment::CacheSettings;

@@ -15,6 +15,7 @@ fn a_kernel_follows_typed_pointers() -> Outcome {
     let leaves = match Svm::from_slice(queue, Kind::Coarse, &[1, 20, 300].map(leaf::new)) {
         Err(error) if !Kind::Coarse.is_supported_by(env.device()) => {
             assert!(error.is_unsupported(), "{error}");
+            crate::skip::skip("the device has no shared virtual memory");
             return Ok(());
         }
         made => made?,

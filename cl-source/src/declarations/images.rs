@@ -4,9 +4,9 @@
 //! calls get a parameter as a whole argument, and to follow those calls.
 
 use super::Parser;
-use crate::{Kind, Parameter, Pixels};
 use crate::expression::Stop;
 use crate::token::{DOUBT, GAP, Symbol, Token};
+use crate::{Kind, Parameter, Pixels};
 use std::collections::{HashMap, HashSet};
 
 /// One argument of a function.
@@ -152,8 +152,12 @@ impl Parser<'_> {
                 Some(false) => waiting.extend(self.images.passed_to.get(&argument)?.as_ref()?),
                 None => {
                     let pixels = match &**self.input.symbols.text(argument.function) {
-                        "read_imagef" | "write_imagef" | "read_imageh" | "write_imageh" => Pixels::Floats,
-                        "read_imagei" | "write_imagei" | "read_imageui" | "write_imageui" => Pixels::Integers,
+                        "read_imagef" | "write_imagef" | "read_imageh" | "write_imageh" => {
+                            Pixels::Floats
+                        }
+                        "read_imagei" | "write_imagei" | "read_imageui" | "write_imageui" => {
+                            Pixels::Integers
+                        }
                         // The kernel may choose what to do by the answer.
                         "get_image_channel_data_type" => return None,
                         name if name.starts_with("get_image_") => continue,

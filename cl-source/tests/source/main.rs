@@ -1,5 +1,6 @@
 //! Reading sources. `scripts/check-sources` compares layouts and expansions with Clang's.
 
+mod bodies;
 mod doubt;
 mod flatten;
 mod fuzz;

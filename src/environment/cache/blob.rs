@@ -1,6 +1,6 @@
 //! The format of exports and of the files on disk. `docs/program-cache.md` describes it.
 
-use super::key::Key;
+use super::key::CacheKey;
 use crate::{Error, Result};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -12,8 +12,8 @@ const CHECKSUM: usize = 16;
 /// Entries for one device.
 #[derive(Debug, PartialEq)]
 pub(super) struct Blob<'a> {
-    pub device: Key,
-    pub entries: Vec<(Key, &'a [u8])>,
+    pub device: CacheKey,
+    pub entries: Vec<(CacheKey, &'a [u8])>,
 }
 
 impl<'a> Blob<'a> {
@@ -64,9 +64,9 @@ impl<'a> Blob<'a> {
     }
 
     fn body(mut rest: &'a [u8]) -> Option<Self> {
-        let (device, mut entries) = (Key(u128::from_le_bytes(take(&mut rest)?)), Vec::new());
+        let (device, mut entries) = (CacheKey(u128::from_le_bytes(take(&mut rest)?)), Vec::new());
         while !rest.is_empty() {
-            let key = Key(u128::from_le_bytes(take(&mut rest)?));
+            let key = CacheKey(u128::from_le_bytes(take(&mut rest)?));
             entries.push((key, take_counted(&mut rest)?));
         }
         Some(Self { device, entries })
@@ -109,13 +109,16 @@ mod tests {
 
     #[test]
     fn format_1_is_pinned() {
-        let blob = Blob { device: Key(7), entries: vec![(Key(0x201), b"one"), (Key(9), b"")] };
+        let blob = Blob {
+            device: CacheKey(7),
+            entries: vec![(CacheKey(0x201), b"one"), (CacheKey(9), b"")],
+        };
         assert_eq!(blob.encode(), FORMAT_1);
         assert_eq!(Blob::decode(FORMAT_1).unwrap(), blob);
-        let pinned = Key(0x6c9592fa0f0c4e270eb3b72b0a06f181);
-        assert_eq!(Key(7).derive("program", "options", "source"), pinned);
+        let pinned = CacheKey(0x6c9592fa0f0c4e270eb3b72b0a06f181);
+        assert_eq!(CacheKey(7).derive("program", "options", "source"), pinned);
         let units = crate::program::unit::Unit::alone("source", " -w ").unwrap();
-        assert_eq!(Key(7).program(&units), Key(7).derive("program", " -w ", "source"));
+        assert_eq!(CacheKey(7).program(&units), CacheKey(7).derive("program", " -w ", "source"));
         assert_eq!(join_program(b"bin", b"sig"), b"\x03\0\0\0\0\0\0\0binsig");
     }
 

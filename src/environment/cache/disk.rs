@@ -1,6 +1,6 @@
 //! The cache's folder: one file an entry, replaced by renaming, with no lock.
 
-use super::key::Key;
+use super::key::CacheKey;
 use super::room::{Room, is_stale, private_file};
 use crate::{Error, ErrorKind, Result};
 use std::fs::{self, File, Metadata};
@@ -27,7 +27,7 @@ pub(super) struct Disk {
     /// A folder of our own inside the one given, whose other files and permissions are not ours.
     folder: PathBuf,
     limit: u64,
-    /// Reading looks at the folder once, and at every file.
+    /// Reads check the folder's permissions only once. They check each file's every time.
     was_private: AtomicBool,
 }
 
@@ -43,7 +43,7 @@ impl Disk {
     }
 
     /// The bytes of an entry, unverified, or `None` if there is none.
-    pub fn read(&self, key: Key) -> Result<Option<Vec<u8>>> {
+    pub fn read(&self, key: CacheKey) -> Result<Option<Vec<u8>>> {
         let path = self.path(key);
         match self.read_file(&path) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
@@ -52,7 +52,7 @@ impl Disk {
     }
 
     /// Stores an entry whole or not at all, and makes room for it.
-    pub fn write(&self, key: Key, bytes: &[u8]) -> Result<()> {
+    pub fn write(&self, key: CacheKey, bytes: &[u8]) -> Result<()> {
         let path = self.path(key);
         self.write_file(&path, bytes).map_err(|error| failed("writing", &path, error))
     }
@@ -67,9 +67,8 @@ impl Disk {
             .map_err(|error| failed("using", &self.folder, error))
     }
 
-    pub fn path(&self, key: Key) -> PathBuf {
-        // Formatting 128 bits at once is slow.
-        self.folder.join(format!("{:016x}{:016x}.bin", (key.0 >> 64) as u64, key.0 as u64))
+    pub fn path(&self, key: CacheKey) -> PathBuf {
+        self.folder.join(format!("{key}.bin"))
     }
 
     fn read_file(&self, path: &Path) -> io::Result<Vec<u8>> {
@@ -119,18 +118,16 @@ impl Disk {
     }
 }
 
-/// It follows no link and waits for no pipe, which it may open.
-#[cfg(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64")))]
+/// Opens without following a link, or waiting for a pipe's writer. The caller checks what it got.
+#[cfg(unix)]
 fn open_if_plain(path: &Path) -> io::Result<File> {
     use std::os::unix::fs::OpenOptionsExt;
-    const O_NONBLOCK: i32 = 0o4000;
-    const O_NOFOLLOW: i32 = if cfg!(target_arch = "x86_64") { 0o400000 } else { 0o100000 };
-    let opened = File::options().read(true).custom_flags(O_NONBLOCK | O_NOFOLLOW).open(path);
+    let opened =
+        File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOFOLLOW).open(path);
     opened.or_else(|error| require_plain(&fs::symlink_metadata(path)?).and(Err(error)))
 }
 
-/// The flags have other numbers here, so it looks first.
-#[cfg(not(all(target_os = "linux", any(target_arch = "x86_64", target_arch = "aarch64"))))]
+#[cfg(not(unix))]
 fn open_if_plain(path: &Path) -> io::Result<File> {
     require_plain(&fs::symlink_metadata(path)?).and_then(|()| File::open(path))
 }
@@ -147,11 +144,9 @@ fn failed(doing: &str, path: &Path, error: io::Error) -> Error {
 #[cfg(unix)]
 fn require_private(metadata: &Metadata) -> io::Result<()> {
     use std::os::unix::fs::MetadataExt;
-    // SAFETY: this is the C library's declaration, and the function has no precondition.
-    unsafe extern "C" {
-        safe fn geteuid() -> u32;
-    }
-    if metadata.uid() != geteuid() && metadata.uid() != 0 {
+    // SAFETY: the function has no precondition.
+    let user = unsafe { libc::geteuid() };
+    if metadata.uid() != user && metadata.uid() != 0 {
         return Err(io::Error::other("another user owns it or its folder"));
     }
     if metadata.mode() & 0o022 != 0 {

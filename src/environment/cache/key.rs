@@ -1,17 +1,25 @@
 //! What tells one cached thing from another.
 
 use super::variables::Variables;
-use crate::program::snapshot::Found;
+use crate::program::snapshot::HeaderFile;
 use crate::program::unit::{self, Units};
 use crate::{DeviceInfo, Result};
-use std::path::Path;
+use std::fmt;
+use std::path::{Component, Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_128;
 
 /// A hash of everything that an entry depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) struct Key(pub u128);
+pub(crate) struct CacheKey(pub u128);
 
-impl Key {
+impl fmt::Display for CacheKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // Formatting 128 bits at once is slow.
+        write!(f, "{:016x}{:016x}", (self.0 >> 64) as u64, self.0 as u64)
+    }
+}
+
+impl CacheKey {
     /// Each part follows its length, so that no two lists of parts run together alike.
     fn of(parts: &[&[u8]]) -> Self {
         let mut bytes = Vec::with_capacity(parts.iter().map(|part| 8 + part.len()).sum());
@@ -63,15 +71,23 @@ impl Key {
         self.derive("listing", "", "")
     }
 
-    /// The key of this program with its files, each of which is then added by `with_file`.
-    pub fn of_files(self) -> Self {
-        self.derive("files", "", "")
-    }
-
-    pub(super) fn with_file(self, path: &Path, found: Option<&Found>) -> Self {
-        let digest = found.map(|file| xxh3_128(&file.bytes).to_le_bytes());
-        let contents = digest.as_ref().map_or(&[][..], |digest| digest);
-        Self::of(&[&self.0.to_le_bytes(), path.as_os_str().as_encoded_bytes(), contents])
+    /// The key of this program with what is at each of these paths.
+    pub(super) fn with_files(self, files: &[(&Path, Option<&HeaderFile>)]) -> Self {
+        let mut key = self.derive("files", "", "");
+        for (index, (path, found)) in files.iter().enumerate() {
+            let digest = found.map(|file| xxh3_128(&file.bytes).to_le_bytes());
+            let contents = digest.as_ref().map_or(&[][..], |digest| digest);
+            key = Self::of(&[&key.0.to_le_bytes(), path.as_os_str().as_encoded_bytes(), contents]);
+            let Some(found) = found else { continue };
+            for (other_index, (other_path, other)) in files[..index].iter().enumerate() {
+                if let Some(kind) =
+                    other.and_then(|other| kinship((path, found), (other_path, other)))
+                {
+                    key = key.derive(kind, &other_index.to_string(), "");
+                }
+            }
+        }
+        key
     }
 
     /// The key of a tuning result for a kernel of this program.
@@ -84,6 +100,33 @@ impl Key {
     }
 }
 
+/// How two headers with the same bytes are related, where their paths do not show it. `#pragma once`
+/// hides a link to a file that was already read, and does not hide a copy.
+fn kinship(first: (&Path, &HeaderFile), second: (&Path, &HeaderFile)) -> Option<&'static str> {
+    let ((first_path, first), (second_path, second)) = (first, second);
+    if first.bytes != second.bytes {
+        return None;
+    }
+    let has_once = || first.bytes.windows(4).any(|word| word == b"once");
+    match (first.id == second.id, lexical(first_path) == lexical(second_path)) {
+        (true, true) => None,
+        (true, false) => Some("link"),
+        (false, true) => Some("copy"),
+        (false, false) => has_once().then_some("copy"),
+    }
+}
+
+/// The absolute path that `path` would be if there were no links.
+fn lexical(path: &Path) -> PathBuf {
+    let mut plain = PathBuf::new();
+    for part in std::path::absolute(path).unwrap_or_else(|_| path.to_owned()).components() {
+        if part != Component::ParentDir || !plain.pop() {
+            plain.push(part);
+        }
+    }
+    plain
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -93,7 +136,7 @@ mod tests {
         let keys =
             [(0, "ab", "-c"), (0, "b", "-ca"), (0, "-c", "-ab"), (0, "ab", ""), (1, "ab", "-c")]
                 .map(|(device, source, options)| {
-                    Key(device).program(&unit::Unit::alone(source, options).unwrap())
+                    CacheKey(device).program(&unit::Unit::alone(source, options).unwrap())
                 });
         assert_eq!(std::collections::BTreeSet::from(keys).len(), keys.len());
     }
@@ -109,7 +152,7 @@ mod tests {
         let keys = [0, 1, 2, 3, 4, 5, 6, 7].map(|changed| {
             let profile: crate::profile::Profile =
                 text.replace(&format!("<{changed}>"), "other").parse().unwrap();
-            Key::device(profile.devices().next().unwrap(), &Variables::default()).unwrap()
+            CacheKey::device(profile.devices().next().unwrap(), &Variables::default()).unwrap()
         });
         assert_eq!(std::collections::BTreeSet::from(keys).len(), keys.len());
     }

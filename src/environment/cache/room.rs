@@ -142,7 +142,7 @@ pub(super) fn private_file() -> fs::OpenOptions {
 #[cfg(test)]
 mod tests {
     use super::super::disk::Disk;
-    use super::super::key::Key;
+    use super::super::key::CacheKey;
     use super::*;
 
     const ENTRY: [u8; 1000] = [0; 1000];
@@ -151,7 +151,7 @@ mod tests {
     /// A write by a process that knows nothing of earlier ones.
     fn write(dir: &Path, key: u128) {
         let disk = Disk::new(dir, LIMIT);
-        disk.prepare().and_then(|()| disk.write(Key(key), &ENTRY)).unwrap();
+        disk.prepare().and_then(|()| disk.write(CacheKey(key), &ENTRY)).unwrap();
     }
 
     fn size(dir: &Path) -> u64 {
@@ -163,7 +163,7 @@ mod tests {
     fn fill(dir: &Path, keys: std::ops::Range<u128>) {
         let disk = Disk::new(dir, LIMIT);
         disk.prepare().unwrap();
-        keys.for_each(|key| fs::write(disk.path(Key(key)), ENTRY).unwrap());
+        keys.for_each(|key| fs::write(disk.path(CacheKey(key)), ENTRY).unwrap());
     }
 
     #[test]
@@ -179,7 +179,7 @@ mod tests {
             assert!((LIMIT * 9 / 10..=LIMIT).contains(&size(dir.path())));
         }
         assert!((2..=15).contains(&listings), "{listings}");
-        assert!((1000..1300).all(|key| Disk::new(dir.path(), LIMIT).path(Key(key)).exists()));
+        assert!((1000..1300).all(|key| Disk::new(dir.path(), LIMIT).path(CacheKey(key)).exists()));
     }
 
     #[test]

@@ -38,10 +38,11 @@ impl CacheSettings {
         Self { size_limit: bytes, ..self }
     }
 
-    /// Whether dropping the cache [flushes](super::ProgramCache::flush) it, as it does unless set.
+    /// Whether PoCL's programs are stored without a [flush](super::ProgramCache::flush), as they are
+    /// unless set: when the cache is dropped, or when they leave its memory.
     ///
-    /// That takes seconds on PoCL, after a large program's first build. Without it, programs reach
-    /// the disk there only when you flush. Other drivers' programs are written at once either way.
+    /// That covers small programs whose kernels have all been launched, and can add a second or two to
+    /// the exit after a first build. Other drivers' programs are written at once either way.
     pub fn flush_on_drop(self, flush: bool) -> Self {
         Self { flush_on_drop: flush, ..self }
     }

@@ -1,15 +1,21 @@
-//! Which structs by value a driver with `Quirk::PackedStructByValueIsMisread` gets wrong.
+//! Which structs by value rusticl misreads.
 //!
 //! It lays the arguments end to end, each at its alignment, and rounds every load's address down to
-//! the number's size. So a packed struct is misread just when one of its numbers lands between.
+//! a multiple of the number's size. So it misreads a packed struct if a number in it lands misaligned.
 
-use super::signature::Parameter;
+use super::table::Quirk;
+use crate::loader::Driver;
 use crate::spec::AddressSpace;
 use cl_source::{Kind, Source, Type};
 use std::collections::HashMap;
 
 /// Structs inside one another that are followed.
 const DEEPEST: usize = 64;
+
+/// Whether `driver` misreads any packed structs.
+pub(crate) fn misreads_packed_structs(driver: &Driver) -> bool {
+    driver.has(Quirk::PackedStructByValueIsMisread)
+}
 
 /// Goes through one kernel's parameters.
 pub(crate) struct Misreads<'a> {
@@ -32,21 +38,25 @@ impl<'a> Misreads<'a> {
         Self { source, offset: Some(0), records: HashMap::new() }
     }
 
-    /// Whether the next parameter is misread.
-    pub(crate) fn next(&mut self, parameter: &Parameter) -> bool {
+    /// Whether the next parameter is misread. `number_size` is its size, if it is of a built-in type.
+    pub(crate) fn next(
+        &mut self,
+        space: AddressSpace,
+        type_name: &str,
+        number_size: Option<usize>,
+    ) -> bool {
         let before = self.offset.take();
-        if parameter.space != AddressSpace::PRIVATE {
-            let is_buffer =
-                parameter.space != AddressSpace::LOCAL && parameter.type_name.ends_with('*');
+        if space != AddressSpace::PRIVATE {
+            let is_buffer = space != AddressSpace::LOCAL && type_name.ends_with('*');
             self.offset = is_buffer.then_some(0);
             return false;
         }
-        if let Some(size) = parameter.value_size().map(|size| size as u64) {
+        if let Some(size) = number_size.map(|size| size as u64) {
             self.offset =
                 before.or((size >= 8).then_some(0)).map(|at| at.next_multiple_of(size) + size);
             return false;
         }
-        let Some(named) = self.source.lookup(&parameter.type_name).filter(|it| it.is_sure) else {
+        let Some(named) = self.source.lookup(type_name).filter(|it| it.is_sure) else {
             return false;
         };
         let Some((placement, layout)) =
