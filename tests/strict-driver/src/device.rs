@@ -130,6 +130,9 @@ pub fn info(device: Handle<Device>, name: u32) -> Answer {
         CL_DEVICE_TYPE => one(kind()),
         CL_DEVICE_NAME => text(if is_gpu() { "Strict GPU" } else { "Strict CPU" }),
         CL_DEVICE_VENDOR => text(platform::VENDOR),
+        CL_DRIVER_VERSION => {
+            text(&format!("1.0 over PoCL {}", pocl::string(pocl::device_info(name))?))
+        }
         CL_DEVICE_VERSION => text(platform::VERSION),
         CL_DEVICE_HOST_UNIFIED_MEMORY => one(u32::from(!is_gpu())),
         CL_DEVICE_EXECUTION_CAPABILITIES => one(CL_EXEC_KERNEL),

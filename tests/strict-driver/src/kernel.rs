@@ -96,7 +96,8 @@ fn ask(real: &Real, name: u32) -> Answer {
 fn parameter(real: &Real, index: u32) -> Outcome<Parameter> {
     let number = |name| pocl::number(ask_argument(real, index, name));
     let access = number(CL_KERNEL_ARG_ACCESS_QUALIFIER)? as u32;
-    let is_const = number(CL_KERNEL_ARG_TYPE_QUALIFIER)? as u64 & u64::from(CL_KERNEL_ARG_TYPE_CONST) != 0;
+    let is_const =
+        number(CL_KERNEL_ARG_TYPE_QUALIFIER)? as u64 & u64::from(CL_KERNEL_ARG_TYPE_CONST) != 0;
     Ok(match number(CL_KERNEL_ARG_ADDRESS_QUALIFIER)? as u32 {
         _ if access != CL_KERNEL_ARG_ACCESS_NONE => {
             Parameter::Image { writes: access != CL_KERNEL_ARG_ACCESS_READ_ONLY }
@@ -244,7 +245,7 @@ pub fn set_exec_info(kernel: Handle<Kernel>, name: u32, size: usize, value: In<u
     let kernel = kernel.get()?;
     require(name != CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM, CL_INVALID_OPERATION)?;
     require(
-        name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size % size_of::<usize>() == 0,
+        name == CL_KERNEL_EXEC_INFO_SVM_PTRS && size.is_multiple_of(size_of::<usize>()),
         CL_INVALID_VALUE,
     )?;
     lock(&kernel.bindings).reachable = value.list(size / size_of::<usize>());

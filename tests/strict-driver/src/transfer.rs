@@ -96,7 +96,7 @@ fn fill(submit: Submit, kind: u32, to: Part, pattern: Vec<u8>) -> Outcome {
 /// A fill's pattern, which must fit evenly into `offset` and `size`.
 pub fn pattern(given: In<u8>, len: usize, offset: usize, size: usize) -> Outcome<Vec<u8>> {
     let is_valid = !given.is_null() && len.is_power_of_two() && len <= 128;
-    require(is_valid && offset % len == 0 && size % len == 0, CL_INVALID_VALUE)?;
+    require(is_valid && offset.is_multiple_of(len) && size.is_multiple_of(len), CL_INVALID_VALUE)?;
     Ok(given.list(len))
 }
 
