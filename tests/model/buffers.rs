@@ -1,7 +1,8 @@
 //! Commands on buffers.
 
+use crate::bytes::{Block, ModelBuffer, Place, faults};
 use crate::random::Random;
-use crate::world::{Block, Call, ModelBuffer, Place, World};
+use crate::world::{Call, World};
 use bytemuck::Pod;
 use cl_info::memory::Rect;
 use cl_info::{Pinned, Result};
@@ -43,12 +44,12 @@ fn fill_with<T: Pod>(world: &mut World) -> Result<bool> {
     let (range, pattern) = (world.random.range(typed.len()), world.random.bytes(width));
     world.note(format!("  {range:?} × {width}"));
     let place = buffer.place(range.start * width..range.end * width);
-    let call =
-        if width.is_power_of_two() || range.is_empty() { Call::Command } else { Call::Blocking };
+    if !width.is_power_of_two() {
+        // The library writes such a pattern from the host, and blocks.
+        world.gates.clear();
+    }
     let value = bytemuck::pod_read_unaligned(&pattern);
-    world.submit(call, &[&place], |_, on| typed.fill(on, range, value).map(Some))?;
-    place.set(&pattern);
-    Ok(true)
+    world.fill(&place, &pattern, |on| typed.fill(on, range, value))
 }
 
 pub fn copy(world: &mut World) -> Result<bool> {
@@ -115,7 +116,7 @@ pub fn copy_rect(world: &mut World) -> Result<bool> {
         world.copy(&read, &written, |on| source.real.copy_rect_to(on, from, &target.real, to));
     let is_forbidden = *source.real == *target.real && first[0] != second[0] && size[1] > 1;
     outcome.or_else(|error| {
-        if is_forbidden && error.to_string().contains("pitch") { Ok(true) } else { Err(error) }
+        if is_forbidden && error.to_string().contains("pitch") { Ok(false) } else { Err(error) }
     })
 }
 
@@ -135,8 +136,7 @@ pub fn pitched_rect(world: &mut World) -> Result<bool> {
 
 pub fn migrate(world: &mut World) -> Result<bool> {
     let (buffer, to_host) = (world.buffer(), world.random.one_in(2));
-    let place = buffer.place(0..buffer.real.len());
-    world.submit(Call::Command, &[&place], |_, on| {
+    world.submit(Call::Command, Some(&buffer.whole()), None, |_, on| {
         if to_host { buffer.real.migrate_to_host(on) } else { buffer.real.migrate(on) }.map(Some)
     })?;
     Ok(true)
@@ -146,19 +146,20 @@ pub fn start_transfer(world: &mut World) -> Result<bool> {
     let (buffer, range, place) = part(world);
     let (data, writes, mut started) =
         (world.random.bytes(range.len()), world.random.one_in(2), None);
-    if writes {
-        place.set(&data);
-    }
-    world.submit(Call::Command, &[&place], |_, on| {
+    let written = data.clone();
+    world.submit(Call::Command, Some(&place), writes.then_some(&place), |_, on| {
         let transfer = match writes {
             true => buffer.real.write_async(on, range.start, data),
             false => buffer.real.read_async(on, range.start, data),
         };
         Ok(Some(started.insert(transfer?).event().clone()))
     })?;
+    if writes {
+        place.set(&written);
+    }
     world.note(format!("  {started:?}, which writes: {writes}"));
     world.transfers.extend(started.map(|transfer| (transfer, place.get())));
-    Ok(true)
+    Ok(!place.is_empty())
 }
 
 pub fn end_transfer(world: &mut World) -> Result<bool> {
@@ -171,9 +172,6 @@ pub fn end_transfer(world: &mut World) -> Result<bool> {
         true => transfer.wait(),
         false => pollster::block_on(transfer.into_future()),
     };
-    let seen = seen?;
-    let wrong = Vec::from_iter((0..seen.len()).filter(|at| seen[*at] != expected[*at]));
-    let wrong = Vec::from_iter(wrong.into_iter().map(|at| (at, seen[at], expected[at])));
-    assert!(wrong.is_empty(), "the place, byte and right byte of each fault: {wrong:?}");
-    Ok(true)
+    assert_eq!(faults(&seen?, &expected), None);
+    Ok(!expected.is_empty())
 }

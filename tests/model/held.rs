@@ -1,6 +1,7 @@
 //! Launches of a kernel that holds its arguments, and of one that all threads share.
 
-use crate::world::{Call, ModelBuffer, Place, World};
+use crate::bytes::{ModelBuffer, Place};
+use crate::world::{Call, World};
 use cl_info::event::Submit;
 use cl_info::kernel::Held;
 use cl_info::{Grid, Kernel, Program, Result};
@@ -9,7 +10,7 @@ use std::rc::Rc;
 /// The kernel `add`, and the buffers that it holds.
 pub struct Holder {
     kernel: Kernel,
-    buffers: [Option<ModelBuffer>; 2],
+    pub buffers: [Option<ModelBuffer>; 2],
 }
 
 impl Holder {
@@ -43,12 +44,10 @@ impl Addition {
         launch: impl FnOnce(&World, Submit<'_>, Grid) -> Result<()>,
     ) -> Result<bool> {
         let Self { from, to, .. } = self;
-        to.set(&Vec::from_iter(
-            from.get().into_iter().zip(to.get()).map(|(a, b)| a.wrapping_add(b)),
-        ));
-        world.submit(Call::Launch, &[&from, &to], |world, on| {
+        world.submit(Call::Command, Some(&from), Some(&to), |world, on| {
             launch(world, on, Grid::new([4]).local([2])).map(|()| None)
         })?;
+        to.add(from.get());
         Ok(true)
     }
 }
@@ -58,6 +57,8 @@ pub fn launch(world: &mut World) -> Result<bool> {
     for (slot, name) in ["from", "to"].into_iter().enumerate() {
         if world.holder.buffers[slot].is_none() || world.random.one_in(3) {
             let buffer = world.buffer();
+            // If this is refused, the kernel may hold either.
+            world.holder.buffers[slot] = None;
             world.holder.kernel.set_arg(name, &buffer.real)?;
             world.holder.buffers[slot] = Some(buffer);
         }

@@ -1,6 +1,7 @@
 //! Commands on images.
 
-use crate::world::{Block, Call, ModelImage, World};
+use crate::bytes::{Block, ModelImage};
+use crate::world::World;
 use cl_info::Result;
 
 /// A block of `image` that is no larger than `most`.
@@ -28,11 +29,9 @@ pub fn write(world: &mut World) -> Result<bool> {
         return world.write(&place, |on, data| image.real.write(on, block.region(), data));
     }
     let data = world.random.bytes(place.addresses.len());
-    place.set(&data);
-    let start = |on: cl_info::event::Submit| image.real.write_async(on, block.region(), data);
-    world
-        .submit(Call::Command, &[&place], |_, on| Ok(Some(start(on)?.event().clone())))
-        .map(|()| true)
+    world.fill(&place, &data.clone(), |on| {
+        Ok(image.real.write_async(on, block.region(), data)?.event().clone())
+    })
 }
 
 pub fn pitched(world: &mut World) -> Result<bool> {
@@ -52,12 +51,7 @@ pub fn fill(world: &mut World) -> Result<bool> {
         16 => bytemuck::pod_read_unaligned(&pixel),
         _ => std::array::from_fn(|lane| pixel.get(lane).map_or(0, |byte| (*byte).into())),
     };
-    place.set(&pixel);
-    world
-        .submit(Call::Command, &[&place], |_, on| {
-            image.real.fill(on, block.region(), color).map(Some)
-        })
-        .map(|()| true)
+    world.fill(&place, &pixel, |on| image.real.fill(on, block.region(), color))
 }
 
 pub fn copy(world: &mut World) -> Result<bool> {

@@ -1,6 +1,7 @@
 //! Launches whose effect the model knows.
 
-use crate::world::{Block, Call, Place, World};
+use crate::bytes::{Block, ModelBuffer, Place};
+use crate::world::{Call, World};
 use cl_info::kernel::Args;
 use cl_info::spec::MemObjectType;
 use cl_info::{Grid, Kernel, Program, Result};
@@ -35,13 +36,19 @@ impl Kernels {
     }
 }
 
-fn launch(world: &mut World, name: &str, places: &[&Place], args: impl Args) -> Result<bool> {
+fn launch(
+    world: &mut World,
+    name: &str,
+    from: &Place,
+    to: &Place,
+    args: impl Args,
+) -> Result<bool> {
     // One shape, since PoCL compiles anew for each.
     let (grid, has_event) = (Grid::new([4]).local([2]), world.random.one_in(2));
     let index = NAMES.iter().position(|it| *it == name).unwrap();
     world.note(format!("  {name}, with an event: {has_event}"));
     // SAFETY: the callers keep each kernel inside its memory.
-    let launched = world.submit(Call::Launch, places, |world, on| unsafe {
+    let launched = world.submit(Call::Command, Some(from), Some(to), |world, on| unsafe {
         match has_event {
             true => world.kernels.0[index].launch_with_event(on, grid, args).map(Some),
             false => world.kernels.0[index].launch(on, grid, args).map(|()| None),
@@ -55,17 +62,19 @@ pub fn on_buffers(world: &mut World) -> Result<bool> {
     if Rc::ptr_eq(&source.of, &target.of) {
         return Ok(false);
     }
+    add(world, &source, &target)
+}
+
+/// Adds some bytes of `source` to some of `target`.
+pub fn add(world: &mut World, source: &ModelBuffer, target: &ModelBuffer) -> Result<bool> {
     let count = world.random.size(source.real.len().min(target.real.len()).min(64));
-    let [first, at] = [&source, &target].map(|it| world.random.start(count, it.real.len()));
+    let [first, at] = [source, target].map(|it| world.random.start(count, it.real.len()));
     world.note(format!("  {count} from {first} to {at}"));
     let (from, to) = (source.place(first..first + count), target.place(at..at + count));
-    to.set(&Vec::from_iter(from.get().into_iter().zip(to.get()).map(|(a, b)| a.wrapping_add(b))));
-    launch(
-        world,
-        "add",
-        &[&from, &to],
-        (&source.real, &target.real, first as u32, at as u32, count as u32),
-    )
+    let arguments = (&source.real, &target.real, first as u32, at as u32, count as u32);
+    launch(world, "add", &from, &to, arguments)?;
+    to.add(from.get());
+    Ok(true)
 }
 
 pub fn on_image(world: &mut World) -> Result<bool> {
@@ -83,13 +92,13 @@ pub fn on_image(world: &mut World) -> Result<bool> {
         (image.place(block), buffer.place(0..4 * count), world.random.one_in(2));
     let name = NAMES[1 + 2 * usize::from(image.kind == kinds[1]) + usize::from(writes)];
     let [x, y, _] = block.origin.map(|at| at as i32);
-    match launch(world, name, &[&pixels, &bytes], (&image.real, &buffer.real, x, y, count as u32)) {
+    let [from, to] = if writes { [&bytes, &pixels] } else { [&pixels, &bytes] };
+    match launch(world, name, from, to, (&image.real, &buffer.real, x, y, count as u32)) {
         Err(error) if error.is_unsupported() && error.to_string().contains("over a sub-buffer") => {
             return Ok(false);
         }
         Err(error) => return Err(error),
-        Ok(_) if writes => pixels.set(&bytes.get()),
-        Ok(_) => bytes.set(&pixels.get()),
+        Ok(_) => to.copy_from(from),
     }
     Ok(true)
 }

@@ -6,6 +6,10 @@
 #![cfg(all(feature = "environment", feature = "svm"))]
 
 mod buffers;
+mod bytes;
+#[path = "../support/device.rs"]
+mod device;
+mod failures;
 mod held;
 mod images;
 mod launches;
@@ -13,6 +17,10 @@ mod mappings;
 mod objects;
 mod pitches;
 mod random;
+#[path = "../support/skip.rs"]
+mod skip;
+#[path = "../support/strict.rs"]
+mod strict;
 mod svm;
 #[path = "../support/tracked.rs"]
 mod tracked;
@@ -20,12 +28,15 @@ mod tracked;
 mod watchdog;
 mod world;
 
-use cl_info::environment::{CacheSettings, Environment};
 use cl_info::memory::{Pool, Staging};
-use cl_info::{Buffer, Context, Device, Preferred, Program, Queue, Result};
+use cl_info::spec::QueueFlags;
+use cl_info::{Buffer, Context, Device, Program, Queue, Result};
+use device::{device, driver_is};
+use skip::skip;
+use strict::Strict;
 use world::{Stage, World};
 
-/// Gives false if the objects at hand did not allow it.
+/// Gives false if it did nothing: the objects at hand did not allow it, or it was rightly refused.
 type Operation = fn(&mut World) -> Result<bool>;
 
 macro_rules! weighted {
@@ -72,6 +83,9 @@ const OPERATIONS: &[(&str, usize, Operation)] = weighted![
     4 svm::from_the_host,
     3 svm::fill_or_copy,
     3 svm::launch,
+    8 failures::arm,
+    2 failures::recover,
+    2 failures::trace_one,
 ];
 
 /// A new world after so many, which keeps a failure's history short.
@@ -85,76 +99,116 @@ fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
+/// THE SWITCH: `CL_INFO_MODEL_NEW_CORE=1` holds the library to the promises of its one tracker.
+fn has_new_core() -> bool {
+    std::env::var_os("CL_INFO_MODEL_NEW_CORE").is_some()
+}
+
 /// Without these, every call is on the common buffer.
 const OTHER_MEMORY: &str = "new_buffer new_pooled svm image launch";
 
 fn operations(stage: &Stage) -> impl Iterator<Item = &'static (&'static str, usize, Operation)> {
-    let mut left_out = std::env::var("CL_INFO_MODEL_WITHOUT").unwrap_or_default();
-    left_out = format!("{left_out} {}", stage.left_out);
-    if stage.devices.len() > 1 && stage.platform_is("Portable Computing Language") {
-        // It has no commands on images for a sub-device's queue.
-        left_out += " image";
-    }
-    OPERATIONS.iter().filter(move |it| !left_out.split_whitespace().any(|word| it.0.contains(word)))
+    OPERATIONS
+        .iter()
+        .filter(|it| !stage.left_out.split_whitespace().any(|word| it.0.contains(word)))
 }
 
-/// Returns the names of the calls that it made.
-fn explore(stage: &Stage, thread: usize, first_seed: u64) -> Vec<&'static str> {
-    let choices = Vec::from_iter(operations(stage).flat_map(|it| std::iter::repeat_n(it, it.1)));
-    let mut made = Vec::new();
-    for seed in (first_seed..).take(WORLDS_IN_A_ROUND) {
-        let _watch = watchdog::Watchdog::new(format!("the world of seed {seed}"));
-        let mut world = World::new(stage, thread, seed);
+impl World<'_> {
+    /// Returns the names of the operations that it made.
+    fn play(&mut self) -> Vec<&'static str> {
+        let choices =
+            Vec::from_iter(operations(self.stage).flat_map(|it| std::iter::repeat_n(it, it.1)));
+        let mut made = Vec::new();
         for _ in 0..OPERATIONS_IN_A_WORLD {
-            let &(name, _, operation) = *world.random.pick(&choices).unwrap();
-            world.note(name.to_owned());
-            made.extend(operation(&mut world).unwrap().then_some(name));
+            let &(name, _, operation) = *self.random.pick(&choices).unwrap();
+            made.extend(self.attempt(name, operation).then_some(name));
         }
-        world.check_all().unwrap();
+        made
     }
+}
+
+fn explore(stage: &Stage, thread: usize, seed: usize) -> Vec<&'static str> {
+    let _watch = watchdog::Watchdog::new(format!("the world of seed {seed}"));
+    let mut world = World::new(stage, thread, seed as u64);
+    let made = world.play();
+    failures::recover(&mut world).unwrap();
+    world.check_all();
     made
 }
 
-fn best_device() -> Device {
-    Environment::builder().cache(CacheSettings::in_memory()).build().unwrap().device().clone()
+impl Stage {
+    fn new(threads: usize, devices: Vec<Device>, left_out: &str) -> Self {
+        let context = Context::with_properties(&devices, Default::default()).unwrap();
+        let offered = devices[0].queue_properties().unwrap();
+        let has_out_of_order_queues = offered.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        if !has_out_of_order_queues {
+            assert!(!driver_is(&["pocl", "pocl7", "intel", "oclgrind", "strict"]));
+            skip("the device has no out-of-order queues");
+        }
+        let queue = |is_second: bool| {
+            let device = &devices[usize::from(is_second) % devices.len()];
+            Queue::builder(&context, device)
+                .out_of_order(is_second && has_out_of_order_queues)
+                .build()
+        };
+        let unwanted = std::env::var("CL_INFO_MODEL_WITHOUT").unwrap_or_default();
+        let mut stage = Self {
+            queues: [false, true].map(|is_second| queue(is_second).unwrap()),
+            program: Program::from_source(&context, launches::SOURCE, "").unwrap(),
+            shared: svm::Shared::new(&context),
+            common: Buffer::zeros(&context, threads * SHARE).unwrap(),
+            pool: Pool::new(&context, 8000),
+            has_out_of_order_queues,
+            strict: None,
+            left_out: format!("{left_out} {unwanted}"),
+            devices,
+            context,
+        };
+        if !svm::KINDS.iter().any(|kind| kind.is_supported_by(&stage.devices[0])) {
+            assert!(!driver_is(&["pocl", "pocl7", "intel", "strict"]));
+            skip("the device has no shared virtual memory");
+            stage.left_out += " svm";
+        }
+        if stage.devices.len() > 1 && stage.has_quirks_of("pocl") {
+            skip("PoCL has no commands on images for a sub-device's queue");
+            stage.left_out += " image";
+        }
+        stage
+    }
+
+    /// Every other round takes a GPU's ways, with chunks that cut rows, or hold a few.
+    fn set_staging(&self, round: usize) {
+        let (threads, chunk) = [(3, 208), (1, 48), (2, 1024)][round / 2 % 3];
+        let forced = Staging::default().forced().threads(threads).memory(2 * threads * chunk);
+        self.context.set_staging(if round % 2 == 1 { forced } else { Staging::default() });
+    }
+
+    /// On the strict driver, nothing may be left of the context.
+    fn end(self) {
+        if let Some(strict) = Strict::of(&self.context).filter(|_| has_new_core()) {
+            strict.assert_no_leak(self);
+        }
+    }
 }
 
-fn run(threads: usize, devices: Vec<Device>, left_out: &'static str) {
-    let context = Context::with_properties(&devices, Default::default()).unwrap();
-    let queue = |out_of_order| {
-        let device = &devices[usize::from(out_of_order) % devices.len()];
-        Queue::builder(&context, device).out_of_order(Preferred(out_of_order))
-    };
-    let mut stage = Stage {
-        queues: [false, true].map(|order| queue(order).build().unwrap()),
-        program: Program::from_source(&context, launches::SOURCE, "").unwrap(),
-        shared: svm::Shared::new(&context),
-        common: Buffer::zeros(&context, threads * SHARE).unwrap(),
-        pool: Pool::new(&context, 8000),
-        left_out,
-        devices,
-        context,
-    };
-    let (count, seed) =
-        (setting("CL_INFO_MODEL_OPERATIONS", 4000), setting("CL_INFO_MODEL_SEED", 1000 * threads));
+fn run(threads: usize, mut stage: Stage) {
+    let count = setting("CL_INFO_MODEL_OPERATIONS", 4000);
+    let first_seed = setting("CL_INFO_MODEL_SEED", 1000 * threads);
     let mut made: Vec<&str> = Vec::new();
     for round in 0.. {
         if made.len() >= count && round >= 2 {
             break;
         }
-        // Every other round takes a GPU's ways, with chunks that cut rows, or hold a few.
-        let (threads_of_staging, chunk) = [(3, 208), (1, 48), (2, 1024)][round / 2 % 3];
-        let forced = Staging::default()
-            .forced()
-            .threads(threads_of_staging)
-            .memory(2 * threads_of_staging * chunk);
-        stage.context.set_staging(if round % 2 == 1 { forced } else { Staging::default() });
+        stage.set_staging(round);
+        let play = |thread: usize| {
+            let seeds =
+                (first_seed + round * WORLDS_IN_A_ROUND + (thread << 20)..).take(WORLDS_IN_A_ROUND);
+            Vec::from_iter(seeds.flat_map(|seed| explore(&stage, thread, seed)))
+        };
         std::thread::scope(|scope| {
-            let (stage, first_seed) =
-                (&stage, |thread| seed + round * WORLDS_IN_A_ROUND + (thread << 20));
-            let spawn =
-                |thread| scope.spawn(move || explore(stage, thread, first_seed(thread) as u64));
-            for running in Vec::from_iter((0..threads).map(spawn)) {
+            for running in
+                Vec::from_iter((0..threads).map(|thread| scope.spawn(move || play(thread))))
+            {
                 made.extend(running.join().unwrap());
             }
         });
@@ -164,31 +218,71 @@ fn run(threads: usize, devices: Vec<Device>, left_out: &'static str) {
     for (name, ..) in operations(&stage) {
         assert!(made.contains(name), "{name} was never made");
     }
+    stage.end();
+}
+
+fn run_without_failures(threads: usize, devices: Vec<Device>, left_out: &str) {
+    run(threads, Stage::new(threads, devices, &format!("failures {left_out}")));
+}
+
+/// None on any driver but the strict one.
+fn failing_stage(left_out: &str) -> Option<Stage> {
+    let mut stage = Stage::new(1, vec![device()], left_out);
+    stage.strict = Strict::of(&stage.context).filter(|_| has_new_core());
+    if stage.strict.is_none() {
+        skip("only the strict driver fails on request");
+    }
+    stage.strict.and(Some(stage))
 }
 
 #[test]
 fn one_thread_agrees_with_the_model() {
-    run(1, vec![best_device()], "");
+    run_without_failures(1, vec![device()], "");
 }
 
 #[test]
 fn threads_that_share_queues_and_a_buffer_agree_with_the_model() {
-    run(4, vec![best_device()], "");
+    run_without_failures(4, vec![device()], "");
 }
 
 #[test]
 fn threads_that_only_cut_up_one_buffer_agree_with_the_model() {
-    run(4, vec![best_device()], OTHER_MEMORY);
+    run_without_failures(4, vec![device()], OTHER_MEMORY);
 }
 
 #[test]
 fn queues_on_two_sub_devices_agree_with_the_model() {
-    let device = best_device();
+    let device = device();
     match device.partition_by_counts(&[1, 1]) {
-        Ok(parts) => run(1, parts, ""),
+        Ok(parts) => run_without_failures(1, parts, ""),
         Err(error) => {
             let most = device.partition_max_sub_devices().unwrap();
             assert!(error.is_unsupported() && most < 2, "{error}");
+            skip("the device cannot be cut in two");
         }
+    }
+}
+
+#[test]
+fn no_failure_is_hidden() {
+    if let Some(stage) = failing_stage("") {
+        run(1, stage);
+    }
+}
+
+#[test]
+fn a_lost_context_gives_errors_and_leaves_nothing_behind() {
+    let rounds = setting("CL_INFO_MODEL_OPERATIONS", 4000).div_ceil(2 * OPERATIONS_IN_A_WORLD);
+    for round in 0..rounds {
+        let Some(stage) = failing_stage("failures") else { return };
+        stage.set_staging(round);
+        let seed = setting("CL_INFO_MODEL_SEED", 1000) + round;
+        let _watch = watchdog::Watchdog::new(format!("the world of seed {seed}"));
+        let mut world = World::new(&stage, 0, seed as u64);
+        failures::doom_context(&mut world);
+        world.play();
+        failures::assert_lost(&mut world);
+        drop(world);
+        stage.end();
     }
 }

@@ -1,54 +1,132 @@
 //! Mappings, with other calls made while they last.
 
 use crate::buffers::part;
-use crate::images;
-use crate::world::{Call, ModelBuffer, Place, World};
+use crate::bytes::{ModelBuffer, Place};
+use crate::world::{Call, World, refused};
+use crate::{images, launches};
 use cl_info::Result;
 use cl_info::event::Submit;
 use cl_info::spec::MemFlags;
+use std::ops::Range;
+use std::rc::Rc;
 
 /// Opens a mapping, and gives it out of the call.
 fn open<M>(
     world: &mut World,
     place: &Place,
+    writes: bool,
     map: impl FnOnce(Submit<'_>) -> Result<M>,
 ) -> Result<M> {
     let mut mapped = None;
-    world.submit(Call::Mapping, &[place], |_, on| {
+    world.submit(Call::Blocking, Some(place), writes.then_some(place), |_, on| {
         map(on).map(|it| mapped.replace(it)).map(|_| None)
     })?;
     Ok(mapped.unwrap())
 }
 
-/// A call on some bytes of `buffer`, which must be refused just if it conflicts with the mapping.
-fn meanwhile(
-    world: &mut World,
-    buffer: &ModelBuffer,
-    mapped: &Place,
-    is_written: bool,
-) -> Result<()> {
-    let (start, kind) = (world.random.below(buffer.real.len()), world.random.below(4));
-    let range = start..start + world.random.size((buffer.real.len() - start).min(200));
-    let place = buffer.place(range.clone());
-    world.note(format!("  meanwhile, call {kind} on {range:?}"));
-    let outcome = match kind {
-        0 => world.read(&place, |on, to| buffer.real.read(on, start, to)),
-        1 => world
-            .read(&place, |on, to| buffer.real.map(on, range).map(|it| to.copy_from_slice(&it))),
-        2 => world.write(&place, |on, data| buffer.real.write(on, start, data)),
-        _ => world.write(&place, |on, data| {
-            buffer.real.map_mut(on, range).map(|mut it| it.copy_from_slice(data))
-        }),
-    };
-    let root = buffer.real.associated_memobject()?.unwrap_or_else(|| (*buffer.real).clone());
+/// A mapping that is open while other calls are made.
+struct Open<'a> {
+    buffer: &'a ModelBuffer,
+    place: &'a Place,
+    writes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Use {
+    Read,
+    Map,
+    CopyFrom,
+    LaunchFrom,
+    Write,
+    MapMut,
+    Fill,
+    CopyTo,
+    LaunchTo,
+}
+
+const READS: [Use; 4] = [Use::Read, Use::Map, Use::CopyFrom, Use::LaunchFrom];
+const WRITES: [Use; 5] = [Use::Write, Use::MapMut, Use::Fill, Use::CopyTo, Use::LaunchTo];
+
+/// Calls on the mapping's allocation, each of which must be refused if it conflicts. A workaround may
+/// refuse more.
+fn meanwhile(world: &mut World, mapping: Open) -> Result<()> {
+    let root = mapping.buffer.real.associated_memobject()?;
+    let flags = root.as_ref().unwrap_or(&mapping.buffer.real).flags()?;
     let is_mapped_whole =
-        world.stage.platform_is("rusticl") && root.flags()?.contains(MemFlags::USE_HOST_PTR);
-    let is_alone = world.stage.platform_is("Intel") && world.stage.devices.len() > 1;
-    if is_alone || (is_mapped_whole || place.overlaps(mapped)) && (is_written || kind >= 2) {
-        assert!(outcome.unwrap_err().to_string().contains("is mapped"));
-        return Ok(());
+        world.stage.has_quirks_of("rusticl") && flags.contains(MemFlags::USE_HOST_PTR);
+    let is_alone = world.stage.has_quirks_of("intel") && world.stage.devices.len() > 1;
+    for _ in 0..world.random.size(3) {
+        let mut buffer = world.buffer_near(&mapping.place.of);
+        if !Rc::ptr_eq(&buffer.of, &mapping.place.of)
+            || buffer.is_adopted
+            || mapping.buffer.is_adopted
+        {
+            buffer = mapping.buffer.clone();
+        }
+        let writes = world.random.one_in(2);
+        let way = *world.random.pick(if writes { &WRITES } else { &READS }).unwrap();
+        let start = world.random.below(buffer.real.len());
+        let mut range = start..start + world.random.size((buffer.real.len() - start).min(200));
+        let is_launch = [Use::LaunchFrom, Use::LaunchTo].contains(&way);
+        if is_launch {
+            // A launch claims all of each argument.
+            range = 0..buffer.real.len();
+        }
+        let other = world
+            .buffers
+            .iter()
+            .find(|it| !Rc::ptr_eq(&it.of, &buffer.of) && it.real.len() >= range.len().min(200));
+        let other = other.cloned();
+        if other.is_none() && (is_launch || [Use::CopyFrom, Use::CopyTo].contains(&way)) {
+            continue;
+        }
+        world.note(format!("  meanwhile, {way:?} on {range:?} of {}", buffer.describe()));
+        let shares_bytes = buffer.place(range.clone()).overlaps(mapping.place);
+        let outcome = use_bytes(world, way, &buffer, range, other.as_ref());
+        let either_writes = writes || mapping.writes;
+        let may_be_refused = is_alone || is_mapped_whole && either_writes;
+        if shares_bytes && either_writes || may_be_refused && outcome.is_err() {
+            refused(outcome, "is mapped")?;
+        } else {
+            outcome?;
+        }
     }
-    outcome.map(drop)
+    Ok(())
+}
+
+/// `other` is the second buffer of a copy or a launch.
+fn use_bytes(
+    world: &mut World,
+    way: Use,
+    buffer: &ModelBuffer,
+    range: Range<usize>,
+    other: Option<&ModelBuffer>,
+) -> Result<bool> {
+    let place = buffer.place(range.clone());
+    let real = &buffer.real;
+    let len = range.len();
+    let other = || other.unwrap();
+    match way {
+        Use::Read => world.read(&place, |on, to| real.read(on, range.start, to)),
+        Use::Map => {
+            world.read(&place, |on, to| real.map(on, range).map(|it| to.copy_from_slice(&it)))
+        }
+        Use::Write => world.write(&place, |on, data| real.write(on, range.start, data)),
+        Use::MapMut => world.write(&place, |on, data| {
+            real.map_mut(on, range).map(|mut it| it.copy_from_slice(data))
+        }),
+        Use::Fill => {
+            let value = world.random.below(256) as u8;
+            world.fill(&place, &[value], |on| real.fill(on, range, value))
+        }
+        Use::CopyFrom => world
+            .copy(&place, &other().place(0..len), |on| real.copy_to(on, range, &other().real, 0)),
+        Use::CopyTo => world.copy(&other().place(0..len), &place, |on| {
+            other().real.copy_to(on, 0..len, real, range.start)
+        }),
+        Use::LaunchFrom => launches::add(world, buffer, other()),
+        Use::LaunchTo => launches::add(world, other(), buffer),
+    }
 }
 
 pub fn to_read(world: &mut World) -> Result<bool> {
@@ -62,13 +140,16 @@ pub fn to_read(world: &mut World) -> Result<bool> {
                 buffer.real.read_with(on, range, |it| to.copy_from_slice(it))
             });
         }
-        1 => open(world, &place, |on| {
+        1 => open(world, &place, false, |on| {
             pollster::block_on(buffer.real.map_async(on, range)?.into_future())
         }),
-        _ => open(world, &place, |on| buffer.real.map(on, range)),
+        _ => open(world, &place, false, |on| buffer.real.map(on, range)),
     }?;
-    meanwhile(world, &buffer, &place, false)?;
+    meanwhile(world, Open { buffer: &buffer, place: &place, writes: false })?;
     place.check(&mapped);
+    if !crate::has_new_core() {
+        world.gates.clear();
+    }
     Ok(true)
 }
 
@@ -79,7 +160,7 @@ pub fn to_write(world: &mut World) -> Result<bool> {
     }
     let (data, kind) = (world.random.bytes(range.len()), world.random.below(4));
     world.note(format!("  kind {kind}"));
-    let mut mapped = open(world, &place, |on| match kind {
+    let mut mapped = open(world, &place, true, |on| match kind {
         0 => buffer.real.map_discard(on, range),
         1 => buffer.real.map_mut_async(on, range)?.wait(),
         _ => buffer.real.map_mut(on, range),
@@ -88,8 +169,9 @@ pub fn to_write(world: &mut World) -> Result<bool> {
         place.check(&mapped);
     }
     mapped.copy_from_slice(&data);
-    meanwhile(world, &buffer, &place, true)?;
+    meanwhile(world, Open { buffer: &buffer, place: &place, writes: true })?;
     place.set(&data);
+    world.gates.clear();
     mapped.unmap().map(|()| true)
 }
 
@@ -99,13 +181,9 @@ pub fn in_place(world: &mut World) -> Result<bool> {
         return Ok(false);
     }
     let data = world.random.bytes(range.len());
-    place.set(&data);
     world.gates.clear();
-    let produce = |to: &mut [u8]| to.copy_from_slice(&data);
-    world.submit(Call::Command, &[&place], |_, on| {
-        buffer.real.write_with(on, range, produce).map(Some)
-    })?;
-    Ok(true)
+    world
+        .fill(&place, &data, |on| buffer.real.write_with(on, range, |to| to.copy_from_slice(&data)))
 }
 
 /// One that is dropped before it has begun, perhaps behind a gate, changes nothing.
@@ -115,7 +193,7 @@ pub fn abandoned(world: &mut World) -> Result<bool> {
         return Ok(false);
     }
     let mut queue = None;
-    world.submit(Call::Command, &[&place], |_, on| {
+    world.submit(Call::Command, Some(&place), None, |_, on| {
         let mapping = buffer.real.map_mut_async(on, range)?;
         let queue = queue.insert(mapping.event().command_queue()?.unwrap());
         drop(mapping);
@@ -129,14 +207,14 @@ pub fn of_image(world: &mut World) -> Result<bool> {
     let (place, region, kind) = (image.place(block), block.region(), world.random.below(4));
     world.note(format!("  kind {kind}"));
     if kind < 2 {
-        let mapped = open(world, &place, |on| match kind {
+        let mapped = open(world, &place, false, |on| match kind {
             0 => image.real.map::<u8>(on, region),
             _ => image.real.map_async(on, region)?.wait(),
         })?;
         place.check(&Vec::from_iter(mapped.rows().flatten().copied()));
         return Ok(true);
     }
-    let mut mapped = open(world, &place, |on| match kind {
+    let mut mapped = open(world, &place, true, |on| match kind {
         2 => image.real.map_mut::<u8>(on, region),
         _ => image.real.map_mut_async(on, region)?.wait(),
     })?;

@@ -1,11 +1,12 @@
 //! Making and dropping objects.
 
+use crate::bytes::{Allocation, ModelBuffer, ModelImage};
 use crate::tracked::Tracked;
-use crate::world::{Allocation, ModelBuffer, ModelImage, World};
+use crate::world::World;
 use cl_info::event::UserEvent;
 use cl_info::memory::{Access, ImageDesc};
 use cl_info::spec::{ChannelOrder, ChannelType, ImageFormat, MemObjectType as Kind};
-use cl_info::{Buffer, Image, Preferred, Queue, Result};
+use cl_info::{Buffer, Image, Queue, Result};
 
 /// Each with the bytes of a pixel, which tell them apart.
 const FORMATS: [(ChannelOrder, ChannelType, usize); 4] = [
@@ -26,7 +27,7 @@ pub fn new_buffer(world: &mut World) -> Result<bool> {
         3 | 4 => (Buffer::zeros(context, len)?, vec![0; len]),
         _ => (Buffer::from_slice(context, &bytes)?, bytes),
     };
-    world.buffers.push(ModelBuffer { real, of: Allocation::new(bytes, false), start: 0 });
+    world.buffers.push(ModelBuffer::new(real, Allocation::new(bytes, false)));
     world.note(format!("  kind {kind}: {}", world.buffers.last().unwrap().describe()));
     Ok(true)
 }
@@ -42,7 +43,7 @@ pub fn new_pooled_buffer(world: &mut World) -> Result<bool> {
             (pool.from_slice(&queue, &bytes)?, bytes)
         }
     };
-    world.buffers.push(ModelBuffer { real, of: Allocation::new(bytes, true), start: 0 });
+    world.buffers.push(ModelBuffer::new(real, Allocation::new(bytes, true)));
     world.note(format!("  on {queue:?}: {}", world.buffers.last().unwrap().describe()));
     Ok(true)
 }
@@ -60,7 +61,7 @@ pub fn new_sub_buffer(world: &mut World) -> Result<bool> {
         }
         outcome => outcome?,
     };
-    world.buffers.push(ModelBuffer { real, of: parent.of, start: parent.start + offset });
+    world.buffers.push(ModelBuffer { real, start: parent.start + offset, ..parent });
     Ok(true)
 }
 
@@ -106,7 +107,7 @@ pub fn new_image(world: &mut World) -> Result<bool> {
 }
 
 pub fn new_image_over_buffer(world: &mut World) -> Result<bool> {
-    let (ModelBuffer { real: buffer, of, start }, device) =
+    let (ModelBuffer { real: buffer, of, start, .. }, device) =
         (world.buffer(), &world.stage.devices[0]);
     let is_2d = device.supports("cl_khr_image2d_from_buffer") && world.random.one_in(2);
     let kind = if is_2d { Kind::IMAGE2D } else { Kind::IMAGE1D_BUFFER };
@@ -128,7 +129,7 @@ pub fn new_image_over_buffer(world: &mut World) -> Result<bool> {
         Err(error) => {
             let is_explained =
                 ["start", "own memory"].iter().any(|it| error.to_string().contains(it));
-            assert!(error.status().is_none() && is_explained, "{error}")
+            return if error.status().is_none() && is_explained { Ok(false) } else { Err(error) };
         }
     }
     Ok(true)
@@ -144,21 +145,25 @@ pub fn adopt(world: &mut World) -> Result<bool> {
             image.real = Image::from_raw(image.real.as_raw())?;
         }
         if let Some(buffer) = Some(world.buffer()).filter(|it| !it.of.is_pooled) {
-            world
-                .buffers
-                .push(ModelBuffer { real: Buffer::from_raw(buffer.real.as_raw())?, ..buffer });
+            world.buffers.push(ModelBuffer {
+                real: Buffer::from_raw(buffer.real.as_raw())?,
+                is_adopted: true,
+                ..buffer
+            });
         }
     }
     Ok(true)
 }
 
 pub fn replace_queue(world: &mut World) -> Result<bool> {
+    let device = world.random.pick(&world.stage.devices).unwrap();
+    let builder = Queue::builder(&world.stage.context, device);
+    let is_out_of_order = world.stage.has_out_of_order_queues && world.random.one_in(2);
+    let queue = builder.out_of_order(is_out_of_order).build()?;
     if world.queues.len() > 3 {
         world.random.take(&mut world.queues);
     }
-    let device = world.random.pick(&world.stage.devices).unwrap();
-    let builder = Queue::builder(&world.stage.context, device);
-    world.queues.push(builder.out_of_order(Preferred(world.random.one_in(2))).build()?);
+    world.queues.push(queue);
     Ok(true)
 }
 
@@ -182,15 +187,12 @@ pub fn close_gate(world: &mut World) -> Result<bool> {
 }
 
 pub fn fence(world: &mut World) -> Result<bool> {
-    let queue = world.random.pick(&world.queues).unwrap();
+    let queue = world.random.pick(&world.queues).unwrap().clone();
     match world.random.below(4) {
         0 => queue.flush(),
         1 => queue.marker().map(drop),
         2 => queue.barrier().map(drop),
-        _ => {
-            world.gates.clear();
-            queue.finish()
-        }
+        _ => world.finish(&queue),
     }
     .map(|()| true)
 }

@@ -1,6 +1,7 @@
 //! Host memory with room between its rows.
 
-use crate::world::{Block, Place, World};
+use crate::bytes::{Block, Place};
+use crate::world::World;
 use cl_info::Result;
 use cl_info::event::Submit;
 use cl_info::memory::Region;

@@ -1,6 +1,7 @@
 //! Shared memory. Only launches get a wait list here: the library orders all else.
 
-use crate::world::World;
+use crate::bytes::{Allocation, Place};
+use crate::world::{World, refused};
 use cl_info::kernel::Pointer;
 use cl_info::svm::Kind;
 use cl_info::{Context, Event, Grid, Kernel, Program, Queue, Result, Svm};
@@ -8,7 +9,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
 
-const KINDS: [Kind; 6] = [
+pub const KINDS: [Kind; 6] = [
     Kind::Coarse,
     Kind::Fine,
     Kind::FineWithAtomics,
@@ -43,25 +44,37 @@ pub struct ModelSvm {
     real: Svm<u8>,
     of: Rc<Allocation>,
     start: usize,
-}
-
-struct Allocation {
-    bytes: RefCell<Vec<u8>>,
-    /// The queue of the latest command, unless that has ended.
-    last: RefCell<Option<Queue>>,
+    /// The queues of the commands on its allocation that the latest launch does not follow.
+    queues: Rc<RefCell<Vec<Queue>>>,
 }
 
 impl ModelSvm {
-    fn get(&self, range: Range<usize>) -> Vec<u8> {
-        self.of.bytes.borrow()[self.start..][range].to_vec()
+    fn place(&self, range: Range<usize>) -> Place {
+        Place { of: self.of.clone(), addresses: range.map(|at| self.start + at).collect() }
     }
 
-    fn set(&self, at: usize, data: &[u8]) {
-        self.of.bytes.borrow_mut()[self.start + at..][..data.len()].copy_from_slice(data);
+    /// The place that the current operation is about to write.
+    fn target(&self, world: &mut World, range: Range<usize>) -> Place {
+        let place = self.place(range);
+        world.targets.push(place.clone());
+        place
     }
 
     fn used_on(&self, queue: &Queue) {
-        *self.of.last.borrow_mut() = Some(queue.clone());
+        self.queues.borrow_mut().push(queue.clone());
+    }
+
+    pub fn check(&self, world: &mut World) -> Result<bool> {
+        self.place(0..self.real.len()).check(&self.real.to_vec(&free_queue(world))?);
+        Ok(true)
+    }
+
+    pub fn write_anew(&self, world: &mut World) -> Result<bool> {
+        let data = world.random.bytes(self.real.len());
+        self.real.write(&free_queue(world), 0, &data)?;
+        self.place(0..data.len()).set(&data);
+        self.queues.take();
+        Ok(true)
     }
 }
 
@@ -92,7 +105,7 @@ fn some(world: &mut World) -> Result<Option<ModelSvm>> {
         let range = world.random.range(old.real.len());
         if !range.is_empty() && world.random.one_in(4) {
             let start = old.start + range.start;
-            world.svms.push(ModelSvm { real: old.real.slice(range)?, start, of: old.of.clone() });
+            world.svms.push(ModelSvm { real: old.real.slice(range)?, start, ..old.clone() });
         }
         world.note(format!("  {:?}", old.real));
         return Ok(Some(old));
@@ -109,60 +122,71 @@ fn some(world: &mut World) -> Result<Option<ModelSvm>> {
         true => (Svm::zeros(&queue, kind, len)?, vec![0; len]),
         false => (Svm::from_slice(&queue, kind, &bytes)?, bytes),
     };
-    let of = Rc::new(Allocation { bytes: RefCell::new(bytes), last: RefCell::default() });
-    world.svms.push(ModelSvm { real, of, start: 0 });
+    world.svms.push(ModelSvm {
+        real,
+        of: Allocation::new(bytes, false),
+        start: 0,
+        queues: Rc::default(),
+    });
     Ok(world.svms.last().cloned())
 }
 
 pub fn from_the_host(world: &mut World) -> Result<bool> {
-    let Some(svm) = some(world)? else { return Ok(true) };
+    let Some(svm) = some(world)? else { return Ok(false) };
     let (queue, range) = (free_queue(world), world.random.range(svm.real.len()));
-    let (mut data, whole) = (world.random.bytes(range.len()), svm.get(0..svm.real.len()));
-    match world.random.below(if svm.real.kind() == Kind::UsmDevice { 2 } else { 4 }) {
+    let mut data = world.random.bytes(range.len());
+    let whole = svm.place(0..svm.real.len());
+    let way = world.random.below(if svm.real.kind() == Kind::UsmDevice { 2 } else { 4 });
+    world.note(format!("  way {way} on {range:?}, on {queue:?}"));
+    match way {
         0 => {
             svm.real.read(&queue, range.start, &mut data)?;
-            assert_eq!(data, whole[range.clone()]);
+            svm.place(range.clone()).check(&data);
         }
-        1 => svm.real.write(&queue, range.start, &data)?,
+        1 => {
+            let place = svm.target(world, range.clone());
+            svm.real.write(&queue, range.start, &data)?;
+            place.set(&data);
+        }
         2 => {
-            let (first, second) = (svm.real.map(&queue)?, svm.real.map(&free_queue(world))?);
-            assert_eq!((&*first, &*second), (&*whole, &*whole));
-            data = svm.get(range.clone());
+            let first = svm.real.map(&queue)?;
+            let second = svm.real.map(&free_queue(world))?;
+            whole.check(&first);
+            whole.check(&second);
         }
         _ => {
             let mut mapped = svm.real.map_mut(&queue)?;
-            assert_eq!(*mapped, whole);
+            whole.check(&mapped);
             mapped[range.clone()].copy_from_slice(&data);
+            svm.place(range.clone()).set(&data);
         }
     }
-    svm.set(range.start, &data);
-    svm.of.last.take();
-    Ok(true)
+    Ok(way >= 2 || !range.is_empty())
 }
 
 pub fn fill_or_copy(world: &mut World) -> Result<bool> {
-    let (Some(source), Some(target)) = (some(world)?, some(world)?) else { return Ok(true) };
+    let (Some(source), Some(target)) = (some(world)?, some(world)?) else { return Ok(false) };
     let count = world.random.size(source.real.len().min(target.real.len()));
     let [first, at] = [&source, &target].map(|it| world.random.start(count, it.real.len()));
     let (queue, gate) = (queue(world), gate(world));
     let after = Vec::from_iter(&gate);
     let [from_intel, to_intel] = [&source, &target]
         .map(|it| matches!(it.real.kind(), Kind::UsmHost | Kind::UsmDevice | Kind::UsmShared));
+    let from = source.place(first..first + count);
+    let to = target.target(world, at..at + count);
+    world.note(format!("  {count} from {first} to {at}, on {queue:?}, after {after:?}"));
     if from_intel != to_intel || world.random.one_in(3) {
         let value = world.random.below(256) as u8;
         target.real.fill(queue.after(&after), at..at + count, value)?;
-        target.set(at, &vec![value; count]);
+        to.set(&[value]);
     } else {
         let outcome =
             source.real.copy_to(queue.after(&after), first..first + count, &target.real, at);
-        if Rc::ptr_eq(&source.of, &target.of)
-            && (source.start + first).abs_diff(target.start + at) < count
-        {
-            assert!(outcome.unwrap_err().to_string().contains("overlap"));
-            return Ok(true);
+        if from.overlaps(&to) {
+            return refused(outcome, "overlap");
         }
         outcome?;
-        target.set(at, &source.get(first..first + count));
+        to.copy_from(&from);
         source.used_on(&queue);
     }
     target.used_on(&queue);
@@ -171,7 +195,7 @@ pub fn fill_or_copy(world: &mut World) -> Result<bool> {
 
 /// The memory is an argument, or is reached through a pointer in memory that is then dropped.
 pub fn launch(world: &mut World) -> Result<bool> {
-    let Some(svm) = some(world)? else { return Ok(true) };
+    let Some(svm) = some(world)? else { return Ok(false) };
     let count = world.random.size(svm.real.len());
     let mut through = None;
     if world.random.one_in(2) {
@@ -181,7 +205,11 @@ pub fn launch(world: &mut World) -> Result<bool> {
         through = Some(link);
     }
     let (queue, mut events) = (queue(world), Vec::from_iter(gate(world)));
-    events.extend(svm.of.last.take().map(|last| last.marker()).transpose()?);
+    for earlier in svm.queues.borrow().iter() {
+        events.push(earlier.marker()?);
+    }
+    let place = svm.target(world, 0..count);
+    world.note(format!("  {count} through {through:?}, on {queue:?}, after {events:?}"));
     let (after, grid) = (Vec::from_iter(&events), Grid::new([4]).local([2]));
     let arguments = (through.is_none().then_some(&svm.real), through.as_ref(), count as u32);
     // SAFETY: the memory has that many bytes.
@@ -195,7 +223,8 @@ pub fn launch(world: &mut World) -> Result<bool> {
             )?),
         }
     }
-    svm.set(0, &Vec::from_iter(svm.get(0..count).iter().map(|byte| byte.wrapping_add(3))));
+    place.add(vec![Some(3); count]);
+    svm.queues.take();
     svm.used_on(&queue);
     Ok(true)
 }

@@ -1,13 +1,14 @@
 //! One thread's objects, each beside the bytes that it should hold.
 
+use crate::bytes::{Allocation, Byte, ModelBuffer, ModelImage, Place, faults};
+use crate::failures::Injection;
 use crate::random::Random;
+use crate::strict::Strict;
 use crate::{SHARE, launches};
 use cl_info::event::{Submit, UserEvent};
-use cl_info::memory::{Pool, Region, Transfer};
-use cl_info::spec::{MemObjectType, QueueFlags};
-use cl_info::{Buffer, Context, Device, Event, Image, Program, Queue, Result};
-use std::cell::RefCell;
-use std::ops::Range;
+use cl_info::memory::{Pool, Transfer};
+use cl_info::spec::QueueFlags;
+use cl_info::{Buffer, Context, Device, Event, Program, Queue, Result};
 use std::rc::Rc;
 
 /// What threads share.
@@ -20,67 +21,27 @@ pub struct Stage {
     pub shared: crate::svm::Shared,
     pub common: Buffer<u8>,
     pub pool: Pool,
+    pub has_out_of_order_queues: bool,
+    /// Some if calls and commands are made to fail.
+    pub strict: Option<Strict>,
     /// Words in the names of the calls that are not made.
-    pub left_out: &'static str,
-}
-
-/// The model of one allocation.
-pub struct Allocation {
-    pub bytes: RefCell<Vec<u8>>,
-    /// Then its handle may not be adopted.
-    pub is_pooled: bool,
-    /// The latest command, which follows all earlier ones.
-    last: RefCell<Option<Pending>>,
+    pub left_out: String,
 }
 
 #[derive(Clone)]
-struct Pending {
+pub struct Pending {
     queue: usize,
     /// A launch without an event leaves its queue, to put a marker on.
     end: Result<Event, Queue>,
-    /// It is or follows a launch on an in-order queue, which the library does not record.
-    is_unrecorded: bool,
-}
-
-/// Some bytes of an allocation, in the order in which a command takes them.
-pub struct Place {
-    pub of: Rc<Allocation>,
-    pub addresses: Vec<usize>,
-}
-
-#[derive(Clone)]
-pub struct ModelBuffer {
-    pub real: Buffer<u8>,
-    pub of: Rc<Allocation>,
-    pub start: usize,
-}
-
-#[derive(Clone)]
-pub struct ModelImage {
-    pub real: Image,
-    pub of: Rc<Allocation>,
-    pub start: usize,
-    pub kind: MemObjectType,
-    pub extent: [usize; 3],
-    pub pixel: usize,
-    /// In pixels.
-    pub pitch: usize,
-}
-
-/// A box of elements.
-#[derive(Clone, Copy, Debug)]
-pub struct Block {
-    pub origin: [usize; 3],
-    pub size: [usize; 3],
 }
 
 /// How a call is ordered by the library, beyond what its queue does.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Call {
+    /// Only by its wait list.
     Command,
-    Launch,
+    /// A read, a write or a mapping, which also waits for every earlier command that conflicts.
     Blocking,
-    Mapping,
 }
 
 pub struct World<'a> {
@@ -93,104 +54,21 @@ pub struct World<'a> {
     pub holder: crate::held::Holder,
     pub svms: Vec<crate::svm::ModelSvm>,
     /// Each with what its memory should hold in the end.
-    pub transfers: Vec<(Transfer<Vec<u8>>, Vec<u8>)>,
+    pub transfers: Vec<(Transfer<Vec<u8>>, Vec<Byte>)>,
     pub gates: Vec<UserEvent>,
+    /// What the current operation has set out to write.
+    pub targets: Vec<Place>,
+    pub injection: Injection,
     history: Vec<String>,
 }
 
 impl Stage {
-    pub fn platform_is(&self, name: &str) -> bool {
-        self.devices[0].platform().unwrap().name().unwrap().starts_with(name)
-    }
-}
-
-impl Allocation {
-    pub fn new(bytes: Vec<u8>, is_pooled: bool) -> Rc<Self> {
-        Rc::new(Self { bytes: RefCell::new(bytes), is_pooled, last: RefCell::new(None) })
-    }
-}
-
-impl Place {
-    pub fn get(&self) -> Vec<u8> {
-        let bytes = self.of.bytes.borrow();
-        self.addresses.iter().map(|at| bytes[*at]).collect()
-    }
-
-    /// Repeats `pattern` over it.
-    pub fn set(&self, pattern: &[u8]) {
-        let mut bytes = self.of.bytes.borrow_mut();
-        self.addresses.iter().zip(pattern.iter().cycle()).for_each(|(at, byte)| bytes[*at] = *byte);
-    }
-
-    fn faults(&self, seen: &[u8]) -> Option<String> {
-        let expected = self.get();
-        let wrong = Vec::from_iter((0..expected.len()).filter(|at| seen[*at] != expected[*at]));
-        let (count, first, last) = (wrong.len(), wrong.first()?, wrong.last()?);
-        let some = Vec::from_iter(wrong.iter().take(8).map(|at| (seen[*at], expected[*at])));
-        Some(format!("{count} wrong bytes from {first} to {last}, such as {some:?}"))
-    }
-
-    #[track_caller]
-    pub fn check(&self, seen: &[u8]) {
-        assert_eq!(seen.len(), self.addresses.len());
-        assert_eq!(self.faults(seen), None);
-    }
-
-    pub fn overlaps(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.of, &other.of)
-            && self.addresses.iter().any(|at| other.addresses.binary_search(at).is_ok())
-    }
-}
-
-impl Block {
-    pub fn random(random: &mut Random, size: [usize; 3], extent: [usize; 3]) -> Self {
-        Self { origin: [0, 1, 2].map(|axis| random.start(size[axis], extent[axis])), size }
-    }
-
-    pub fn region(self) -> Region {
-        Region::new(self.origin, self.size)
-    }
-
-    pub fn addresses(
-        self,
-        start: usize,
-        element: usize,
-        [width, height]: [usize; 2],
-    ) -> Vec<usize> {
-        let Self { origin: [x, y, z], size } = self;
-        let rows = (z..z + size[2]).flat_map(|z| (y..y + size[1]).map(move |y| z * height + y));
-        let firsts = rows.map(|row| start + (row * width + x) * element);
-        firsts.flat_map(|first| first..first + size[0] * element).collect()
-    }
-}
-
-impl ModelBuffer {
-    pub fn place(&self, range: Range<usize>) -> Place {
-        Place { of: self.of.clone(), addresses: range.map(|at| self.start + at).collect() }
-    }
-
-    pub fn block(&self, block: Block, [width, height, _]: [usize; 3]) -> Place {
-        Place { of: self.of.clone(), addresses: block.addresses(self.start, 1, [width, height]) }
-    }
-
-    pub fn describe(&self) -> String {
-        format!("buffer {:p}+{} of {}", self.of, self.start, self.real.len())
-    }
-}
-
-impl ModelImage {
-    pub fn place(&self, block: Block) -> Place {
-        let addresses = block.addresses(self.start, self.pixel, [self.pitch, self.extent[1]]);
-        Place { of: self.of.clone(), addresses }
-    }
-
-    pub fn whole(&self) -> Block {
-        Block { origin: [0; 3], size: self.extent }
-    }
-
-    pub fn describe(&self) -> String {
-        let Self { kind, of, start, extent, pixel, pitch, .. } = self;
-        format!("{kind} {:p}+{start} of {extent:?} × {pixel}, pitch {pitch}", *of)
+    /// Whether the library works around the faults of `pocl`, `intel` or `rusticl` here.
+    pub fn has_quirks_of(&self, driver: &str) -> bool {
+        let platform = self.devices[0].platform().unwrap().name().unwrap().to_lowercase();
+        let forced = std::env::var("CL_INFO_QUIRKS").unwrap_or_default();
+        platform.replace("portable", "pocl").starts_with(driver)
+            || forced.split(',').any(|word| word.strip_prefix('+') == Some(driver))
     }
 }
 
@@ -202,17 +80,15 @@ impl<'a> World<'a> {
             stage,
             random: Random::new(seed),
             queues: stage.queues.to_vec(),
-            buffers: vec![ModelBuffer {
-                real,
-                of: Allocation::new(vec![1; SHARE], false),
-                start: 0,
-            }],
+            buffers: vec![ModelBuffer::new(real, Allocation::new(vec![1; SHARE], false))],
             images: Vec::new(),
             kernels: launches::Kernels::new(&stage.program),
             holder: crate::held::Holder::new(&stage.program),
             svms: Vec::new(),
             transfers: Vec::new(),
             gates: Vec::new(),
+            targets: Vec::new(),
+            injection: Injection::default(),
             history: vec![format!("seed {seed}")],
         }
     }
@@ -250,34 +126,29 @@ impl<'a> World<'a> {
         Some(image)
     }
 
-    /// Makes a call on some queue, with no more of a wait list than the manual asks for. `make`
+    /// Makes a call on some queue, often with no more of a wait list than the manual asks for. `make`
     /// gives the command's event, if it has one.
     pub fn submit(
         &mut self,
         call: Call,
-        places: &[&Place],
+        source: Option<&Place>,
+        target: Option<&Place>,
         make: impl FnOnce(&Self, Submit<'_>) -> Result<Option<Event>>,
     ) -> Result<()> {
+        let places = Vec::from_iter(source.into_iter().chain(target));
         let lasts =
             Vec::from_iter(places.iter().filter_map(|place| place.of.last.borrow().clone()));
         let same =
             lasts.first().and_then(|last| self.queues.iter().find(|it| id(it) == last.queue));
         let queue = same.filter(|_| self.random.one_in(2)).or(self.random.pick(&self.queues));
-        let (queue, blocks) =
-            (queue.unwrap().clone(), matches!(call, Call::Blocking | Call::Mapping));
-        let (mut events, mut follows_all) = (Vec::new(), true);
-        let is_unrecorded = lasts.iter().any(|last| last.is_unrecorded)
-            || call == Call::Launch && !is_out_of_order(&queue);
-        let waits_unasked = call == Call::Mapping || blocks && is_out_of_order(&queue);
+        let queue = queue.unwrap().clone();
+        let blocks = call == Call::Blocking;
+        let follows_all = !blocks || self.random.one_in(4) || !crate::has_new_core();
+        let mut events = Vec::new();
         for last in lasts {
-            if last.queue == id(&queue) && !is_out_of_order(&queue) {
-                continue;
+            if follows_all && (last.queue != id(&queue) || is_out_of_order(&queue)) {
+                events.push(last.end.or_else(|queue| queue.marker())?);
             }
-            if waits_unasked && !is_unrecorded {
-                follows_all = false;
-                continue;
-            }
-            events.push(last.end.or_else(|queue| queue.marker())?);
         }
         if blocks {
             self.gates.clear();
@@ -288,9 +159,14 @@ impl<'a> World<'a> {
             "  on {queue:?}, out of order: {}, after {events:?}",
             is_out_of_order(&queue)
         ));
+        self.targets.extend(target.cloned());
         let event = make(self, queue.after(&Vec::from_iter(&events)))?;
-        let pending = Pending { queue: id(&queue), end: event.ok_or(queue), is_unrecorded };
-        for place in places.iter().filter(|_| follows_all) {
+        if let Some(event) = &event {
+            self.watch(&queue, event);
+        }
+        let pending = Pending { queue: id(&queue), end: event.ok_or(queue) };
+        // A call on no bytes need not wait for its list.
+        for place in places.iter().filter(|place| follows_all && !(blocks && place.is_empty())) {
             *place.of.last.borrow_mut() = Some(pending.clone()).filter(|_| !blocks);
         }
         Ok(())
@@ -303,17 +179,25 @@ impl<'a> World<'a> {
         to: &Place,
         make: impl FnOnce(Submit<'_>) -> Result<Event>,
     ) -> Result<bool> {
-        let outcome = self.submit(Call::Command, &[from, to], |_, on| make(on).map(Some));
+        let outcome = self.submit(Call::Command, Some(from), Some(to), |_, on| make(on).map(Some));
         if from.overlaps(to) {
-            assert_eq!(
-                outcome.unwrap_err().to_string(),
-                "the source and the target of the copy overlap"
-            );
-        } else {
-            outcome?;
-            to.set(&from.get());
+            return refused(outcome, "the source and the target of the copy overlap");
         }
-        Ok(true)
+        outcome?;
+        to.copy_from(from);
+        Ok(!to.is_empty())
+    }
+
+    /// A command that repeats `pattern` over `place`.
+    pub fn fill(
+        &mut self,
+        place: &Place,
+        pattern: &[u8],
+        make: impl FnOnce(Submit<'_>) -> Result<Event>,
+    ) -> Result<bool> {
+        self.submit(Call::Command, None, Some(place), |_, on| make(on).map(Some))?;
+        place.set(pattern);
+        Ok(!place.is_empty())
     }
 
     /// A blocking call that gives what it read.
@@ -323,9 +207,9 @@ impl<'a> World<'a> {
         make: impl FnOnce(Submit<'_>, &mut [u8]) -> Result<()>,
     ) -> Result<bool> {
         let mut seen = vec![0xAA; place.addresses.len()];
-        self.submit(Call::Blocking, &[place], |_, on| make(on, &mut seen).map(|()| None))?;
+        self.submit(Call::Blocking, Some(place), None, |_, on| make(on, &mut seen).map(|()| None))?;
         place.check(&seen);
-        Ok(true)
+        Ok(!place.is_empty())
     }
 
     /// A blocking call that is given what to write.
@@ -335,34 +219,36 @@ impl<'a> World<'a> {
         make: impl FnOnce(Submit<'_>, &[u8]) -> Result<()>,
     ) -> Result<bool> {
         let data = self.random.bytes(place.addresses.len());
-        self.submit(Call::Blocking, &[place], |_, on| make(on, &data).map(|()| None))?;
+        self.submit(Call::Blocking, None, Some(place), |_, on| make(on, &data).map(|()| None))?;
         place.set(&data);
-        Ok(true)
+        Ok(!place.is_empty())
     }
 
-    pub fn check_all(&mut self) -> Result<()> {
+    pub fn check_all(&mut self) {
         for buffer in self.buffers.clone() {
-            self.note(format!("checking {}", buffer.describe()));
-            self.read(&buffer.place(0..buffer.real.len()), |on, to| buffer.real.read(on, 0, to))?;
+            self.attempt(&format!("checking {}", buffer.describe()), |world| {
+                world.read(&buffer.whole(), |on, to| buffer.real.read(on, 0, to))
+            });
         }
         for image in self.images.clone() {
-            self.note(format!("checking {}", image.describe()));
-            self.read(&image.place(image.whole()), |on, to| {
-                image.real.read(on, image.real.region(), to)
-            })?;
+            self.attempt(&format!("checking {}", image.describe()), |world| {
+                world.read(&image.place(image.whole()), |on, to| {
+                    image.real.read(on, image.real.region(), to)
+                })
+            });
         }
-        Ok(())
+        for svm in self.svms.clone() {
+            self.attempt("checking shared memory", |world| svm.check(world));
+        }
     }
-}
 
-impl World<'_> {
     /// Tells a bad read from lasting damage, and shows how far that reaches.
     fn report_wrong_buffers(&mut self) -> Result<()> {
         self.gates.clear();
         self.queues.iter().try_for_each(Queue::finish)?;
         for buffer in &self.buffers {
             let seen = buffer.real.to_vec(&self.queues[0])?;
-            if let Some(faults) = buffer.place(0..seen.len()).faults(&seen) {
+            if let Some(faults) = faults(&seen, &buffer.whole().get()) {
                 eprintln!("in the end, {} has {faults}", buffer.describe());
             }
         }
@@ -381,7 +267,17 @@ impl Drop for World<'_> {
     }
 }
 
-fn id(queue: &Queue) -> usize {
+/// For a call that the library must turn down with these words. That does not count as an operation.
+#[track_caller]
+pub fn refused<T>(outcome: Result<T>, words: &str) -> Result<bool> {
+    match outcome {
+        Ok(_) => panic!("the call was not refused with `{words}`"),
+        Err(error) if error.to_string().contains(words) => Ok(false),
+        Err(error) => Err(error),
+    }
+}
+
+pub fn id(queue: &Queue) -> usize {
     queue.as_raw().addr()
 }
 
