@@ -8,6 +8,7 @@ use crate::handles::{self, Handle};
 use crate::queue::{Queue, Submit};
 use crate::{context, faults};
 use opencl_sys::*;
+use std::backtrace::{Backtrace, BacktraceStatus};
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
 use std::io::Write;
@@ -29,8 +30,9 @@ pub fn current_call() -> &'static str {
 pub fn breach_by(call: &str, rule: &str, detail: &str) -> ! {
     // A test harness would keep what `eprintln!` writes.
     let _ = writeln!(std::io::stderr(), "strict driver: {call} breaks \"{rule}\": {detail}");
-    if std::env::var_os("RUST_BACKTRACE").is_some() {
-        let _ = writeln!(std::io::stderr(), "{}", std::backtrace::Backtrace::force_capture());
+    let stack = Backtrace::capture();
+    if stack.status() == BacktraceStatus::Captured {
+        let _ = writeln!(std::io::stderr(), "{stack}");
     }
     std::process::abort()
 }

@@ -76,13 +76,14 @@ impl Event {
 
     /// All callbacks come at the end, which is as late as they may.
     fn post_callbacks(self: &Arc<Self>) {
+        let calls_back_on_failure = self.context.faults().settings.calls_back_on_failure;
         let mut progress = lock(&self.progress);
         let status = progress.status;
         if status > CL_COMPLETE {
             return;
         }
         let callbacks = std::mem::take(&mut progress.callbacks);
-        if status < CL_COMPLETE && !self.context.faults().settings.calls_back_on_failure {
+        if status < CL_COMPLETE && !calls_back_on_failure {
             return;
         }
         for callback in callbacks {

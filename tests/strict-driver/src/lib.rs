@@ -8,7 +8,7 @@
 //! `schedule` until it is flushed and ready, and `worker` checks it and runs it. Results for the host
 //! stay in `hidden` until a synchronization point.
 //!
-//! Locks are taken in this order: the schedule, an object's own state, the table of handles.
+//! Locks are taken in this order: the schedule, a storage, a context's faults, an event, the table of handles.
 
 #![cfg(unix)]
 // The specification sets the parameters of most functions here.
