@@ -3,8 +3,8 @@
 mod installed;
 mod loader;
 
+pub use installed::Installed;
 pub(crate) use installed::unloadable_drivers;
-pub use installed::{Installed, no_device_hint};
 #[cfg(feature = "profile")]
 pub use loader::Loader;
 

@@ -53,7 +53,6 @@
 #[cfg(feature = "compute")]
 mod axes;
 mod context;
-mod device;
 mod discover;
 #[cfg(feature = "driver")]
 pub mod driver;
@@ -73,7 +72,6 @@ pub mod kernel;
 mod loader;
 #[cfg(feature = "compute")]
 pub mod memory;
-mod partition;
 mod platform;
 #[cfg(feature = "profile")]
 pub mod profile;
@@ -106,13 +104,12 @@ pub use self::{
     program::object::Program,
 };
 pub use context::Context;
-pub use device::{Device, DeviceInfo};
 #[cfg(feature = "environment")]
 pub use environment::Environment;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "svm")]
 pub use memory::svm::slice::Svm;
-pub use platform::{Platform, PlatformInfo, platforms};
+pub use platform::{Device, DeviceInfo, Platform, PlatformInfo, platforms};
 pub use queue::{DeviceQueue, DeviceQueueBuilder, Preferred, Queue, QueueBuilder, Setting};
 pub use reading::{Reading, Summary};
 pub use selector::{Selector, test_device};

@@ -135,7 +135,7 @@ impl Picker<'_> {
         devices: Result<Vec<&DeviceInfo>>,
     ) -> Vec<usize> {
         let is_empty = devices.as_ref().is_ok_and(Vec::is_empty);
-        if let Some(hint) = discover::no_device_hint(info).filter(|_| is_empty) {
+        if let Some(hint) = crate::platform::no_device_hint(info).filter(|_| is_empty) {
             self.others += &format!("\n  {platform}: no device; {hint}");
         }
         let devices = devices.unwrap_or_else(|error| {

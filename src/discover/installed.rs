@@ -1,8 +1,7 @@
 //! Drivers that are installed, and why one gives no device. Loaders skip those without a word.
 
 use super::loader::{Kind, Loader};
-use crate::quirks::{Identity, Quirk};
-use crate::{Error, ErrorKind, PlatformInfo};
+use crate::{Error, ErrorKind};
 use std::error::Error as _;
 use std::ffi::{OsStr, OsString};
 use std::fs::File;
@@ -130,13 +129,4 @@ pub(crate) fn unloadable_drivers() -> String {
     let Ok(loader) = Loader::open() else { return String::new() };
     let faults = loader.drivers.iter().filter_map(|driver| loader.load(driver).err());
     faults.map(|why| format!("\n  {why}")).collect()
-}
-
-/// What may give `platform` a device, if it lists none.
-pub fn no_device_hint(platform: &PlatformInfo) -> Option<&'static str> {
-    let identity = Identity { platform: platform.name().ok()?.to_owned(), ..Identity::default() };
-    identity.has(Quirk::ListsNoDeviceUntilEnabled).then_some(
-        "rusticl lists only the devices of the Mesa drivers in RUSTICL_ENABLE: \
-         set it to yours, such as radeonsi, iris or llvmpipe",
-    )
 }

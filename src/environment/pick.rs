@@ -71,7 +71,8 @@ fn candidates() -> Result<Vec<(String, Result<Device, String>)>> {
         match platform.devices() {
             Err(error) => found.push((format!("{at}: "), Err(error.to_string()))),
             Ok(devices) if devices.is_empty() => {
-                let hint = discover::no_device_hint(platform).map(|hint| format!("; {hint}"));
+                let hint =
+                    crate::platform::no_device_hint(platform).map(|hint| format!("; {hint}"));
                 let why = format!("the platform has no device{}", hint.unwrap_or_default());
                 found.push((format!("{at}: "), Err(why)));
             }

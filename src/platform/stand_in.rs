@@ -1,8 +1,7 @@
 //! Platforms that stand in for another: replayed and emulated ones. Each answers parameters of its
 //! own, which real drivers refuse.
 
-use super::PlatformInfo;
-use crate::DeviceInfo;
+use super::{DeviceInfo, PlatformInfo};
 use crate::loader::{Driver, call};
 use crate::query::Source;
 use crate::quirks::Identity;

@@ -36,7 +36,8 @@ mod values;
 mod write;
 
 #[doc(hidden)]
-pub use crate::discover::{Installed, Loader, no_device_hint};
+pub use crate::discover::{Installed, Loader};
+pub use crate::platform::no_device_hint;
 pub use analysis::*;
 pub use import::*;
 #[doc(hidden)]

@@ -8,6 +8,7 @@ pub(crate) mod cache;
 mod calls;
 #[cfg(feature = "compute")]
 pub(crate) mod compiler;
+pub(crate) mod devices;
 mod drivers;
 pub(crate) mod exit;
 #[cfg(feature = "environment")]

@@ -44,10 +44,10 @@ impl Job {
     }
 }
 
-unsafe extern "C" {
-    safe fn atexit(handler: extern "C" fn()) -> i32;
-    /// Unlike `exit`, it runs no handler, and so takes no lock that a hung driver holds.
-    safe fn _exit(status: i32) -> !;
+/// Unlike `exit`, it runs no handler, and so takes no lock that a hung driver holds.
+fn end_at_once(status: i32) -> ! {
+    // SAFETY: the call has no precondition.
+    unsafe { libc::_exit(status) }
 }
 
 static PARENT: Mutex<Option<File>> = Mutex::new(None);
@@ -77,7 +77,7 @@ fn tell(what: &str, json: impl Display) {
     let line = format!("{what} {json}\n");
     let mut pipe = PARENT.lock().unwrap_or_else(PoisonError::into_inner);
     if pipe.as_mut().is_none_or(|pipe| pipe.write_all(line.as_bytes()).is_err()) {
-        _exit(1);
+        end_at_once(1);
     }
 }
 
@@ -94,7 +94,8 @@ pub fn run(argument: &str) -> ExitCode {
     let (Some(job), Ok(())) = (Job::from_argument(argument), connect()) else {
         return ExitCode::from(2);
     };
-    atexit(leave);
+    // SAFETY: the function is part of the program.
+    unsafe { libc::atexit(leave) };
     // Loaded first, a driver that does not load gives its reason, and the others cost nothing more.
     step("being loaded");
     let loader = Loader::open().ok();

@@ -1,22 +1,14 @@
 //! Cutting a device into sub-devices.
 
+use super::Device;
 use crate::loader::{Owned, call};
-use crate::quirks::Quirk;
-use crate::spec::{AffinityDomain, PartitionScheme};
-use crate::sync::lock;
-use crate::{Device, Error, ErrorKind, Result};
+use crate::spec::{AffinityDomain, Handle, PartitionScheme};
+use crate::{Error, ErrorKind, Result, quirks};
 use std::collections::BTreeSet;
 use std::ptr::{NonNull, null_mut};
-use std::sync::Mutex;
 
 /// More sub-devices than any device has compute units.
 const MOST_PARTS: u32 = 1 << 16;
-
-/// A device's handle, and the property list that cut it.
-type Cut = (usize, Vec<isize>);
-
-/// The sub-devices of a driver that must never release one.
-static KEPT: Mutex<Vec<(Cut, Vec<Device>)>> = Mutex::new(Vec::new());
 
 /// Each of these cuts the device into sub-devices, which serve wherever a device does. They keep
 /// their parent alive, and have answers of their own. The parent stays usable.
@@ -108,17 +100,8 @@ impl Device {
     /// It gives at least one.
     fn partition(&self, scheme: PartitionScheme, arguments: &[isize]) -> Result<Vec<Self>> {
         let list = [&[scheme.raw()], arguments, &[0]].concat();
-        if !self.driver().has(Quirk::QueuesDoNotRetainSubDevices) {
-            return self.create_sub_devices(&list);
-        }
-        let mut kept = lock(&KEPT);
-        let cut = (self.as_raw().addr(), list);
-        if let Some((_, parts)) = kept.iter().find(|it| it.0 == cut) {
-            return Ok(parts.clone());
-        }
-        let parts = self.create_sub_devices(&cut.1)?;
-        kept.push((cut, parts.clone()));
-        Ok(parts)
+        let parent = Handle::from_raw(self.as_raw());
+        quirks::devices::partition(self.driver(), parent, &list, || self.create_sub_devices(&list))
     }
 
     fn create_sub_devices(&self, list: &[isize]) -> Result<Vec<Self>> {

@@ -1,11 +1,11 @@
 //! Devices, and what they answer.
 
+use super::{Platform, PlatformInfo};
 use crate::loader::{self, Driver, Owned, identified_by_handle, retain};
 use crate::query::{self, Adopt, Cache, Query, Source};
-use crate::quirks::Quirk;
-use crate::spec::{self, Codec, *};
+use crate::spec::{self, *};
 use crate::sync::lock;
-use crate::{Error, ErrorKind, Platform, PlatformInfo, Reading, Result, Summary};
+use crate::{Error, ErrorKind, Reading, Result, Summary, quirks};
 use std::ffi::c_void;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -101,9 +101,7 @@ impl Device {
         let owned = unsafe { retain!(driver, clRetainDevice(handle), clReleaseDevice) }?;
         let holds = Some((owned, parent));
         let device = Self::register(Inner { info, driver, index: None, holds });
-        if driver.has(Quirk::QueuesDoNotRetainSubDevices) {
-            std::mem::forget(device.clone());
-        }
+        quirks::devices::adopted_sub_device(driver, &device);
         Ok(device)
     }
 
@@ -114,11 +112,12 @@ impl Device {
 
     /// The handle that stands for this device in the driver's lists.
     pub(crate) fn listed_as(&self) -> Handle {
+        let own = Handle::from_raw(self.as_raw());
         match &self.0.holds {
-            Some((_, Some(parent))) if self.driver().has(Quirk::SubDevicesAreListedAsTheirRoot) => {
-                parent.listed_as()
+            Some((_, Some(parent))) => {
+                quirks::devices::listed_as(self.driver(), own, parent.listed_as())
             }
-            _ => Handle::from_raw(self.as_raw()),
+            _ => own,
         }
     }
 
@@ -224,14 +223,11 @@ impl DeviceInfo {
     ) -> Result<Value> {
         self.platform.require_thread()?;
         let promise = || self.promise(param);
-        // Where there is no LUID, NVIDIA's driver answers with stale memory, addresses included.
-        let is_live = matches!(self.source, Source::Live(..));
-        if is_live && param == spec::device::LUID.param() && matches!(self.luid_valid(), Ok(false))
+        let lacks_luid = || matches!(self.luid_valid(), Ok(false));
+        if matches!(self.source, Source::Live(..))
+            && let Some(replacement) = quirks::devices::replacement_answer(param, &lacks_luid)
         {
-            return self
-                .source
-                .read(param, &promise, &mut |_| ())
-                .map(|_| Luid::default().to_value());
+            return self.source.read(param, &promise, &mut |_| ()).map(|_| replacement);
         }
         self.source.read(param, &promise, witness)
     }
@@ -254,7 +250,7 @@ impl DeviceInfo {
         // Where the platform does not give its version, its device's must do.
         let version = platform.version().ok().and_then(VersionText::number);
         let version = version.or_else(|| self.api_version().ok()).unwrap_or(Version::new(1, 0, 0));
-        let settings = crate::quirks::driver_settings(platform.identity(self));
+        let settings = quirks::driver_settings(platform.identity(self));
         let handle = Handle::from_raw(platform.source.handle());
         // SAFETY: platforms last as long as the process, and the version is the driver's own word.
         let driver = unsafe { Driver::new(handle, version, settings) }?;

@@ -1,11 +1,15 @@
-//! Platforms: one for each driver.
+//! Platforms, one for each driver, and their devices. Each leads to the other, so they share a module.
 
+mod device;
+mod partition;
 mod stand_in;
+
+pub use device::{Device, DeviceInfo};
 
 use crate::loader::{Driver, identified_by_handle};
 use crate::query::{self, Adopt, Cache, Query, Source};
 use crate::spec::{self, *};
-use crate::{Device, Error, ErrorKind, Reading, Result, Summary, discover};
+use crate::{Error, ErrorKind, Reading, Result, Summary, discover, quirks};
 use std::ffi::c_void;
 use std::sync::{Arc, OnceLock};
 
@@ -17,7 +21,7 @@ use std::sync::{Arc, OnceLock};
 pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORMS: OnceLock<Vec<Platform>> = OnceLock::new();
     discover::once(&PLATFORMS, || {
-        crate::quirks::check_switches()?;
+        quirks::check_switches()?;
         let handles = discover::platforms()?;
         let get_info = Driver::any()?.clGetPlatformInfo()?;
         let platform = |&handle| {
@@ -26,6 +30,11 @@ pub fn platforms() -> Result<Vec<Platform>> {
         };
         Ok(handles.iter().map(platform).collect())
     })
+}
+
+/// What may give `platform` a device, if it lists none.
+pub fn no_device_hint(platform: &PlatformInfo) -> Option<&'static str> {
+    quirks::devices::no_device_hint(platform.name().ok()?)
 }
 
 /// A live platform. It has every getter of [`PlatformInfo`].
