@@ -1,4 +1,7 @@
-"""Compares two builds of the command. Usage: command.py RELEASED_COMMAND TODAYS_COMMAND RELEASED_SOURCE"""
+"""Checks that today's command takes a release's flags, prints its JSON keys, and opens its profiles whole.
+
+Usage: command.py RELEASED_COMMAND TODAYS_COMMAND RELEASED_SOURCE
+"""
 
 import json
 import re
@@ -7,7 +10,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from promises import Promises, finish
+# Statements about a command that a user may rely on.
+Promises = set[str]
 
 
 def run(*command: str | Path) -> subprocess.CompletedProcess[str]:
@@ -20,7 +24,8 @@ def add_usage(promises: Promises, program: str, words: list[str]) -> None:
     usage = re.search(r"^Usage: (.*)", text, re.MULTILINE)
     if not usage:
         sys.exit(f"error: {name} -h gives no usage")
-    promises.add(name, [f"required operand {n + 1}" for n in range(usage[1].count("<"))])
+    promises.add(name)
+    promises.update(f"{name} needs at most {count} operands" for count in range(usage[1].count("<"), 10))
     for title, body in re.findall(r"^(\w[\w ]*):\n((?:  .*\n)+)", text, re.MULTILINE):
         for place, entry in enumerate(re.split(r"\n(?= {2,6}\S)", body)):
             form, _, meaning = " ".join(entry.splitlines()).strip().partition("  ")
@@ -52,7 +57,7 @@ def add_keys(promises: Promises, place: str, value: object) -> None:
 
 
 def promises_of(program: str, files: list[Path]) -> Promises:
-    promises = Promises()
+    promises: Promises = set()
     add_usage(promises, program, [])
     calls: list[tuple[str, list[str | Path]]] = [("params --json", [])]
     for file, previous in zip(files, [files[-1], *files]):
@@ -86,10 +91,12 @@ def main() -> None:
     files = sorted(Path(source).glob("profiles/*.json"))
     files += sorted(Path(source).glob("cl-info-cli/tests/reports/fixtures/[!.]*"))
     promised = promises_of(released, files)
-    broken = promised.broken_by(promises_of(today, files))
+    broken = [f"gone or changed: {promise}" for promise in sorted(promised - promises_of(today, files))]
     changed = [file for file in files if changed_on_the_way(released, today, file)]
     broken += [f"the release's profile of {file.name} does not open whole" for file in changed]
-    finish(broken, len(promised.made))
+    if broken:
+        sys.exit("\n".join(broken) + f"\nerror: {len(broken)} of the release's promises are broken")
+    print(f"  {len(promised)} promises hold")
 
 
 main()
