@@ -47,8 +47,8 @@ pub(crate) fn set_tracker(tracker: Tracker) {
 
 /// To be called before a kernel's first launch, and before a mapping is ended.
 pub(crate) fn before_first_launch(driver: &Driver) {
-    // Renewing the handler, ever more rarely, keeps it among the newest.
-    if driver.has(Quirk::ExitCrashesPendingLaunches)
+    // The kernel's build has added handlers. Renewing ours, ever more rarely, keeps it among the newest.
+    if driver.has_any([Quirk::ExitCrashesPendingLaunches, Quirk::ExitCrashesOtherThreads])
         && (LAUNCHED_KERNELS.fetch_add(1, SeqCst) + 1).is_power_of_two()
     {
         exit::add_handler();
