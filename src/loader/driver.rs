@@ -19,6 +19,8 @@ pub(crate) struct Settings {
     pub one_call_at_a_time: bool,
     /// Whether the process's exit waits for calls that have begun, and holds back new ones.
     pub calls_hold_exit: bool,
+    /// The functions that must not be called once the driver's own exit handlers have run.
+    pub refused_after_exit: Vec<&'static str>,
     /// Fails on a thread that must not call the driver.
     pub check_thread: Option<fn() -> Result<()>>,
 }
@@ -83,6 +85,19 @@ impl Driver {
         self.settings.check_thread.map_or(Ok(()), |check| check())
     }
 
+    /// Fails if the process's exit has taken apart what `function` needs.
+    #[inline]
+    pub(super) fn require_intact(&self, function: &str) -> Result<()> {
+        if super::exit::drivers_have_ended() && self.settings.refused_after_exit.contains(&function)
+        {
+            return Err(Error::invalid(format!(
+                "{function} would crash, since the process is ending and the driver has shut down: \
+                 do this before `main` returns"
+            )));
+        }
+        Ok(())
+    }
+
     /// To be held during a call. Where the settings ask for it, it keeps other threads out of the
     /// driver, and makes the process's exit wait. A thread may take it again.
     #[inline]
@@ -97,7 +112,7 @@ impl Driver {
     #[inline]
     pub(crate) fn lock_commands(&self) -> Option<DriverLock> {
         while self.settings.calls_hold_exit && presence::is_stopped(Stopped::Commands) {
-            presence::pause();
+            presence::pause(Stopped::Commands);
         }
         self.serializes_commands.load(Relaxed).then(|| self.lock_exclusively())
     }

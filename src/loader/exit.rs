@@ -8,12 +8,20 @@
 //! handler would wait for threads that are gone.
 
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::SeqCst};
 
 static ACTION: OnceLock<fn()> = OnceLock::new();
 
 /// The process in which the action has yet to run, or zero. It does not run in a forked child.
 static DUE_IN_PROCESS: AtomicU32 = AtomicU32::new(0);
+
+static DRIVERS_HAVE_ENDED: AtomicBool = AtomicBool::new(false);
+
+/// Whether the exit has run every handler that was added since [`set_action`], the drivers' among them.
+#[inline]
+pub(super) fn drivers_have_ended() -> bool {
+    DRIVERS_HAVE_ENDED.load(SeqCst)
+}
 
 /// Runs `action` once: when the main thread exits, or in the newest handler from [`add_handler`].
 /// Only the first call counts.
@@ -21,6 +29,7 @@ pub(crate) fn set_action(action: fn()) {
     ACTION.get_or_init(|| {
         super::pin::this_module();
         DUE_IN_PROCESS.store(std::process::id(), SeqCst);
+        at_exit(note_end_of_drivers);
         #[cfg(all(target_os = "linux", target_env = "gnu"))]
         main_thread::run_at_its_exit();
         action
@@ -29,8 +38,16 @@ pub(crate) fn set_action(action: fn()) {
 
 /// For an exit from another thread than the main one. It fails once all handlers have run.
 pub(crate) fn add_handler() -> bool {
+    at_exit(run_if_due)
+}
+
+fn at_exit(handler: extern "C" fn()) -> bool {
     // SAFETY: the function stays loaded, since every use of OpenCL begins with `set_action`.
-    cfg!(unix) && unsafe { libc::atexit(run_if_due) } == 0
+    cfg!(unix) && unsafe { libc::atexit(handler) } == 0
+}
+
+extern "C" fn note_end_of_drivers() {
+    DRIVERS_HAVE_ENDED.store(true, SeqCst);
 }
 
 /// During the exit, runs the action again as soon as the handler that is running now returns.

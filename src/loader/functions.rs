@@ -131,6 +131,7 @@ impl Driver {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn core(&self, function: Function) -> Result<Address> {
         self.require_thread()?;
+        self.require_intact(function.name())?;
         match self.functions.0[function as usize] {
             Some(address) => Ok(address),
             None => Err(self.lacks(function)),

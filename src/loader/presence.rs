@@ -7,7 +7,7 @@
 use super::exit;
 use super::threads::{self, Wait};
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU32, AtomicUsize, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 /// A paused thread goes on once the exit has waited this long for a signal, which any thread may owe.
@@ -30,6 +30,10 @@ static STOPPED: AtomicU8 = AtomicU8::new(0);
 static STOPS: AtomicUsize = AtomicUsize::new(0);
 /// Counts up while the exit is in our own wait, which needs no paused thread.
 static HEARTBEAT: AtomicUsize = AtomicUsize::new(0);
+/// Whether our own wait is over, and the exit has gone on to other handlers.
+static WAIT_IS_OVER: AtomicBool = AtomicBool::new(false);
+/// Whether one of those uses a driver. Its commands may need the work of our own threads.
+static DRIVER_IS_IN_USE_AGAIN: AtomicBool = AtomicBool::new(false);
 static EXITING_THREAD: AtomicU32 = AtomicU32::new(0);
 static PRESENT_THREADS: AtomicUsize = AtomicUsize::new(0);
 
@@ -47,6 +51,9 @@ impl Presence {
     pub(crate) fn begin() -> Self {
         if DEPTH.get() == 0 {
             while !enter(&PRESENT_THREADS, Stopped::Calls) {}
+            if WAIT_IS_OVER.load(SeqCst) {
+                DRIVER_IS_IN_USE_AGAIN.store(true, SeqCst);
+            }
         }
         DEPTH.set(DEPTH.get() + 1);
         Self(())
@@ -79,16 +86,22 @@ pub(crate) fn enter(count: &AtomicUsize, what: Stopped) -> bool {
             return true;
         }
         count.fetch_sub(1, SeqCst);
-        if !pause() {
+        if !pause(what) {
             return false;
         }
     }
 }
 
 /// Makes this the exiting thread, which is never stopped.
-pub(crate) fn begin_exit() {
+pub(crate) fn begin_wait() {
+    WAIT_IS_OVER.store(false, SeqCst);
+    DRIVER_IS_IN_USE_AGAIN.store(false, SeqCst);
     IGNORED_STOP.set(usize::MAX);
     EXITING_THREAD.store(threads::current(), SeqCst);
+}
+
+pub(crate) fn end_wait() {
+    WAIT_IS_OVER.store(true, SeqCst);
 }
 
 pub(crate) fn stop_others(what: Stopped) {
@@ -111,11 +124,14 @@ pub(super) fn is_stopped(what: Stopped) -> bool {
 
 /// Returns when the exit seems to need this thread, and says whether it may go on.
 #[cold]
-pub(super) fn pause() -> bool {
+pub(super) fn pause(what: Stopped) -> bool {
     let mut heartbeat = HEARTBEAT.load(SeqCst);
     let mut last_heartbeat = Instant::now();
     let mut waits_for_signal_since = None;
     while last_heartbeat.elapsed() < LONGEST_PAUSE {
+        if matches!(what, Stopped::OwnWork) && DRIVER_IS_IN_USE_AGAIN.load(SeqCst) {
+            break;
+        }
         match wait_of_exit() {
             Wait::Join(_) => break,
             Wait::Signal => {

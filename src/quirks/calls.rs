@@ -18,8 +18,21 @@ pub(crate) fn driver_settings(identity: Identity) -> Settings {
         // Oclgrind's state is global and unguarded.
         one_call_at_a_time: quirks.contains(Quirk::IsNotThreadSafe),
         calls_hold_exit: quirks.contains(Quirk::ExitCrashesOtherThreads),
+        refused_after_exit: refused_after_exit(quirks),
         check_thread: quirks.contains(Quirk::CrashesInEndingThread).then_some(refuse_ending_thread),
     }
+}
+
+/// An exit handler that is older than the driver runs after the driver's own. Transfers still work then.
+fn refused_after_exit(quirks: Quirks) -> Vec<&'static str> {
+    let mut functions = Vec::new();
+    if quirks.contains(Quirk::BuildsCrashAfterExit) {
+        functions.extend(["clBuildProgram", "clCompileProgram", "clLinkProgram"]);
+    }
+    if quirks.contains(Quirk::LaunchesCrashAfterExit) {
+        functions.push("clEnqueueNDRangeKernel");
+    }
+    functions
 }
 
 /// Oclgrind corrupts the heap if it is called after its own thread-local values have been destroyed.

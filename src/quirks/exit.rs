@@ -73,7 +73,7 @@ impl Drop for ExitHold {
 }
 
 fn wait_for_drivers() {
-    presence::begin_exit();
+    presence::begin_wait();
     let deadline = Instant::now() + LONGEST_WAIT;
 
     // These commands may need other threads to go on.
@@ -98,6 +98,7 @@ fn wait_for_drivers() {
     } else {
         wait_while(deadline, &Presence::of_another_thread);
     }
+    presence::end_wait();
 }
 
 fn flush_commands() -> &'static dyn Fn() -> bool {

@@ -34,6 +34,12 @@ quirks! {
     ExitCrashesOtherThreads [INTEL, OCLGRIND, POCL, RUSTICL]
         "A process crashes if it ends while another thread lists devices, builds or works"
         => "The exit waits for calls that have begun, within the same 10 s, and other threads pause at their next unless an exit handler waits for them";
+    BuildsCrashAfterExit [INTEL, OCLGRIND, POCL, RUSTICL]
+        "A build crashes once the driver's own exit handlers have run"
+        => "It is refused in an exit handler that is older than the first use of OpenCL";
+    LaunchesCrashAfterExit [INTEL]
+        "A launch crashes once the driver's own exit handlers have run"
+        => "It is refused in such a handler too";
     LaunchDoesNotRetainAllArguments [POCL]
         "A waiting launch does not retain its samplers and 1D buffer images"
         => "A dropped one is kept until its context's earlier launches have run";

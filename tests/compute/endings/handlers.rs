@@ -112,18 +112,51 @@ fn a_handler_that_is_older_than_the_driver_may_join_a_worker() {
         return;
     }
     let (stop, stopped) = mpsc::channel::<()>();
-    let (give, given) = mpsc::channel::<(Queue, Buffer<u32>)>();
+    let (give, given) = mpsc::channel::<(Context, Queue, Kernel, Buffer<u32>)>();
     let worker = std::thread::spawn(move || {
-        let (queue, buffer) = given.recv().unwrap();
+        let (context, queue, kernel, buffer) = given.recv().unwrap();
         let _ = stopped.recv();
-        buffer.to_vec(&queue)
+        buffer.write(&queue, 0, &[1]).unwrap();
+        assert_eq!(buffer.to_vec(&queue).unwrap(), [1]);
+        let platform = queue.device().unwrap().platform().unwrap();
+        // SAFETY: the buffer has that element.
+        let launched = unsafe { kernel.launch(&queue, 1, (&buffer,)) };
+        if platform.name().unwrap() == "Intel(R) OpenCL" {
+            refused(launched, "the process is ending");
+        } else {
+            assert_eq!(launched.and_then(|()| buffer.to_vec(&queue)).unwrap(), [7]);
+        }
+        if device::driver_is(&["pocl", "pocl7", "intel", "oclgrind", "rusticl"]) {
+            refused(Program::from_source(&context, SET, ""), "the process is ending");
+        }
     });
     at_exit(move || {
         drop(stop);
-        assert_eq!(worker.join().unwrap().unwrap(), [0, 1]);
+        worker.join().unwrap();
     });
     let rig = Rig::new();
-    give.send((rig.second_queue(), rig.counting(2))).unwrap();
+    let kernel = rig.kernel(SET, "set");
+    let buffer = rig.counting(1);
+    rig.run(&kernel, 1, (&buffer,)).unwrap();
+    give.send((rig.context.clone(), rig.second_queue(), kernel, buffer)).unwrap();
+    must_end_soon();
+}
+
+/// Threads of the library's do the copying, and the exit has stopped those too.
+#[test]
+fn a_handler_may_make_staged_transfers() {
+    if in_a_process_each(&[""]).is_none() {
+        return;
+    }
+    let rig = Rig::new();
+    checked_work(&rig)();
+    rig.context.set_staging(cl_info::memory::Staging::default().forced().memory(4096));
+    let queue = rig.second_queue();
+    let buffer = rig.counting(10_000);
+    at_exit(move || {
+        let written = buffer.write_async(&queue, 0, vec![3; 10_000]).unwrap().wait().unwrap();
+        assert!(buffer.read_async(&queue, 0, vec![0; 10_000]).unwrap().wait().unwrap() == written);
+    });
     must_end_soon();
 }
 
