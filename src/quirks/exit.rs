@@ -24,10 +24,12 @@ const LAST_LAUNCH: Duration = Duration::from_millis(1);
 /// event cannot. It is never dropped, since releasing a queue can block.
 pub(crate) type IsUnfinished = Box<dyn Fn() -> bool>;
 
+pub(crate) type DriverFilter<'a> = &'a dyn Fn(&Driver) -> bool;
+
 /// What the exit asks of the code that tracks commands. Other threads may be paused at any driver call.
 pub(crate) struct Tracker {
     /// Flushes the queues of the drivers that its argument accepts, and watches their commands so far.
-    pub flush: fn(&dyn Fn(&Driver) -> bool) -> IsUnfinished,
+    pub flush: fn(DriverFilter<'_>) -> IsUnfinished,
     pub has_closed_user_event: fn() -> bool,
 }
 

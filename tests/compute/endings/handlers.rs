@@ -17,6 +17,15 @@ fn in_a_process_each(cases: &[&str]) -> Option<String> {
     std::env::var("CASE").ok().filter(|_| child::is_child())
 }
 
+/// Reports a skip on the strict driver, whose own exit handler stops other threads for good.
+fn serves_threads_during_exit() -> bool {
+    let is_strict = device::driver_is(&["strict"]);
+    if is_strict {
+        skip("the strict driver takes no call from another thread once the exit has begun");
+    }
+    !is_strict
+}
+
 fn must_end_soon() {
     // SAFETY: the signal only ends the process.
     unsafe { libc::alarm(9) };
@@ -65,6 +74,9 @@ fn keep_building(context: Context) {
 
 #[test]
 fn a_handler_may_wait_for_a_worker_that_uses_the_driver() {
+    if !serves_threads_during_exit() {
+        return;
+    }
     let Some(case) = in_a_process_each(&["join", "channel", "poll", "join beside a builder"])
     else {
         return;
@@ -108,7 +120,7 @@ fn a_handler_may_wait_for_a_worker_that_uses_the_driver() {
 /// As the destructor of a C++ global does, this handler runs after those of the driver.
 #[test]
 fn a_handler_that_is_older_than_the_driver_may_join_a_worker() {
-    if in_a_process_each(&[""]).is_none() {
+    if !serves_threads_during_exit() || in_a_process_each(&[""]).is_none() {
         return;
     }
     let (stop, stopped) = mpsc::channel::<()>();
