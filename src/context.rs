@@ -1,5 +1,8 @@
 //! Contexts.
 
+#[cfg(feature = "compute")]
+mod tracked;
+
 use crate::loader::{self, Driver, Owned, identified_by_handle, own, retain};
 use crate::query::{Adopt, Cache, Query, ask, ask_stranger, bad_answer};
 use crate::spec::{self, *};
@@ -13,10 +16,9 @@ pub struct Context(Arc<Inner>);
 
 struct Inner {
     #[cfg(feature = "compute")]
-    resources: std::sync::OnceLock<Arc<crate::memory::Resources>>,
-    #[cfg(feature = "compute")]
-    _user: crate::in_flight::ContextUser,
-    handle: Owned,
+    tracked: tracked::Tracked,
+    handle: Arc<Owned>,
+    /// At least one.
     devices: Vec<Device>,
     cache: Cache,
 }
@@ -27,10 +29,8 @@ impl Context {
     fn wrap(handle: Owned, devices: Vec<Device>) -> Self {
         Self(Arc::new(Inner {
             #[cfg(feature = "compute")]
-            resources: std::sync::OnceLock::new(),
-            #[cfg(feature = "compute")]
-            _user: crate::in_flight::ContextUser::new(handle.raw()),
-            handle,
+            tracked: tracked::Tracked::default(),
+            handle: Arc::new(handle),
             devices,
             cache: Cache::default(),
         }))
@@ -118,20 +118,6 @@ impl Context {
         Ok(Self::wrap(handle, devices))
     }
 
-    /// Another wrapper of the handle, which does not keep this one alive.
-    pub(crate) fn rewrapped(&self) -> Result<Self> {
-        let raw = loader::non_null(self.as_raw(), "context")?;
-        // SAFETY: the context is live.
-        let handle = unsafe { retain!(self.driver(), clRetainContext(raw), clReleaseContext) }?;
-        Ok(Self::wrap(handle, self.0.devices.clone()))
-    }
-
-    #[cfg(feature = "compute")]
-    #[inline]
-    pub(crate) fn resources(&self) -> &crate::memory::Resources {
-        self.0.resources.get_or_init(|| crate::memory::Resources::of(self))
-    }
-
     /// The devices, without asking the driver.
     pub(crate) fn members(&self) -> &[Device] {
         &self.0.devices
@@ -140,12 +126,6 @@ impl Context {
     #[inline]
     pub(crate) fn driver(&self) -> &'static Driver {
         self.0.handle.driver()
-    }
-
-    /// Whether one of the devices has a fault that is not its whole platform's.
-    pub(crate) fn has_device_with(&self, quirk: crate::quirks::Quirk) -> bool {
-        let versions = self.members().iter().filter_map(|device| device.version().ok());
-        versions.map(|it| crate::quirks::Identity::of_device(it.as_str())).any(|it| it.has(quirk))
     }
 
     /// The answer to a key of [`spec::context`].

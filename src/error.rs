@@ -68,6 +68,8 @@ pub enum ErrorKind {
     Build,
     /// A file could not be read or written.
     Io,
+    /// A wait with a time limit has reached it.
+    TimedOut,
 }
 
 impl Error {

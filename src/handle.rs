@@ -4,7 +4,6 @@ use crate::Result;
 use crate::query::{live, typed};
 use crate::spec::{Family, Info, Key};
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Asks for any parameter of [`spec`](crate::spec), through a `clGet*Info` call that you make.
 ///
@@ -80,9 +79,3 @@ macro_rules! adopt {
 }
 
 pub(crate) use {adopt, answers};
-
-/// A number that no other object has had. A driver gives a freed handle to the next object.
-pub(crate) fn serial() -> u64 {
-    static NEXT: AtomicU64 = AtomicU64::new(0);
-    NEXT.fetch_add(1, Ordering::Relaxed)
-}

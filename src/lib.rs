@@ -52,10 +52,14 @@
 
 #[cfg(feature = "compute")]
 mod axes;
+#[cfg(feature = "compute")]
+mod calls;
 mod context;
 mod discover;
 #[cfg(feature = "driver")]
 pub mod driver;
+#[cfg(feature = "compute")]
+mod element;
 #[cfg(feature = "environment")]
 pub mod environment;
 mod error;
@@ -66,13 +70,13 @@ mod half_float;
 #[cfg(feature = "compute")]
 mod handle;
 #[cfg(feature = "compute")]
-mod in_flight;
-#[cfg(feature = "compute")]
 pub mod kernel;
 mod loader;
 #[cfg(feature = "compute")]
 pub mod memory;
 mod platform;
+#[cfg(feature = "compute")]
+mod pointer;
 #[cfg(feature = "profile")]
 pub mod profile;
 #[cfg(feature = "compute")]
@@ -89,6 +93,8 @@ pub mod spec;
 pub mod svm;
 mod sync;
 mod sys;
+#[cfg(feature = "compute")]
+mod track;
 #[cfg(feature = "kernels")]
 pub mod typed;
 #[cfg(feature = "compute")]

@@ -1,20 +1,23 @@
 //! Awaiting an event.
 
-use super::wakers::{Ticket, on_event};
-use crate::loader::call;
-use crate::spec::ExecutionStatus;
-use crate::{Event, Result};
+use super::workers::WAKERS;
+use crate::sync::lock;
+use crate::track::{Urgency, watch};
+use crate::{Error, ErrorKind, Event, Result};
 use std::pin::Pin;
+use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
 /// What awaiting an [`Event`] polls. It works with any executor, and flushes the event's queue.
 ///
 /// The task is woken from a thread of the library's, not the driver's, so its waker may do anything.
+/// Dropping it does not stop the command.
 #[derive(Debug)]
 #[must_use = "a future does nothing until it is awaited"]
 pub struct EventFuture {
     event: Event,
-    ticket: Option<Ticket>,
+    /// Once it has been polled. The watcher shares it, and takes the waker when the command has ended.
+    waker: Option<Arc<Mutex<Option<Waker>>>>,
 }
 
 impl IntoFuture for Event {
@@ -22,7 +25,7 @@ impl IntoFuture for Event {
     type IntoFuture = EventFuture;
 
     fn into_future(self) -> EventFuture {
-        EventFuture { event: self, ticket: None }
+        EventFuture { event: self, waker: None }
     }
 }
 
@@ -36,15 +39,19 @@ impl IntoFuture for &Event {
 }
 
 impl EventFuture {
-    fn subscribe(&mut self, waker: Waker) -> Result<()> {
-        let (ticket, command) = (Ticket::new(waker)?, self.event.command());
-        let (raw, complete, data) =
-            (command.raw(), ExecutionStatus::COMPLETE.raw(), ticket.as_user_data());
-        // SAFETY: the event is live, and the callback does not follow its pointer.
-        unsafe {
-            call!(command.driver(), clSetEventCallback(raw, complete, Some(on_event), data))
-        }?;
-        self.event.flush().map(|()| self.ticket = Some(ticket))
+    fn start_watching(&mut self, waker: Waker) -> Result<()> {
+        let command = self.event.tracked().command.clone();
+        command.send()?;
+        let shared = self.waker.insert(Arc::new(Mutex::new(Some(waker)))).clone();
+        let is_watched = watch(Urgency::Awaited, move || {
+            let is_over = lock(&shared).is_none() || command.poll();
+            if let Some(waker) = lock(&shared).take_if(|_| is_over) {
+                WAKERS.run(move || waker.wake());
+            }
+            is_over
+        });
+        let no_thread = || Error::new(ErrorKind::Io, "no thread could be started to wake the task");
+        is_watched.then_some(()).ok_or_else(no_thread)
     }
 }
 
@@ -52,17 +59,26 @@ impl Future for EventFuture {
     type Output = Result<()>;
 
     fn poll(mut self: Pin<&mut Self>, task: &mut Context<'_>) -> Poll<Result<()>> {
-        let may_wait = match &self.ticket {
-            Some(ticket) => ticket.renew(task.waker().clone()),
-            None if self.event.command().has_ended() => false,
-            None => self.subscribe(task.waker().clone()).map(|()| true)?,
-        };
-        // Not every driver calls back for an event that had already ended.
-        if may_wait && self.event.command().status()? > 0 {
-            return Poll::Pending;
+        let new = task.waker().clone();
+        match &self.waker {
+            // A waker's own code, its drop included, never runs under the lock.
+            Some(shared) => {
+                let old = lock(shared).replace(new);
+                drop(old);
+            }
+            None if self.event.tracked().command.poll() => {}
+            None => self.start_watching(new)?,
         }
-        self.ticket = None;
-        // This returns at once. Only waiting makes the command's writes visible to this thread.
-        Poll::Ready(self.event.wait())
+        match self.event.tracked().command.poll() {
+            true => Poll::Ready(self.event.wait()),
+            false => Poll::Pending,
+        }
+    }
+}
+
+impl Drop for EventFuture {
+    fn drop(&mut self) {
+        let waker = self.waker.as_ref().and_then(|shared| lock(shared).take());
+        drop(waker);
     }
 }

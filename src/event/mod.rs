@@ -2,11 +2,12 @@
 
 mod future;
 pub(crate) mod object;
-pub(crate) mod submit;
+mod submit;
 mod user;
-mod wakers;
+mod workers;
 
 pub use future::EventFuture;
 pub use submit::Submit;
+pub(crate) use submit::Target;
 pub use user::UserEvent;
-pub(crate) use wakers::drop_on_another_thread;
+pub(crate) use workers::DropElsewhere;

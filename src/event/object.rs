@@ -1,14 +1,16 @@
 //! Events.
 
+use crate::calls::{EventKind, RawEvent};
 use crate::handle::{adopt, answers};
-use crate::in_flight::{Command, InFlight};
-use crate::loader::{Owned, identified_by_handle};
+use crate::loader::identified_by_handle;
 use crate::query::{Cache, Query, among, ask, typed};
 use crate::queue::RetainedQueue;
 use crate::spec::{self, *};
-use crate::{Context, Queue, Result};
+use crate::track::TrackedEvent;
+use crate::{Context, Error, Queue, Result};
 use std::ffi::c_void;
 use std::sync::Arc;
+use std::time::Duration;
 
 /// Stands for one command: wait for it, `.await` it, or make other commands [wait](Queue::after)
 /// for it. Clones refer to the same event, and dropping one does not stop its command.
@@ -28,7 +30,7 @@ use std::sync::Arc;
 pub struct Event(Arc<Inner>);
 
 struct Inner {
-    command: Arc<Command>,
+    tracked: TrackedEvent,
     /// A user event has none.
     queue: Option<RetainedQueue>,
     context: Context,
@@ -39,51 +41,75 @@ struct Inner {
 identified_by_handle!(Event);
 answers!(
     Event,
-    event,
-    |this| this.command().driver(),
-    this.0.cache,
-    clGetEventInfo(this.as_raw()),
-    parent: among(&[&this.0.context]).or_else(|| among(&[&this.0.queue.as_ref()?.to_queue()]))
-);
-answers!(
-    Event,
     profiling,
-    |this| this.command().driver(),
+    |this| this.0.context.driver(),
     this.0.profiling,
     clGetEventProfilingInfo(this.as_raw())
 );
 
-impl Event {
-    pub(super) fn new(handle: Owned, context: &Context, queue: Option<&Queue>) -> Self {
-        let (command, queue) = (Command::new(handle, queue.is_none()), queue.map(Queue::retained));
-        let (cache, profiling) = Default::default();
-        Self(Arc::new(Inner { command, queue, context: context.clone(), cache, profiling }))
+impl Query<spec::event::Family> for Event {
+    fn cache(&self) -> &Cache {
+        &self.0.cache
     }
 
-    /// For a wait list alone: it does not know its queue, so the command must have been flushed.
-    pub(crate) fn of(command: Arc<Command>, context: &Context) -> Self {
-        let (cache, profiling) = Default::default();
-        Self(Arc::new(Inner { command, queue: None, context: context.clone(), cache, profiling }))
+    fn read(&self, param: &'static Param) -> Result<Value> {
+        // The driver does not know of every failure, such as that of a staged transfer.
+        if param == spec::event::COMMAND_EXECUTION_STATUS.param()
+            && self.tracked().command.poll()
+            && let Some(status) = self.tracked().command.failure().and_then(Error::status)
+        {
+            return Ok(ExecutionStatus::from_raw(status.raw()).to_value());
+        }
+        // SAFETY: the event is live.
+        unsafe { ask!(self.0.context.driver(), param, clGetEventInfo(self.as_raw())) }
+    }
+
+    fn parent<O: crate::query::Adopt>(&self) -> Option<O> {
+        among(&[&self.0.context]).or_else(|| among(&[&self.0.queue.as_ref()?.to_queue()]))
+    }
+}
+
+impl Event {
+    pub(super) fn new(tracked: TrackedEvent, context: &Context, queue: Option<&Queue>) -> Self {
+        Self(Arc::new(Inner {
+            tracked,
+            queue: queue.map(Queue::retained),
+            context: context.clone(),
+            cache: Cache::default(),
+            profiling: Cache::default(),
+        }))
+    }
+
+    pub(crate) fn of_queue(tracked: TrackedEvent, queue: &Queue) -> Self {
+        Self::new(tracked, queue.own_context(), Some(queue))
     }
 
     /// Blocks until the command has finished. If it failed, so does this.
     pub fn wait(&self) -> Result<()> {
-        self.command().wait()
+        self.tracked().command.wait()
+    }
+
+    /// As [`wait`](Self::wait), but it waits for at most `limit`.
+    ///
+    /// ```
+    /// # use cl_info::*;
+    /// # let device = platforms()?[0].devices()?.remove(0);
+    /// # let context = Context::new(&device)?;
+    /// let closed = event::UserEvent::new(&context)?;
+    /// let waited = closed.wait_timeout(std::time::Duration::from_millis(1));
+    /// assert_eq!(waited.unwrap_err().kind(), ErrorKind::TimedOut);
+    /// # Ok::<(), Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// [`TimedOut`](crate::ErrorKind::TimedOut) if that was not enough. The command goes on.
+    pub fn wait_timeout(&self, limit: Duration) -> Result<()> {
+        self.tracked().command.wait_for_end_within(limit).and_then(|()| self.wait())
     }
 
     #[inline]
-    pub(crate) fn command(&self) -> &Arc<Command> {
-        &self.0.command
-    }
-
-    /// The record of its queue.
-    pub(crate) fn in_flight(&self) -> Option<&Arc<InFlight>> {
-        self.0.queue.as_ref().map(RetainedQueue::in_flight)
-    }
-
-    /// Sends the command to the device, so that it will end without anyone blocking on it.
-    pub(crate) fn flush(&self) -> Result<()> {
-        self.in_flight().map_or(Ok(()), |record| record.flush())
+    pub(crate) fn tracked(&self) -> &TrackedEvent {
+        &self.0.tracked
     }
 
     pub(super) fn own_context(&self) -> &Context {
@@ -93,7 +119,7 @@ impl Event {
     /// The `cl_event`, valid while `self` lives.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.command().raw()
+        self.tracked().raw.raw()
     }
 
     /// Adopts an event from other code. It takes a reference of its own, so the same handle can be
@@ -110,7 +136,11 @@ impl Event {
             let queue: Option<Handle> =
                 typed(param, ask!(handle.driver(), param, clGetEventInfo(raw))?)?;
             let queue = queue.map(|queue| Queue::from_raw(queue.as_raw())).transpose()?;
-            Ok(Self::new(handle, &context, queue.as_ref()))
+            let kind = if queue.is_some() { EventKind::Command } else { EventKind::User };
+            let timeline = queue.as_ref().map(Queue::timeline);
+            let tracked =
+                TrackedEvent::foreign(context.tracker(), timeline, RawEvent { handle, kind });
+            Ok(Self::new(tracked, &context, queue.as_ref()))
         }
     }
 

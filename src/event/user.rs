@@ -1,9 +1,11 @@
 //! Events that the host completes.
 
-use crate::loader::{call, own};
-use crate::spec::ExecutionStatus;
-use crate::{Context, Event, Result, in_flight};
-use std::sync::atomic::Ordering::Relaxed;
+use super::DropElsewhere;
+use crate::calls::{EventKind, RawEvent};
+use crate::loader::own;
+use crate::quirks::exit::hold_exit;
+use crate::track::{ClosedUserEvent, TrackedEvent};
+use crate::{Context, Event, Result};
 
 /// A gate that holds back the commands that wait for it, until the host opens it.
 ///
@@ -12,22 +14,21 @@ use std::sync::atomic::Ordering::Relaxed;
 #[derive(Debug)]
 pub struct UserEvent {
     event: Event,
-    closed: Option<in_flight::ClosedGate>,
+    closed: Option<ClosedUserEvent>,
 }
 
 impl UserEvent {
     /// A closed gate.
     pub fn new(context: &Context) -> Result<Self> {
-        let closed = Some(in_flight::ClosedGate::new(context.driver()));
+        Self::of_kind(context, EventKind::User)
+    }
+
+    pub(crate) fn of_kind(context: &Context, kind: EventKind) -> Result<Self> {
         // SAFETY: the context is live.
         let handle =
             unsafe { own!(context.driver(), clCreateUserEvent(context.as_raw()), clReleaseEvent) }?;
-        Ok(Self { event: Event::new(handle, context, None), closed })
-    }
-
-    /// One that the library opens as soon as the commands ahead allow.
-    pub(crate) fn that_opens_itself(context: &Context) -> Result<Self> {
-        Self::new(context).inspect(|gate| gate.command().opens_itself.store(true, Relaxed))
+        let tracked = TrackedEvent::foreign(context.tracker(), None, RawEvent { handle, kind });
+        Ok(Self { event: Event::new(tracked, context, None), closed: Some(ClosedUserEvent::new()) })
     }
 
     /// Lets the commands that wait for it run.
@@ -35,14 +36,13 @@ impl UserEvent {
         self.open()
     }
 
+    /// If this fails, dropping it tries again.
     fn open(&mut self) -> Result<()> {
-        let Some(_closed) = self.closed.take() else { return Ok(()) };
-        let (driver, complete) = (self.command().driver(), ExecutionStatus::COMPLETE.raw());
-        let _lock = driver.lock();
-        // SAFETY: this is a live user event.
-        let opened = unsafe { call!(driver, clSetUserEventStatus(self.as_raw(), complete)) };
-        in_flight::run_what_is_free(driver);
-        opened
+        if self.closed.is_some() {
+            self.own_context().tracker().remedies().open_user_event(&self.tracked().raw)?;
+            self.closed = None;
+        }
+        Ok(())
     }
 }
 
@@ -55,34 +55,13 @@ impl std::ops::Deref for UserEvent {
 }
 
 impl Drop for UserEvent {
+    /// Left closed, it would block its queues for ever.
     fn drop(&mut self) {
-        if self.closed.is_some() && self.command().driver().require_thread().is_err() {
+        if self.closed.is_some() && self.own_context().driver().require_thread().is_err() {
             let heir = Self { event: self.event.clone(), closed: self.closed.take() };
-            return super::drop_on_another_thread((heir, in_flight::hold_exit()));
+            DropElsewhere::new((heir, hold_exit()));
+        } else if let Err(error) = self.open().or_else(|_| self.open()) {
+            log::warn!("a dropped user event was not opened: {error}");
         }
-        // Left closed, it would block its queues for ever. A failure leaves nothing to do.
-        let _ = self.open();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::in_flight::{Cooling, MOMENT};
-    use std::sync::Arc;
-
-    #[test]
-    fn a_cooling_command_is_kept_until_a_moment_after_its_end() -> Result<()> {
-        let gate = UserEvent::new(&Context::new(&crate::platforms()?[0].devices()?[0])?)?;
-        let (cooling, start) = (Cooling::default(), std::time::Instant::now());
-        let command = Arc::downgrade(gate.command());
-        cooling.keep(gate.command().clone());
-        cooling.sweep(start);
-        gate.complete()?;
-        for (moments, is_kept) in [(5.0, true), (5.5, true), (6.0, false)] {
-            cooling.sweep(start + MOMENT.mul_f64(moments));
-            assert_eq!(command.strong_count() > 0, is_kept, "after {moments}");
-        }
-        Ok(())
     }
 }

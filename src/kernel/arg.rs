@@ -1,8 +1,8 @@
 //! What can be passed to a kernel.
 
 use super::Held;
+use crate::element::Element;
 use crate::memory::svm::View;
-use crate::program::element::Element;
 use crate::{Buffer, DeviceQueue, Image, Memory, Sampler};
 use bytemuck::Pod;
 use sealed::{Describe, Given, Nullable, Optional, Plain};
@@ -56,7 +56,7 @@ pub(crate) mod sealed {
     #[derive(Clone, Copy)]
     pub struct Given<'a> {
         /// Of the whole argument, without any reference.
-        pub(crate) id: fn() -> TypeId,
+        pub(crate) id: TypeId,
         pub(crate) name: fn() -> &'static str,
         pub(crate) kind: ArgKind<'a>,
     }
@@ -95,13 +95,7 @@ pub(crate) enum ArgKind<'a> {
 impl<'a> Given<'a> {
     #[inline]
     fn new<A: 'static>(kind: ArgKind<'a>) -> Self {
-        Self { id: TypeId::of::<A>, name: type_name::<A>, kind }
-    }
-
-    /// One word that no other type has. A type may have several, if its `id` is compiled twice.
-    #[inline]
-    pub(super) fn type_mark(&self) -> usize {
-        self.id as usize
+        Self { id: TypeId::of::<A>(), name: type_name::<A>, kind }
     }
 }
 

@@ -3,9 +3,8 @@
 use super::arg::Chain;
 use super::arg::sealed::{Describe, Given, Nullable, Optional, Plain};
 use super::{Arg, Held};
-use crate::Result;
-use sealed::List;
-pub(super) use sealed::Visitor;
+pub(super) use sealed::List;
+use std::marker::PhantomData;
 
 /// All the arguments of a launch: a tuple of up to 16 [`Arg`]s, a slice, array or `Vec` of any
 /// number of `&dyn Arg`, [`Held`] for those that the kernel holds, or a reference to one of these.
@@ -27,42 +26,47 @@ mod sealed {
         /// How many arguments these are for a kernel of so many parameters.
         fn count(&self, parameters: usize) -> usize;
 
-        /// Whether it is [`Held`].
-        #[inline]
-        fn is_held(&self) -> bool {
-            false
-        }
-
-        /// Shows each of them in turn, until one is refused.
-        fn visit_dyn(&self, parameters: usize, visitor: &mut dyn Visitor) -> Result<()>;
-
-        /// The same, for a list that can inline the visitor.
-        #[inline]
-        fn visit<V: Visitor>(&self, parameters: usize, visitor: &mut V) -> Result<()>
-        where
-            Self: Sized,
-        {
-            self.visit_dyn(parameters, visitor)
-        }
-    }
-
-    /// No closure, so that its code can be inlined for each argument, whose kind is then known.
-    pub trait Visitor {
-        fn take(&mut self, given: Given<'_>) -> Result<()>;
+        /// The one at `index`, which is less than their count.
+        fn get(&self, index: usize, parameters: usize) -> Given<'_>;
     }
 }
 
-impl Visitor for &mut dyn Visitor {
-    fn take(&mut self, given: Given<'_>) -> Result<()> {
-        (**self).take(given)
+/// A list of any form as one of the plain form, so that one compiled function launches them all.
+pub(super) struct Erased<'a, A, Form>(&'a A, PhantomData<Form>);
+
+impl<'a, A: List<Form>, Form> Erased<'a, A, Form> {
+    #[inline]
+    pub(super) fn new(list: &'a A) -> Self {
+        Self(list, PhantomData)
     }
 }
 
-/// For a list that has a `visit` of its own.
-macro_rules! visit_dyn {
-    ($form:ty) => {
-        fn visit_dyn(&self, parameters: usize, mut visitor: &mut dyn Visitor) -> Result<()> {
-            List::<$form>::visit(self, parameters, &mut visitor)
+impl<A: List<Form>, Form> List for Erased<'_, A, Form> {
+    fn count(&self, parameters: usize) -> usize {
+        self.0.count(parameters)
+    }
+
+    fn get(&self, index: usize, parameters: usize) -> Given<'_> {
+        self.0.get(index, parameters)
+    }
+}
+
+/// The methods of `List` for a tuple.
+macro_rules! tuple_methods {
+    ($($name:ident)*) => {
+        #[inline]
+        fn count(&self, _: usize) -> usize {
+            <[&str]>::len(&[$(stringify!($name)),*])
+        }
+
+        #[inline]
+        #[allow(non_snake_case, unused_variables, unused_mut)]
+        fn get(&self, index: usize, _: usize) -> Given<'_> {
+            let (($($name,)*), mut positions) = (self, 0_usize..);
+            $(if positions.next() == Some(index) {
+                return $name.describe();
+            })*
+            Held.describe()
         }
     };
 }
@@ -72,20 +76,7 @@ macro_rules! tuples {
         impl<$($name: Arg),*> Args for ($($name,)*) {}
 
         impl<$($name: Arg),*> List for ($($name,)*) {
-            #[inline]
-            fn count(&self, _: usize) -> usize {
-                <[&str]>::len(&[$(stringify!($name)),*])
-            }
-
-            visit_dyn!(Plain);
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            #[allow(non_snake_case, unused_variables)]
-            fn visit<V: Visitor>(&self, _: usize, visitor: &mut V) -> Result<()> {
-                let ($($name,)*) = self;
-                $(visitor.take($name.describe())?;)*
-                Ok(())
-            }
+            tuple_methods!($($name)*);
         }
 
         tuples!(@shorter $($name)*);
@@ -108,19 +99,7 @@ macro_rules! tuples_with_options {
     (@list $($name:ident $form:ident)*) => {
         #[allow(non_snake_case)]
         impl<$($name: Arg<$form>, $form),*> List<($($form,)*)> for ($($name,)*) {
-            #[inline]
-            fn count(&self, _: usize) -> usize {
-                <[&str]>::len(&[$(stringify!($name)),*])
-            }
-
-            visit_dyn!(($($form,)*));
-
-            #[cfg_attr(not(debug_assertions), inline(always))]
-            fn visit<V: Visitor>(&self, _: usize, visitor: &mut V) -> Result<()> {
-                let ($($name,)*) = self;
-                $(visitor.take($name.describe())?;)*
-                Ok(())
-            }
+            tuple_methods!($($name)*);
         }
     };
     (@first_option [$($before:ident $plain:ident)*] $option:ident $_form:ident $($after:ident $form:ident)*) => {
@@ -146,12 +125,12 @@ impl<A: Args, B: Args> List for Chain<A, B> {
         self.0.count(parameters) + self.1.count(parameters)
     }
 
-    visit_dyn!(Plain);
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn visit<V: Visitor>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
-        self.0.visit(parameters, visitor)?;
-        self.1.visit(parameters, visitor)
+    #[inline]
+    fn get(&self, index: usize, parameters: usize) -> Given<'_> {
+        match index.checked_sub(self.0.count(parameters)) {
+            None => self.0.get(index, parameters),
+            Some(index) => self.1.get(index, parameters),
+        }
     }
 }
 
@@ -164,8 +143,8 @@ macro_rules! lists {
                 self.len()
             }
 
-            fn visit_dyn(&self, _: usize, visitor: &mut dyn Visitor) -> Result<()> {
-                self.iter().try_for_each(|arg| visitor.take(arg.describe()))
+            fn get(&self, index: usize, _: usize) -> Given<'_> {
+                self[index].describe()
             }
         }
     )*};
@@ -186,18 +165,8 @@ impl List for Held {
     }
 
     #[inline]
-    fn is_held(&self) -> bool {
-        true
-    }
-
-    visit_dyn!(Plain);
-
-    #[cfg_attr(not(debug_assertions), inline(always))]
-    fn visit<V: Visitor>(&self, parameters: usize, visitor: &mut V) -> Result<()> {
-        for _ in 0..parameters {
-            visitor.take(self.describe())?;
-        }
-        Ok(())
+    fn get(&self, _: usize, _: usize) -> Given<'_> {
+        self.describe()
     }
 }
 
@@ -209,7 +178,8 @@ impl<A: Args<Form> + ?Sized, Form> List<Form> for &A {
         A::count(self, parameters)
     }
 
-    fn visit_dyn(&self, parameters: usize, visitor: &mut dyn Visitor) -> Result<()> {
-        A::visit_dyn(self, parameters, visitor)
+    #[inline]
+    fn get(&self, index: usize, parameters: usize) -> Given<'_> {
+        A::get(self, index, parameters)
     }
 }

@@ -1,147 +1,146 @@
-//! Checking and setting one argument, whatever it is.
+//! Checking an argument, and giving it to the driver.
 
-use super::arg::ArgKind;
 use super::arg::sealed::Given;
-use super::instance::{Instance, Known, LastGiven};
+use super::arg::{ArgKind, small_value};
+use super::instance::{ParameterState, Setting};
 use crate::context::same_context;
-use crate::loader;
-use crate::quirks::Quirk;
-use crate::{Context, Error, Kernel, Memory, Queue, Result};
+use crate::loader::{self, Owned};
+use crate::memory::Access;
+use crate::track::{Effect, Touch};
+use crate::{Error, Kernel, Memory, Result};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
+impl<'a> ArgKind<'a> {
+    #[inline]
+    pub(super) fn memory(self) -> Option<&'a Memory> {
+        match self {
+            Self::Buffer(memory, _) | Self::Memory(memory) => Some(memory),
+            Self::Image(image) => Some(image),
+            _ => None,
+        }
+    }
+
+    /// A launch may use all of an argument, and write it unless the parameter `only_reads`.
+    #[inline]
+    pub(super) fn touch(self, only_reads: bool) -> Option<Touch<'a>> {
+        let effect = |only_reads| if only_reads { Effect::Read } else { Effect::Modify };
+        if let Self::Svm(view, _) = self {
+            return Some(view.touch(effect(only_reads)));
+        }
+        let memory = self.memory()?;
+        Some(memory.touch(
+            memory.whole(),
+            effect(only_reads || memory.kernel_access() == Access::ReadOnly),
+        ))
+    }
+
+    /// `None` for one that is given to the driver at each launch.
+    #[inline]
+    fn setting(self) -> Option<Setting> {
+        match self {
+            Self::Value(bytes) => {
+                Some(Setting::Value { bits: small_value(bytes)?, size: bytes.len() })
+            }
+            Self::Svm(view, _) => Some(Setting::Object(view.serial())),
+            Self::Sampler(sampler) => Some(Setting::Object(sampler.serial())),
+            Self::Local(bytes, _) => Some(Setting::Local(bytes)),
+            Self::Null | Self::Held => Some(Setting::Null),
+            _ => Some(Setting::Object(self.memory()?.raw().handle.serial())),
+        }
+    }
+}
+
 impl Kernel {
-    /// Gives the parameter at `index` its argument, unless it has that. `value` tells one value from
-    /// another. Gives false if the launch then needs more than [`Binder`](super::binder::Binder) sees to.
+    /// Fails if `given` does not fit the parameter at `index`. `is_type_checked` says that an argument of
+    /// its Rust type has passed before.
+    #[inline]
+    pub(super) fn check_argument(
+        &self,
+        index: usize,
+        given: &Given<'_>,
+        is_type_checked: bool,
+    ) -> Result<()> {
+        // All images have one Rust type, whatever their kind.
+        if !is_type_checked || matches!(given.kind, ArgKind::Image(_)) {
+            self.check_type(index, given)?;
+        }
+        let require_ours = |theirs| same_context(self.program.own_context(), theirs, "it");
+        match given.kind {
+            ArgKind::Buffer(memory, _) => {
+                require_ours(memory.own_context()).and_then(|()| self.check_access(index, memory))
+            }
+            ArgKind::Memory(memory) => require_ours(memory.own_context()),
+            ArgKind::Image(image) => require_ours(image.own_context()),
+            ArgKind::Svm(view, _) => require_ours(view.context()),
+            ArgKind::Sampler(sampler) => require_ours(sampler.own_context()),
+            ArgKind::DeviceQueue(queue) => require_ours(&queue.context()?),
+            ArgKind::Local(0, _) => Err(Error::invalid("local memory cannot be empty")),
+            ArgKind::Value(_) | ArgKind::Local(..) | ArgKind::Null | ArgKind::Held => Ok(()),
+        }
+    }
+
+    /// Gives the parameter at `index` of `kernel` its argument, unless it has that. If it takes another
+    /// object in its place, that is returned, and must outlive the enqueueing.
     ///
     /// # Safety
-    /// As for [`Binder::new`](super::binder::Binder::new).
+    /// The argument has been checked, and has its parameter's layout where that cannot be. `kernel` is the
+    /// caller's alone, who has the driver's lock for commands.
+    #[inline]
     pub(super) unsafe fn bind(
         &self,
-        instance: &mut Instance,
-        queue: &Queue,
+        kernel: &Owned,
         index: usize,
-        given: &Given<'_>,
-        value: Option<u64>,
-    ) -> Result<bool> {
-        let last = instance.last_given.get_mut(index);
-        let last = last.ok_or_else(|| Error::invalid("it is one too many"))?;
-        let known = &mut instance.known[index];
-        if known.checked != Some((given.id)()) {
-            self.check_new_type(index, known, given)?;
-            *last = LastGiven::default();
-        }
-        let of_image = |image: &Memory| {
-            let is_plain = !image.goes_stale() && !image.needs_company();
-            let serial = image.serial_for_launch(!known.only_reads);
-            serial.map(|serial| (is_plain.then_some(serial), is_plain))
+        state: &mut ParameterState,
+        kind: ArgKind<'_>,
+    ) -> Result<Option<Owned>> {
+        let context = self.program.own_context();
+        let stand_in = match kind.memory() {
+            // SAFETY: the memory is of this context.
+            Some(memory) => unsafe {
+                context.tracker().remedies().stand_in_for_launch(memory.raw(), context.as_raw())
+            }?,
+            None => None,
         };
-        let (identity, is_plain) = match given.kind {
-            ArgKind::Value(_) => (value, true),
-            ArgKind::Buffer(memory, _) => {
-                (Some(memory.serial_for_launch(!known.only_reads)?), true)
-            }
-            ArgKind::Memory(memory) => of_image(memory)?,
-            ArgKind::Image(image) => of_image(image)?,
-            ArgKind::Svm(view, _) => (Some(view.serial_for_launch(queue)?), !view.has_targets()),
-            ArgKind::Sampler(sampler) => (Some(sampler.serial()), true),
-            ArgKind::DeviceQueue(_) => (None, false),
-            ArgKind::Local(bytes, _) => {
-                instance.local_bytes = instance.local_bytes.saturating_add(bytes);
-                instance.limits.check_local(instance.local_bytes)?;
-                (Some(bytes as u64), true)
-            }
-            ArgKind::Null | ArgKind::Held => (Some(0), true),
-        };
-        if last.type_mark != 0 && identity == Some(last.identity) {
-            last.type_mark = given.type_mark();
-            return Ok(is_plain);
+        let setting = kind.setting().filter(|_| stand_in.is_none() && !self.instances.is_exposed());
+        if setting.is_some() && setting == state.setting {
+            return Ok(None);
         }
-        last.type_mark = 0;
-        match given.kind {
-            ArgKind::Svm(..) => known.stays_svm = queue.driver().has(Quirk::SvmParametersStaySvm),
-            _ if known.stays_svm => {
-                instance.is_spoilt = true;
-                return Ok(false);
-            }
-            _ => {}
-        }
-        let size = known.size;
-        // SAFETY: passed on from the caller.
-        let class = unsafe { self.pass(instance, index, given, size) }?;
-        if !instance.is_exposed {
-            let (last, identity) =
-                (&mut instance.last_given[index], identity.unwrap_or(LastGiven::UNKNOWN));
-            (last.type_mark, last.identity, last.class) = (given.type_mark(), identity, class);
-        }
-        Ok(is_plain)
-    }
-
-    /// Calls the driver. `size` is what a value is padded to. Gives the argument's
-    /// [class](LastGiven::class).
-    unsafe fn pass(
-        &self,
-        instance: &Instance,
-        index: usize,
-        given: &Given<'_>,
-        size: usize,
-    ) -> Result<usize> {
+        state.setting = None;
         let set = |size: usize, value: *const c_void| {
+            let set_arg = kernel.driver().clSetKernelArg()?;
             // SAFETY: the caller vouches that the value suits the parameter. Below, the pointer is to
             // that many bytes, or null for local memory.
-            loader::check("clSetKernelArg", unsafe { instance.raw.set(index, size, value) })
+            loader::check("clSetKernelArg", unsafe {
+                set_arg(kernel.raw(), index as u32, size, value)
+            })
         };
-        let set_object = |context: &Context, handle: *mut c_void| {
-            same_context(self.program.own_context(), context, "it")?;
-            set(size_of_val(&handle), (&raw const handle).cast())
-        };
-        match given.kind {
-            ArgKind::Value(bytes) => {
-                // Three lanes for a vector of three, which takes the room of four.
-                let mut padded = [0_u8; size_of::<[f64; 4]>()];
-                padded.iter_mut().zip(bytes).for_each(|(to, from)| *to = *from);
-                let all = padded.get(..size).filter(|_| bytes.len() < size).unwrap_or(bytes);
-                return set(all.len(), all.as_ptr().cast()).map(|()| all.len());
+        let set_object =
+            |handle: *mut c_void| set(size_of_val(&handle), (&raw const handle).cast());
+        match kind {
+            // Three lanes for a vector of three, which takes the room of four.
+            ArgKind::Value(bytes) if bytes.len() < state.value_size => {
+                let mut padded = [0_u8; size_of::<[f64; 16]>()];
+                padded[..bytes.len()].copy_from_slice(bytes);
+                set(state.value_size, padded.as_ptr().cast())
             }
-            ArgKind::Buffer(memory, _) | ArgKind::Memory(memory) => {
-                if let ArgKind::Buffer(..) = given.kind {
-                    self.check_access(index, memory)?;
-                }
-                return set_object(memory.own_context(), memory.cl_mem()).map(|()| memory.class());
+            ArgKind::Value(bytes) => set(bytes.len(), bytes.as_ptr().cast()),
+            ArgKind::Svm(view, _) => {
+                state.has_had_svm = true;
+                // SAFETY: passed on from the caller.
+                unsafe { view.pass(kernel.raw(), index as u32) }
             }
-            ArgKind::Image(image) => {
-                // All images have one Rust type, whatever their kind.
-                self.check_argument(index, given)?;
-                set_object(image.own_context(), image.cl_mem())
-            }
-            // SAFETY: the kernel is live, ours alone, and of the memory's context.
-            ArgKind::Svm(view, _) => unsafe { view.pass(instance.raw.handle(), index as u32) },
-            ArgKind::Sampler(sampler) => set_object(sampler.own_context(), sampler.as_raw()),
-            ArgKind::DeviceQueue(queue) => set_object(&queue.context()?, queue.as_raw()),
-            ArgKind::Local(0, _) => Err(Error::invalid("local memory cannot be empty")),
+            ArgKind::Sampler(sampler) => set_object(sampler.as_raw()),
+            ArgKind::DeviceQueue(queue) => set_object(queue.as_raw()),
             ArgKind::Local(bytes, _) => set(bytes, null()),
-            ArgKind::Null | ArgKind::Held => set_object(self.program.own_context(), null_mut()),
-        }
-        .map(|()| 0)
-    }
-
-    fn check_new_type(&self, index: usize, known: &mut Known, given: &Given<'_>) -> Result<()> {
-        let parameter = self.parameter_at(index);
-        self.check_argument(index, given)?;
-        *known = Known {
-            checked: Some((given.id)()),
-            size: parameter.and_then(|parameter| parameter.value_size()).unwrap_or(0),
-            stays_svm: known.stays_svm,
-            only_reads: parameter.is_some_and(|parameter| parameter.writes() == Some(false)),
-        };
-        Ok(())
-    }
-
-    pub(super) fn check_argument(&self, index: usize, given: &Given<'_>) -> Result<()> {
-        self.check_type(index, given)?;
-        match given.kind {
-            ArgKind::Image(image) => image.require_fit_for_kernels(),
-            _ => Ok(()),
-        }
+            _ => match (&stand_in, kind.memory()) {
+                (Some(stand_in), _) => set_object(stand_in.raw()),
+                (None, memory) => {
+                    set_object(memory.map_or(null_mut(), |memory| memory.raw().raw()))
+                }
+            },
+        }?;
+        state.setting = setting;
+        Ok(stand_in)
     }
 }

@@ -2,8 +2,8 @@
 
 use super::arg::ArgKind;
 use super::arg::sealed::Given;
+use crate::element::{Builtin, Element};
 use crate::memory::Access;
-use crate::program::element::{Builtin, Element};
 use crate::program::meaning::Meaning;
 use crate::program::signature::Parameter;
 use crate::spec::{AddressSpace, ArgAccess, ChannelType};

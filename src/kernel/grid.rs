@@ -87,7 +87,7 @@ impl Grid {
     }
 
     /// Refuses what makes drivers divide by zero or wrap.
-    #[cfg_attr(not(debug_assertions), inline(always))]
+    #[inline]
     pub(super) fn check(&self) -> Result<()> {
         let [x, y, z] = self.global.values;
         if x.checked_mul(y).and_then(|plane| plane.checked_mul(z)).is_none() {

@@ -1,13 +1,14 @@
 //! What a kernel asks of one device, where drivers abort or look the other way.
 
 use crate::context::same_context;
-use crate::quirks::Quirk;
-use crate::{Device, Error, Grid, Kernel, Queue, Result, in_flight};
+use crate::quirks::exit::before_first_launch;
+use crate::spec::Handle;
+use crate::{Device, Error, Grid, Kernel, Queue, Result};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Limits {
-    /// The handles of the context and the device, which the program holds.
-    place: [usize; 2],
+    /// The program holds it.
+    device: Handle,
     /// The bytes of local memory that the kernel declares itself.
     own_local: u64,
     device_local: u64,
@@ -16,21 +17,19 @@ pub(super) struct Limits {
 
 impl Kernel {
     /// The limits on the queue's device, read at the first launch. Fails if the kernel cannot run there.
-    pub(super) fn limits(&self, queue: &Queue) -> Result<Limits> {
+    pub(super) fn limits(&self, queue: &Queue) -> Result<&Limits> {
         same_context(self.program.own_context(), queue.own_context(), "the queue")?;
         let all = self.limits.get_or_init(|| self.read_limits());
-        let found = all.iter().find(|limits| limits.are_for(queue));
+        let found = all.iter().find(|limits| limits.device.as_raw() == queue.own_device().as_raw());
         let found =
             found.ok_or_else(|| Error::invalid("the program was not built for this device"))?;
-        found.check_local(0).map(|()| *found)
+        found.check_local(0).map(|()| found)
     }
 
     #[cold]
     fn read_limits(&self) -> Box<[Limits]> {
-        let driver = self.handle.driver();
-        in_flight::wait_at_exit(driver);
-        self.program.note_launch(&self.name);
-        let times_counted = if driver.has(Quirk::OwnLocalMemoryIsCountedTwice) { 2 } else { 1 };
+        before_first_launch(self.handle.driver());
+        let remedies = self.program.own_context().tracker().remedies();
         // A driver counts in the local arguments that other code has set, and a new kernel has none.
         let untouched =
             self.instances.is_exposed().then(|| self.program.kernel(&self.name).ok()).flatten();
@@ -40,9 +39,10 @@ impl Kernel {
             let info = kernel.work_group_info(device).ok();
             let required = info.as_ref().and_then(|info| info.compile_work_group_size().ok());
             Limits {
-                place: [self.program.own_context().as_raw().addr(), device.as_raw().addr()],
-                own_local: info.as_ref().and_then(|info| info.local_mem_size().ok()).unwrap_or(0)
-                    / times_counted,
+                device: Handle::from_raw(device.as_raw()),
+                own_local: remedies.own_local_memory(
+                    info.as_ref().and_then(|info| info.local_mem_size().ok()).unwrap_or(0),
+                ),
                 device_local: device.local_mem_size().unwrap_or(u64::MAX),
                 required_group: match required {
                     Some(&[x @ (1..), y @ (1..), z @ (1..)]) => Some([x, y, z]),
@@ -55,11 +55,6 @@ impl Kernel {
 }
 
 impl Limits {
-    #[inline]
-    pub(super) fn are_for(&self, queue: &Queue) -> bool {
-        self.place == queue.place()
-    }
-
     /// Fails unless the kernel's own local memory fits beside that many bytes of arguments.
     #[inline]
     pub(super) fn check_local(&self, arguments: usize) -> Result<()> {

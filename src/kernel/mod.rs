@@ -3,9 +3,8 @@
 
 pub(crate) mod arg;
 mod args;
+mod arguments;
 mod bind;
-mod binder;
-mod buffer_images;
 mod check;
 #[cfg(feature = "kernels")]
 mod declared;
@@ -15,13 +14,11 @@ mod held;
 mod info;
 mod instance;
 mod launch;
-mod lease;
 mod limits;
 pub(crate) mod names;
 pub(super) mod object;
-mod pointer;
-mod walk;
 
+pub use crate::pointer::Pointer;
 pub use crate::program::builder::{Compiled, ProgramBuilder};
 pub use crate::program::define::MacroValue;
 pub use crate::program::info::BuildInfo;
@@ -30,4 +27,3 @@ pub use args::Args;
 pub use held::Held;
 pub use info::{ArgInfo, WorkGroupInfo};
 pub use names::NameOrPosition;
-pub use pointer::Pointer;

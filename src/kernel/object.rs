@@ -12,16 +12,16 @@ use crate::spec::{self, *};
 use crate::{Context, Program, Result};
 use std::ffi::c_void;
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, Once, OnceLock};
 
 /// A function of a [`Program`], ready to [`launch`](Self::launch).
 ///
 /// Threads can share one, in an `Arc`, a `static` or an async task, and launch it at the same time.
 /// OpenCL allows that for no kernel, so each thread that meets another gets one of its own from the driver.
 pub struct Kernel {
-    pub(super) handle: Owned,
+    pub(super) handle: Arc<Owned>,
     pub(super) program: Program,
-    pub(super) name: String,
+    pub(super) name: Arc<str>,
     /// If the driver described them.
     pub(crate) parameters: Option<Vec<Parameter>>,
     /// One for each parameter.
@@ -30,6 +30,7 @@ pub struct Kernel {
     pub(super) name_tags: Box<[u64]>,
     pub(super) instances: Instances,
     pub(super) limits: OnceLock<Box<[Limits]>>,
+    pub(super) first_launch: Once,
     cache: Cache,
 }
 
@@ -38,7 +39,7 @@ answers!(Kernel, kernel, |this| this.handle.driver(), this.cache, clGetKernelInf
 impl Program {
     /// A new kernel for the function `name`.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        Kernel::new(self.kernel_handle(name)?, self.clone(), name.to_owned())
+        Kernel::new(self.kernel_handle(name)?, self.clone(), name.into())
     }
 }
 
@@ -46,17 +47,27 @@ impl Kernel {
     fn with_parts(
         handle: Owned,
         program: Program,
-        name: String,
+        name: Arc<str>,
         held: Box<[Option<HeldArg>]>,
-    ) -> Result<Self> {
-        let instances = Instances::new(&handle, held.len())?;
-        let (parameters, name_tags, limits, cache) = Default::default();
-        Ok(Self { handle, program, name, parameters, held, name_tags, instances, limits, cache })
+    ) -> Self {
+        let handle = Arc::new(handle);
+        Self {
+            instances: Instances::new(&handle, held.len()),
+            handle,
+            program,
+            name,
+            parameters: None,
+            held,
+            name_tags: Box::default(),
+            limits: OnceLock::new(),
+            first_launch: Once::new(),
+            cache: Cache::default(),
+        }
     }
 
-    fn new(handle: Owned, program: Program, name: String) -> Result<Self> {
+    fn new(handle: Owned, program: Program, name: Arc<str>) -> Result<Self> {
         let Signature { count, parameters } = program.signature(&handle, &name)?;
-        let mut kernel = Self::with_parts(handle, program, name, vec![None; count].into())?;
+        let mut kernel = Self::with_parts(handle, program, name, vec![None; count].into());
         kernel.parameters = parameters;
         Ok(kernel)
     }
@@ -71,7 +82,7 @@ impl Kernel {
     pub fn try_clone(&self) -> Result<Self> {
         let handle = self.program.kernel_handle(&self.name)?;
         let mut kernel =
-            Self::with_parts(handle, self.program.clone(), self.name.clone(), self.held.clone())?;
+            Self::with_parts(handle, self.program.clone(), self.name.clone(), self.held.clone());
         kernel.parameters = self.parameters.clone();
         Ok(kernel)
     }
@@ -100,10 +111,10 @@ impl Kernel {
         // SAFETY: the caller vouches for the handle, which keeps its program valid.
         let kernel = unsafe {
             let program: Handle = ask_stranger!(spec::kernel::PROGRAM, clGetKernelInfo(handle))?;
-            let name = ask_stranger!(spec::kernel::FUNCTION_NAME, clGetKernelInfo(handle))?;
+            let name: String = ask_stranger!(spec::kernel::FUNCTION_NAME, clGetKernelInfo(handle))?;
             let program = Program::from_raw(program.as_raw())?;
             let handle = retain!(program.driver(), clRetainKernel(handle), clReleaseKernel)?;
-            Self::new(handle, program, name)?
+            Self::new(handle, program, name.into())?
         };
         kernel.instances.expose();
         Ok(kernel)

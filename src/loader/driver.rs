@@ -69,11 +69,6 @@ impl Driver {
         self.settings.quirk_bits
     }
 
-    /// Whether it knows `CL_MAP_WRITE_INVALIDATE_REGION`.
-    pub(crate) fn maps_to_overwrite(&self) -> bool {
-        self.version >= Version::new(1, 2, 0)
-    }
-
     /// The platform's name, for messages and never for decisions.
     pub(crate) fn name(&self) -> &str {
         &self.settings.name

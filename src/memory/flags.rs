@@ -33,7 +33,7 @@ pub enum HostAccess {
 
 /// Where a buffer's bytes are.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Home {
+pub(crate) enum Home {
     #[default]
     DriversChoice,
     HostAllocated,
@@ -43,14 +43,14 @@ pub(super) enum Home {
 
 /// How an allocation was made. An adopted one has the defaults, and is left to the driver's checks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Flags {
-    pub(super) access: Access,
-    pub(super) host_access: HostAccess,
-    pub(super) home: Home,
+pub(crate) struct Flags {
+    pub(crate) access: Access,
+    pub(crate) host_access: HostAccess,
+    pub(crate) home: Home,
 }
 
 impl Access {
-    pub(super) fn flags(self) -> MemFlags {
+    pub(crate) fn flags(self) -> MemFlags {
         match self {
             Self::ReadWrite => MemFlags::READ_WRITE,
             Self::ReadOnly => MemFlags::READ_ONLY,
@@ -61,13 +61,13 @@ impl Access {
 
 impl HostAccess {
     #[inline]
-    pub(super) fn allows(self, writes: bool) -> bool {
+    pub(crate) fn allows(self, writes: bool) -> bool {
         self == Self::ReadWrite || self == if writes { Self::WriteOnly } else { Self::ReadOnly }
     }
 
     /// Several drivers do not check this.
     #[inline]
-    pub(super) fn require(self, writes: bool) -> Result<()> {
+    pub(crate) fn require(self, writes: bool) -> Result<()> {
         if self.allows(writes) {
             return Ok(());
         }
@@ -79,13 +79,7 @@ impl HostAccess {
 }
 
 impl Flags {
-    pub(super) const HOST_ALLOCATED: Self = Self {
-        access: Access::ReadWrite,
-        host_access: HostAccess::ReadWrite,
-        home: Home::HostAllocated,
-    };
-
-    pub(super) fn for_driver(self) -> MemFlags {
+    pub(crate) fn for_driver(self) -> MemFlags {
         let host = match self.host_access {
             HostAccess::ReadWrite => MemFlags::empty(),
             HostAccess::ReadOnly => MemFlags::HOST_READ_ONLY,

@@ -3,61 +3,40 @@
 
 mod aligned;
 pub(crate) mod buffer;
-mod builder;
-mod clearing;
-mod create;
-mod desc;
-mod fill;
+mod contents;
 mod flags;
-mod format;
-mod given;
-mod guard;
-pub(crate) mod host;
-pub(crate) mod huge_pages;
+mod host;
 pub(crate) mod image;
-mod image_copy;
-mod image_handle;
 mod map;
-mod map_image;
-mod mapping;
 pub(crate) mod object;
-mod passage;
+mod order;
 pub(crate) mod pinned;
 mod pool;
-mod rect;
 mod region;
-mod resources;
 pub(crate) mod sampler;
-mod shadow;
-mod staging;
+mod shared;
 mod storage;
-mod sub_buffers;
 #[cfg(feature = "svm")]
 pub(crate) mod svm;
 #[cfg(not(feature = "svm"))]
 #[path = "svm/absent.rs"]
 pub(crate) mod svm;
 mod transfer;
-mod usage;
-mod uses;
-mod window;
 
 pub use aligned::Aligned;
-pub use builder::BufferBuilder;
-pub use desc::ImageDesc;
+pub use buffer::builder::BufferBuilder;
+pub use buffer::rect::Rect;
 pub use flags::{Access, HostAccess};
-pub use format::Color;
-pub use map::{Mapped, MappedMut};
-pub use map_image::{MappedImage, MappedImageMut};
-pub use mapping::{Mapping, MappingFuture};
+pub use image::desc::ImageDesc;
+pub use image::format::Color;
+pub use map::pending::{Mapping, MappingFuture};
+pub use map::rows::{MappedImage, MappedImageMut};
+pub use map::slices::{Mapped, MappedMut};
 pub use pool::Pool;
-pub use rect::Rect;
 pub use region::Region;
-pub(crate) use resources::Resources;
-pub use staging::Staging;
-pub use transfer::{Host, Transfer, TransferError, TransferFuture};
+pub use transfer::pending::{Host, Transfer, TransferError, TransferFuture};
+pub use transfer::staging::Staging;
 
 #[cfg(all(doctest, feature = "environment"))]
 #[doc = include_str!("../../docs/memory.md")]
 struct Manual;
-pub(crate) use storage::any_needs_care;

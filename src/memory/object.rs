@@ -1,20 +1,22 @@
 //! What buffers and images have in common.
 
 use super::Access;
-use super::pool::Loan;
-use super::storage::{Storage, any_needs_care};
-use super::sub_buffers::SubBuffers;
-use crate::handle::{adopt, answers, serial};
-use crate::in_flight::{self, Footprint, Touch};
-use crate::loader::{Driver, Owned, identified_by_handle};
-use crate::query::{Adopt, Cache, Query, among, ask, typed};
-use crate::quirks::Quirk;
+use super::flags::Flags;
+use super::image::adopt::layout_of;
+use super::storage::{Block, Source, Storage};
+use crate::calls::{Footprint, ImageLayout, MemoryHandle, Operation, RawMemory, serial};
+use crate::context::same_context;
+use crate::event::{Submit, Target};
+use crate::handle::adopt;
+use crate::query::{Adopt, Cache, Query, among, ask};
 use crate::spec::{self, *};
-use crate::{Context, Result};
+use crate::track::{Effect, Part, Role, Touch, TrackedEvent};
+use crate::{Context, Error, Event, Result, sys};
 use std::ffi::c_void;
+use std::fmt;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// A memory object of any kind. [`Buffer`](crate::Buffer) and [`Image`](crate::Image) deref to it
 /// for its getters. As a kernel argument it fits any `global` or `constant` parameter.
@@ -30,58 +32,25 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 #[derive(Clone)]
 pub struct Memory(Arc<Inner>);
 
-/// In this order, `near` is beside the count of references.
-#[repr(C)]
 struct Inner {
-    near: Near,
-    /// It goes before the handle, which the driver may then give to another buffer.
-    sub_buffers: SubBuffers,
-    handle: Arc<Owned>,
+    raw: Arc<RawMemory>,
+    /// All its bytes.
+    whole: Part,
     /// What it was made over.
     parent: Option<Memory>,
-    /// Its bytes within the root.
-    extent: Footprint,
-    /// It goes after the handle, since it may own the memory.
+    /// It goes after the handles, since it may own the memory.
     storage: Arc<Storage>,
-    loan: Option<Loan>,
     context: Context,
     cache: Cache,
 }
 
-/// What every launch reads, with copies of what would be a load further away.
-struct Near {
-    /// Tells it from every other object.
-    serial: u64,
-    handle: Handle,
-    class: usize,
-    /// Its storage had a clearing when it last looked.
-    may_be_clearing: AtomicBool,
-}
-
-impl Near {
-    fn new(handle: &Owned, context: &Context, storage: &Storage, may_be_clearing: bool) -> Self {
-        // A handle is the address of at least a pointer, so two are further apart than these.
-        let class = context.as_raw().addr() + storage.flags.access as usize;
-        Self {
-            serial: serial(),
-            handle: Handle::from_raw(handle.raw()),
-            class,
-            may_be_clearing: may_be_clearing.into(),
-        }
-    }
-}
-
 impl Drop for Inner {
     fn drop(&mut self) {
-        if let Some(loan) = &self.loan {
-            loan.repay(&self.context, &self.handle);
-        }
-        let (Some(parent), context) = (&self.parent, self.context.as_raw()) else { return };
-        parent.root().0.0.sub_buffers.note_dropped(context, &self.handle);
-        if self.handle.driver().has(Quirk::LaunchDoesNotRetainAllArguments)
-            && answer(&self.handle, spec::mem::MEM_TYPE) != Some(MemObjectType::BUFFER)
+        if self.raw.image.is_some()
+            && self.parent.is_some()
+            && !self.context.tracker().remedies().launch_retains_all_arguments()
         {
-            in_flight::keep_for_commands(context, self.handle.clone());
+            self.storage.allocation.keep(self.raw.clone());
         }
     }
 }
@@ -89,178 +58,54 @@ impl Drop for Inner {
 /// The longest chain of parents: an image of an image of a sub-buffer of a buffer.
 const MOST_ANCESTORS: usize = 3;
 
-identified_by_handle!(Memory, cl_mem);
-answers!(
-    Memory,
-    mem,
-    |this| this.driver(),
-    this.0.cache,
-    clGetMemObjectInfo(this.cl_mem()),
-    parent: among(&[&this.0.context]).or_else(|| among(&[this.parent_memory()?]))
-);
-
+/// Making one.
 impl Memory {
-    /// An object with storage of its own.
-    pub(super) fn new(
-        handle: impl Into<Arc<Owned>>,
+    fn wrap(
+        raw: RawMemory,
+        parent: Option<&Self>,
+        storage: Arc<Storage>,
         context: &Context,
-        storage: Storage,
-        loan: Option<Loan>,
     ) -> Self {
-        let (extent, context) = (Footprint::from(0..isize::MAX as usize), context.clone());
-        let (handle, storage, (parent, cache)): (Arc<Owned>, _, _) =
-            (handle.into(), Arc::new(storage), Default::default());
-        let sub_buffers = SubBuffers::of(&handle);
-        Self(Arc::new(Inner {
-            near: Near::new(&handle, &context, &storage, false),
-            handle,
-            parent,
-            extent,
-            storage,
-            loan,
-            sub_buffers,
-            context,
-            cache,
-        }))
+        let Range { start, end } = raw.bytes.span();
+        let whole = Part { bytes: raw.bytes, object: serial(), object_span: [start, end] };
+        let (raw, parent, context) = (Arc::new(raw), parent.cloned(), context.clone());
+        Self(Arc::new(Inner { raw, whole, parent, storage, context, cache: Cache::default() }))
+    }
+
+    /// An object with memory of its own.
+    pub(crate) fn new(raw: RawMemory, context: &Context, flags: Flags, source: Source) -> Self {
+        let block = Block::new(context, &raw.handle, raw.bytes.len());
+        Self::wrap(raw, None, Storage::new(context, block, flags, source), context)
+    }
+
+    /// A buffer of the first `size` bytes of a pool's block.
+    pub(crate) fn in_block(block: Block, size: usize, context: &Context, source: Source) -> Self {
+        let handle = block.handle.clone();
+        let raw = RawMemory { handle, parent: None, bytes: (0..size).into(), image: None };
+        Self::wrap(raw, None, Storage::new(context, block, Flags::default(), source), context)
     }
 
     /// An object that was made over these `bytes` of this one.
-    pub(super) fn view(&self, handle: impl Into<Arc<Owned>>, bytes: Footprint) -> Self {
-        let handle = handle.into();
-        self.0.storage.has_aliases.store(true, Relaxed);
-        Self(Arc::new(Inner {
-            near: Near::new(&handle, &self.0.context, &self.0.storage, self.may_be_clearing()),
-            handle,
-            sub_buffers: SubBuffers::default(),
-            parent: Some(self.clone()),
-            extent: bytes.shifted(self.0.extent.start),
-            storage: self.0.storage.clone(),
-            loan: None,
-            context: self.0.context.clone(),
-            cache: Cache::default(),
-        }))
+    pub(crate) fn view(
+        &self,
+        handle: Arc<MemoryHandle>,
+        bytes: Footprint,
+        image: Option<ImageLayout>,
+    ) -> Self {
+        self.storage().allocation.note_alias();
+        let (parent, bytes) = (Some(self.0.raw.clone()), bytes.shifted(self.raw().bytes.start));
+        let raw = RawMemory { handle, parent, bytes, image };
+        Self::wrap(raw, Some(self), self.0.storage.clone(), self.own_context())
     }
 
     /// A sub-buffer of these `bytes` of a buffer that has no parent.
-    pub(super) fn cut(&self, bytes: Range<usize>) -> Result<Self> {
-        self.await_private_clearing()?;
-        let Inner { sub_buffers, context, handle, storage, .. } = &*self.0;
-        let part = sub_buffers.make(context, (handle, storage), bytes.clone())?;
-        Ok(self.view(part, bytes.into()))
-    }
-
-    pub(super) fn parent_memory(&self) -> Option<&Self> {
-        self.0.parent.as_ref()
-    }
-
-    /// The object that owns the storage, and where in it this one starts.
-    pub(super) fn root(&self) -> (&Self, usize) {
-        (self.parent_memory().map_or(self, |parent| parent.root().0), self.0.extent.start)
-    }
-
-    /// The buffer to name in a rectangle or image copy, and the offset to add.
-    pub(super) fn for_shaped_copies(&self) -> (&Self, usize) {
-        if self.driver().has(Quirk::SubBufferOffsetIsWrongInCopies) {
-            self.root()
-        } else {
-            (self, 0)
-        }
-    }
-
-    /// Whether the two objects have bytes in common, whichever a command uses.
-    pub(super) fn aliases(&self, other: &Self) -> bool {
-        self.whole().overlaps(&other.whole())
-    }
-
-    /// These `bytes` of it, as part of its root.
-    pub(super) fn touch(&self, bytes: Footprint) -> Touch {
-        Touch { bytes: bytes.shifted(self.0.extent.start), ..self.whole() }
-    }
-
-    pub(crate) fn whole(&self) -> Touch {
-        let (allocation, object) = (self.root().0.cl_mem().addr(), self.cl_mem().addr());
-        let Range { start, end } = self.0.extent.span();
-        let has_aliases = self.0.storage.has_aliases.load(Relaxed);
-        Touch { allocation, bytes: self.0.extent, object, object_bytes: [start, end], has_aliases }
-    }
-
-    pub(super) fn driver(&self) -> &'static Driver {
-        self.0.handle.driver()
-    }
-
-    pub(super) fn storage(&self) -> &Arc<Storage> {
-        &self.0.storage
-    }
-
-    #[inline]
-    pub(crate) fn own_context(&self) -> &Context {
-        &self.0.context
-    }
-
-    /// Its bytes, as its own commands count them.
-    pub(super) fn own_bytes(&self) -> Footprint {
-        Footprint { start: 0, ..self.0.extent }
-    }
-
-    /// The number that tells it from every other object, if a launch may read it, and
-    /// write it if it `writes`.
-    pub(crate) fn serial_for_launch(&self, writes: bool) -> Result<u64> {
-        if self.0.storage.needs_care() {
-            let writes = writes && self.kernel_access() != Access::ReadOnly;
-            self.0.storage.admit_launch(self.whole(), writes)?;
-        }
-        Ok(self.0.near.serial)
-    }
-
-    /// The same number, if any launch may use it as it likes.
-    #[inline]
-    pub(crate) fn serial_if_free(&self) -> Option<u64> {
-        let needs_care = self.may_be_clearing() || any_needs_care() && self.0.storage.needs_care();
-        (!needs_care).then_some(self.0.near.serial)
-    }
-
-    /// The same number, whatever a launch may do.
-    #[inline]
-    pub(crate) fn serial(&self) -> u64 {
-        self.0.near.serial
-    }
-
-    #[inline]
-    pub(crate) fn handle(&self) -> &Handle {
-        &self.0.near.handle
-    }
-
-    /// One word for its context and its `kernel_access`.
-    #[inline]
-    pub(crate) fn class(&self) -> usize {
-        self.0.near.class
-    }
-
-    /// What its buffer was built to allow.
-    pub(crate) fn kernel_access(&self) -> Access {
-        self.0.storage.flags.access
-    }
-
-    #[inline]
-    pub(super) fn clearing_flag(&self) -> &AtomicBool {
-        &self.0.near.may_be_clearing
-    }
-
-    /// The handle, for our own calls.
-    #[inline]
-    pub(crate) fn cl_mem(&self) -> *mut c_void {
-        self.0.near.handle.as_raw()
-    }
-
-    /// The `cl_mem`, valid while `self` lives. If `zeros` has only just made the object, this waits
-    /// until it is filled, so that other code may use it on any queue.
-    #[inline]
-    pub fn as_raw(&self) -> *mut c_void {
-        if self.may_be_clearing() {
-            // A failure is kept for the next call that can report it.
-            let _ = self.await_private_clearing();
-        }
-        self.cl_mem()
+    pub(crate) fn cut(&self, bytes: Range<usize>) -> Result<Self> {
+        let Storage { allocation, sub_buffers, .. } = &**self.storage();
+        allocation.wait_for_private_leaders();
+        let remedies = self.own_context().tracker().remedies();
+        let handle =
+            remedies.sub_buffer(&self.raw().handle, sub_buffers, bytes.clone(), &**allocation)?;
+        Ok(self.view(handle, bytes.into(), None))
     }
 
     /// Adopts a memory object of any kind from other code. It takes a reference of its own.
@@ -286,11 +131,144 @@ impl Memory {
                 clReleaseMemObject
             )
         }?;
-        let Some((parent, bytes)) = place_in_parent(&handle).filter(|_| most > 0) else {
-            return Ok(Self::new(handle, &context, Storage::default(), None));
-        };
-        // SAFETY: a live object keeps the one that it was made over valid.
-        Ok(unsafe { Self::with_ancestors(parent.as_raw(), most - 1) }?.view(handle, bytes))
+        let handle = MemoryHandle::new(handle);
+        let place = place_in_parent(&handle).filter(|_| most > 0);
+        let image = layout_of(&handle, place.is_some()).ok();
+        if let Some((parent, bytes)) = place {
+            // SAFETY: a live object keeps the one that it was made over valid.
+            let parent = unsafe { Self::with_ancestors(parent.as_raw(), most - 1) }?;
+            return Ok(parent.view(handle, image.map_or(bytes, |it| it.footprint()), image));
+        }
+        let size =
+            handle.ask(spec::mem::SIZE).ok().filter(|size| (1..usize::MAX / 2).contains(size));
+        let bytes = image.map_or((0..size.unwrap_or(usize::MAX / 2)).into(), |it| it.footprint());
+        let root = RawMemory { handle, parent: None, bytes, image };
+        Ok(match Storage::of_root(&context, raw) {
+            Some(storage) => Self::wrap(root, None, storage, &context),
+            None => Self::new(root, &context, Flags::default(), Source::Driver),
+        })
+    }
+}
+
+impl Memory {
+    #[inline]
+    pub(crate) fn raw(&self) -> &RawMemory {
+        &self.0.raw
+    }
+
+    #[inline]
+    pub(crate) fn storage(&self) -> &Arc<Storage> {
+        &self.0.storage
+    }
+
+    #[inline]
+    pub(crate) fn own_context(&self) -> &Context {
+        &self.0.context
+    }
+
+    pub(crate) fn parent_memory(&self) -> Option<&Self> {
+        self.0.parent.as_ref()
+    }
+
+    /// The object that owns the memory.
+    pub(crate) fn root(&self) -> &Self {
+        self.parent_memory().map_or(self, Self::root)
+    }
+
+    pub(crate) fn uses_given_memory(&self) -> bool {
+        self.root().flags().is_ok_and(|flags| flags.contains(MemFlags::USE_HOST_PTR))
+    }
+
+    /// What its buffer was built to allow.
+    #[inline]
+    pub(crate) fn kernel_access(&self) -> Access {
+        self.0.storage.flags.access
+    }
+
+    #[inline]
+    pub(crate) fn whole(&self) -> &Part {
+        &self.0.whole
+    }
+
+    /// These `bytes` of it, for a command that goes to `target`.
+    pub(crate) fn part(&self, target: &Target<'_>, bytes: Footprint) -> Result<Part> {
+        same_context(target.context, self.own_context(), "the memory object")?;
+        Ok(Part { bytes: bytes.shifted(self.raw().bytes.start), ..self.0.whole })
+    }
+
+    #[inline]
+    pub(crate) fn touch<'a>(&'a self, part: &'a Part, effect: Effect) -> Touch<'a> {
+        Touch { allocation: &self.0.storage.allocation, part, effect }
+    }
+
+    /// Enqueues `operation`, which writes these `bytes`.
+    ///
+    /// # Safety
+    /// The object has the bytes, and the operation uses no other memory.
+    pub(crate) unsafe fn fill_bytes(
+        &self,
+        target: &Target<'_>,
+        bytes: Footprint,
+        operation: Operation<'_>,
+        role: Role<'_>,
+    ) -> Result<TrackedEvent> {
+        let part = self.part(target, bytes)?;
+        // SAFETY: passed on from the caller.
+        unsafe { target.submit(operation, role, &[self.touch(&part, Effect::Overwrite)]) }
+    }
+
+    /// Enqueues `operation`, which copies these `bytes` to `sink_bytes` in `sink`.
+    ///
+    /// # Safety
+    /// Each object has its bytes, and the operation uses no other memory.
+    pub(crate) unsafe fn copy_bytes(
+        &self,
+        target: &Target<'_>,
+        bytes: Footprint,
+        sink: &Self,
+        sink_bytes: Footprint,
+        operation: Operation<'_>,
+    ) -> Result<TrackedEvent> {
+        let (from, to) = (self.part(target, bytes)?, sink.part(target, sink_bytes)?);
+        // Drivers see only some overlaps.
+        if Arc::ptr_eq(self.storage(), sink.storage()) && from.bytes.overlaps(&to.bytes) {
+            return Err(Error::invalid("the source and the target of the copy overlap"));
+        }
+        if bytes.len() == 0 {
+            return target.marker();
+        }
+        let touches = [self.touch(&from, Effect::Read), sink.touch(&to, Effect::Overwrite)];
+        // SAFETY: passed on from the caller.
+        unsafe { target.submit(operation, Role::Plain, &touches) }
+    }
+
+    /// Enqueues moving it to the queue's device, so that a later command there need not wait for that.
+    /// Its contents stay as they are. It needs OpenCL 1.2.
+    pub fn migrate<'a>(&self, queue: impl Into<Submit<'a>>) -> Result<Event> {
+        self.migrate_with(queue.into(), 0)
+    }
+
+    /// As [`migrate`](Self::migrate), to the host's memory.
+    pub fn migrate_to_host<'a>(&self, queue: impl Into<Submit<'a>>) -> Result<Event> {
+        self.migrate_with(queue.into(), sys::CL_MIGRATE_MEM_OBJECT_HOST.into())
+    }
+
+    fn migrate_with(&self, on: Submit<'_>, flags: u64) -> Result<Event> {
+        on.event(|target| {
+            same_context(target.context, self.own_context(), "the memory object")?;
+            let migration = Operation::Migrate { memory: self.raw(), flags };
+            // SAFETY: it names only this object.
+            unsafe {
+                target.submit(migration, Role::Plain, &[self.touch(self.whole(), Effect::Hold)])
+            }
+        })
+    }
+
+    /// The `cl_mem`, valid while `self` lives. If `zeros` has only just made the object, this waits
+    /// until it is filled, so that other code may use it on any queue.
+    pub fn as_raw(&self) -> *mut c_void {
+        self.storage().allocation.wait_for_private_leaders();
+        self.raw().handle.fix()
     }
 
     /// The answer to a key of [`spec::mem`].
@@ -302,33 +280,61 @@ impl Memory {
     mem_object_getters!();
 }
 
-/// What a memory object answers, if anything. Only an image may be asked an image's parameter.
-fn answer<F, T: Info>(object: &Owned, key: Key<F, T>) -> Option<T> {
-    let (driver, raw, param) = (object.driver(), object.raw(), key.param());
-    // SAFETY: the object is live, and of the kind that the function takes.
-    let value = unsafe {
-        match param.family() {
-            "image" => ask!(driver, param, clGetImageInfo(raw)),
-            _ => ask!(driver, param, clGetMemObjectInfo(raw)),
-        }
-    };
-    typed(param, value.ok()?).ok()
+/// What the driver says that `object` was made over, and which bytes of that it takes.
+fn place_in_parent(object: &MemoryHandle) -> Option<(Handle, Footprint)> {
+    let kind = object.ask(spec::mem::MEM_TYPE).ok()?;
+    let is_buffer_image = kind == MemObjectType::IMAGE1D_BUFFER;
+    let buffer = is_buffer_image.then(|| object.ask(spec::image::BUFFER).ok()?).flatten();
+    let parent = buffer.or_else(|| object.ask(spec::mem::ASSOCIATED_MEMOBJECT).ok()?)?;
+    let start =
+        if kind == MemObjectType::BUFFER { object.ask(spec::mem::OFFSET).ok()? } else { 0 };
+    let end = start.checked_add(object.ask(spec::mem::SIZE).ok()?)?;
+    (parent.as_raw() != object.raw() && end < usize::MAX / 2).then(|| (parent, (start..end).into()))
 }
 
-/// What the driver says that `object` was made over, and which bytes of that it takes.
-fn place_in_parent(object: &Owned) -> Option<(Handle, Footprint)> {
-    let kind = answer(object, spec::mem::MEM_TYPE)?;
-    let is_buffer_image = kind == MemObjectType::IMAGE1D_BUFFER;
-    let buffer = is_buffer_image.then(|| answer(object, spec::image::BUFFER)).flatten().flatten();
-    let parent = buffer.or_else(|| answer(object, spec::mem::ASSOCIATED_MEMOBJECT)?)?;
-    let start = if kind == MemObjectType::BUFFER { answer(object, spec::mem::OFFSET)? } else { 0 };
-    let end = start.checked_add(answer(object, spec::mem::SIZE)?)?;
-    (parent.as_raw() != object.raw() && end < usize::MAX / 2).then(|| (parent, (start..end).into()))
+impl Query<spec::mem::Family> for Memory {
+    fn cache(&self) -> &Cache {
+        &self.0.cache
+    }
+
+    fn read(&self, param: &'static Param) -> Result<Value> {
+        let driver = self.own_context().driver();
+        // This keeps a sub-buffer's handle from being replaced.
+        let _lock = driver.lock_commands();
+        // SAFETY: the object is live.
+        unsafe { ask!(driver, param, clGetMemObjectInfo(self.raw().raw())) }
+    }
+
+    fn parent<O: Adopt>(&self) -> Option<O> {
+        among(&[&self.0.context]).or_else(|| among(&[self.parent_memory()?]))
+    }
 }
 
 impl Adopt for Memory {
     unsafe fn adopt(raw: *mut c_void) -> Result<Self> {
         // SAFETY: a live object keeps the one that it was made over valid.
         unsafe { Self::from_raw(raw) }
+    }
+}
+
+impl PartialEq for Memory {
+    fn eq(&self, other: &Self) -> bool {
+        let _lock = self.own_context().driver().lock_commands();
+        self.raw().raw() == other.raw().raw()
+    }
+}
+
+impl Eq for Memory {}
+
+impl Hash for Memory {
+    /// A sub-buffer's own handle can be replaced.
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.raw().root().raw(), self.raw().bytes.start).hash(state);
+    }
+}
+
+impl fmt::Debug for Memory {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Memory({:p})", self.raw().raw())
     }
 }

@@ -1,12 +1,17 @@
 //! Host memory that a device reaches directly.
 
 use super::host::{PAGE, allocation_size};
-use super::window::Window;
-use crate::{Queue, Result};
+use crate::calls::{Area, DriverMapping, Operation, RawMemory};
+use crate::queue::PrivateQueue;
+use crate::spec::MemFlags;
+use crate::track::{FreedOnDrop, Lock, Rank};
+use crate::{Queue, Result, sys};
 use bytemuck::Pod;
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
+use std::sync::Arc;
 
 /// A slice in page-locked, page-aligned host memory, which transfers read and write with no
 /// staging copy. It is slow to allocate, so keep it, and produce your data in it.
@@ -26,26 +31,43 @@ use std::ops::{Deref, DerefMut};
 /// # Ok::<(), Error>(())
 /// ```
 pub struct Pinned<T> {
-    pages: Pages,
+    memory: PinnedMemory,
     len: usize,
     element: PhantomData<T>,
 }
 
-struct Pages {
-    window: Window,
+/// A host-allocated buffer that stays mapped, and that no command is ever given.
+pub(crate) struct PinnedMemory {
+    buffer: RawMemory,
+    mapping: DriverMapping,
     /// The bytes ahead of the first aligned one.
     skip: usize,
+    queue: PrivateQueue,
+    _range: Option<PinnedRange>,
+    _last_reference: FreedOnDrop,
 }
+
+/// What it takes to pin memory for a context. It does not keep the context's wrappers alive.
+#[derive(Clone)]
+pub(crate) struct Pinner {
+    pub queue: PrivateQueue,
+    pub ranges: Arc<PinnedRanges>,
+}
+
+/// The addresses that a context's driver has mapped, where there are enough to be staged from. Drivers
+/// pin those, so staging would only add a copy.
+pub(crate) struct PinnedRanges(Lock<Vec<Range<usize>>>);
+
+/// One of those, until it is dropped.
+pub(crate) struct PinnedRange(Arc<PinnedRanges>, Range<usize>);
 
 impl<T: Pod> Pinned<T> {
     /// `len` zeroed elements, for transfers on any queue of this queue's context.
     pub fn zeros(queue: &Queue, len: usize) -> Result<Self> {
         let bytes = allocation_size(queue.own_context(), len, size_of::<T>())?;
-        Ok(Self {
-            pages: Pages::new(queue, bytes, align_of::<T>().max(PAGE))?,
-            len,
-            element: PhantomData,
-        })
+        let pinner = queue.own_context().pinner(queue.own_device())?;
+        let memory = PinnedMemory::zeros(&pinner, bytes, align_of::<T>().max(PAGE))?;
+        Ok(Self { memory, len, element: PhantomData })
     }
 }
 
@@ -53,26 +75,104 @@ impl<T> Pinned<T> {
     /// The host-allocated `cl_mem` that it is a mapping of, valid while `self` lives. The buffer stays
     /// mapped, so no command may use it.
     pub fn as_raw(&self) -> *mut std::ffi::c_void {
-        self.pages.window.memory().as_raw()
+        self.memory.buffer.raw()
     }
 
     /// The byte of [that buffer](Self::as_raw) at which the elements start.
     pub fn raw_offset(&self) -> usize {
-        self.pages.skip
+        self.memory.skip
     }
 }
 
-impl Pages {
-    fn new(queue: &Queue, bytes: usize, alignment: usize) -> Result<Self> {
-        let window = Window::pin(queue, bytes.saturating_add(alignment))?;
-        let pages = Self { skip: window.start().addr().wrapping_neg() % alignment, window };
-        // SAFETY: the window has `bytes` bytes after those skipped.
-        unsafe { pages.start().write_bytes(0, bytes) };
-        Ok(pages)
+impl PinnedMemory {
+    /// `len` bytes that have not been written.
+    pub(crate) fn new(pinner: &Pinner, len: usize) -> Result<Self> {
+        let timeline = pinner.queue.timeline();
+        let (tracker, mapped) = (timeline.tracker(), Cell::new(DriverMapping::NONE));
+        let pin = || {
+            let (context, flags) =
+                (tracker.context().raw(), MemFlags::READ_WRITE | MemFlags::ALLOC_HOST_PTR);
+            // SAFETY: the tracker keeps the context, and no host memory is named.
+            let buffer = unsafe {
+                RawMemory::buffer(tracker.driver(), context, len, flags, std::ptr::null_mut())
+            }?;
+            let (area, flags) =
+                (Area::Bytes { start: 0, len }, (sys::CL_MAP_READ | sys::CL_MAP_WRITE).into());
+            // SAFETY: the area is the whole of the new buffer.
+            let mapping = unsafe {
+                timeline.start_untracked(Operation::Map {
+                    memory: &buffer,
+                    area,
+                    flags,
+                    mapped: &mapped,
+                })
+            }?;
+            let pinned = Self {
+                mapping: mapped.get(),
+                skip: 0,
+                queue: pinner.queue.clone(),
+                _range: pinner.ranges.add(mapped.get().start, len),
+                _last_reference: tracker.freed_on_drop(len, buffer.handle.clone()),
+                buffer,
+            };
+            timeline.wait_untracked(mapping).map(|()| pinned)
+        };
+        tracker.with_room(pin).map_err(|error| error.context(format_args!("pinning {len} bytes")))
     }
 
-    fn start(&self) -> *mut u8 {
-        self.window.start().wrapping_add(self.skip)
+    pub(crate) fn zeros(pinner: &Pinner, len: usize, alignment: usize) -> Result<Self> {
+        let mut memory = Self::new(pinner, len.saturating_add(alignment))?;
+        memory.skip = memory.start().addr().wrapping_neg() % alignment;
+        // SAFETY: the mapping has `len` bytes after those skipped.
+        unsafe { memory.start().write_bytes(0, len) };
+        Ok(memory)
+    }
+
+    pub(crate) fn start(&self) -> *mut u8 {
+        self.mapping.start.wrapping_add(self.skip)
+    }
+}
+
+impl Drop for PinnedMemory {
+    fn drop(&mut self) {
+        let timeline = self.queue.timeline();
+        let unmap = || {
+            // SAFETY: the mapping is this buffer's, and its owner has let go of it.
+            let unmapping =
+                unsafe { timeline.start_untracked(Operation::Unmap(&self.buffer, self.mapping)) };
+            unmapping.map(|unmapping| timeline.wait_untracked(unmapping))
+        };
+        // Once it has been accepted it must not be repeated, however it ends.
+        if let Err(error) | Ok(Err(error)) = unmap().or_else(|_| unmap()) {
+            log::warn!("pinned memory was not unmapped: {error}");
+        }
+    }
+}
+
+impl PinnedRanges {
+    pub(crate) fn new() -> Self {
+        Self(Lock::with_default(Rank::List))
+    }
+
+    pub(crate) fn add(self: &Arc<Self>, start: *mut u8, len: usize) -> Option<PinnedRange> {
+        let addresses = (len >= super::transfer::staging::SMALLEST)
+            .then(|| start.addr()..start.addr() + len)?;
+        self.0.lock().push(addresses.clone());
+        Some(PinnedRange(self.clone(), addresses))
+    }
+
+    pub(crate) fn contains(&self, address: *const u8) -> bool {
+        self.0.lock().iter().any(|range| range.contains(&address.addr()))
+    }
+}
+
+impl Drop for PinnedRange {
+    fn drop(&mut self) {
+        let Self(ranges, addresses) = self;
+        let mut ranges = ranges.0.lock();
+        if let Some(at) = ranges.iter().position(|range| range == addresses) {
+            ranges.swap_remove(at);
+        }
     }
 }
 
@@ -81,14 +181,14 @@ impl<T> Deref for Pinned<T> {
 
     fn deref(&self) -> &[T] {
         // SAFETY: the pages hold `len` aligned, initialised `Pod` elements that only `self` reaches.
-        unsafe { std::slice::from_raw_parts(self.pages.start().cast(), self.len) }
+        unsafe { std::slice::from_raw_parts(self.memory.start().cast(), self.len) }
     }
 }
 
 impl<T> DerefMut for Pinned<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         // SAFETY: as for `deref`.
-        unsafe { std::slice::from_raw_parts_mut(self.pages.start().cast(), self.len) }
+        unsafe { std::slice::from_raw_parts_mut(self.memory.start().cast(), self.len) }
     }
 }
 

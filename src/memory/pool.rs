@@ -1,20 +1,19 @@
 //! Reusing the memory of temporary buffers.
 
+use super::buffer::create::allocate;
 use super::buffer::{Untyped, bounds};
-use super::clearing::Clearing;
-use super::create::allocate;
-use super::host::{HostBytes, allocation_size};
-use super::storage::Storage;
+use super::host::allocation_size;
+use super::storage::{Block, Source};
+use crate::calls::HostBytes;
 use crate::context::same_context;
-use crate::in_flight::Unfinished;
-use crate::loader::Owned;
+use crate::event::Submit;
 use crate::spec::MemFlags;
-use crate::sync::lock;
-use crate::{Buffer, Context, Memory, Queue, Result};
+use crate::track::{Allocation, Lock, Rank, Reclaim};
+use crate::{Buffer, Context, Device, Memory, Queue, Result};
 use bytemuck::Pod;
 use std::collections::VecDeque;
 use std::fmt;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
 /// How many busy blocks are passed over before a new one is allocated.
 const MOST_TRIED: usize = 4;
@@ -47,47 +46,45 @@ pub struct Pool {
     context: Context,
 }
 
-/// The blocks that no buffer has. The driver is never called while it is locked.
-pub(super) struct Shelf {
+/// The blocks that no buffer has.
+struct Shelf {
     limit: usize,
-    blocks: Mutex<Blocks>,
+    blocks: Lock<Blocks>,
 }
 
 #[derive(Default)]
 struct Blocks {
     /// Oldest first.
-    all: VecDeque<Block>,
+    all: VecDeque<SpareBlock>,
     bytes: usize,
 }
 
-struct Block {
-    size: usize,
-    handle: Arc<Owned>,
-    users: Unfinished,
+struct SpareBlock {
+    block: Block,
+    /// That of its last buffer, whose commands may be unfinished.
+    last_use: Arc<Allocation>,
 }
 
 /// Where a buffer's memory goes when it is dropped.
-pub(super) struct Loan {
-    shelf: Weak<Shelf>,
-    size: usize,
-}
+pub(crate) struct Loan(Weak<Shelf>);
 
 impl Pool {
     /// A pool that holds at most `limit` bytes that are not in a buffer, in at most 1,024 blocks. Past that, it frees the oldest.
     pub fn new(context: &Context, limit: usize) -> Self {
-        let shelf = Arc::new(Shelf { limit, blocks: Mutex::default() });
-        let mut pools = lock(&context.resources().pools);
-        pools.retain(|pool| pool.strong_count() > 0);
-        pools.push(Arc::downgrade(&shelf));
+        let shelf = Arc::new(Shelf { limit, blocks: Lock::with_default(Rank::List) });
+        context.tracker().add_reclaim(Arc::<Shelf>::downgrade(&shelf));
         Self { shelf, context: context.clone() }
     }
 
     /// A buffer of `len` zeroed elements. It does not block: the clearing is enqueued on `queue`,
     /// and whatever uses the buffer comes after it, on any queue.
     pub fn zeros<T: Pod>(&self, queue: &Queue, len: usize) -> Result<Buffer<T>> {
-        let buffer = self.lend(queue, len, size_of::<T>())?;
-        let cleared = buffer.as_bytes().fill(queue.into(), bounds(..), &[0])?;
-        buffer.memory.set_clearing(Clearing::Queued(cleared));
+        let (buffer, target) =
+            (self.lend(queue, len, size_of::<T>())?, Submit::from(queue).target()?);
+        match self.context.driver().clEnqueueFillBuffer() {
+            Ok(_) => buffer.zero(&target)?,
+            Err(_) => buffer.as_bytes().fill(target, bounds(..), &[0])?,
+        };
         Ok(Buffer::typed(buffer))
     }
 
@@ -107,49 +104,71 @@ impl Pool {
 
     /// The bytes that it holds for reuse.
     pub fn held(&self) -> usize {
-        lock(&self.shelf.blocks).bytes
+        self.shelf.blocks.lock().bytes
     }
 
     /// Frees the memory that it holds for reuse.
     pub fn clear(&self) {
-        self.shelf.clear();
+        self.shelf.reclaim();
     }
 
     fn lend(&self, queue: &Queue, len: usize, element: usize) -> Result<Untyped> {
         same_context(&self.context, queue.own_context(), "the queue")?;
-        let size = self.block_size(allocation_size(&self.context, len, element)?);
-        let loan = || Some(Loan { shelf: Arc::downgrade(&self.shelf), size });
-        let wrap = |handle: Arc<Owned>, loan| Untyped {
-            memory: Memory::new(handle, &self.context, Storage::default(), loan),
-            len,
-            element,
+        let bytes = allocation_size(&self.context, len, element)?;
+        let (device, rounded) = (queue.own_device(), self.block_size(bytes));
+        let spare = self
+            .shelf
+            .take(rounded)
+            .or_else(|| (rounded != bytes).then(|| self.shelf.take(bytes))?);
+        let memory = match spare {
+            Some(block) => self.wrap(block, bytes),
+            None => self.allocate(device, rounded, bytes).or_else(|error| {
+                if rounded == bytes {
+                    return Err(error);
+                }
+                log::debug!("a pool tries {bytes} bytes in place of {rounded}: {error}");
+                self.allocate(device, bytes, bytes)
+            })?,
         };
-        if let Some(handle) = self.shelf.take(size) {
-            return Ok(wrap(handle, loan()));
-        }
-        // SAFETY: no host memory is named.
-        let handle = Arc::new(unsafe {
-            allocate(&self.context, size, MemFlags::READ_WRITE, std::ptr::null_mut())
-        }?);
-        // A card's memory is allocated at the first use, and a failure is better met here than in a
-        // launch. A fill would have to wait for the kernels that keep the card busy.
-        if self.context.resources().stager.suits(queue.own_device())
-            && let Ok(private) = self.context.private_queue(queue.own_device())
-        {
-            let (first, zero) = (wrap(handle.clone(), None).as_bytes(), HostBytes::source(&[0_u8]));
-            // SAFETY: the byte is a constant.
-            unsafe { first.transfer_now((&*private).into(), 0, zero) }
-                .map_err(|error| error.context(format_args!("allocating {size} bytes")))?;
-        }
-        Ok(wrap(handle, loan()))
+        Ok(Untyped { memory, len, element })
     }
 
-    /// There are eight sizes to each doubling, so that buffers of nearly one size can share a block.
+    fn wrap(&self, block: Block, bytes: usize) -> Memory {
+        Memory::in_block(
+            block,
+            bytes,
+            &self.context,
+            Source::Pool(Loan(Arc::downgrade(&self.shelf))),
+        )
+    }
+
+    /// A buffer of `bytes` in a new block of `size`.
+    fn allocate(&self, device: &Device, size: usize, bytes: usize) -> Result<Memory> {
+        // SAFETY: no host memory is named.
+        let raw =
+            unsafe { allocate(&self.context, size, MemFlags::READ_WRITE, std::ptr::null_mut()) }?;
+        let block = || Block::new(&self.context, &raw.handle, size);
+        // A card's memory is allocated at the first use, and a failure is better met here than in a
+        // launch. A fill would have to wait for the kernels that keep the card busy.
+        if self.context.shared().stager.suits(device) {
+            let first_byte = Memory::in_block(block(), 1, &self.context, Source::Driver);
+            let first_byte = Untyped { memory: first_byte, len: 1, element: 1 };
+            let queue = self.context.borrow_queue(device)?;
+            // SAFETY: the byte is a constant.
+            unsafe { first_byte.transfer_now(queue.target(), 0, HostBytes::source(&[0_u8])) }
+                .map_err(|error| error.context(format_args!("allocating {size} bytes")))?;
+        }
+        Ok(self.wrap(block(), bytes))
+    }
+
+    /// Buffers of nearly one size share a block. There are eight sizes to each doubling, but no step is
+    /// more than 64 KiB or a 128th, whichever is larger. So about as many buffers fit as without a pool.
     fn block_size(&self, bytes: usize) -> usize {
-        let rounded = bytes.next_multiple_of(1 << bytes.ilog2().saturating_sub(3));
-        let allows = |device: &crate::Device| {
-            device.max_mem_alloc_size().is_ok_and(|most| rounded as u64 <= most)
-        };
+        let step = (1 << bytes.ilog2().saturating_sub(3))
+            .min((1 << bytes.ilog2().saturating_sub(7)).max(64 << 10));
+        let rounded = bytes.next_multiple_of(step);
+        let allows =
+            |device: &Device| device.max_mem_alloc_size().is_ok_and(|most| rounded as u64 <= most);
         if rounded <= self.shelf.limit && self.context.members().iter().all(allows) {
             rounded
         } else {
@@ -167,90 +186,65 @@ impl fmt::Debug for Pool {
 impl Shelf {
     /// A block of `size` that no command uses. The newest is the likeliest to be in a cache, and the
     /// oldest to be free.
-    fn take(&self, size: usize) -> Option<Arc<Owned>> {
-        let mut newest = lock(&self.blocks).remove_newest(size)?;
-        if newest.users.are_known_to_have_ended() {
-            return Some(newest.handle);
+    fn take(&self, size: usize) -> Option<Block> {
+        let newest = self.blocks.lock().remove_newest(size)?;
+        if newest.last_use.poll() {
+            return Some(newest.block);
         }
         self.put(newest);
         let mut busy = Vec::new();
         let free = loop {
-            let Some(mut block) = lock(&self.blocks).remove_oldest(size) else { break None };
-            if block.users.have_ended() {
-                break Some(block.handle);
+            let Some(spare) = self.blocks.lock().remove_oldest(size) else { break None };
+            if spare.last_use.poll() {
+                break Some(spare.block);
             }
-            busy.push(block);
+            spare.last_use.send();
+            busy.push(spare);
             if busy.len() == MOST_TRIED {
                 break None;
             }
         };
         // As the newest, they do not hide the others next time.
-        busy.into_iter().for_each(|block| self.put(block));
+        busy.into_iter().for_each(|spare| self.put(spare));
         free
     }
 
-    fn put(&self, block: Block) {
+    fn put(&self, spare: SpareBlock) {
         let mut freed = Vec::new();
-        let mut blocks = lock(&self.blocks);
-        blocks.bytes += block.size;
-        blocks.all.push_back(block);
-        while (blocks.bytes > self.limit || blocks.all.len() > MOST_BLOCKS)
-            && let Some(oldest) = blocks.all.pop_front()
-        {
-            blocks.bytes -= oldest.size;
-            freed.push(oldest);
+        let mut blocks = self.blocks.lock();
+        blocks.bytes += spare.block.size;
+        blocks.all.push_back(spare);
+        while blocks.bytes > self.limit || blocks.all.len() > MOST_BLOCKS {
+            freed.extend(blocks.remove(0));
         }
     }
+}
 
-    /// True if it held anything.
-    pub(super) fn clear(&self) -> bool {
-        let freed = std::mem::take(&mut *lock(&self.blocks));
+impl Reclaim for Shelf {
+    fn reclaim(&self) -> bool {
+        let freed = std::mem::take(&mut *self.blocks.lock());
         freed.bytes > 0
     }
 }
 
 impl Blocks {
-    fn remove_oldest(&mut self, size: usize) -> Option<Block> {
-        self.remove(self.all.iter().position(|block| block.size == size)?)
+    fn remove_oldest(&mut self, size: usize) -> Option<SpareBlock> {
+        self.remove(self.all.iter().position(|spare| spare.block.size == size)?)
     }
 
-    fn remove_newest(&mut self, size: usize) -> Option<Block> {
-        self.remove(self.all.iter().rposition(|block| block.size == size)?)
+    fn remove_newest(&mut self, size: usize) -> Option<SpareBlock> {
+        self.remove(self.all.iter().rposition(|spare| spare.block.size == size)?)
     }
 
-    fn remove(&mut self, at: usize) -> Option<Block> {
-        self.all.remove(at).inspect(|block| self.bytes -= block.size)
+    fn remove(&mut self, at: usize) -> Option<SpareBlock> {
+        self.all.remove(at).inspect(|spare| self.bytes -= spare.block.size)
     }
 }
 
 impl Loan {
-    pub(super) fn repay(&self, context: &Context, handle: &Arc<Owned>) {
-        if let Some(shelf) = self.shelf.upgrade().filter(|shelf| self.size <= shelf.limit) {
-            let users = Unfinished::that_may_use(context.as_raw(), handle.raw().addr());
-            shelf.put(Block { size: self.size, handle: handle.clone(), users });
+    pub(crate) fn repay(self, block: Block, last_use: &Arc<Allocation>) {
+        if let Some(shelf) = self.0.upgrade().filter(|shelf| block.size <= shelf.limit) {
+            shelf.put(SpareBlock { block, last_use: last_use.clone() });
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Error;
-    use crate::spec::Status;
-
-    /// No driver that the tests have runs out of memory before the machine does.
-    #[test]
-    fn a_failed_allocation_empties_the_pools_and_is_tried_again() -> Result<()> {
-        let device = crate::platforms()?[0].devices()?.remove(0);
-        let context = Context::new(&device)?;
-        let (queue, pool) = (Queue::builder(&context, &device).build()?, Pool::new(&context, 1024));
-        let fail_while_held = |status| {
-            let allocate =
-                &mut || if pool.held() > 0 { Err(Error::driver("a call", status)) } else { Ok(()) };
-            context.rewrapped()?.with_room(allocate)
-        };
-        pool.from_slice(&queue, &[1_u8; 64])?;
-        assert!(fail_while_held(Status::INVALID_VALUE).is_err());
-        fail_while_held(Status::MEM_OBJECT_ALLOCATION_FAILURE)
     }
 }

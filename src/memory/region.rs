@@ -1,14 +1,14 @@
 //! Boxes of pixels or elements.
 
 use crate::axes::three_axes;
-use crate::in_flight::Footprint;
+use crate::calls::Footprint;
 use crate::{Error, Result};
 
 /// A box in one, two or three dimensions. In an image array, the last is the layer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Region {
-    pub(super) origin: [usize; 3],
-    pub(super) size: [usize; 3],
+    pub(crate) origin: [usize; 3],
+    pub(crate) size: [usize; 3],
     /// The width and height of the host's memory, where they are not the box's.
     host: [Option<usize>; 2],
 }
@@ -47,7 +47,7 @@ impl Region {
     }
 
     /// Its bytes when packed, if it is not empty and lies inside `extent`.
-    pub(super) fn bytes_within(&self, extent: [usize; 3], element: usize) -> Result<usize> {
+    pub(crate) fn bytes_within(&self, extent: [usize; 3], element: usize) -> Result<usize> {
         let Self { origin, size, .. } = self;
         if size.contains(&0) {
             return Err(Error::invalid(format!("the region of {size:?} is empty")));
@@ -61,7 +61,7 @@ impl Region {
     }
 
     /// As `bytes_within`, with `host` bytes of host memory. It gives their row and slice pitches.
-    pub(super) fn match_host(
+    pub(crate) fn match_host(
         &self,
         extent: [usize; 3],
         element: usize,
@@ -93,7 +93,7 @@ impl Region {
     }
 
     /// Its bytes in memory that has these pitches, if it has been checked against that.
-    pub(super) fn footprint(
+    pub(crate) fn footprint(
         &self,
         element: usize,
         row_pitch: usize,
@@ -105,6 +105,6 @@ impl Region {
     }
 }
 
-pub(super) fn product(size: [usize; 3], element: usize) -> Option<usize> {
+pub(crate) fn product(size: [usize; 3], element: usize) -> Option<usize> {
     size.into_iter().try_fold(element, usize::checked_mul)
 }

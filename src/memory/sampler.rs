@@ -1,14 +1,13 @@
 //! Samplers.
 
-use crate::handle::{adopt, answers, serial};
+use crate::calls::serial;
+use crate::handle::{adopt, answers};
 use crate::loader::{Owned, identified_by_handle, own};
 use crate::query::{Cache, Query, among};
-use crate::quirks::Quirk;
 use crate::spec::{self, *};
-use crate::{Context, Error, Result, in_flight};
+use crate::{Context, Error, Result};
 use std::ffi::c_void;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// How a kernel reads an image: a `sampler_t` argument. Clones refer to the same sampler.
 #[derive(Clone)]
@@ -18,16 +17,14 @@ struct Inner {
     handle: Arc<Owned>,
     context: Context,
     serial: u64,
-    was_an_argument: AtomicBool,
     cache: Cache,
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
-        if *self.was_an_argument.get_mut()
-            && self.handle.driver().has(Quirk::LaunchDoesNotRetainAllArguments)
-        {
-            in_flight::keep_for_commands(self.context.as_raw(), self.handle.clone());
+        let tracker = self.context.tracker();
+        if !tracker.remedies().launch_retains_all_arguments() {
+            tracker.keep_for_all(self.handle.clone());
         }
     }
 }
@@ -59,7 +56,7 @@ impl Sampler {
         addressing: AddressingMode,
         filter: FilterMode,
     ) -> Result<Self> {
-        super::desc::require_images(context)?;
+        super::image::desc::require_images(context)?;
         if addressing.name().is_none() || filter.name().is_none() {
             return Err(Error::invalid(format!("{addressing} with {filter} is no sampler mode")));
         }
@@ -80,7 +77,6 @@ impl Sampler {
             handle: Arc::new(handle),
             context,
             serial: serial(),
-            was_an_argument: false.into(),
             cache: Cache::default(),
         }))
     }
@@ -89,12 +85,9 @@ impl Sampler {
         &self.0.context
     }
 
-    /// The number that tells it from every other object, which a launch asks for.
+    /// The number that tells it from every other object.
     #[inline]
     pub(crate) fn serial(&self) -> u64 {
-        if !self.0.was_an_argument.load(Relaxed) {
-            self.0.was_an_argument.store(true, Relaxed);
-        }
         self.0.serial
     }
 

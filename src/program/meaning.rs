@@ -1,9 +1,9 @@
 //! What the source says of a type that the driver only names, such as `real` or `struct body`.
 
-use super::element::{Builtin, Element};
 use super::reading::Reading;
 use super::signature::Parameter;
 use crate::Program;
+use crate::element::{Builtin, Element};
 use crate::quirks::packed::{Misreads, misreads_packed_structs};
 use crate::spec::AddressSpace;
 use cl_source::{Kind, Named, Scalar, Source, Type};

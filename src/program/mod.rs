@@ -4,7 +4,6 @@ pub(crate) mod build;
 pub(crate) mod builder;
 pub(crate) mod compile;
 pub(crate) mod define;
-pub(crate) mod element;
 pub(crate) mod info;
 pub(crate) mod kernels;
 pub(crate) mod meaning;

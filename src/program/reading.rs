@@ -1,12 +1,12 @@
 //! What a unit declares and includes, whichever way the driver takes it.
 
 use super::compile::defines_any;
-use super::element::Builtin;
 use super::options::Options;
 use super::outside;
 use super::snapshot::{Headers, IN_MEMORY, Snapshot};
 use super::stack::{self, CodeSize};
 use super::unit::Unit;
+use crate::element::Builtin;
 use crate::quirks::compiler;
 use crate::{Context, Device};
 use cl_source::{Definition, Reader, Source};

@@ -1,7 +1,7 @@
 //! What is known of a kernel's parameter.
 
-use super::element::Builtin;
 use super::meaning::Meaning;
+use crate::element::Builtin;
 use crate::spec::{AddressSpace, ArgAccess, MemObjectType};
 use cl_source::Pixels;
 

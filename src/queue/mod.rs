@@ -4,23 +4,22 @@ mod builder;
 mod create;
 mod entry_point;
 mod on_device;
-#[cfg(feature = "compute")]
-mod retained;
 mod support;
+#[cfg(feature = "compute")]
+mod tracked;
 
 pub use builder::{Preferred, QueueBuilder, Setting};
 pub use on_device::{DeviceQueue, DeviceQueueBuilder};
-#[cfg(feature = "compute")]
-pub(crate) use retained::RetainedQueue;
 pub(crate) use support::{check_list, require_extension};
+#[cfg(feature = "compute")]
+pub(crate) use tracked::{PrivateQueue, RetainedQueue};
 
-use crate::loader::{self, Driver, Owned, call, identified_by_handle, retain};
+use crate::loader::{self, Driver, Owned, identified_by_handle, retain};
 use crate::query::{Adopt, Cache, Query, among, ask, ask_stranger};
-use crate::quirks::Quirk;
 use crate::spec::{self, *};
 use crate::{Context, Device, Error, Result};
 use std::ffi::c_void;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// A queue to which the host submits commands. Clones refer to the same queue, and its
 /// commands run even if it is dropped.
@@ -43,26 +42,16 @@ use std::sync::{Arc, OnceLock};
 #[derive(Clone)]
 pub struct Queue {
     #[cfg(feature = "compute")]
-    user: crate::in_flight::User,
+    user: crate::track::TimelineUser,
     inner: Arc<Inner>,
 }
 
 struct Inner {
     #[cfg(feature = "compute")]
-    reference: crate::in_flight::Reference,
+    timeline: Arc<crate::track::Timeline>,
     core: Core,
-    /// Copies of what every launch reads, which is then a load or two nearer.
-    near: Near,
     granted: QueueProperties,
     dropped: Vec<Error>,
-    spare: OnceLock<Option<Queue>>,
-}
-
-struct Near {
-    queue: Handle,
-    /// The handles of the context and the device.
-    place: [usize; 2],
-    driver: &'static Driver,
 }
 
 /// What host and on-device queues have in common.
@@ -80,20 +69,14 @@ impl Queue {
     fn new(core: Core, granted: QueueProperties, dropped: Vec<Error>) -> Self {
         let inner = Inner {
             #[cfg(feature = "compute")]
-            reference: core.reference(&granted),
-            near: Near {
-                queue: Handle::from_raw(core.handle.raw()),
-                place: [core.context.as_raw().addr(), core.device.as_raw().addr()],
-                driver: core.handle.driver(),
-            },
+            timeline: core.timeline(&granted, false),
             core,
             granted,
             dropped,
-            spare: OnceLock::new(),
         };
         Self {
             #[cfg(feature = "compute")]
-            user: crate::in_flight::User::of(inner.reference.record()),
+            user: crate::track::TimelineUser::new(&inner.timeline),
             inner: Arc::new(inner),
         }
     }
@@ -121,51 +104,27 @@ impl Queue {
     /// Sends the commands enqueued so far to the device, without waiting for them.
     pub fn flush(&self) -> Result<()> {
         #[cfg(feature = "compute")]
-        return self.in_flight().flush();
+        return self.timeline().flush();
         #[cfg(not(feature = "compute"))]
         // SAFETY: the queue is live.
-        return unsafe { call!(self.driver(), clFlush(self.as_raw())) };
+        return unsafe { loader::call!(self.driver(), clFlush(self.as_raw())) };
     }
 
     /// Waits until every command enqueued so far has finished.
+    ///
+    /// # Errors
+    /// If one of the queue's commands has failed since the last call.
     pub fn finish(&self) -> Result<()> {
         #[cfg(feature = "compute")]
-        return (self.in_flight().finishing(|| self.finish_in_driver()))
-            .map(|()| self.in_flight().sweep());
+        return self.timeline().finish();
         #[cfg(not(feature = "compute"))]
-        return self.finish_in_driver();
-    }
-
-    fn finish_in_driver(&self) -> Result<()> {
-        let driver = self.driver();
-        if driver.has(Quirk::FinishReturnsEarly) && self.wait_for_marker()? {
-            // The driver brings the earlier events' statuses up to date before it starts on another.
-            return self.wait_for_marker().map(drop);
-        }
-        // SAFETY: the queue is live.
-        unsafe { call!(driver, clFinish(self.as_raw())) }
-    }
-
-    /// Gives false if none can be enqueued.
-    fn wait_for_marker(&self) -> Result<bool> {
-        let (driver, raw, mut marker) = (self.driver(), self.as_raw(), std::ptr::null_mut());
-        // SAFETY: the queue is live, and the marker is a new event that goes to `Owned`.
-        unsafe {
-            if call!(driver, clEnqueueMarkerWithWaitList(raw, 0, std::ptr::null(), &mut marker))
-                .is_ok()
-                && let Some(marker) = std::ptr::NonNull::new(marker)
-            {
-                let marker = Owned::new(marker, driver, driver.clReleaseEvent()?);
-                return call!(driver, clWaitForEvents(1, &marker.raw())).map(|()| true);
-            }
-        }
-        Ok(false)
+        return crate::quirks::finish(&self.inner.core.handle);
     }
 
     /// The `cl_command_queue`, valid while `self` lives.
     #[inline]
     pub fn as_raw(&self) -> *mut c_void {
-        self.inner.near.queue.as_raw()
+        self.inner.core.handle.raw()
     }
 
     /// Adopts a host queue from other code. It takes a reference of its own.
@@ -182,13 +141,7 @@ impl Queue {
 
     #[inline]
     pub(crate) fn driver(&self) -> &'static Driver {
-        self.inner.near.driver
-    }
-
-    /// The handles of its context and its device.
-    #[inline]
-    pub(crate) fn place(&self) -> [usize; 2] {
-        self.inner.near.place
+        self.inner.core.handle.driver()
     }
 
     /// The context, without asking the driver.

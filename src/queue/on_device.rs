@@ -26,6 +26,12 @@ impl DeviceQueue {
         self.0.handle.raw()
     }
 
+    /// A share in the reference, which does not keep the [`Context`] alive.
+    #[cfg(feature = "compute")]
+    pub(crate) fn reference(&self) -> Arc<crate::loader::Owned> {
+        self.0.handle.clone()
+    }
+
     /// Adopts an on-device queue from other code. It takes a reference of its own.
     ///
     /// # Safety

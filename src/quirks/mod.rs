@@ -8,9 +8,12 @@ pub(crate) mod cache;
 mod calls;
 #[cfg(feature = "compute")]
 pub(crate) mod compiler;
+#[cfg(feature = "compute")]
+mod compute;
 pub(crate) mod devices;
 mod drivers;
 pub(crate) mod exit;
+mod finish;
 #[cfg(feature = "environment")]
 mod intel_config;
 #[cfg(test)]
@@ -25,6 +28,8 @@ mod table;
 pub(crate) mod variables;
 
 pub(crate) use calls::driver_settings;
+#[cfg(feature = "compute")]
+pub(crate) use compute::*;
 pub(crate) use drivers::Identity;
+pub(crate) use finish::finish;
 pub(crate) use switches::check_switches;
-pub(crate) use table::Quirk;

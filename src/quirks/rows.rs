@@ -38,7 +38,7 @@ macro_rules! quirks {
         #[derive(Clone, Copy)]
         // A remedy's code may belong to a Cargo feature that is off.
         #[cfg_attr(not(all(feature = "kernels", feature = "svm")), allow(dead_code))]
-        pub(crate) enum Quirk {
+        pub(super) enum Quirk {
             $(#[doc = $fault] $name,)*
         }
 

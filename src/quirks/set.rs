@@ -38,18 +38,18 @@ impl Quirks {
 }
 
 impl Identity {
-    pub(crate) fn has(&self, quirk: Quirk) -> bool {
+    pub(super) fn has(&self, quirk: Quirk) -> bool {
         Quirks::of(self).contains(quirk)
     }
 }
 
 impl Driver {
     #[inline]
-    pub(crate) fn has(&self, quirk: Quirk) -> bool {
+    pub(super) fn has(&self, quirk: Quirk) -> bool {
         Quirks(self.quirk_bits()).contains(quirk)
     }
 
-    pub(crate) fn has_any<const N: usize>(&self, quirks: [Quirk; N]) -> bool {
+    pub(super) fn has_any<const N: usize>(&self, quirks: [Quirk; N]) -> bool {
         quirks.into_iter().any(|quirk| self.has(quirk))
     }
 }

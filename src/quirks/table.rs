@@ -16,18 +16,12 @@ quirks! {
     FinishReturnsEarly [RUSTICL]
         "`clFinish` can return before the commands have ended, and a marker can end before their events say so"
         => "Two markers are waited for instead, one after the other";
-    BlockingCallsLockTheQueue [RUSTICL]
-        "While one thread blocks on a queue, no other can enqueue, so a `UserEvent` may never be opened"
-        => "Blocking calls are enqueued without blocking, and their events waited for";
     WaitingThreadsDeadlock [INTEL]
         "Threads that wait at the same time can deadlock while an out-of-order queue has work"
-        => "Once there has been such a queue, no call blocks in the driver: events are polled";
+        => "Once there has been such a queue, an event is polled until it has ended, and only then waited for";
     LastCommandHangsReleasedQueue [INTEL]
         "Its thread hangs if an out-of-order queue is released before, or just as, its last command ends"
         => "A dropped one is kept until a later queue is dropped, at least a second after that end";
-    OutOfOrderQueueKeepsOrder [NVIDIA]
-        "On an out-of-order queue, no command passes one that is waiting"
-        => "Blocking transfers and mappings go to a spare queue, after the commands that they depend on";
     ExitCrashesPendingLaunches [INTEL, POCL, RUSTICL]
         "A process crashes if it ends while a launch is being compiled, or on Intel's while a mapping is being ended"
         => "The exit waits for the commands that can still end, for at most 10 s";
@@ -42,7 +36,7 @@ quirks! {
         => "It is refused in such a handler too";
     LaunchDoesNotRetainAllArguments [POCL]
         "A waiting launch does not retain its samplers and 1D buffer images"
-        => "A dropped one is kept until its context's earlier launches have run";
+        => "A dropped one is kept until the earlier launches have run";
     SubBufferOffsetIsWrongInCopies [POCL.before(7), RUSTICL]
         "Rectangle and image copies crash on a sub-buffer, or use the wrong bytes"
         => "They are given the parent buffer, with the offset added";
@@ -52,27 +46,36 @@ quirks! {
     GapsBetweenSubBuffersAreFreedEarly [POCL.since(6)]
         "A command on a buffer that has sub-buffers uses freed memory, if it outlives them all"
         => "The first sub-buffer is preceded by one of the whole buffer, unless the context has several devices and one has memory of its own";
-    OverlappingSubBuffersGoTogether [NVIDIA]
-        "Releasing a sub-buffer crashes, then or later, while one that overlaps it is alive"
-        => "Such sub-buffers are kept for reuse, and released with their parent, newest first";
-    NewSubBufferBreaksUnfinishedCommands [NVIDIA]
-        "Making a sub-buffer that overlaps another crashes or loses unfinished commands on that memory"
-        => "It waits for them and for earlier launches, and is refused if one is behind a closed user event. Launches behind such an event make one too. Once there is a sub-buffer or a user event, commands are enqueued one at a time";
+    OverlappingSubBuffersAreTied [NVIDIA]
+        "Making a sub-buffer that overlaps another breaks the unfinished commands on that memory, and releasing the older of two crashes"
+        => "Making one waits for those commands, and is refused if one is behind a closed user event. Such sub-buffers are released together, newest first, and those still in use are made again";
     DeferredCommandsOutliveTheirEvents [NVIDIA]
         "Its thread uses freed memory if the event of a command behind a user event is released as that ends"
-        => "Such events are kept for a second longer, or for 10 ms if their queue is dropped";
+        => "Such events are kept for a second longer, or for 10 ms if their context is dropped";
     OrdinaryMemoryMovesSlowly [NVIDIA]
         "A transfer that does not block copies ordinary memory on one thread"
         => "Large ones are staged, as blocking ones are on every device with memory of its own";
     NewBuffersAreSlow [INTEL]
         "Even a small buffer's pages are new each time, and passing its contents as it is created takes half as long again as writing them"
-        => "Contents above 64 KiB are written, huge pages are asked for from 4 MiB, and `zeros` waits for its fill";
+        => "Contents above 64 KiB are written, and `zeros` waits for its fill";
+    FirstUseWaitsForQueue [NVIDIA]
+        "The first command on an object that was given contents as it was created waits for its whole queue"
+        => "Contents are written on a private queue";
+    FreeingWaitsForKernels [NVIDIA]
+        "Freeing memory waits for every running kernel, and holds up the launches of other threads"
+        => "It is put off until the context is idle, or until 1,024 objects or a quarter of the device's memory are waiting";
+    LateAllocationCrashes [POCL]
+        "Memory is allocated at its first use, and the process crashes if there is none"
+        => "On a CPU, an object above 1 MiB gets `CL_MEM_ALLOC_HOST_PTR`, and is thus allocated at once";
+    BearsCommandsWhileMapped [INTEL, NVIDIA, OCLGRIND, POCL, RUSTICL]
+        "This is no fault. It is known to allow commands on the other bytes of an object that is partly mapped, which OpenCL does not promise"
+        => "The driver makes such mappings. On any other they are copies";
     AliasesAreTrackedWhole [NVIDIA]
         "Using a buffer and its sub-buffer at once, or either on two queues, corrupts them, whichever bytes are used"
-        => "Reads and mappings wait for all such commands. On every driver, a copy between the two goes through a temporary buffer";
+        => "Transfers and mappings wait for all such commands";
     AbandonedMappingLosesBytes [NVIDIA]
         "If a mapping for writing and its end are both waiting, a shorter one at that place destroys their bytes"
-        => "Once a `Mapping` of a buffer has been dropped, later ones are copies in pinned memory";
+        => "A mapping for writing that does not block is a copy";
     NoImagesOverSubBuffers [POCL]
         "No image can be made over a sub-buffer"
         => "One that starts where its parent does is made over that, and others are refused";
@@ -88,15 +91,12 @@ quirks! {
     NoImagesOverGivenMemory [RUSTICL]
         "No image can be made over a buffer that uses the program's own memory"
         => "It is refused";
-    BufferIsDestroyedBeforeItsLaunches [RUSTICL]
-        "A buffer's destructor callback is called while a launch still uses its host memory"
-        => "That memory is kept until its context's earlier commands have run";
     MappingsCopyWholeObjects [RUSTICL]
         "Ending a mapping of an image, of the program's own memory or on a card writes the whole object back"
-        => "Such a mapping counts as one of its whole allocation";
+        => "A mapping of part of such an object is a copy";
     MappingMistakesLayers [RUSTICL]
         "Mapping a 1D array from any layer but the first gives the wrong pixels"
-        => "The layers ahead are mapped too";
+        => "Such a mapping is a copy";
     HostSlicePitchIsIgnored [RUSTICL]
         "Image transfers ignore the host's slice pitch"
         => "Each slice gets a command of its own";
@@ -115,12 +115,9 @@ quirks! {
     LaunchFollowsStaleSvmList [NVIDIA]
         "A launch crashes if shared memory that an earlier one listed has been freed"
         => "No launch is made with such a list";
-    OtherDevicesCorruptMappedMemory [INTEL]
-        "Using a buffer on one sub-device while any of it is mapped on another corrupts memory"
-        => "In a context of several devices, a mapping excludes every other use of its allocation";
-    MappingFromTwoDevicesCorruptsMemory [INTEL]
-        "Mapping one object from two sub-devices in turn corrupts memory now and then"
-        => "Every mapping is made on a queue of the context's first device";
+    SubDevicesCorruptMappedMemory [INTEL]
+        "Memory is corrupted if one sub-device uses a buffer that is mapped on another, or if two map it in turn"
+        => "In a context of several devices, a mapping is a copy, unless it is for writing, of the whole object, and on the first device";
     ImageCopiesMistakeLayers [NVIDIA, RUSTICL]
         "A copy between images uses the wrong layers of an array"
         => "It goes through a temporary buffer";
@@ -206,15 +203,18 @@ on_every_driver! {
     [RUSTICL]
         "Releasing a queue does not start its commands"
         => "Dropping the last `Queue` flushes it";
-    [POCL, OCLGRIND]
-        "A blocking transfer waits for every command of an out-of-order queue"
-        => "On such a queue the transfer's own event is waited for";
+    [NVIDIA, OCLGRIND, POCL]
+        "On an out-of-order queue, a blocking transfer may wait for commands that it does not depend on"
+        => "Blocking transfers and mappings go to a private queue, after the commands that they depend on";
+    [NVIDIA, OCLGRIND, RUSTICL]
+        "An event's callback can hang the driver, or never comes for a failed command"
+        => "No callback is set: a thread of ours polls the events that are awaited";
+    [INTEL, NVIDIA, RUSTICL]
+        "A blocking write may return before other queues can see its bytes, and a blocking call may keep other threads from the queue"
+        => "No call blocks as it enqueues: its event is waited for";
     [RUSTICL]
-        "Calling the driver inside an event's callback hangs it"
-        => "Wakers run on a thread of ours";
-    [INTEL, NVIDIA]
-        "A blocking write returns before other queues can see its bytes, as the specification allows"
-        => "Its event is waited for";
+        "A buffer's destructor callback is called while a launch still uses its host memory"
+        => "That memory is also kept until the buffer's commands have ended";
     [INTEL]
         "Some copies between disjoint parts of one object are refused as overlapping"
         => "They go through a temporary buffer";

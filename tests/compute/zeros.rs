@@ -72,8 +72,9 @@ fn the_fill_ties_no_queue_to_another() -> Outcome {
     let new = Buffer::<u32>::zeros(&rig.context, LEN)?;
     // SAFETY: the buffer has the one element.
     unsafe { mark.launch(rig.queue.after(&[&gate]), 1, (&new,)) }?;
-    let other = rig.second_queue();
-    let last = new.read_async(&other, LEN - 1, vec![1])?.wait()?;
+    let (other, last) = (rig.second_queue(), Buffer::from_slice(&rig.context, &[1])?);
+    new.copy_to(&other, LEN - 1.., &last, 0)?;
+    let last = last.to_vec(&other)?;
     gate.complete()?;
     assert_eq!((last[0], new.to_vec(&rig.queue)?[0]), (0, 5));
     Ok(())

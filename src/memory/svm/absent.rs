@@ -1,9 +1,10 @@
 //! What launches name of shared memory, where the `svm` feature is off and there is none.
 
-use crate::{Context, Event, Queue, Result};
+use crate::quirks::Remedies;
+use crate::track::{Effect, Touch};
+use crate::{Context, Queue, Result};
 use std::convert::Infallible;
 use std::ffi::c_void;
-use std::marker::PhantomData;
 
 #[derive(Clone)]
 pub(crate) struct View(Infallible);
@@ -11,30 +12,23 @@ pub(crate) struct View(Infallible);
 #[derive(Default)]
 pub(crate) struct Reach(());
 
-pub(crate) struct Using<'a>(PhantomData<&'a ()>);
+#[derive(Default)]
+pub(crate) struct SvmLists(());
 
 impl View {
     pub(crate) fn context(&self) -> &Context {
         match self.0 {}
     }
 
-    pub(crate) fn serial_for_launch(&self, _: &Queue) -> Result<u64> {
+    pub(crate) fn serial(&self) -> u64 {
         match self.0 {}
     }
 
-    pub(crate) fn serial_if_plain(&self, _: &Queue) -> Option<u64> {
+    pub(crate) fn require_queue(&self, _: &Queue) -> Result<()> {
         match self.0 {}
     }
 
-    pub(crate) fn has_targets(&self) -> bool {
-        match self.0 {}
-    }
-
-    pub(crate) fn begin_launch(&self) -> Result<()> {
-        match self.0 {}
-    }
-
-    pub(crate) fn end_launch(&self, _: &Queue) {
+    pub(crate) fn touch(&self, _: Effect) -> Touch<'_> {
         match self.0 {}
     }
 
@@ -44,26 +38,21 @@ impl View {
 }
 
 impl Reach {
-    #[inline]
-    pub(crate) fn is_empty(&self) -> bool {
-        true
+    pub(crate) fn of<'a>(_: impl Iterator<Item = &'a View> + Clone, _: &Queue) -> Result<Self> {
+        Ok(Self(()))
     }
 
-    pub(crate) fn clear(&mut self) {}
-
-    pub(crate) fn add(&mut self, argument: &View) {
-        match argument.0 {}
-    }
-
-    pub(crate) fn follow(&mut self, _: &Queue) -> Result<bool> {
-        Ok(true)
-    }
-
-    pub(crate) unsafe fn begin<'a>(&mut self, _: *mut c_void, _: &'a Queue) -> Result<Using<'a>> {
-        Ok(Using(PhantomData))
+    pub(crate) fn touches(&self) -> impl Iterator<Item = Touch<'_>> {
+        std::iter::empty()
     }
 }
 
-impl Using<'_> {
-    pub(crate) fn end_with(self, _: &Event) {}
+impl SvmLists {
+    pub(crate) fn can_become(&self, _: &Reach, _: &Remedies) -> bool {
+        true
+    }
+
+    pub(crate) unsafe fn set(&mut self, _: *mut c_void, _: &Reach) -> Result<()> {
+        Ok(())
+    }
 }

@@ -1,28 +1,31 @@
 //! The driver's calls for one block of shared memory. OpenCL's and Intel's differ only in name.
 
 use super::Kind;
-use crate::event::Submit;
-use crate::in_flight::Fence;
-use crate::loader::{self, Driver};
-use crate::quirks::Quirk;
+use crate::calls::Enqueue;
+use crate::loader::{self, Owned};
+use crate::quirks::lock_svm_allocation;
 use crate::spec::{MemFlags, Status};
-use crate::sync::lock;
-use crate::{Context, Error, ErrorKind, Event, Queue, Result, sys};
+use crate::{Error, ErrorKind, Queue, Result, sys};
 use std::ffi::c_void;
 use std::ptr::{NonNull, null};
-use std::sync::{Mutex, MutexGuard};
+use std::sync::Arc;
 
 /// That of `long16`, which kernels may assume. Drivers need not give more.
 const ALIGNMENT: usize = 128;
 
-/// The bytes themselves. Dropping it frees them at once, so commands keep it until they end.
+/// The address of the bytes, and the functions for their kind.
 pub(super) struct Block {
-    start: NonNull<u8>,
-    pub(super) context: Context,
-    free: Free,
+    start: Start,
     set_arg: (&'static str, sys::clSetKernelArgSVMPointer),
     copy: (&'static str, sys::clEnqueueSVMMemcpy),
     fill: (&'static str, sys::clEnqueueSVMMemFill),
+}
+
+/// Dropping it frees the bytes at once, so commands keep it until they end.
+pub(super) struct BlockOwner {
+    start: Start,
+    context: Arc<Owned>,
+    free: Free,
 }
 
 enum Free {
@@ -30,14 +33,22 @@ enum Free {
     Usm(sys::clMemFreeINTEL),
 }
 
-// SAFETY: the memory belongs to no thread, and `Allocation` says who may touch it.
-unsafe impl Send for Block {}
+#[derive(Clone, Copy)]
+struct Start(NonNull<c_void>);
+
+// SAFETY: the memory belongs to no thread, and the tracker says who may touch it.
+unsafe impl Send for Start {}
 // SAFETY: as above.
-unsafe impl Sync for Block {}
+unsafe impl Sync for Start {}
 
 impl Block {
     /// Uninitialised memory for the queue's device.
-    pub(super) fn new(queue: &Queue, kind: Kind, bytes: usize, alignment: usize) -> Result<Self> {
+    pub(super) fn new(
+        queue: &Queue,
+        kind: Kind,
+        bytes: usize,
+        alignment: usize,
+    ) -> Result<(Self, BlockOwner)> {
         let (driver, context, device) = (queue.driver(), queue.own_context(), queue.own_device());
         kind.require(device)?;
         let lists = &|extension: &str| device.supports(extension);
@@ -56,7 +67,7 @@ impl Block {
             false => Free::Svm(driver.clSVMFree()?),
             true => Free::Usm(driver.clMemFreeINTEL(lists)?),
         };
-        let start = context.with_room(&mut || allocate(queue, kind, bytes, alignment));
+        let start = context.tracker().with_room(|| allocate(queue, kind, bytes, alignment));
         let start = start.map_err(|error| match device.max_mem_alloc_size() {
             Ok(most) if bytes as u64 > most => Error::unsupported(format!(
                 "{bytes} bytes exceed the device's largest allocation of {most} bytes"
@@ -64,26 +75,21 @@ impl Block {
             _ if alignment > ALIGNMENT => unaligned(alignment),
             _ => error.context(format_args!("allocating {bytes} bytes")),
         })?;
-        let block =
-            Self { start: start.cast(), context: context.clone(), free, set_arg, copy, fill };
-        if start.addr().get().is_multiple_of(alignment) {
-            Ok(block)
-        } else {
-            Err(unaligned(alignment))
+        let owner =
+            BlockOwner { start: Start(start), context: context.tracker().context().clone(), free };
+        if !start.addr().get().is_multiple_of(alignment) {
+            return Err(unaligned(alignment));
         }
+        Ok((Self { start: Start(start), set_arg, copy, fill }, owner))
     }
 
     #[inline]
     pub(super) fn at(&self, offset: usize) -> *mut u8 {
-        self.start.as_ptr().wrapping_add(offset)
-    }
-
-    pub(super) fn driver(&self) -> &'static Driver {
-        self.context.driver()
+        self.start.0.as_ptr().cast::<u8>().wrapping_add(offset)
     }
 
     /// # Safety
-    /// `kernel` is live, of this context and the caller's alone, who has the driver's turn.
+    /// `kernel` is live, of this context and the caller's alone, who has the driver's lock for commands.
     #[inline]
     pub(super) unsafe fn pass(&self, offset: usize, kernel: *mut c_void, index: u32) -> Result<()> {
         let (name, set_arg) = self.set_arg;
@@ -95,19 +101,16 @@ impl Block {
     /// Each end is host memory or this kind's, has `bytes` bytes, and outlives the command.
     pub(super) unsafe fn copy(
         &self,
-        on: Submit<'_>,
-        blocks: bool,
-        (from, to): (*const u8, *mut u8),
+        call: Enqueue,
+        from: *const u8,
+        to: *mut u8,
         bytes: usize,
-    ) -> Result<Event> {
-        let ((name, copy), blocks) = (self.copy, blocks.into());
-        // SAFETY: the caller vouches for the memory, and the call gives an event.
-        unsafe {
-            on.command(Fence::NONE, &mut |queue, count, list, event| {
-                let status = copy(queue, blocks, to.cast(), from.cast(), bytes, count, list, event);
-                loader::check(name, status)
-            })
-        }
+    ) -> Result<()> {
+        let ((name, copy), Enqueue { queue, count, list, event, .. }) = (self.copy, call);
+        // SAFETY: passed on from the caller.
+        loader::check(name, unsafe {
+            copy(queue, 0, to.cast(), from.cast(), bytes, count, list, event)
+        })
     }
 
     /// # Safety
@@ -115,34 +118,25 @@ impl Block {
     /// the pattern's size, which is a power of two up to 128.
     pub(super) unsafe fn fill(
         &self,
-        on: Submit<'_>,
+        call: Enqueue,
         to: *mut u8,
         bytes: usize,
         pattern: &[u8],
-    ) -> Result<Event> {
-        let ((name, fill), size, pattern) = (self.fill, pattern.len(), pattern.as_ptr().cast());
-        // SAFETY: the caller vouches for the memory, the driver copies the pattern, and the call gives an event.
-        unsafe {
-            on.command(Fence::NONE, &mut |queue, count, list, event| {
-                loader::check(
-                    name,
-                    fill(queue, to.cast(), pattern, size, bytes, count, list, event),
-                )
-            })
-        }
+    ) -> Result<()> {
+        let ((name, fill), Enqueue { queue, count, list, event, .. }) = (self.fill, call);
+        let (size, pattern) = (pattern.len(), pattern.as_ptr().cast());
+        // SAFETY: the caller vouches for the memory, and the driver copies the pattern.
+        loader::check(name, unsafe {
+            fill(queue, to.cast(), pattern, size, bytes, count, list, event)
+        })
     }
-}
-
-fn allocation_turn(driver: &Driver) -> Option<MutexGuard<'static, ()>> {
-    static TURN: Mutex<()> = Mutex::new(());
-    driver.has(Quirk::SvmAllocationRacesWithFreeing).then(|| lock(&TURN))
 }
 
 fn allocate(queue: &Queue, kind: Kind, bytes: usize, alignment: usize) -> Result<NonNull<c_void>> {
     let (driver, device) = (queue.driver(), queue.own_device());
     let (context, lists) = (queue.own_context().as_raw(), &|name: &str| device.supports(name));
     let (alignment, mut status) = (alignment.max(ALIGNMENT) as u32, 0);
-    let _turns = (driver.lock(), allocation_turn(driver));
+    let _locks = (driver.lock(), lock_svm_allocation(driver));
     // SAFETY: the context and the device are live.
     let (name, start) = unsafe {
         let svm = |flags: MemFlags| {
@@ -180,16 +174,20 @@ fn unaligned(alignment: usize) -> Error {
     Error::unsupported(format!("the driver cannot align shared memory to {alignment} bytes"))
 }
 
-impl Drop for Block {
+impl Drop for BlockOwner {
     fn drop(&mut self) {
-        let (context, start) = (self.context.as_raw(), self.start.as_ptr().cast());
-        let _turns = (self.driver().lock(), allocation_turn(self.driver()));
-        // SAFETY: the block came from this context, and no command uses it. A failure leaves nothing to do.
-        unsafe {
+        let (driver, context, start) =
+            (self.context.driver(), self.context.raw(), self.start.0.as_ptr());
+        let _locks = (driver.lock(), lock_svm_allocation(driver));
+        // SAFETY: the block came from this context, and no command uses it.
+        let status = unsafe {
             match self.free {
-                Free::Svm(free) => free(context, start),
-                Free::Usm(free) => _ = free(context, start),
+                Free::Svm(free) => return free(context, start),
+                Free::Usm(free) => free(context, start),
             }
+        };
+        if let Err(error) = loader::check("clMemFreeINTEL", status) {
+            log::warn!("shared memory was not freed: {error}");
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Pointers from shared memory into shared memory.
 
-use super::{View, lock};
+use super::View;
 use crate::context::same_context;
-use crate::kernel::Pointer;
+use crate::pointer::Pointer;
 use crate::{Error, Result, Svm};
 use bytemuck::Pod;
 use std::marker::PhantomData;
@@ -30,18 +30,18 @@ impl<T: Pod> Svm<T> {
     /// Undoes [`pointer_to`](Self::pointer_to), once no kernel will follow a pointer from this
     /// allocation into that of `target`. Then `target` can be dropped.
     pub fn forget_pointers_to<U: Pod>(&self, target: &Svm<U>) {
-        lock(&self.view().allocation.targets).remove(&target.view().allocation.serial);
+        self.view().storage.targets.lock().remove(&target.view().storage.serial());
     }
 
     /// As [`forget_pointers_to`](Self::forget_pointers_to), for every target that has been dropped.
     pub fn forget_dangling_pointers(&self) {
-        lock(&self.view().allocation.targets).retain(|_, target| target.strong_count() > 0);
+        self.view().storage.targets.lock().retain(|_, target| target.strong_count() > 0);
     }
 }
 
 impl View {
     fn link(&self, target: &Self, index: usize) -> Result<()> {
-        let (from, to) = (&self.allocation, &target.allocation);
+        let (from, to) = (&self.storage, &target.storage);
         if index > target.len {
             let len = target.len;
             return Err(Error::invalid(format!("element {index} is outside a slice of {len}")));
@@ -51,7 +51,7 @@ impl View {
             return Err(Error::unsupported("a `Pointer` has 64 bits, and the device's have not"));
         }
         if !Arc::ptr_eq(from, to) {
-            lock(&from.targets).entry(to.serial).or_insert_with(|| Arc::downgrade(to));
+            from.targets.lock().entry(to.serial()).or_insert_with(|| Arc::downgrade(to));
             from.has_targets.store(true, Relaxed);
         }
         Ok(())

@@ -1,107 +1,131 @@
 //! Shared memory as slices.
 
-use super::allocation::{Allocation, mapped};
-use super::{Kind, View, lock};
-use crate::event::Submit;
-use crate::event::submit::enqueue;
+use super::storage::SvmStorage;
+use super::{Kind, View};
+use crate::calls::{Enqueue, Operation};
+use crate::event::{Submit, Target};
+use crate::loader::call;
 use crate::queue::RetainedQueue;
+use crate::track::{Claim, Effect, Role};
 use crate::{Error, Result, Svm, sys};
 use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
-/// A whole allocation, while the host has it. Readers share one.
-pub(super) struct Window {
-    /// Where it is to be unmapped. Only coarse memory is.
-    queue: Option<RetainedQueue>,
+/// The driver's mapping of a whole block of coarse memory. Readers share one.
+pub(super) struct OpenMapping {
+    /// Where it is to be unmapped.
+    queue: RetainedQueue,
     guards: usize,
-    writes: bool,
 }
 
-impl Allocation {
-    /// Waits for all that may use the memory. The caller has the sole right to it.
-    fn open(&self, on: Submit<'_>, writes: bool) -> Result<Window> {
-        let (earlier, mark) = self.pending.unfinished()?;
-        for event in earlier {
-            // That a command failed is its own event's news.
-            event
-                .wait()
-                .or_else(|error| if event.command().has_ended() { Ok(()) } else { Err(error) })?;
-        }
-        self.pending.forget(mark);
-        let mut window = Window { queue: None, guards: 1, writes };
-        if self.kind == Kind::Coarse {
-            let flags = u64::from(sys::CL_MAP_READ | if writes { sys::CL_MAP_WRITE } else { 0 });
-            let start = self.block.at(0).cast();
-            on.to_the_end(&mut |on, blocks| {
-                window.queue = Some(on.queue.retained());
-                // SAFETY: the range is the whole allocation, which is of the queue's context.
-                unsafe { enqueue!(on, clEnqueueSVMMap(blocks.into(), flags, start, self.bytes)) }
-            })
-            .inspect_err(|_| self.pending.note(on.queue, None))?;
-        }
-        Ok(window)
+impl SvmStorage {
+    /// Enqueues `call`, which maps or unmaps the block, and waits for it. It gives `Ok(Err(…))` if the driver
+    /// took the command and that failed.
+    fn map_or_unmap(
+        &self,
+        target: &Target<'_>,
+        role: Role<'_>,
+        effect: Effect,
+        call: &dyn Fn(Enqueue) -> Result<()>,
+    ) -> Result<Result<()>> {
+        // SAFETY: it names only this block.
+        let event = unsafe {
+            target.submit(Operation::Other(call), role, &[self.touch(&self.whole, effect)])
+        }?;
+        Ok(event.command.wait_alone())
     }
 
-    fn close(&self, window: Window) -> Result<()> {
-        let Some(queue) = window.queue.map(|queue| queue.to_queue()) else { return Ok(()) };
-        // SAFETY: the allocation is mapped, and the host has let go of it.
-        let unmapped =
-            unsafe { enqueue!(Submit::from(&queue), clEnqueueSVMUnmap(self.block.at(0).cast())) };
-        unmapped.and_then(|event| event.wait()).inspect_err(|_| self.pending.note(&queue, None))
+    fn map(&self, target: &Target<'_>, writes: bool) -> Result<Result<()>> {
+        let flags = u64::from(sys::CL_MAP_READ | if writes { sys::CL_MAP_WRITE } else { 0 });
+        let (start, size) = (self.block.at(0).cast(), self.whole.bytes.len());
+        // SAFETY: the range is the whole block, which is of the queue's context.
+        self.map_or_unmap(target, Role::MappingBegins, Effect::Hold, &|to| unsafe {
+            call!(
+                to.driver,
+                clEnqueueSVMMap(to.queue, 0, flags, start, size, to.count, to.list, to.event)
+            )
+        })
+    }
+
+    fn unmap(&self, target: &Target<'_>, writes: bool) -> Result<Result<()>> {
+        let (start, effect) =
+            (self.block.at(0).cast(), if writes { Effect::Modify } else { Effect::Hold });
+        // SAFETY: the block is mapped, and the host has let go of it.
+        self.map_or_unmap(target, Role::MappingEnds, effect, &|to| unsafe {
+            call!(to.driver, clEnqueueSVMUnmap(to.queue, start, to.count, to.list, to.event))
+        })
     }
 }
 
-/// One share of a window.
+/// Dropping it ends the mapping.
 struct Guard {
     view: View,
-    is_open: bool,
+    writes: bool,
+    /// It counts among the guards of an [`OpenMapping`].
+    has_share: bool,
+    _claim: Claim,
 }
 
 impl Guard {
     fn new(view: &View, on: Submit<'_>, writes: bool) -> Result<Self> {
-        let allocation = &view.allocation;
-        if allocation.kind == Kind::UsmDevice {
+        let storage = &view.storage;
+        if storage.kind == Kind::UsmDevice {
             return Err(Error::invalid(
                 "a device's own memory cannot be mapped: use `read` and `write`",
             ));
         }
-        allocation.require_queue(on.queue)?;
-        on.wait_for_list()?;
-        match &mut *lock(&allocation.window) {
-            Some(window) if writes || window.writes => return Err(mapped()),
-            Some(window) => window.guards += 1,
-            closed => {
-                allocation.begin_mapping()?;
-                let opened = allocation.open(on.queue.into(), writes);
-                *closed = Some(opened.inspect_err(|_| allocation.end_mapping())?);
-            }
+        storage.require_queue(on.queue)?;
+        let mut target = on.target()?;
+        target.wait_for_list()?;
+        let _claim = storage.allocation.claim(storage.whole.bytes, writes)?;
+        let mut guard = Self { view: view.clone(), writes, has_share: false, _claim };
+        storage.allocation.wait_for_all()?;
+        storage.allocation.require_intact(&view.own_part(), target.timeline)?;
+        if storage.kind != Kind::Coarse {
+            return Ok(guard);
         }
-        Ok(Self { view: view.clone(), is_open: true })
+        let mut open = storage.mapping.lock();
+        let mapped = match &*open {
+            Some(_) => Ok(()),
+            None => {
+                target.blocking(&view.touch(Effect::Hold), |target| storage.map(&target, writes))?
+            }
+        };
+        open.get_or_insert_with(|| OpenMapping { queue: on.queue.retained(), guards: 0 }).guards +=
+            1;
+        guard.has_share = true;
+        drop(open);
+        mapped.map(|()| guard)
     }
 
     fn unmap(&mut self) -> Result<()> {
-        if !std::mem::take(&mut self.is_open) {
+        if !std::mem::take(&mut self.has_share) {
             return Ok(());
         }
-        let allocation = &self.view.allocation;
-        let mut window = lock(&allocation.window);
-        let is_last = |window: &mut Window| {
-            window.guards -= 1;
-            window.guards == 0
+        let storage = &self.view.storage;
+        let mut open = storage.mapping.lock();
+        let is_last = |mapping: &mut OpenMapping| {
+            mapping.guards -= 1;
+            mapping.guards == 0
         };
-        let Some(last) = window.take_if(is_last) else { return Ok(()) };
-        let closed = allocation.close(last);
-        allocation.end_mapping();
-        closed
+        let Some(last) = open.take_if(is_last) else { return Ok(()) };
+        let queue = last.queue.to_queue();
+        let unmap = || {
+            Submit::from(&queue).target()?.unhindered(|target| storage.unmap(&target, self.writes))
+        };
+        // The block cannot be used until it is unmapped, so a refusal is worth a second try.
+        unmap().or_else(|_| unmap())?
     }
 }
 
 impl Drop for Guard {
+    /// `unmap` is there for those who want the error.
     fn drop(&mut self) {
-        // `unmap` is there for those who want the error.
-        let _ = self.unmap();
+        if let Err(error) = self.unmap() {
+            log::warn!("a dropped mapping was not ended: {error}");
+        }
     }
 }
 
@@ -174,7 +198,7 @@ mapping!(Mapped MappedMut);
 impl<T> DerefMut for MappedMut<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         let view = &self.0.view;
-        // SAFETY: as for `deref`, and this is the window's only guard.
+        // SAFETY: as for `deref`, and this is the only guard.
         unsafe { std::slice::from_raw_parts_mut(view.start().cast(), view.len) }
     }
 }

@@ -2,9 +2,10 @@
 
 use super::Kind;
 use super::view::View;
+use crate::calls::HostBytes;
 use crate::event::Submit;
 use crate::memory::buffer::bounds;
-use crate::memory::huge_pages::ask_for_huge_pages;
+use crate::memory::host::fresh;
 use crate::zeroed::zeroed;
 use crate::{Error, Event, Queue, Result};
 use bytemuck::Pod;
@@ -50,7 +51,8 @@ impl<T: Pod> Svm<T> {
         // SAFETY: it is written here.
         let view =
             unsafe { View::uninit(queue, kind, data.len(), (size_of::<T>(), align_of::<T>())) }?;
-        view.write(queue.into(), bytemuck::cast_slice(data))?;
+        // SAFETY: the host's memory has the size of the view, and is borrowed for the call.
+        unsafe { view.transfer(queue.into(), HostBytes::source(data)) }?;
         Ok(Self::typed(view))
     }
 
@@ -70,7 +72,7 @@ impl<T: Pod> Svm<T> {
 
     /// The kind that it was made as.
     pub fn kind(&self) -> Kind {
-        self.view.allocation.kind
+        self.view.storage.kind
     }
 
     /// A `range` of the same memory, which may start at any element. As an argument it is a pointer to that.
@@ -84,8 +86,8 @@ impl<T: Pod> Svm<T> {
     /// Reads all of it, and blocks until that is done.
     pub fn to_vec<'a>(&self, queue: impl Into<Submit<'a>>) -> Result<Vec<T>> {
         let mut data = zeroed(self.len())?;
-        ask_for_huge_pages(bytemuck::cast_slice_mut(&mut data));
-        self.read(queue, 0, &mut data).map(|()| data)
+        // SAFETY: the host's memory has the size of the view, and is borrowed for the call.
+        unsafe { self.view.transfer(queue.into(), fresh(&mut data)) }.map(|()| data)
     }
 
     /// Fills `data` with the elements from `offset` on, and blocks until that is done.
@@ -95,16 +97,18 @@ impl<T: Pod> Svm<T> {
         offset: usize,
         data: &mut [T],
     ) -> Result<()> {
-        let part = self.view.span(offset, data.len())?;
-        part.read(queue.into(), bytemuck::cast_slice_mut(data)).map(drop)
+        // SAFETY: the host's memory has the size of the view, and is borrowed for the call.
+        unsafe {
+            self.view.span(offset, data.len())?.transfer(queue.into(), HostBytes::target(data))
+        }
     }
 
     /// Copies `data` to the elements from `offset` on, and blocks until that is done.
     pub fn write<'a>(&self, queue: impl Into<Submit<'a>>, offset: usize, data: &[T]) -> Result<()> {
-        self.view
-            .span(offset, data.len())?
-            .write(queue.into(), bytemuck::cast_slice(data))
-            .map(drop)
+        // SAFETY: the host's memory has the size of the view, and is borrowed for the call.
+        unsafe {
+            self.view.span(offset, data.len())?.transfer(queue.into(), HostBytes::source(data))
+        }
     }
 
     /// Enqueues setting `range` to `value`.
@@ -152,7 +156,7 @@ impl<T> Clone for Svm<T> {
 
 impl<T> fmt::Debug for Svm<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (name, View { allocation, len, .. }) = (std::any::type_name::<T>(), &self.view);
-        write!(f, "Svm<{name}>({:?}, {len} elements at {:p})", allocation.kind, self.view.start())
+        let (name, View { storage, len, .. }) = (std::any::type_name::<T>(), &self.view);
+        write!(f, "Svm<{name}>({:?}, {len} elements at {:p})", storage.kind, self.view.start())
     }
 }

@@ -1,24 +1,22 @@
 //! All of an [`Svm`](crate::Svm)'s logic, compiled once for every element type.
 
 use super::Kind;
-use super::allocation::Allocation;
-use crate::event::Submit;
-use crate::handle::serial;
+use super::storage::SvmStorage;
+use crate::calls::{HostBytes, Operation, serial};
+use crate::event::{Submit, Target};
 use crate::memory::buffer::Bounds;
-use crate::zeroed::zeroed;
+use crate::memory::buffer::fill::WIDEST_PATTERN;
+use crate::memory::host::repeated;
+use crate::track::{Effect, Part, Role, Touch, TrackedEvent};
 use crate::{Context, Error, Event, Queue, Result};
 use std::ffi::c_void;
 use std::ops::Bound;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-
-/// The largest pattern that OpenCL fills with.
-const LONGEST_PATTERN: usize = 128;
 
 /// Some elements of an allocation.
 #[derive(Clone)]
 pub(crate) struct View {
-    pub(super) allocation: Arc<Allocation>,
+    pub(super) storage: Arc<SvmStorage>,
     /// In bytes.
     pub(super) offset: usize,
     pub(super) len: usize,
@@ -43,13 +41,13 @@ impl View {
         if bytes == 0 {
             return Err(Error::invalid("OpenCL has no empty shared memory"));
         }
-        let allocation = Allocation::new(queue, kind, bytes, alignment)?;
-        Ok(Self { allocation, offset: 0, len, element, serial: serial() })
+        let storage = SvmStorage::new(queue, kind, bytes, alignment)?;
+        Ok(Self { storage, offset: 0, len, element, serial: serial() })
     }
 
     #[inline]
     pub(super) fn start(&self) -> *mut u8 {
-        self.allocation.block.at(self.offset)
+        self.storage.block.at(self.offset)
     }
 
     fn bytes(&self) -> usize {
@@ -57,48 +55,36 @@ impl View {
     }
 
     pub(crate) fn context(&self) -> &Context {
-        &self.allocation.block.context
+        &self.storage.context
     }
 
-    /// The number that tells it from every other view, if a kernel on `queue` may be given it.
+    /// The number that tells it from every other view.
     #[inline]
-    pub(crate) fn serial_for_launch(&self, queue: &Queue) -> Result<u64> {
-        self.allocation.require_queue(queue)?;
-        self.allocation.require_unmapped().map(|()| self.serial)
+    pub(crate) fn serial(&self) -> u64 {
+        self.serial
     }
 
-    /// The same number, if it was made for the queue's device and points nowhere. Whether it is
-    /// mapped is left for the launch to find.
     #[inline]
-    pub(crate) fn serial_if_plain(&self, queue: &Queue) -> Option<u64> {
-        (self.allocation.place == queue.place() && !self.has_targets()).then_some(self.serial)
+    pub(crate) fn require_queue(&self, queue: &Queue) -> Result<()> {
+        self.storage.require_queue(queue)
     }
 
-    /// Whether it may point into other shared memory.
+    /// What a launch does to it. A kernel can follow pointers to any of the storage.
     #[inline]
-    pub(crate) fn has_targets(&self) -> bool {
-        self.allocation.has_targets.load(Relaxed)
+    pub(crate) fn touch(&self, effect: Effect) -> Touch<'_> {
+        self.storage.touch(&self.storage.whole, effect)
     }
 
-    /// Until `end_launch`, no mapping can begin.
-    #[inline]
-    pub(crate) fn begin_launch(&self) -> Result<()> {
-        self.allocation.begin_use()
-    }
-
-    /// Follows a launch that was enqueued without an event, or may have been.
-    #[inline]
-    pub(crate) fn end_launch(&self, queue: &Queue) {
-        self.allocation.pending.note(queue, None);
-        self.allocation.end_use();
+    pub(super) fn own_part(&self) -> Part {
+        Part { bytes: (self.offset..self.offset + self.bytes()).into(), ..self.storage.whole }
     }
 
     /// # Safety
-    /// `kernel` is live, of this context and the caller's alone, who has the driver's turn.
+    /// `kernel` is live, of this context and the caller's alone, who has the driver's lock for commands.
     #[inline]
     pub(crate) unsafe fn pass(&self, kernel: *mut c_void, index: u32) -> Result<()> {
         // SAFETY: passed on from the caller.
-        unsafe { self.allocation.block.pass(self.offset, kernel, index) }
+        unsafe { self.storage.block.pass(self.offset, kernel, index) }
     }
 
     /// A range of its elements, which may be empty.
@@ -125,61 +111,96 @@ impl View {
         self.part((Bound::Included(offset), Bound::Excluded(offset.saturating_add(len))))
     }
 
+    /// Copies it to or from `host`, and blocks until that is done.
+    ///
     /// # Safety
-    /// One end is this view's start. The other is host memory of its size, which is borrowed for the call.
-    unsafe fn transfer(&self, on: Submit<'_>, ends: (*const u8, *mut u8)) -> Result<Event> {
-        self.allocation.command(on, &mut |on| {
-            on.to_the_end(&mut |on, blocks| match self.bytes() {
-                0 => on.marker(),
-                // SAFETY: the command is over before the borrow is.
-                bytes => unsafe { self.allocation.block.copy(on, blocks, ends, bytes) },
-            })
-        })
+    /// `host` has its size, and is borrowed for the call.
+    pub(super) unsafe fn transfer(&self, on: Submit<'_>, host: HostBytes) -> Result<()> {
+        self.require_queue(on.queue)?;
+        let (part, mut target) = (self.own_part(), on.target()?);
+        let is_read = !matches!(host, HostBytes::Source(_));
+        let touch =
+            self.storage.touch(&part, if is_read { Effect::Read } else { Effect::Overwrite });
+        touch.allocation.require_unmapped(&touch)?;
+        if self.len == 0 {
+            return target.wait_for_turn();
+        }
+        // SAFETY: the command is over before the borrow is.
+        target.blocking(&touch, |target| {
+            unsafe { self.start_transfer(&target, touch, host) }?.command.wait_alone()
+        })?;
+        if is_read { touch.allocation.require_intact(&part, on.queue.timeline()) } else { Ok(()) }
     }
 
-    pub(super) fn read(&self, on: Submit<'_>, data: &mut [u8]) -> Result<Event> {
-        assert_eq!(data.len(), self.bytes());
-        // SAFETY: the sizes agree.
-        unsafe { self.transfer(on, (self.start(), data.as_mut_ptr())) }
-    }
-
-    pub(super) fn write(&self, on: Submit<'_>, data: &[u8]) -> Result<Event> {
-        assert_eq!(data.len(), self.bytes());
-        // SAFETY: the sizes agree.
-        unsafe { self.transfer(on, (data.as_ptr(), self.start())) }
+    /// # Safety
+    /// `host` has its size, and is left alone until the command has ended.
+    unsafe fn start_transfer(
+        &self,
+        target: &Target<'_>,
+        touch: Touch<'_>,
+        host: HostBytes,
+    ) -> Result<TrackedEvent> {
+        let (from, to, role) = match host {
+            HostBytes::Source(_) => (host.start(), self.start(), Role::Plain),
+            _ => (self.start(), host.start(), Role::HostRead),
+        };
+        // SAFETY: the caller vouches for the host's end, and the storage outlives its commands.
+        let copy = |call| unsafe { self.storage.block.copy(call, from, to, self.bytes()) };
+        // SAFETY: as above.
+        unsafe { target.submit(Operation::Other(&copy), role, &[touch]) }
     }
 
     /// `pattern` is one element, or one byte.
     pub(super) fn fill(&self, on: Submit<'_>, pattern: &[u8]) -> Result<Event> {
-        if self.len == 0 || !pattern.len().is_power_of_two() || pattern.len() > LONGEST_PATTERN {
-            let mut data = zeroed(self.bytes())?;
-            data.chunks_exact_mut(pattern.len()).for_each(|one| one.copy_from_slice(pattern));
-            return self.write(on, &data);
-        }
-        // SAFETY: the view is whole elements of an aligned block, which `command` keeps until the end.
-        self.allocation.command(on, &mut |on| unsafe {
-            self.allocation.block.fill(on, self.start(), self.bytes(), pattern)
+        self.require_queue(on.queue)?;
+        let part = self.own_part();
+        let touch = self.storage.touch(&part, Effect::Overwrite);
+        on.event(|mut target| {
+            target.follow_conflicts(&touch)?;
+            if self.len == 0 {
+                return target.marker();
+            }
+            if !pattern.len().is_power_of_two() || pattern.len() > WIDEST_PATTERN {
+                let data = repeated(pattern, self.bytes())?;
+                // SAFETY: the command is over before `data` is dropped.
+                let written =
+                    unsafe { self.start_transfer(&target, touch, HostBytes::source(&data)) }?;
+                return written.command.wait().map(|()| written);
+            }
+            // SAFETY: the view is whole elements of an aligned block, which outlives its commands.
+            let fill = |call| unsafe {
+                self.storage.block.fill(call, self.start(), self.bytes(), pattern)
+            };
+            // SAFETY: as above.
+            unsafe { target.submit(Operation::Other(&fill), Role::Plain, &[touch]) }
         })
     }
 
-    pub(super) fn copy_to(&self, on: Submit<'_>, target: &Self, offset: usize) -> Result<Event> {
-        let (target, bytes) = (target.span(offset, self.len)?, self.bytes());
-        let (from, to) = (&self.allocation, &target.allocation);
-        if Arc::ptr_eq(from, to) && self.offset.abs_diff(target.offset) < bytes {
+    pub(super) fn copy_to(&self, on: Submit<'_>, sink: &Self, offset: usize) -> Result<Event> {
+        let (sink, bytes) = (sink.span(offset, self.len)?, self.bytes());
+        if Arc::ptr_eq(&self.storage, &sink.storage) && self.offset.abs_diff(sink.offset) < bytes {
             return Err(Error::invalid("the source and the target of the copy overlap"));
         }
         // Each family's call takes the other's memory for the host's.
-        if from.kind.is_unified() != to.kind.is_unified() {
+        if self.storage.kind.is_unified() != sink.storage.kind.is_unified() {
             return Err(Error::invalid(
                 "shared virtual memory and unified shared memory cannot be copied to each other",
             ));
         }
-        from.command(on, &mut |on| {
-            to.command(on, &mut |on| match bytes {
-                0 => on.marker(),
-                // SAFETY: both views have that many bytes, and `command` keeps them until the end.
-                _ => unsafe { from.block.copy(on, false, (self.start(), target.start()), bytes) },
-            })
+        self.require_queue(on.queue).and(sink.require_queue(on.queue))?;
+        let (from, to) = (self.own_part(), sink.own_part());
+        let touches =
+            [self.storage.touch(&from, Effect::Read), sink.storage.touch(&to, Effect::Overwrite)];
+        on.event(|mut target| {
+            touches.iter().try_for_each(|touch| target.follow_conflicts(touch))?;
+            if bytes == 0 {
+                return target.marker();
+            }
+            // SAFETY: both views have that many bytes, and each storage outlives its commands.
+            let copy =
+                |call| unsafe { self.storage.block.copy(call, self.start(), sink.start(), bytes) };
+            // SAFETY: as above.
+            unsafe { target.submit(Operation::Other(&copy), Role::Plain, &touches) }
         })
     }
 }

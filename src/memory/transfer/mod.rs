@@ -1,0 +1,115 @@
+//! Moving bytes between the host and a buffer or an image.
+
+pub(crate) mod pending;
+pub(crate) mod staging;
+
+use crate::calls::{Footprint, HostCopy, Operation};
+use crate::event::Target;
+use crate::track::{Effect, Part, Role, Touch, TrackedEvent};
+use crate::{Memory, Result};
+use staging::Background;
+
+fn role(copy: &HostCopy) -> Role<'static> {
+    if copy.writes() { Role::Plain } else { Role::HostRead }
+}
+
+/// For each function here, `copy` moves just these `bytes`, which the object has. Its host memory stays
+/// valid, and is left alone, until the command has ended.
+impl Memory {
+    /// The bytes as a part of the allocation, if the host may use them so.
+    fn part_for_host(
+        &self,
+        target: &Target<'_>,
+        bytes: Footprint,
+        copy: &HostCopy,
+    ) -> Result<Part> {
+        self.storage().flags.host_access.require(copy.writes())?;
+        let part = self.part(target, bytes)?;
+        // This is found again as the command is enqueued, but there may be a long wait before that.
+        self.storage().allocation.require_unmapped(&self.touch_of(&part, copy)).map(|()| part)
+    }
+
+    fn touch_of<'a>(&'a self, part: &'a Part, copy: &HostCopy) -> Touch<'a> {
+        self.touch(part, if copy.writes() { Effect::Overwrite } else { Effect::Read })
+    }
+
+    /// Makes the transfer, and blocks until it has ended.
+    ///
+    /// # Safety
+    /// See above.
+    pub(crate) unsafe fn transfer_now(
+        &self,
+        mut target: Target<'_>,
+        bytes: Footprint,
+        copy: HostCopy,
+    ) -> Result<()> {
+        let part = self.part_for_host(&target, bytes, &copy)?;
+        if copy.bytes() == 0 {
+            return target.wait_for_turn();
+        }
+        let touch = self.touch_of(&part, &copy);
+        target.blocking(&touch, |mut target| {
+            let plan = target.context.shared().stager.plan(&target, &copy);
+            // SAFETY: passed on from the caller.
+            if unsafe { plan.stage(&mut target, self, touch, copy) }? {
+                return Ok(());
+            }
+            // SAFETY: passed on from the caller.
+            let event = unsafe {
+                target.submit(Operation::Transfer(self.raw(), copy), role(&copy), &[touch])
+            }?;
+            event.command.wait_alone()?;
+            plan.after_plain_transfer(&target);
+            if copy.writes() {
+                Ok(())
+            } else {
+                touch.allocation.require_intact(&part, target.timeline)
+            }
+        })
+    }
+
+    /// Enqueues the transfer as one command.
+    ///
+    /// # Safety
+    /// See above.
+    pub(crate) unsafe fn start_transfer(
+        &self,
+        mut target: Target<'_>,
+        bytes: Footprint,
+        copy: HostCopy,
+    ) -> Result<TrackedEvent> {
+        let part = self.part_for_host(&target, bytes, &copy)?;
+        if copy.bytes() == 0 {
+            return target.marker();
+        }
+        let touch = self.touch_of(&part, &copy);
+        target.follow_conflicts(&touch)?;
+        // SAFETY: passed on from the caller.
+        unsafe { target.submit(Operation::Transfer(self.raw(), copy), role(&copy), &[touch]) }
+    }
+
+    /// As `start_transfer`, by a thread of its own if that is faster and it `may_be_staged`.
+    ///
+    /// # Safety
+    /// See above. The host's memory is also left alone until the [`Background`] is dropped.
+    unsafe fn start_fastest_transfer(
+        &self,
+        mut target: Target<'_>,
+        bytes: Footprint,
+        copy: HostCopy,
+        may_be_staged: bool,
+    ) -> Result<(TrackedEvent, Option<Background>)> {
+        let Some(runner) =
+            may_be_staged.then(|| staging::Runner::start(&target, self, &copy)).flatten()
+        else {
+            // SAFETY: passed on from the caller.
+            return Ok((unsafe { self.start_transfer(target, bytes, copy) }?, None));
+        };
+        let part = self.part_for_host(&target, bytes, &copy)?;
+        let touch = self.touch_of(&part, &copy);
+        target.follow_conflicts(&touch)?;
+        // SAFETY: passed on from the caller.
+        let (event, background) = unsafe { runner.submit(target, touch, role(&copy), copy) }?;
+        Ok((event, Some(background)))
+    }
+}

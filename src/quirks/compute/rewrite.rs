@@ -1,0 +1,242 @@
+//! Commands that a driver gets wrong, and the commands that take their place.
+//!
+//! Every function here is `unsafe` for the reasons of [`RawQueue::enqueue`](crate::calls::RawQueue::enqueue).
+//! Each names only the caller's bytes, and those of temporary objects that are made to fit.
+
+use super::sequence::Sequence;
+use super::{Quirk, Remedies};
+use crate::calls::{BufferBox, Footprint, HostCopy, ImageBox, ImageLayout, Operation, RawMemory};
+use crate::error::{Error, Result};
+use crate::spec::{MemFlags, MemObjectType, Status};
+
+impl Remedies {
+    pub(super) unsafe fn rewrite(
+        &self,
+        to: &mut Sequence<'_>,
+        operation: Operation<'_>,
+    ) -> Result<()> {
+        if self.has(Quirk::ImageCommandsCrashOnSubDevices)
+            && to.queue.is_on_sub_device
+            && is_on_image(operation)
+        {
+            let message = "the driver has no image commands for a sub-device: use its root's queue";
+            return Err(Error::unsupported(message));
+        }
+        // SAFETY: passed on from the caller.
+        unsafe {
+            match operation {
+                Operation::Transfer(memory, copy) => self.transfer(to, memory, copy),
+                // NVIDIA can hang on filling a 3D image behind a closed user event.
+                Operation::FillImage { target, pixel: Some(pixel), .. }
+                    if self.has(Quirk::VolumeFillHangs)
+                        && target.image.image_kind() == Some(MemObjectType::IMAGE3D) =>
+                {
+                    self.fill_through_buffer(to, target, pixel)
+                }
+                Operation::CopyBuffer { source, target } => self.copy_buffer(to, source, target),
+                Operation::CopyImage { source, target } => self.copy_image(to, source, target),
+                Operation::CopyImageToBuffer { source, target } => {
+                    self.image_to_buffer(to, source, target)
+                }
+                Operation::CopyBufferToImage { source, target } => {
+                    self.buffer_to_image(to, source, target)
+                }
+                Operation::Migrate { .. } => self.migrate(to, operation),
+                _ => to.then(operation),
+            }
+        }
+    }
+
+    unsafe fn transfer(
+        &self,
+        to: &mut Sequence<'_>,
+        memory: &RawMemory,
+        copy: HostCopy,
+    ) -> Result<()> {
+        // SAFETY: passed on from the caller.
+        let mut transfer = |memory, copy| unsafe { to.then(Operation::Transfer(memory, copy)) };
+        if self.has(Quirk::SubBufferOffsetIsWrongInCopies)
+            && let Some(in_root) = copy.rect_shifted(memory.bytes.start)
+        {
+            return transfer(memory.root(), in_root);
+        }
+        // Rusticl takes the slices of an image to follow one another on the host.
+        if self.has(Quirk::HostSlicePitchIsIgnored)
+            && memory.image.is_some()
+            && copy.has_gaps_between_slices()
+        {
+            return copy.slices().try_for_each(|slice| transfer(memory, slice));
+        }
+        transfer(memory, copy)
+    }
+
+    /// PoCL and rusticl misplace a sub-buffer in rectangle and image copies, so they get its root.
+    fn for_shaped_copy<'a>(&self, side: BufferBox<'a>) -> BufferBox<'a> {
+        if !self.has(Quirk::SubBufferOffsetIsWrongInCopies) {
+            return side;
+        }
+        BufferBox { buffer: side.buffer.root(), bytes: side.bytes.shifted(side.buffer.bytes.start) }
+    }
+
+    unsafe fn fill_through_buffer(
+        &self,
+        to: &mut Sequence<'_>,
+        target: ImageBox<'_>,
+        pixel: &[u8],
+    ) -> Result<()> {
+        let size = packed_size(target);
+        let buffer = to.temporary_buffer(size)?;
+        let pixels = BufferBox { buffer: &buffer, bytes: (0..size).into() };
+        // SAFETY: passed on from the caller.
+        unsafe {
+            to.then(Operation::FillBuffer { target: pixels, pattern: pixel })?;
+            self.buffer_to_image(to, pixels, target)
+        }
+    }
+
+    unsafe fn copy_buffer(
+        &self,
+        to: &mut Sequence<'_>,
+        mut source: BufferBox<'_>,
+        mut target: BufferBox<'_>,
+    ) -> Result<()> {
+        let is_rect = source.bytes.size[1..] != [1, 1];
+        if is_rect {
+            (source, target) = (self.for_shaped_copy(source), self.for_shaped_copy(target));
+        }
+        let pitches = |side: BufferBox<'_>| [side.bytes.row_pitch, side.bytes.slice_pitch];
+        // OpenCL has no copy between a buffer and its sub-buffer, nor between two pitches in one buffer.
+        let is_defined = match source.buffer.raw() == target.buffer.raw() {
+            true => !is_rect || pitches(source) == pitches(target),
+            false => !source.buffer.overlaps(target.buffer),
+        };
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if is_defined && copy_directly(to, Operation::CopyBuffer { source, target })? {
+                return Ok(());
+            }
+            let buffer = to.temporary_buffer(source.bytes.len())?;
+            let between =
+                BufferBox { buffer: &buffer, bytes: Footprint::packed(source.bytes.size) };
+            to.then(Operation::CopyBuffer { source, target: between })?;
+            to.then(Operation::CopyBuffer { source: between, target })
+        }
+    }
+
+    unsafe fn copy_image(
+        &self,
+        to: &mut Sequence<'_>,
+        source: ImageBox<'_>,
+        target: ImageBox<'_>,
+    ) -> Result<()> {
+        let has_layers = |side: ImageBox<'_>| side.image.image.is_some_and(|it| it.has_layers());
+        // NVIDIA and rusticl copy the wrong layers.
+        let is_wrong =
+            self.has(Quirk::ImageCopiesMistakeLayers) && (has_layers(source) || has_layers(target));
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if !is_wrong && copy_directly(to, Operation::CopyImage { source, target })? {
+                return Ok(());
+            }
+            let size = packed_size(source);
+            let buffer = to.temporary_buffer(size)?;
+            let between = BufferBox { buffer: &buffer, bytes: (0..size).into() };
+            self.image_to_buffer(to, source, between)?;
+            self.buffer_to_image(to, between, target)
+        }
+    }
+
+    unsafe fn image_to_buffer(
+        &self,
+        to: &mut Sequence<'_>,
+        source: ImageBox<'_>,
+        target: BufferBox<'_>,
+    ) -> Result<()> {
+        let target = self.for_shaped_copy(target);
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let Some(layout) = self.flat_stand_in(source) else {
+                return to.then(Operation::CopyImageToBuffer { source, target });
+            };
+            let flat = to.temporary_image(layout)?;
+            let flat = ImageBox { image: &flat, origin: [0; 3], size: source.size };
+            for (source, target) in rows(source).zip(rows(flat)) {
+                to.then(Operation::CopyImage { source, target })?;
+            }
+            to.then(Operation::CopyImageToBuffer { source: flat, target })
+        }
+    }
+
+    unsafe fn buffer_to_image(
+        &self,
+        to: &mut Sequence<'_>,
+        source: BufferBox<'_>,
+        target: ImageBox<'_>,
+    ) -> Result<()> {
+        let source = self.for_shaped_copy(source);
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let Some(layout) = self.flat_stand_in(target) else {
+                return to.then(Operation::CopyBufferToImage { source, target });
+            };
+            let flat = to.temporary_image(layout)?;
+            let flat = ImageBox { image: &flat, origin: [0; 3], size: target.size };
+            to.then(Operation::CopyBufferToImage { source, target: flat })?;
+            (rows(flat).zip(rows(target)))
+                .try_for_each(|(source, target)| to.then(Operation::CopyImage { source, target }))
+        }
+    }
+
+    /// NVIDIA refuses every copy between a buffer and a 1D array. This is a 2D image to go through,
+    /// with a row for each layer.
+    fn flat_stand_in(&self, array: ImageBox<'_>) -> Option<ImageLayout> {
+        let layout = array.image.image.filter(|layout| {
+            layout.kind == MemObjectType::IMAGE1D_ARRAY
+                && self.has(Quirk::NoCopiesBetweenBuffersAnd1dArrays)
+        })?;
+        let flags =
+            layout.flags & (MemFlags::READ_WRITE | MemFlags::READ_ONLY | MemFlags::WRITE_ONLY);
+        Some(ImageLayout { kind: MemObjectType::IMAGE2D, extent: array.size, flags, ..layout })
+    }
+
+    unsafe fn migrate(&self, to: &mut Sequence<'_>, migration: Operation<'_>) -> Result<()> {
+        // PoCL frees an event twice if another thread enqueues a command on the object meanwhile.
+        let races = self.has(Quirk::MigrationRacesWithCommands);
+        // A driver moves memory anyway when a command needs it.
+        let is_skipped =
+            self.has(Quirk::MigrationCrashes) || races && !self.devices.have_own_memory;
+        let _lock = (races && !is_skipped).then(|| self.driver.serialize_commands());
+        // SAFETY: passed on from the caller.
+        unsafe { to.then(if is_skipped { Operation::Marker } else { migration }) }
+    }
+}
+
+/// Gives false if the driver takes the two ends to overlap. They do not, but Intel's runtime may say so.
+unsafe fn copy_directly(to: &mut Sequence<'_>, copy: Operation<'_>) -> Result<bool> {
+    // SAFETY: passed on from the caller.
+    match unsafe { to.then(copy) } {
+        Err(error) if error.status() == Some(Status::MEM_COPY_OVERLAP) => Ok(false),
+        outcome => outcome.map(|()| true),
+    }
+}
+
+fn is_on_image(operation: Operation<'_>) -> bool {
+    match operation {
+        Operation::Transfer(memory, _) | Operation::Map { memory, .. } => memory.image.is_some(),
+        Operation::FillImage { .. }
+        | Operation::CopyImage { .. }
+        | Operation::CopyImageToBuffer { .. }
+        | Operation::CopyBufferToImage { .. } => true,
+        _ => false,
+    }
+}
+
+fn packed_size(pixels: ImageBox<'_>) -> usize {
+    pixels.size.iter().product::<usize>() * pixels.image.image.map_or(1, |layout| layout.pixel)
+}
+
+fn rows(pixels: ImageBox<'_>) -> impl Iterator<Item = ImageBox<'_>> {
+    let [x, y, _] = pixels.origin;
+    let size = [pixels.size[0], 1, 1];
+    (y..y + pixels.size[1]).map(move |y| ImageBox { origin: [x, y, 0], size, ..pixels })
+}

@@ -1,0 +1,173 @@
+//! What the unconcluded commands do to one allocation.
+
+use super::damage::Damage;
+use super::{Allocation, Command, Timeline};
+use crate::calls::Footprint;
+use std::collections::{HashSet, VecDeque};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// How many of the latest uses a launch is compared with, to find that its batch has its bytes already.
+const RECENT: usize = 4;
+
+/// Some bytes of an allocation, and the object through which they are reached.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Part {
+    pub bytes: Footprint,
+    /// A number that no other object has.
+    pub object: u64,
+    /// The object's first byte, and the one after its last.
+    pub object_span: [usize; 2],
+}
+
+/// What a command does to some bytes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Effect {
+    Read,
+    /// It may read them, and may write any.
+    Modify,
+    /// It writes every one.
+    Overwrite,
+    /// It must have them to itself, and leaves them as they are.
+    Hold,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Touch<'a> {
+    pub allocation: &'a Allocation,
+    pub part: &'a Part,
+    pub effect: Effect,
+}
+
+pub(super) struct Use {
+    pub command: Arc<Command>,
+    pub part: Part,
+    pub effect: Effect,
+    /// Every later command on its bytes must come after it.
+    pub leads: bool,
+}
+
+pub(super) struct Uses {
+    /// In the order of recording. Some may have been concluded since.
+    all: VecDeque<Use>,
+    /// The length at which all are looked at, and not only the oldest.
+    sweep_at: usize,
+    leaders: usize,
+    /// The address of the timeline that they are all on, or zero.
+    only_timeline: usize,
+    pub damage: Damage,
+}
+
+impl Effect {
+    pub(crate) fn reads(self) -> bool {
+        matches!(self, Self::Read | Self::Modify)
+    }
+
+    /// Whether no other command may use the bytes meanwhile.
+    pub(crate) fn is_exclusive(self) -> bool {
+        self != Self::Read
+    }
+}
+
+impl Part {
+    pub(super) fn object_meets(&self, bytes: &Range<usize>) -> bool {
+        self.object_span[0] < bytes.end && bytes.start < self.object_span[1]
+    }
+}
+
+impl Uses {
+    pub(super) fn new() -> Self {
+        // With this room, a launch does not allocate.
+        let all = VecDeque::with_capacity(4);
+        Self { all, sweep_at: 0, leaders: 0, only_timeline: 0, damage: Damage::default() }
+    }
+
+    pub(super) fn has_leaders(&self) -> bool {
+        self.leaders > 0
+    }
+
+    pub(super) fn unconcluded(&self) -> impl Iterator<Item = &Use> {
+        self.all.iter().filter(|it| !it.command.is_concluded())
+    }
+
+    /// The unconcluded uses that a new command of `timeline` does not come after by itself.
+    pub(super) fn not_ahead_in<'a>(
+        &'a self,
+        timeline: &'a Timeline,
+    ) -> impl Iterator<Item = &'a Use> {
+        let is_in_order = timeline.is_in_order();
+        let are_all_ahead =
+            is_in_order && self.only_timeline == std::ptr::from_ref(timeline).addr();
+        let candidates = self.all.range(..if are_all_ahead { 0 } else { self.all.len() });
+        candidates.filter(move |it| {
+            !(it.command.is_concluded() || is_in_order && it.command.is_on(timeline))
+        })
+    }
+
+    #[inline]
+    pub(super) fn add(
+        &mut self,
+        command: &Arc<Command>,
+        touch: &Touch<'_>,
+        leads: bool,
+        timeline: &Timeline,
+    ) {
+        let is_same = |it: &Use| {
+            Arc::ptr_eq(&it.command, command) && it.effect == touch.effect && it.part == *touch.part
+        };
+        if self.all.iter().rev().take(RECENT).any(is_same) {
+            return;
+        }
+        self.retire(self.all.len() >= self.sweep_at);
+        let timeline = std::ptr::from_ref(timeline).addr();
+        self.only_timeline =
+            if self.all.is_empty() || self.only_timeline == timeline { timeline } else { 0 };
+        self.leaders += usize::from(leads);
+        self.all.push_back(Use {
+            command: command.clone(),
+            part: *touch.part,
+            effect: touch.effect,
+            leads,
+        });
+    }
+
+    /// Removes the concluded uses at the front, or `everywhere`. Those that failed leave damage.
+    pub(super) fn retire(&mut self, everywhere: bool) {
+        let (mut left, mut seen) = (self.all.len(), None);
+        while left > 0 && (everywhere || self.all[0].command.is_concluded()) {
+            let Some(oldest) = self.all.pop_front() else { break };
+            left -= 1;
+            if oldest.command.is_concluded() {
+                self.leaders -= usize::from(oldest.leads);
+                self.note_damage(&oldest, left);
+                continue;
+            }
+            // A batch may use many objects in turn, again and again.
+            let key = (Arc::as_ptr(&oldest.command), oldest.part.object, oldest.effect);
+            let is_repeat = self.all.len() >= RECENT
+                && oldest.part.bytes.span()
+                    == (oldest.part.object_span[0]..oldest.part.object_span[1])
+                && !seen.get_or_insert_with(HashSet::new).insert(key);
+            if oldest.leads || !is_repeat {
+                self.all.push_back(oldest);
+            }
+        }
+        if everywhere {
+            self.sweep_at = 2 * self.all.len() + RECENT;
+        }
+    }
+
+    /// The first `later` of the uses were recorded after `over`.
+    fn note_damage(&mut self, over: &Use, later: usize) {
+        let writes = matches!(over.effect, Effect::Modify | Effect::Overwrite);
+        let Some(failure) = over.command.failure().filter(|_| writes) else { return };
+        let mut damage = Damage::default();
+        damage.add(over.part.bytes, failure);
+        for later in self.all.range(..later) {
+            if later.effect == Effect::Overwrite && !later.command.is_cancelled() {
+                damage.remove(later.part.bytes);
+            }
+        }
+        self.damage.merge(damage);
+    }
+}
