@@ -99,11 +99,6 @@ fn setting(name: &str, default: usize) -> usize {
     std::env::var(name).map_or(default, |text| text.parse().unwrap())
 }
 
-/// THE SWITCH: `CL_INFO_MODEL_NEW_CORE=1` holds the library to the promises of its one tracker.
-fn has_new_core() -> bool {
-    std::env::var_os("CL_INFO_MODEL_NEW_CORE").is_some()
-}
-
 /// Without these, every call is on the common buffer.
 const OTHER_MEMORY: &str = "new_buffer new_pooled svm image launch";
 
@@ -185,7 +180,7 @@ impl Stage {
 
     /// On the strict driver, nothing may be left of the context.
     fn end(self) {
-        if let Some(strict) = Strict::of(&self.context).filter(|_| has_new_core()) {
+        if let Some(strict) = Strict::of(&self.context) {
             strict.assert_no_leak(self);
         }
     }
@@ -228,7 +223,7 @@ fn run_without_failures(threads: usize, devices: Vec<Device>, left_out: &str) {
 /// None on any driver but the strict one.
 fn failing_stage(left_out: &str) -> Option<Stage> {
     let mut stage = Stage::new(1, vec![device()], left_out);
-    stage.strict = Strict::of(&stage.context).filter(|_| has_new_core());
+    stage.strict = Strict::of(&stage.context);
     if stage.strict.is_none() {
         skip("only the strict driver fails on request");
     }

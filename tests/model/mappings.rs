@@ -147,9 +147,6 @@ pub fn to_read(world: &mut World) -> Result<bool> {
     }?;
     meanwhile(world, Open { buffer: &buffer, place: &place, writes: false })?;
     place.check(&mapped);
-    if !crate::has_new_core() {
-        world.gates.clear();
-    }
     Ok(true)
 }
 

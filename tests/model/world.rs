@@ -143,7 +143,7 @@ impl<'a> World<'a> {
         let queue = same.filter(|_| self.random.one_in(2)).or(self.random.pick(&self.queues));
         let queue = queue.unwrap().clone();
         let blocks = call == Call::Blocking;
-        let follows_all = !blocks || self.random.one_in(4) || !crate::has_new_core();
+        let follows_all = !blocks || self.random.one_in(4);
         let mut events = Vec::new();
         for last in lasts {
             if follows_all && (last.queue != id(&queue) || is_out_of_order(&queue)) {
