@@ -183,7 +183,7 @@ fn new_buffer(world: &mut World, len: usize) -> Result<ModelBuffer> {
 
 fn read(world: &mut World, buffer: &ModelBuffer, range: Range<usize>) -> Result<bool> {
     let place = buffer.place(range.clone());
-    match world.random.one_in(2) {
+    match range.is_empty() || world.random.one_in(2) {
         true => world.read(&place, |on, to| buffer.real.read(on, range.start, to)),
         false => world
             .read(&place, |on, to| buffer.real.map(on, range).map(|it| to.copy_from_slice(&it))),
@@ -221,16 +221,21 @@ pub fn trace_one(world: &mut World) -> Result<bool> {
             unsafe { world.stage.shared.add.launch_with_event(&queue, grid, arguments) }?
         }
     };
-    match world.random.below(3) {
-        0 => assert!(event.wait().is_err(), "the wait hides the failure"),
-        1 => assert!(
-            pollster::block_on(event.clone().into_future()).is_err(),
-            "the future hides the failure"
-        ),
-        _ => {}
+    let waited = match world.random.below(3) {
+        0 => Some(event.wait()),
+        1 => Some(pollster::block_on(event.clone().into_future())),
+        _ => None,
+    };
+    let finished = queue.finish();
+    let reports = [waited, Some(finished), Some(event.wait())];
+    assert!(world.has_failed());
+    if call == "WriteBuffer" && reports.iter().flatten().all(Result::is_ok) {
+        // A staged write that fails is made again in one piece.
+        buffer.place(range).set(&[7]);
+        read(world, &buffer, 0..len)?;
+        return Ok(false);
     }
-    assert!(queue.finish().is_err(), "finish hides the failure");
-    assert!(world.has_failed() && event.wait().is_err());
+    assert!(reports.iter().flatten().all(Result::is_err), "a failure is hidden: {reports:?}");
     // Every error from here on fails the test, except where one is asked for.
     world.injection.armed_at = None;
     world.tell_driver("later=run finish=silent");
