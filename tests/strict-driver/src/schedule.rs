@@ -232,7 +232,8 @@ impl Schedule {
             }
             lane.failure = lane.failure.or(outcome.err());
         }
-        if outcome.is_err() {
+        // In a lost context, the worker fails every command at once.
+        if outcome.is_err() && !event.context.faults().is_lost() {
             self.spread_failure(&event);
         }
         event.end(outcome);
