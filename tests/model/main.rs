@@ -34,7 +34,7 @@ use cl_info::{Buffer, Context, Device, Program, Queue, Result};
 use device::{device, driver_is};
 use skip::skip;
 use strict::Strict;
-use world::{Stage, World};
+use world::{Stage, World, has_quirks_of};
 
 /// Gives false if it did nothing: the objects at hand did not allow it, or it was rightly refused.
 type Operation = fn(&mut World) -> Result<bool>;
@@ -135,10 +135,16 @@ impl Stage {
     fn new(threads: usize, devices: Vec<Device>, left_out: &str) -> Self {
         let context = Context::with_properties(&devices, Default::default()).unwrap();
         let offered = devices[0].queue_properties().unwrap();
-        let has_out_of_order_queues = offered.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE);
+        let mut has_out_of_order_queues =
+            offered.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE);
         if !has_out_of_order_queues {
             assert!(!driver_is(&["pocl", "pocl7", "intel", "oclgrind", "strict"]));
             skip("the device has no out-of-order queues");
+        } else if has_quirks_of(&devices[0], "pocl") && has_quirks_of(&devices[0], "oclgrind") {
+            // PoCL's marker follows every earlier command, whatever its wait list. The remedy for Oclgrind
+            // then waits for one that a closed user event holds up, and lets no thread in to open that.
+            skip("Oclgrind's workarounds cannot drive PoCL's out-of-order queues");
+            has_out_of_order_queues = false;
         }
         let queue = |is_second: bool| {
             let device = &devices[usize::from(is_second) % devices.len()];
@@ -164,7 +170,7 @@ impl Stage {
             skip("the device has no shared virtual memory");
             stage.left_out += " svm";
         }
-        if stage.devices.len() > 1 && stage.has_quirks_of("pocl") {
+        if stage.devices.len() > 1 && has_quirks_of(&stage.devices[0], "pocl") {
             skip("PoCL has no commands on images for a sub-device's queue");
             stage.left_out += " image";
         }

@@ -2,7 +2,7 @@
 
 use crate::buffers::part;
 use crate::bytes::{ModelBuffer, Place};
-use crate::world::{Call, World, refused};
+use crate::world::{Call, World, has_quirks_of, refused};
 use crate::{images, launches};
 use cl_info::Result;
 use cl_info::event::Submit;
@@ -53,8 +53,8 @@ fn meanwhile(world: &mut World, mapping: Open) -> Result<()> {
     let root = mapping.buffer.real.associated_memobject()?;
     let flags = root.as_ref().unwrap_or(&mapping.buffer.real).flags()?;
     let is_mapped_whole =
-        world.stage.has_quirks_of("rusticl") && flags.contains(MemFlags::USE_HOST_PTR);
-    let is_alone = world.stage.has_quirks_of("intel") && world.stage.devices.len() > 1;
+        has_quirks_of(&world.stage.devices[0], "rusticl") && flags.contains(MemFlags::USE_HOST_PTR);
+    let is_alone = has_quirks_of(&world.stage.devices[0], "intel") && world.stage.devices.len() > 1;
     for _ in 0..world.random.size(3) {
         let mut buffer = world.buffer_near(&mapping.place.of);
         if !Rc::ptr_eq(&buffer.of, &mapping.place.of)

@@ -62,14 +62,12 @@ pub struct World<'a> {
     history: Vec<String>,
 }
 
-impl Stage {
-    /// Whether the library works around the faults of `pocl`, `intel` or `rusticl` here.
-    pub fn has_quirks_of(&self, driver: &str) -> bool {
-        let platform = self.devices[0].platform().unwrap().name().unwrap().to_lowercase();
-        let forced = std::env::var("CL_INFO_QUIRKS").unwrap_or_default();
-        platform.replace("portable", "pocl").starts_with(driver)
-            || forced.split(',').any(|word| word.strip_prefix('+') == Some(driver))
-    }
+/// Whether the library works around the faults of `driver`, by its name in `CL_INFO_QUIRKS`.
+pub fn has_quirks_of(device: &Device, driver: &str) -> bool {
+    let platform = device.platform().unwrap().name().unwrap().to_lowercase();
+    let forced = std::env::var("CL_INFO_QUIRKS").unwrap_or_default();
+    platform.replace("portable", "pocl").starts_with(driver)
+        || forced.split(',').any(|word| word.strip_prefix('+') == Some(driver))
 }
 
 impl<'a> World<'a> {
