@@ -155,7 +155,7 @@ pub(crate) fn check_list(device: &DeviceInfo, pairs: &[(u64, u64)]) -> Result<()
             return Err(Error::invalid(format!("{key} is given twice")));
         }
         match ContextProperties::ROWS.iter().find(|row| row.number == number) {
-            Some(row) => crate::queue::require_extension(device, row.name, row.extensions)?,
+            Some(row) => device.require_extension(row.name, row.extensions)?,
             None if key.name().is_none() => {
                 return Err(Error::invalid(format!("{key} is no context property")));
             }

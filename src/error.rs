@@ -13,7 +13,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// What went wrong, in words that name the cause. It is one pointer wide and cheap to clone.
 ///
 /// ```
-/// # let device = cl_info::platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// match device.warp_size_nv() {
 ///     Ok(size) => println!("warps of {size}"),
 ///     Err(error) if error.is_unsupported() => println!("{error}"),

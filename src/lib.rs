@@ -1,4 +1,4 @@
-//! Typed, checked OpenCL: whatever a driver does, you get the right value or a clear error.
+//! Typed, checked OpenCL. It keeps to the specification, and works around the faults of known drivers.
 //!
 //! 1. Find devices with [`platforms`], and ask them anything. Each getter has the parameter's real
 //!    type, and a fixed answer is read only once.

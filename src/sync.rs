@@ -1,6 +1,5 @@
 //! Locking and polling.
 
-use std::cell::Cell;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -12,7 +11,6 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Pauses between polls. Each is a fixed part of the wait so far, which bounds what polling adds to it.
 pub(crate) struct Backoff {
     began: Instant,
-    has_paused: Cell<bool>,
 }
 
 impl Backoff {
@@ -21,16 +19,11 @@ impl Backoff {
     const SHORTEST_SLEEP: Duration = Duration::from_micros(20);
 
     pub(crate) fn new() -> Self {
-        Self { began: Instant::now(), has_paused: Cell::new(false) }
+        Self { began: Instant::now() }
     }
 
     pub(crate) fn elapsed(&self) -> Duration {
         self.began.elapsed()
-    }
-
-    /// Whether it has yet to pause.
-    pub(crate) fn is_fresh(&self) -> bool {
-        !self.has_paused.get()
     }
 
     /// How long to sleep now, if at all.
@@ -40,7 +33,6 @@ impl Backoff {
     }
 
     pub(crate) fn pause(&self) {
-        self.has_paused.set(true);
         self.next_sleep().map_or_else(std::thread::yield_now, std::thread::sleep);
     }
 }

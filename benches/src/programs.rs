@@ -91,18 +91,15 @@ pub fn child(way: &str, folder: &Path) -> Result {
         if way.starts_with("included") { (INCLUDE, options(folder)) } else { Default::default() };
     let sources: Vec<String> = sources(start).collect();
     let mut kept: Vec<Box<dyn std::any::Any>> = Vec::new();
+    let mut cache = None;
     let start = Instant::now();
     match way {
         "cache" | "included-cache" => {
-            let cache = ProgramCache::new(
-                &shared.context,
-                &device,
-                CacheSettings::in_dir(folder.join("cache")),
-            )?;
+            let settings = CacheSettings::in_dir(folder.join("cache"));
+            let cache = cache.insert(ProgramCache::new(&shared.context, &device, settings)?);
             for source in &sources {
                 kept.push(Box::new(cache.program(source, &options)?.kernel("work")?));
             }
-            kept.push(Box::new(cache));
         }
         "binaries" | "included-binaries" => {
             for index in 0..sources.len() {
@@ -134,7 +131,8 @@ pub fn child(way: &str, folder: &Path) -> Result {
         }
     }
     println!("{}", start.elapsed().as_secs_f64());
-    Ok(())
+    // On PoCL, dropping the cache would not store kernels that were never launched.
+    Ok(cache.map_or(Ok(()), |cache| cache.flush())?)
 }
 
 fn from_binary(shared: &Shared, device: &Device, binary: &[u8]) {

@@ -49,7 +49,7 @@ impl fmt::Display for PerformanceControl {
 /// ```
 /// use cl_info::environment::Choices;
 ///
-/// # let device = cl_info::platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// let choices = Choices::new(&device);
 /// let fastest = choices.fastest_storage();
 /// println!("{}: {}", fastest.value, fastest.reason);

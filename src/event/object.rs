@@ -17,7 +17,7 @@ use std::time::Duration;
 ///
 /// ```
 /// # use cl_info::*;
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// let queue = Queue::builder(&context, &device).profiling(true).build()?;
 /// let buffer = Buffer::<u32>::zeros(&context, 1024)?;
@@ -93,7 +93,7 @@ impl Event {
     ///
     /// ```
     /// # use cl_info::*;
-    /// # let device = platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// # let context = Context::new(&device)?;
     /// let closed = event::UserEvent::new(&context)?;
     /// let waited = closed.wait_timeout(std::time::Duration::from_millis(1));

@@ -129,7 +129,7 @@ impl Queue {
     ///
     /// ```
     /// # use cl_info::*;
-    /// # let device = platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// # let context = Context::new(&device)?;
     /// # let upload = Queue::builder(&context, &device).build()?;
     /// # let download = Queue::builder(&context, &device).build()?;

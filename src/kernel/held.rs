@@ -57,7 +57,7 @@ impl Kernel {
     ///
     /// ```
     /// # use cl_info::*;
-    /// # let device = platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// # let context = Context::new(&device)?;
     /// # let queue = Queue::builder(&context, &device).build()?;
     /// let source = "kernel void scale(float a, global float* x) { x[get_global_id(0)] *= a; }";

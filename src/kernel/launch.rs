@@ -14,8 +14,8 @@ use std::cell::RefCell;
 use std::ptr::null;
 
 impl Kernel {
-    /// Enqueues the kernel over `grid`. It does not block. On an in-order queue it makes no event and
-    /// allocates nothing, unless it has to wait for an event or for the fill of `zeros`.
+    /// Enqueues the kernel over `grid`. It does not block. If the launch fails later, the
+    /// queue's next [`finish`](crate::Queue::finish) says so, as does a read of what it should have written.
     ///
     /// The number of arguments, and each one's [type](crate::kernel::Arg), address space and
     /// context, are checked first. A launch names every argument, or passes
@@ -27,7 +27,7 @@ impl Kernel {
     ///
     /// ```
     /// # use cl_info::*;
-    /// # let device = platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// # let context = Context::new(&device)?;
     /// # let queue = Queue::builder(&context, &device).build()?;
     /// let source = "kernel void scale(float a, global float* x) { x[get_global_id(0)] *= a; }";

@@ -18,7 +18,7 @@ use std::sync::Arc;
 ///
 /// ```
 /// # use cl_info::*;
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// # let queue = Queue::builder(&context, &device).build()?;
 /// let buffer = Buffer::<f32>::zeros(&context, 1024)?;

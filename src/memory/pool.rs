@@ -26,10 +26,11 @@ const MOST_BLOCKS: usize = 1024;
 /// than its elements take. Its memory is reused only after the commands that use it have ended, on
 /// every queue. So other code must not keep or use its raw handle after it is dropped. When an
 /// allocation fails anywhere in the context, the pool gives up what it holds, and that is tried again.
+/// If the device has no room for the rounded size, the buffer gets its exact one.
 ///
 /// ```
 /// # use cl_info::{*, memory::*};
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// # let queue = Queue::builder(&context, &device).build()?;
 /// let pool = Pool::new(&context, 256 << 20);

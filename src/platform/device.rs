@@ -162,6 +162,17 @@ pub struct DeviceInfo {
 }
 
 impl DeviceInfo {
+    /// Fails unless it lists one of the `extensions` that `what` needs, if that needs any.
+    pub(crate) fn require_extension(&self, what: &str, extensions: &[&str]) -> Result<()> {
+        if extensions.is_empty() || extensions.iter().any(|name| self.supports(name)) {
+            return Ok(());
+        }
+        // If the list could not be read, that is the cause.
+        self.extensions()?;
+        let needed = extensions.join(" or ");
+        Err(Error::unsupported(format!("{what} needs {needed}, which the device does not list")))
+    }
+
     pub(crate) fn new(source: Source, platform: Arc<PlatformInfo>) -> Self {
         Self { source, cache: Cache::default(), platform }
     }

@@ -20,7 +20,7 @@ struct Manual;
 ///
 /// ```
 /// # use cl_info::*;
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// let common = Program::builder()
 ///     .header("real.h", "typedef REAL real; real scaled(real x);")

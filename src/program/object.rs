@@ -19,7 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 ///
 /// ```
 /// # use cl_info::*;
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// let source = "kernel void set(global int* x) { x[0] = VALUE; }";
 /// let program = Program::from_source(&context, source, "-DVALUE=7")?;

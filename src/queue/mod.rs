@@ -10,7 +10,7 @@ mod tracked;
 
 pub use builder::{Preferred, QueueBuilder, Setting};
 pub use on_device::{DeviceQueue, DeviceQueueBuilder};
-pub(crate) use support::{check_list, require_extension};
+pub(crate) use support::check_list;
 #[cfg(feature = "compute")]
 pub(crate) use tracked::{PrivateQueue, RetainedQueue};
 

@@ -26,21 +26,6 @@ impl From<Error> for Objection {
 
 type Checked = Result<(), Objection>;
 
-pub(crate) fn require_extension(
-    device: &DeviceInfo,
-    what: &str,
-    extensions: &[&str],
-) -> Result<()> {
-    if extensions.is_empty() || extensions.iter().any(|name| device.supports(name)) {
-        return Ok(());
-    }
-    // If the list could not be read, that is the cause.
-    device.extensions()?;
-    let message =
-        format!("{what} needs {}, which the device does not list", extensions.join(" or "));
-    Err(Error::unsupported(message))
-}
-
 /// Checks the keys and values of a list, for a host queue or an on-device one.
 pub(crate) fn check_list(device: &DeviceInfo, pairs: &[(u64, u64)]) -> Checked {
     let list = List { device, pairs };
@@ -101,7 +86,7 @@ impl List<'_> {
                     .into());
                 }
             };
-            require_extension(self.device, &flag.to_string(), &[extension])?;
+            self.device.require_extension(&flag.to_string(), &[extension])?;
         }
         Ok(())
     }
@@ -158,7 +143,7 @@ impl List<'_> {
         };
         // To a driver without the extension, the key is simply unknown.
         let unknown = |error| Objection { error, status: Status::INVALID_VALUE };
-        require_extension(self.device, row.name, row.extensions).map_err(unknown)?;
+        self.device.require_extension(row.name, row.extensions).map_err(unknown)?;
         if row.extensions.is_empty() {
             self.device.driver_version_intel().map_err(|_| {
                 unknown(Error::unsupported(format!("{key} needs Intel's GPU driver")))

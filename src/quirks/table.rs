@@ -16,6 +16,9 @@ quirks! {
     FinishReturnsEarly [RUSTICL]
         "`clFinish` can return before the commands have ended, and a marker can end before their events say so"
         => "Two markers are waited for instead, one after the other";
+    StatusWaitsForWholeFlush [RUSTICL]
+        "A command's status stays unfinished while one that was flushed with it waits for a user event"
+        => "The queue is flushed ahead of each command that is behind a closed user event";
     WaitingThreadsDeadlock [INTEL]
         "Threads that wait at the same time can deadlock while an out-of-order queue has work"
         => "Once there has been such a queue, an event is polled until it has ended, and only then waited for";
@@ -70,6 +73,9 @@ quirks! {
     BearsCommandsWhileMapped [INTEL, NVIDIA, OCLGRIND, POCL, RUSTICL]
         "This is no fault. It is known to allow commands on the other bytes of an object that is partly mapped, which OpenCL does not promise"
         => "The driver makes such mappings. On any other they are copies";
+    FailedLaunchFailsLaterCommands [NVIDIA, POCL]
+        "This is no fault. When a launch fails, so do the commands behind it in an in-order queue, which OpenCL does not promise"
+        => "A launch there gets no event. On any other driver each has one, so that its failure is seen";
     AliasesAreTrackedWhole [NVIDIA]
         "Using a buffer and its sub-buffer at once, or either on two queues, corrupts them, whichever bytes are used"
         => "Transfers and mappings wait for all such commands";

@@ -354,7 +354,8 @@ impl Command {
             let outcome = link.command.outcome.get()?;
             outcome.failure.clone().or_else(|| outcome.earlier_failure.clone())
         });
-        if let Some(failure) = &failure {
+        if let Some(failure) = failure.as_ref().or(earlier_failure.as_ref().filter(|_| self.reads))
+        {
             self.tracker.note_failure();
             if let Some(pending) = &mut pending {
                 pending.first_failure.get_or_insert_with(|| failure.clone());

@@ -12,8 +12,9 @@ use crate::spec::{Handle, Status};
 use crate::sync::Backoff;
 use std::sync::Arc;
 
-/// How often in a row a driver may fail to give an event's status before the context counts as lost.
-const MOST_FAILED_QUERIES: usize = 8;
+/// How often a driver may refuse an event's status, or a wait for one that is complete, before the
+/// context counts as lost.
+const MOST_REFUSALS: usize = 8;
 
 pub(super) fn is_out_of_memory(error: &Error) -> bool {
     let short = [
@@ -56,29 +57,27 @@ impl Tracker {
     /// command no longer uses the host's memory.
     pub(super) fn wait(&self, event: &RawEvent, queue: Option<&RawQueue>) -> Result<()> {
         let (remedies, backoff) = (self.remedies(), Backoff::new());
-        let mut waited = remedies.wait(event, queue);
-        let mut failed_queries = 0;
-        // Some drivers report success for a failed command, and a wait's error does not say why it failed.
+        let mut refusals = 0;
         let error = loop {
-            match (remedies.status(event), &waited) {
-                (Ok(status @ ..0), _) => {
+            // Some drivers report success for a failed command, and a wait's error does not say why it failed.
+            match (remedies.wait(event, queue), remedies.status(event)) {
+                (_, Ok(status @ ..0)) => {
                     let status = Status::from_raw(status);
                     let message = format!("the command failed with {}", describe(status));
                     let error = Error::new(ErrorKind::Driver, message).with_status(status);
                     // A user event fails only because other code says so.
                     break if queue.is_some() { self.check_for_loss(error) } else { error };
                 }
-                (Ok(_), Ok(())) => return Ok(()),
-                (Ok(0), Err(error)) => break self.diagnose(error.clone()),
-                (Ok(_), Err(error)) if backoff.is_fresh() => {
-                    waited = Err(self.diagnose(error.clone()));
+                (Ok(()), Ok(_)) => return Ok(()),
+                // A status is no synchronisation point, so only a wait that succeeds ends this.
+                (Err(error), Ok(status)) if status > 0 => {
+                    self.diagnose(error);
                     let _ = queue.map(|queue| remedies.flush(queue));
                 }
-                (Ok(_), Err(_)) => failed_queries = 0,
-                (Err(error), _) => {
-                    failed_queries += 1;
-                    let error = self.diagnose(waited.clone().err().unwrap_or(error));
-                    if failed_queries == MOST_FAILED_QUERIES {
+                (Err(error), _) | (_, Err(error)) => {
+                    refusals += 1;
+                    let error = self.diagnose(error);
+                    if refusals == MOST_REFUSALS {
                         self.declare_lost(error);
                     }
                 }

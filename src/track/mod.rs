@@ -8,10 +8,11 @@
 //!   waited for. Concluding fixes its outcome, and drops what was kept for it.
 //! - A [`Timeline`] has one queue's unconcluded commands, and the first failure since the last
 //!   `finish`. [`Timeline::submit`] is the one way to enqueue.
-//! - A launch on an in-order queue has no event, since events are slow on GPUs. A run of such
-//!   launches is one `Command`, a *batch*. The next command that has an event lends it to the batch,
-//!   and if someone needs the batch's end sooner, a marker is enqueued for that. A launch that waits for
-//!   an event, or is behind a closed user event, gets its own. So a batch always ends by itself.
+//! - Every command has an event, with one exception. Events are slow on GPUs, so a launch on an
+//!   in-order queue gets none if the driver is known to show its failure in the commands behind it.
+//!   A run of such launches is one `Command`, a *batch*. The next command that has an event lends it to
+//!   the batch, and if someone needs the batch's end sooner, a marker is enqueued for that. A launch that
+//!   waits for an event, or is behind a closed user event, gets its own. So a batch always ends by itself.
 //! - An [`Allocation`] is the memory that a buffer, its sub-buffers and its images share, or one block
 //!   of shared memory. It has the bytes that each unconcluded command uses, the bytes that are mapped,
 //!   and the bytes that are *damaged*: a failed command should have written them.

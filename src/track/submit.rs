@@ -187,8 +187,11 @@ impl Timeline {
 
     /// Gives false if a launch cannot be in a batch now.
     fn open_batch(&self, order: &mut Order) -> bool {
-        if order.is_batch_open || !self.is_in_order() {
-            return order.is_batch_open;
+        if order.is_batch_open {
+            return true;
+        }
+        if !self.is_in_order() || !self.tracker().remedies().launch_needs_no_event() {
+            return false;
         }
         let previous = self.latest_unconcluded();
         let mut gates = Vec::new();

@@ -292,3 +292,23 @@ fn kernels_read_1d_images_and_arrays() -> Outcome {
     assert_eq!(to.to_vec(&rig.queue)?, [5.0, 13.0]);
     Ok(())
 }
+
+#[test]
+fn the_host_cannot_take_integer_pixels_for_floats() -> Outcome {
+    const WORDS: &str = "convert nothing";
+    let rig = Rig::new();
+    let format =
+        ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::UNSIGNED_INT32 };
+    let (queue, desc) = (&rig.queue, ImageDesc::new_2d(format, 1, 1));
+    refused(Image::from_slice(&rig.context, desc, &[1.0_f32; 4]), WORDS);
+    let image = Image::from_slice(&rig.context, desc, &[1_u32; 4])?;
+    let all = image.region();
+    refused(image.to_vec::<[f32; 4]>(queue), WORDS);
+    refused(image.read(queue, all, &mut [0.0_f32; 4]), WORDS);
+    refused(image.write(queue, all, &[0.0_f64; 2]), WORDS);
+    refused(image.read_async(queue, all, vec![0.0_f32; 4]), WORDS);
+    refused(image.write_async(queue, all, vec![0.0_f32; 4]), WORDS);
+    refused(image.map::<f32>(queue, all), WORDS);
+    assert_eq!(image.to_vec::<u32>(queue)?, [1; 4]);
+    Ok(())
+}

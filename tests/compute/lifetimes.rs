@@ -9,9 +9,9 @@ use std::task::{Wake, Waker};
 
 /// Asking for the status starts nothing, as waiting would.
 fn ends_unaided(event: &Event) {
-    eventually("the command ends", || {
-        event.command_execution_status().unwrap() == ExecutionStatus::COMPLETE
-    });
+    let status = || event.command_execution_status().unwrap();
+    eventually("the command ends", || status().raw() <= 0);
+    assert_eq!(status(), ExecutionStatus::COMPLETE);
 }
 
 #[test]

@@ -11,9 +11,11 @@ mod device;
 mod drop_order;
 mod endings;
 mod events;
+mod failures;
 mod flags;
 mod gates;
 mod getters;
+mod growth;
 mod images;
 mod leaks;
 mod lifetimes;
@@ -29,6 +31,7 @@ mod staging;
 #[path = "../support/tracked.rs"]
 mod tracked;
 mod transfers;
+mod waits;
 #[path = "../support/watchdog.rs"]
 mod watchdog;
 mod zeros;
@@ -131,6 +134,13 @@ fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
         assert!(Instant::now() < deadline, "this never happened: {what}");
         std::thread::park_timeout(Duration::from_millis(1));
     }
+}
+
+#[cfg(target_os = "linux")]
+fn threads_named(name: &str) -> usize {
+    let tasks = std::fs::read_dir("/proc/self/task").unwrap().flatten();
+    let names = tasks.filter_map(|task| std::fs::read_to_string(task.path().join("comm")).ok());
+    names.filter(|it| it.trim() == name).count()
 }
 
 fn seeded(cases: u32) -> proptest::test_runner::TestRunner {

@@ -111,3 +111,49 @@ fn an_image_fill_does_not_block_behind_a_gate() -> Outcome {
     assert_eq!(image.to_vec::<f32>(&rig.queue)?, [0.5; 32]);
     Ok(())
 }
+
+#[test]
+fn the_host_waits_for_launches_on_another_in_order_queue() -> Outcome {
+    let rig = Rig::new();
+    let (set, x, other) = (rig.kernel(SET, "set"), rig.counting(1), &rig.second_queue());
+    let looks: [&(dyn Fn() -> u32 + Sync); 4] = [
+        &|| x.to_vec(other).unwrap()[0],
+        &|| x.map(other, ..).unwrap()[0],
+        &|| x.read_async(other, 0, vec![0]).unwrap().wait().unwrap()[0],
+        &|| x.map_async(other, ..).unwrap().wait().unwrap()[0],
+    ];
+    for (value, look) in (1_u32..).zip(looks) {
+        // SAFETY: the kernel writes one element.
+        let launch = |value: u32| unsafe { set.launch(&rig.queue, 1, (&x, value)) };
+        // This one has no event, and nothing else flushes its queue.
+        launch(10 * value)?;
+        assert_eq!(look(), 10 * value);
+
+        let gate = UserEvent::new(&rig.context)?;
+        rig.queue.after(&[&gate]).marker()?;
+        launch(value)?;
+        assert_eq!(rig.blocks_until_opened(gate, look), value);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_write_waits_for_a_launch_that_only_reads_and_a_read_does_not() -> Outcome {
+    let rig = Rig::new();
+    let copy = rig.kernel(
+        "kernel void copy(global const uint* from, global uint* to) { *to = *from; }",
+        "copy",
+    );
+    let (from, to) = (Buffer::from_slice(&rig.context, &[7_u32])?, rig.counting(1));
+    let (other, gate) = (&rig.second_queue(), UserEvent::new(&rig.context)?);
+    // SAFETY: each buffer has the one element.
+    unsafe { copy.launch(rig.queue.after(&[&gate]), 1, (&from, &to)) }?;
+    if copy.arg_info(0)?.type_qualifier()?.contains(cl_info::spec::ArgTypeQualifier::CONST) {
+        assert_eq!(from.to_vec(other)?, [7]);
+    } else {
+        skip("the driver does not say that a parameter is const");
+    }
+    rig.blocks_until_opened(gate, || from.write(other, 0, &[8]))?;
+    assert_eq!(to.to_vec(other)?, [7]);
+    Ok(())
+}

@@ -12,20 +12,16 @@ fn staged() -> (Rig, Queue) {
     (rig, queue)
 }
 
-#[cfg(target_os = "linux")]
-fn staging_threads() -> usize {
-    let tasks = std::fs::read_dir("/proc/self/task").unwrap().flatten();
-    let names = tasks.filter_map(|task| std::fs::read_to_string(task.path().join("comm")).ok());
-    names.filter(|name| name.trim() == "cl-info staging").count()
-}
-
 #[test]
 #[cfg(target_os = "linux")]
 fn threads_start_when_needed_and_end_with_the_context() -> Outcome {
     let rig = Rig::new();
     // A thread names itself, and is still listed a little after its end.
-    let settles_at =
-        |count| eventually(&format!("{count} staging threads"), || staging_threads() == count);
+    let settles_at = |count| {
+        eventually(&format!("{count} staging threads"), || {
+            threads_named("cl-info staging") == count
+        })
+    };
     settles_at(0);
     let (context, queue) = rig.foreign_queue();
     let buffer = Buffer::from_slice(&context, &[1_u32; LEN])?;

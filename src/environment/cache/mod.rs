@@ -36,7 +36,7 @@ struct Manual;
 /// ```
 /// use cl_info::environment::{CacheSettings, ProgramCache};
 ///
-/// # let device = cl_info::platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = cl_info::Context::new(&device)?;
 /// let source = "kernel void one(global int* x) { *x = 1; }";
 /// let cache = ProgramCache::new(&context, &device, CacheSettings::in_memory())?;

@@ -17,7 +17,7 @@ use std::sync::Arc;
 ///
 /// ```
 /// # use cl_info::{*, memory::*};
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// # let queue = Queue::builder(&context, &device).build()?;
 /// let weights = Buffer::builder(&context)
@@ -104,7 +104,7 @@ impl<T: Pod> BufferBuilder<'_, T> {
     ///
     /// ```
     /// # use cl_info::{*, memory::*};
-    /// # let device = platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// # let context = Context::new(&device)?;
     /// # let queue = Queue::builder(&context, &device).build()?;
     /// let mut frame = Aligned::<u8>::zeros(640 * 480)?;

@@ -13,7 +13,7 @@ use bytemuck::Pod;
 ///
 /// ```
 /// # use cl_info::{*, memory::*};
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// # let queue = Queue::builder(&context, &device).build()?;
 /// let matrix = Buffer::from_slice(&context, &[1, 2, 3, 4, 5, 6])?;

@@ -14,7 +14,7 @@ use std::task::{Context, Poll, ready};
 ///
 /// ```
 /// # use cl_info::*;
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// # let queue = Queue::builder(&context, &device).build()?;
 /// let buffer = Buffer::from_slice(&context, &[1, 2, 3])?;

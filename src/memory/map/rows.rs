@@ -117,7 +117,7 @@ impl Image {
     ///
     /// ```
     /// # use cl_info::{*, memory::*, spec::*};
-    /// # let device = platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// # let context = Context::new(&device)?;
     /// # let queue = Queue::builder(&context, &device).build()?;
     /// let format = ImageFormat { order: ChannelOrder::RGBA, channel_type: ChannelType::UNSIGNED_INT8 };

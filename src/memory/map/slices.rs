@@ -86,7 +86,7 @@ impl<T: Pod> Buffer<T> {
     ///
     /// ```
     /// # use cl_info::*;
-    /// # let device = platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// # let context = Context::new(&device)?;
     /// # let queue = Queue::builder(&context, &device).build()?;
     /// let buffer = Buffer::from_slice(&context, &[3, 1, 2])?;
@@ -143,7 +143,7 @@ impl<T: Pod> Buffer<T> {
     ///
     /// ```
     /// # use cl_info::*;
-    /// # let device = platforms()?[0].devices()?.remove(0);
+    /// # let device = cl_info::test_device()?;
     /// # let context = Context::new(&device)?;
     /// # let queue = Queue::builder(&context, &device).build()?;
     /// let frame = Buffer::<u8>::builder(&context).in_place().zeros(640 * 480)?;

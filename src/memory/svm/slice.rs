@@ -21,7 +21,7 @@ use std::ops::RangeBounds;
 ///
 /// ```
 /// # use cl_info::*;
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// # let queue = Queue::builder(&context, &device).build()?;
 /// match Svm::from_slice(&queue, svm::Kind::Coarse, &[3, 1, 2]) {

@@ -42,7 +42,7 @@ impl<T: Pod + Send> Host<T> for Pinned<T> {}
 ///
 /// ```
 /// # use cl_info::*;
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// # let queue = Queue::builder(&context, &device).build()?;
 /// let buffer = Buffer::from_slice(&context, &[1, 2, 3])?;

@@ -45,8 +45,15 @@ impl Remedies {
         if !is_over_sub_buffer || !self.has(Quirk::ImagesLoseTheirSubBuffer) {
             return Ok(None);
         }
+        let buffer = self.buffer_for_image(buffer, false)?;
         // SAFETY: the buffer holds an image of this layout already.
         unsafe { layout.create(self.driver, context, buffer.raw(), std::ptr::null_mut()) }.map(Some)
+    }
+
+    /// Whether a later command of an in-order queue is sure to show that a launch has failed.
+    #[inline]
+    pub(crate) fn launch_needs_no_event(&self) -> bool {
+        self.has(Quirk::FailedLaunchFailsLaterCommands)
     }
 
     /// Whether a launch keeps its samplers, and its images over buffers, until it has run. PoCL's does not.

@@ -34,6 +34,10 @@ impl Remedies {
         needs_event: bool,
     ) -> Result<Enqueued> {
         let _lock = self.driver.lock_commands();
+        // Rusticl says that a command has ended only once all those that were flushed with it have.
+        if !gates.is_empty() && self.has(Quirk::StatusWaitsForWholeFlush) {
+            self.flush(queue)?;
+        }
         let mut sequence = Sequence::new(queue, after, needs_event);
         // SAFETY: passed on from the caller.
         let outcome = unsafe { self.rewrite(&mut sequence, operation) };

@@ -16,7 +16,7 @@ pub(crate) const LARGEST_CHUNK: usize = 2 << 20;
 ///
 /// ```
 /// # use cl_info::{*, memory::*};
-/// # let device = platforms()?[0].devices()?.remove(0);
+/// # let device = cl_info::test_device()?;
 /// # let context = Context::new(&device)?;
 /// context.set_staging(Staging::default().threads(4).memory(8 << 20));
 /// context.set_staging(Staging::OFF);
