@@ -121,6 +121,12 @@ impl Device {
         }
     }
 
+    /// Every workaround, and whether this device gets it. It is no part of the public API.
+    #[doc(hidden)]
+    pub fn workarounds(&self) -> Vec<quirks::listing::Workaround> {
+        quirks::listing::workarounds(self.driver(), self.version().map_or("", |it| it.as_str()))
+    }
+
     device_object_getters!();
 }
 

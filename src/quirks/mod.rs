@@ -16,6 +16,7 @@ pub(crate) mod exit;
 mod finish;
 #[cfg(feature = "environment")]
 mod intel_config;
+pub(crate) mod listing;
 #[cfg(test)]
 mod manual;
 #[cfg(feature = "compute")]

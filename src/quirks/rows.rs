@@ -10,7 +10,6 @@ pub(super) struct Row {
 }
 
 /// A fault as the manual describes it.
-#[cfg(test)]
 pub(super) struct Description {
     pub drivers: &'static [Drivers],
     pub fault: &'static str,
@@ -45,7 +44,6 @@ macro_rules! quirks {
         pub(super) const ROWS: &[super::rows::Row] =
             &[$(super::rows::Row { variant: stringify!($name), drivers: &[$($drivers),*] },)*];
 
-        #[cfg(test)]
         pub(super) const DESCRIPTIONS: &[super::rows::Description] = &[$(
             super::rows::Description { drivers: &[$($drivers),*], fault: $fault, remedy: $remedy },
         )*];

@@ -28,7 +28,7 @@ mod raw;
 #[path = "../support/skip.rs"]
 mod skip;
 mod staging;
-#[path = "../support/tracked.rs"]
+#[path = "../../cl-selftest/src/tracked.rs"]
 mod tracked;
 mod transfers;
 mod waits;

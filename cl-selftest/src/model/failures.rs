@@ -3,10 +3,9 @@
 //! From the first failure until the world has recovered, any call may give an error. But a read that
 //! succeeds must still show the model's bytes, and `finish` may not pass over a failed command.
 
-use crate::bytes::{Allocation, ModelBuffer, Place};
-use crate::launches;
-use crate::strict::Strict;
-use crate::world::{World, id};
+use super::bytes::{Allocation, ModelBuffer, Place};
+use super::launches;
+use super::world::{World, id};
 use cl_info::{Buffer, Event, Queue, Result};
 use std::ops::Range;
 
@@ -50,25 +49,25 @@ pub struct Injection {
 }
 
 impl World<'_> {
-    fn strict(&self) -> Strict {
-        self.stage.strict.expect("only a failing stage has these operations")
+    fn control(&self, words: &str) -> u64 {
+        self.stage.control.as_ref().expect("only a failing stage has these operations")(words)
     }
 
     fn tell_driver(&mut self, words: &str) {
         self.note(format!("  {words}"));
-        self.strict().set(words);
+        self.control(words);
     }
 
     /// From now on, calls may give errors once the driver has failed.
     fn arm_with(&mut self, words: &str) {
-        let injected = self.strict().count("injected");
+        let injected = self.control("injected");
         self.injection.armed_at.get_or_insert(injected);
         let choices = CHOICES.map(|ways| *self.random.pick(ways).unwrap()).join(" ");
         self.tell_driver(&format!("disarm {choices} {words}"));
     }
 
     fn has_failed(&self) -> bool {
-        self.injection.armed_at.is_some_and(|before| self.strict().count("injected") > before)
+        self.injection.armed_at.is_some_and(|before| self.control("injected") > before)
     }
 
     /// Runs an operation, and says whether it did anything. It may fail only if the driver has.
@@ -85,7 +84,7 @@ impl World<'_> {
             if !self.targets.is_empty() {
                 self.targets.iter().for_each(Place::forget);
                 // The call may have left commands behind, and has given no event to follow.
-                self.strict().set("disarm");
+                self.control("disarm");
                 self.finish_all();
             }
             false
@@ -134,7 +133,7 @@ pub fn arm(world: &mut World) -> Result<bool> {
     let status = *world.random.pick(&[-5, -6, -4]).unwrap();
     let words = match trap {
         "fail-allocation=" if world.random.one_in(2) => {
-            format!("budget={}", world.strict().count("bytes") + world.random.below(4000) as u64)
+            format!("budget={}", world.control("bytes") + world.random.below(4000) as u64)
         }
         "fail-allocation=" => format!("{trap}{nth}"),
         _ => format!("{trap}:{nth}:{status}"),
@@ -151,7 +150,7 @@ pub fn recover(world: &mut World) -> Result<bool> {
     world.tell_driver("disarm budget=none");
     world.check_all();
     while !world.transfers.is_empty() {
-        world.attempt("ending a transfer", crate::buffers::end_transfer);
+        world.attempt("ending a transfer", super::buffers::end_transfer);
     }
     world.finish_all();
     world.tell_driver("later=run finish=silent");

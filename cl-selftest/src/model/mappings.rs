@@ -1,9 +1,9 @@
 //! Mappings, with other calls made while they last.
 
-use crate::buffers::part;
-use crate::bytes::{ModelBuffer, Place};
-use crate::world::{Call, World, has_quirks_of, refused};
-use crate::{images, launches};
+use super::buffers::part;
+use super::bytes::{ModelBuffer, Place};
+use super::world::{Call, World, refused};
+use super::{images, launches};
 use cl_info::Result;
 use cl_info::event::Submit;
 use cl_info::spec::MemFlags;
@@ -53,8 +53,7 @@ fn meanwhile(world: &mut World, mapping: Open) -> Result<()> {
     let root = mapping.buffer.real.associated_memobject()?;
     let flags = root.as_ref().unwrap_or(&mapping.buffer.real).flags()?;
     let is_mapped_whole =
-        has_quirks_of(&world.stage.devices[0], "rusticl") && flags.contains(MemFlags::USE_HOST_PTR);
-    let is_alone = has_quirks_of(&world.stage.devices[0], "intel") && world.stage.devices.len() > 1;
+        world.stage.maps_given_memory_whole && flags.contains(MemFlags::USE_HOST_PTR);
     for _ in 0..world.random.size(3) {
         let mut buffer = world.buffer_near(&mapping.place.of);
         if !Rc::ptr_eq(&buffer.of, &mapping.place.of)
@@ -84,7 +83,7 @@ fn meanwhile(world: &mut World, mapping: Open) -> Result<()> {
         let shares_bytes = buffer.place(range.clone()).overlaps(mapping.place);
         let outcome = use_bytes(world, way, &buffer, range, other.as_ref());
         let either_writes = writes || mapping.writes;
-        let may_be_refused = is_alone || is_mapped_whole && either_writes;
+        let may_be_refused = world.stage.maps_alone || is_mapped_whole && either_writes;
         if shares_bytes && either_writes || may_be_refused && outcome.is_err() {
             refused(outcome, "is mapped")?;
         } else {

@@ -1,8 +1,8 @@
 //! Making and dropping objects.
 
-use crate::bytes::{Allocation, ModelBuffer, ModelImage};
+use super::bytes::{Allocation, ModelBuffer, ModelImage};
+use super::world::World;
 use crate::tracked::Tracked;
-use crate::world::World;
 use cl_info::event::UserEvent;
 use cl_info::memory::{Access, ImageDesc};
 use cl_info::spec::{ChannelOrder, ChannelType, ImageFormat, MemObjectType as Kind};
@@ -98,8 +98,14 @@ pub fn new_image(world: &mut World) -> Result<bool> {
     world.note(format!("  {desc:?}"));
     let (len, context) = (extent.iter().product::<usize>() * pixel, &world.stage.context);
     let (real, bytes) = match world.random.bytes(len) {
-        _ if world.random.one_in(3) => (Image::zeros(context, desc)?, vec![0; len]),
-        bytes => (Image::from_slice(context, desc, &bytes)?, bytes),
+        _ if world.random.one_in(3) => (Image::zeros(context, desc), vec![0; len]),
+        bytes => (Image::from_slice(context, desc, &bytes), bytes),
+    };
+    let real = match real {
+        Err(error) if error.is_unsupported() && error.to_string().contains("loses the layers") => {
+            return Ok(false);
+        }
+        outcome => outcome?,
     };
     let of = Allocation::new(bytes, false);
     world.images.push(ModelImage { real, of, start: 0, kind, extent, pixel, pitch: x });

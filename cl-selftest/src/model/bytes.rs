@@ -1,7 +1,7 @@
 //! What each object's memory should hold.
 
-use crate::random::Random;
-use crate::world::Pending;
+use super::random::Random;
+use super::world::Pending;
 use cl_info::memory::Region;
 use cl_info::spec::MemObjectType;
 use cl_info::{Buffer, Image};

@@ -1,32 +1,14 @@
 //! One thread's objects, each beside the bytes that it should hold.
 
-use crate::bytes::{Allocation, Byte, ModelBuffer, ModelImage, Place, faults};
-use crate::failures::Injection;
-use crate::random::Random;
-use crate::strict::Strict;
-use crate::{SHARE, launches};
+use super::bytes::{Allocation, Byte, ModelBuffer, ModelImage, Place, faults};
+use super::failures::Injection;
+use super::random::Random;
+use super::{SHARE, Stage, launches};
 use cl_info::event::{Submit, UserEvent};
-use cl_info::memory::{Pool, Transfer};
+use cl_info::memory::Transfer;
 use cl_info::spec::QueueFlags;
-use cl_info::{Buffer, Context, Device, Event, Program, Queue, Result};
+use cl_info::{Event, Queue, Result};
 use std::rc::Rc;
-
-/// What threads share.
-pub struct Stage {
-    /// One, or parts of one.
-    pub devices: Vec<Device>,
-    pub context: Context,
-    pub queues: [Queue; 2],
-    pub program: Program,
-    pub shared: crate::svm::Shared,
-    pub common: Buffer<u8>,
-    pub pool: Pool,
-    pub has_out_of_order_queues: bool,
-    /// Some if calls and commands are made to fail.
-    pub strict: Option<Strict>,
-    /// Words in the names of the calls that are not made.
-    pub left_out: String,
-}
 
 #[derive(Clone)]
 pub struct Pending {
@@ -51,8 +33,8 @@ pub struct World<'a> {
     pub buffers: Vec<ModelBuffer>,
     pub images: Vec<ModelImage>,
     pub kernels: launches::Kernels,
-    pub holder: crate::held::Holder,
-    pub svms: Vec<crate::svm::ModelSvm>,
+    pub holder: super::held::Holder,
+    pub svms: Vec<super::svm::ModelSvm>,
     /// Each with what its memory should hold in the end.
     pub transfers: Vec<(Transfer<Vec<u8>>, Vec<Byte>)>,
     pub gates: Vec<UserEvent>,
@@ -60,14 +42,6 @@ pub struct World<'a> {
     pub targets: Vec<Place>,
     pub injection: Injection,
     history: Vec<String>,
-}
-
-/// Whether the library works around the faults of `driver`, by its name in `CL_INFO_QUIRKS`.
-pub fn has_quirks_of(device: &Device, driver: &str) -> bool {
-    let platform = device.platform().unwrap().name().unwrap().to_lowercase();
-    let forced = std::env::var("CL_INFO_QUIRKS").unwrap_or_default();
-    platform.replace("portable", "pocl").starts_with(driver)
-        || forced.split(',').any(|word| word.strip_prefix('+') == Some(driver))
 }
 
 impl<'a> World<'a> {
@@ -80,8 +54,8 @@ impl<'a> World<'a> {
             queues: stage.queues.to_vec(),
             buffers: vec![ModelBuffer::new(real, Allocation::new(vec![1; SHARE], false))],
             images: Vec::new(),
-            kernels: launches::Kernels::new(&stage.program),
-            holder: crate::held::Holder::new(&stage.program),
+            kernels: launches::Kernels::new(stage),
+            holder: super::held::Holder::new(&stage.program),
             svms: Vec::new(),
             transfers: Vec::new(),
             gates: Vec::new(),

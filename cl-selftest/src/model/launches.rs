@@ -1,10 +1,11 @@
 //! Launches whose effect the model knows.
 
-use crate::bytes::{Block, ModelBuffer, Place};
-use crate::world::{Call, World};
+use super::bytes::{Block, ModelBuffer, Place};
+use super::world::{Call, World};
+use super::{Omission, Stage};
 use cl_info::kernel::Args;
 use cl_info::spec::MemObjectType;
-use cl_info::{Grid, Kernel, Program, Result};
+use cl_info::{Grid, Kernel, Result};
 use std::rc::Rc;
 
 pub const SOURCE: &str = "
@@ -12,6 +13,7 @@ pub const SOURCE: &str = "
 kernel void add(global const uchar* from, global uchar* to, uint first, uint at, uint n) {
     EACH(i, n) to[at + i] += from[first + i];
 }
+#ifdef __IMAGE_SUPPORT__
 kernel void read_row(read_only image2d_t image, global uchar* to, int x, int y, uint n) {
     const sampler_t plain = CLK_NORMALIZED_COORDS_FALSE | CLK_ADDRESS_NONE | CLK_FILTER_NEAREST;
     EACH(i, n) vstore4(convert_uchar4(read_imageui(image, plain, (int2)(x + i, y))), i, to);
@@ -24,15 +26,19 @@ kernel void read_line(read_only image1d_buffer_t image, global uchar* to, int x,
 }
 kernel void write_line(write_only image1d_buffer_t image, global uchar* from, int x, int y, uint n) {
     EACH(i, n) write_imageui(image, (int)(x + i), convert_uint4(vload4(i, from)));
-}";
+}
+#endif
+";
 
 const NAMES: [&str; 5] = ["add", "read_row", "write_row", "read_line", "write_line"];
 
-pub struct Kernels([Kernel; 5]);
+/// Those of `NAMES` that the device can have.
+pub struct Kernels(Vec<Kernel>);
 
 impl Kernels {
-    pub fn new(program: &Program) -> Self {
-        Self(NAMES.map(|name| program.kernel(name).unwrap()))
+    pub fn new(stage: &Stage) -> Self {
+        let names = if stage.omissions.contains(&Omission::Images) { &NAMES[..1] } else { &NAMES };
+        Self(names.iter().map(|name| stage.program.kernel(name).unwrap()).collect())
     }
 }
 

@@ -1,7 +1,7 @@
 //! Host memory with room between its rows.
 
-use crate::bytes::{Block, Place};
-use crate::world::World;
+use super::bytes::{Block, Place};
+use super::world::World;
 use cl_info::Result;
 use cl_info::event::Submit;
 use cl_info::memory::Region;

@@ -1,7 +1,7 @@
 //! Shared memory. Only launches get a wait list here: the library orders all else.
 
-use crate::bytes::{Allocation, Place};
-use crate::world::{World, refused};
+use super::bytes::{Allocation, Place};
+use super::world::{World, refused};
 use cl_info::kernel::Pointer;
 use cl_info::svm::Kind;
 use cl_info::{Context, Event, Grid, Kernel, Program, Queue, Result, Svm};
@@ -32,10 +32,10 @@ pub struct Shared {
 }
 
 impl Shared {
-    pub fn new(context: &Context) -> Self {
-        let source = format!("{}{SOURCE}", crate::launches::SOURCE);
-        let program = Program::from_source(context, &source, "").unwrap();
-        Self { add: program.kernel("add").unwrap(), raise: program.kernel("raise").unwrap() }
+    pub fn new(context: &Context) -> Result<Self> {
+        let source = format!("{}{SOURCE}", super::launches::SOURCE);
+        let program = Program::from_source(context, &source, "")?;
+        Ok(Self { add: program.kernel("add")?, raise: program.kernel("raise")? })
     }
 }
 

@@ -1,14 +1,14 @@
 //! Seeded choices.
 
-use proptest::prelude::Rng;
-use proptest::test_runner::{RngAlgorithm, TestRng};
+use chacha20::ChaCha20Rng;
+use chacha20::rand_core::{Rng, SeedableRng};
 use std::ops::Range;
 
-pub struct Random(TestRng);
+pub struct Random(ChaCha20Rng);
 
 impl Random {
     pub fn new(seed: u64) -> Self {
-        Self(TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4)))
+        Self(ChaCha20Rng::from_seed(bytemuck::cast([seed.to_le_bytes(); 4])))
     }
 
     pub fn below(&mut self, limit: usize) -> usize {

@@ -1,7 +1,7 @@
 //! Commands on images.
 
-use crate::bytes::{Block, ModelImage};
-use crate::world::World;
+use super::bytes::{Block, ModelImage};
+use super::world::World;
 use cl_info::Result;
 
 /// A block of `image` that is no larger than `most`.
@@ -36,7 +36,7 @@ pub fn write(world: &mut World) -> Result<bool> {
 
 pub fn pitched(world: &mut World) -> Result<bool> {
     let Some((block, image)) = part(world) else { return Ok(false) };
-    crate::pitches::transfer(
+    super::pitches::transfer(
         world,
         (block, image.pixel, &image.place(block)),
         |on, region, to| image.real.read(on, region, to),

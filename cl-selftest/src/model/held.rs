@@ -1,7 +1,7 @@
 //! Launches of a kernel that holds its arguments, and of one that all threads share.
 
-use crate::bytes::{ModelBuffer, Place};
-use crate::world::{Call, World};
+use super::bytes::{ModelBuffer, Place};
+use super::world::{Call, World};
 use cl_info::event::Submit;
 use cl_info::kernel::Held;
 use cl_info::{Grid, Kernel, Program, Result};

@@ -1,8 +1,8 @@
 //! Commands on buffers.
 
-use crate::bytes::{Block, ModelBuffer, Place, faults};
-use crate::random::Random;
-use crate::world::{Call, World};
+use super::bytes::{Block, ModelBuffer, Place, faults};
+use super::random::Random;
+use super::world::{Call, World};
 use bytemuck::Pod;
 use cl_info::memory::Rect;
 use cl_info::{Pinned, Result};
@@ -126,7 +126,7 @@ pub fn pitched_rect(world: &mut World) -> Result<bool> {
     let size = extent.map(|most| world.random.size(most));
     let block = Block::random(&mut world.random, size, extent);
     world.note(format!("  within {extent:?}"));
-    crate::pitches::transfer(
+    super::pitches::transfer(
         world,
         (block, 1, &buffer.block(block, extent)),
         |on, region, to| buffer.real.read_rect(on, region.within(extent), to),
