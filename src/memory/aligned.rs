@@ -29,17 +29,27 @@ impl<T: Pod> Aligned<T> {
     }
 }
 
+impl<T> Aligned<T> {
+    pub(super) fn bytes(&self) -> &[u8] {
+        &self.bytes[self.elements.clone()]
+    }
+
+    pub(super) fn bytes_mut(&mut self) -> &mut [u8] {
+        &mut self.bytes[self.elements.clone()]
+    }
+}
+
 impl<T: Pod> Deref for Aligned<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        bytemuck::cast_slice(&self.bytes[self.elements.clone()])
+        bytemuck::cast_slice(self.bytes())
     }
 }
 
 impl<T: Pod> DerefMut for Aligned<T> {
     fn deref_mut(&mut self) -> &mut [T] {
-        bytemuck::cast_slice_mut(&mut self.bytes[self.elements.clone()])
+        bytemuck::cast_slice_mut(self.bytes_mut())
     }
 }
 

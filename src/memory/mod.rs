@@ -6,6 +6,7 @@ pub(crate) mod buffer;
 mod contents;
 mod flags;
 mod host;
+mod host_allocated;
 pub(crate) mod image;
 mod map;
 pub(crate) mod object;

@@ -1,6 +1,8 @@
 //! Host memory that a device reaches directly.
 
+use super::Aligned;
 use super::host::{PAGE, allocation_size};
+use super::host_allocated::HostAllocated;
 use crate::calls::{Area, DriverMapping, Operation, RawMemory};
 use crate::queue::PrivateQueue;
 use crate::spec::MemFlags;
@@ -9,12 +11,14 @@ use crate::{Queue, Result, sys};
 use bytemuck::Pod;
 use std::cell::Cell;
 use std::fmt;
-use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut, Range};
 use std::sync::Arc;
 
 /// A slice in page-locked, page-aligned host memory, which transfers read and write with no
 /// staging copy. It is slow to allocate, so keep it, and produce your data in it.
+///
+/// It is ordinary memory on a driver whose own is measured to be slow, or to take a
+/// card's memory for no gain.
 ///
 /// ```
 /// # use cl_info::*;
@@ -31,9 +35,13 @@ use std::sync::Arc;
 /// # Ok::<(), Error>(())
 /// ```
 pub struct Pinned<T> {
-    memory: PinnedMemory,
+    pages: Pages<T>,
     len: usize,
-    element: PhantomData<T>,
+}
+
+enum Pages<T> {
+    Pinned(PinnedMemory),
+    Ordinary(Aligned<T>),
 }
 
 /// A host-allocated buffer that stays mapped, and that no command is ever given.
@@ -64,23 +72,39 @@ pub(crate) struct PinnedRange(Arc<PinnedRanges>, Range<usize>);
 impl<T: Pod> Pinned<T> {
     /// `len` zeroed elements, for transfers on any queue of this queue's context.
     pub fn zeros(queue: &Queue, len: usize) -> Result<Self> {
-        let bytes = allocation_size(queue.own_context(), len, size_of::<T>())?;
-        let pinner = queue.own_context().pinner(queue.own_device())?;
-        let memory = PinnedMemory::zeros(&pinner, bytes, align_of::<T>().max(PAGE))?;
-        Ok(Self { memory, len, element: PhantomData })
+        let (context, device) = (queue.own_context(), queue.own_device());
+        let bytes = allocation_size(context, len, size_of::<T>())?;
+        let is_worth_it = match context.host_allocated(device) {
+            HostAllocated::Slow => false,
+            HostAllocated::Ordinary => !device.has_own_memory(),
+            HostAllocated::Pinned => true,
+        };
+        let pages = if is_worth_it {
+            let alignment = align_of::<T>().max(PAGE);
+            Pages::Pinned(PinnedMemory::zeros(&context.pinner(device)?, bytes, alignment)?)
+        } else {
+            Pages::Ordinary(Aligned::zeros(len)?)
+        };
+        Ok(Self { pages, len })
     }
 }
 
 impl<T> Pinned<T> {
     /// The host-allocated `cl_mem` that it is a mapping of, valid while `self` lives. The buffer stays
-    /// mapped, so no command may use it.
+    /// mapped, so no command may use it. It is null where this is ordinary memory.
     pub fn as_raw(&self) -> *mut std::ffi::c_void {
-        self.memory.buffer.raw()
+        match &self.pages {
+            Pages::Pinned(memory) => memory.buffer.raw(),
+            Pages::Ordinary(_) => std::ptr::null_mut(),
+        }
     }
 
     /// The byte of [that buffer](Self::as_raw) at which the elements start.
     pub fn raw_offset(&self) -> usize {
-        self.memory.skip
+        match &self.pages {
+            Pages::Pinned(memory) => memory.skip,
+            Pages::Ordinary(_) => 0,
+        }
     }
 }
 
@@ -180,15 +204,23 @@ impl<T> Deref for Pinned<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
+        let start = match &self.pages {
+            Pages::Pinned(memory) => memory.start(),
+            Pages::Ordinary(memory) => memory.bytes().as_ptr(),
+        };
         // SAFETY: the pages hold `len` aligned, initialised `Pod` elements that only `self` reaches.
-        unsafe { std::slice::from_raw_parts(self.memory.start().cast(), self.len) }
+        unsafe { std::slice::from_raw_parts(start.cast(), self.len) }
     }
 }
 
 impl<T> DerefMut for Pinned<T> {
     fn deref_mut(&mut self) -> &mut [T] {
+        let start = match &mut self.pages {
+            Pages::Pinned(memory) => memory.start(),
+            Pages::Ordinary(memory) => memory.bytes_mut().as_mut_ptr(),
+        };
         // SAFETY: as for `deref`.
-        unsafe { std::slice::from_raw_parts_mut(self.memory.start().cast(), self.len) }
+        unsafe { std::slice::from_raw_parts_mut(start.cast(), self.len) }
     }
 }
 

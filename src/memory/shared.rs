@@ -1,6 +1,7 @@
 //! What the wrappers of one context share for moving memory: private queues, staging and allocations.
 
 use super::contents::FillRuns;
+use super::host_allocated::HostAllocated;
 use super::pinned::{PinnedRanges, Pinner};
 use super::storage::Storages;
 use super::transfer::staging::Stager;
@@ -19,6 +20,8 @@ pub(crate) struct ContextShared {
     pub storages: Lock<Storages>,
     pub fill_runs: Lock<FillRuns>,
     pub pinned_ranges: Arc<PinnedRanges>,
+    /// What has been measured, for each of the context's devices.
+    pub host_allocated: Vec<OnceLock<HostAllocated>>,
     idle_queues: Lock<Vec<PrivateQueue>>,
     /// Fills that no one waits for have their own queue, so that they hold up no transfer.
     fill_queue: OnceLock<PrivateQueue>,
@@ -39,6 +42,7 @@ impl Context {
             storages: Lock::with_default(Rank::List),
             fill_runs: Lock::with_default(Rank::List),
             pinned_ranges: Arc::new(PinnedRanges::new()),
+            host_allocated: vec![OnceLock::new(); self.members().len()],
             idle_queues: Lock::with_default(Rank::List),
             fill_queue: OnceLock::new(),
             pin_queue: OnceLock::new(),

@@ -58,6 +58,9 @@ quirks! {
     OrdinaryMemoryMovesSlowly [NVIDIA]
         "A transfer that does not block copies ordinary memory on one thread"
         => "Large ones are staged, as blocking ones are on every device with memory of its own";
+    HostAllocatedMemoryIsPinned [NVIDIA]
+        "This is no fault. `CL_MEM_ALLOC_HOST_PTR` memory is fast for the host and for transfers, which OpenCL does not promise"
+        => "It is used at once. On any other GPU it is measured first";
     NewBuffersAreSlow [INTEL]
         "Even a small buffer's pages are new each time, and passing its contents as it is created takes half as long again as writing them"
         => "Contents above 64 KiB are written, and `zeros` waits for its fill";

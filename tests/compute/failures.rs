@@ -1,8 +1,5 @@
 //! A failure is never hidden. Most of these need the strict driver, which fails on request.
 
-#[path = "../support/strict.rs"]
-mod strict;
-
 use crate::*;
 use cl_info::event::UserEvent;
 use cl_info::memory::{Pool, Region, Staging};

@@ -16,6 +16,7 @@ mod flags;
 mod gates;
 mod getters;
 mod growth;
+mod host_allocated;
 mod images;
 mod leaks;
 mod lifetimes;
@@ -28,6 +29,8 @@ mod raw;
 #[path = "../support/skip.rs"]
 mod skip;
 mod staging;
+#[path = "../support/strict.rs"]
+mod strict;
 #[path = "../../cl-selftest/src/tracked.rs"]
 mod tracked;
 mod transfers;

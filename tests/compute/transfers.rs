@@ -63,6 +63,11 @@ fn a_transfer_outlives_every_other_object() -> Outcome {
 fn pinned_memory_gives_the_buffer_that_it_maps() -> Outcome {
     let rig = Rig::new();
     let pinned = cl_info::Pinned::<u64>::zeros(&rig.queue, 100)?;
+    if pinned.as_raw().is_null() {
+        assert!(rig.device.device_type()?.contains(cl_info::spec::DeviceType::GPU));
+        skip("this GPU's host-allocated memory was measured to be of no use");
+        return Ok(());
+    }
     // SAFETY: the handle is live, and no command is made on it.
     let memory = unsafe { cl_info::Memory::from_raw(pinned.as_raw()) }?;
     assert!(memory.flags()?.contains(cl_info::spec::MemFlags::ALLOC_HOST_PTR));

@@ -5,6 +5,7 @@ use super::given::Owner;
 use crate::memory::TransferError;
 use crate::memory::contents::Contents;
 use crate::memory::flags::{Access, Flags, Home, HostAccess};
+use crate::memory::host_allocated::HostAllocated;
 use crate::spec::Version;
 use crate::{Buffer, Context, Error, Result};
 use bytemuck::Pod;
@@ -63,13 +64,13 @@ impl<T: Pod> BufferBuilder<'_, T> {
     }
 
     /// Puts it where [`write_with`](Buffer::write_with) and [`read_with`](Buffer::read_with) are
-    /// fastest: it is host-allocated if the devices share the host's memory, and else on the device.
+    /// fastest: it is host-allocated if the devices share the host's memory and the host reads that at
+    /// full speed, and else on the device.
     pub fn in_place(self) -> Self {
-        if self.context.members().iter().any(|device| device.has_own_memory()) {
-            self
-        } else {
-            self.host_allocated()
-        }
+        let is_shared = |device: &crate::Device| {
+            !device.has_own_memory() && self.context.host_allocated(device) != HostAllocated::Slow
+        };
+        if self.context.members().iter().all(is_shared) { self.host_allocated() } else { self }
     }
 
     /// A buffer of `len` zeroed elements.

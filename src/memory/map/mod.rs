@@ -11,6 +11,7 @@ pub(crate) mod rows;
 pub(crate) mod slices;
 
 use super::flags::Home;
+use super::host_allocated::HostAllocated;
 use super::pinned::PinnedRange;
 use crate::calls::{Area, DriverMapping, Footprint, HostBytes, HostCopy, Operation};
 use crate::event::{Submit, Target};
@@ -38,7 +39,7 @@ pub(crate) enum Way {
     Blocking,
     /// With an event.
     Later,
-    /// Blocking, and in pinned memory if the device has its own.
+    /// Blocking, and a copy wherever that is faster than the driver's mapping.
     Fastest,
     /// As `Fastest`, but a copy is written while the queue's earlier commands still run.
     Overlapping,
@@ -132,9 +133,13 @@ impl Guard {
         let Wanted { area, intent, way, .. } = self.wanted;
         let (context, home) = (target.context, self.memory.storage().flags.home);
         // A driver would fetch the bytes that are to be replaced, or else show another buffer's.
-        let is_copy_faster = matches!(way, Way::Fastest | Way::Overlapping)
-            && (home == Home::DriversChoice || home == Home::Given && intent == Intent::Replace)
+        let is_far = (home == Home::DriversChoice
+            || home == Home::Given && intent == Intent::Replace)
             && context.shared().stager.suits(target.device);
+        let is_slow =
+            || home != Home::Given && context.host_allocated(target.device) == HostAllocated::Slow;
+        let is_copy_faster =
+            matches!(way, Way::Fastest | Way::Overlapping) && (is_far || is_slow());
         let request = MapRequest {
             memory: self.memory.raw(),
             area,

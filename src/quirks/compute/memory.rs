@@ -133,6 +133,11 @@ impl Remedies {
         self.has(Quirk::OrdinaryMemoryMovesSlowly)
     }
 
+    /// Whether host-allocated memory is known to be pinned. Else it must be measured.
+    pub(crate) fn pins_host_allocated_memory(&self) -> bool {
+        self.has(Quirk::HostAllocatedMemoryIsPinned)
+    }
+
     /// Frees memory by dropping its `owner`, now or later. If this gives true,
     /// [`free_postponed`](Self::free_postponed) is to be called once the context is idle.
     pub(crate) fn free(

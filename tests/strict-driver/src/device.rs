@@ -134,7 +134,9 @@ pub fn info(device: Handle<Device>, name: u32) -> Answer {
             text(&format!("1.0 over PoCL {}", pocl::string(pocl::device_info(name))?))
         }
         CL_DEVICE_VERSION => text(platform::VERSION),
-        CL_DEVICE_HOST_UNIFIED_MEMORY => one(u32::from(!is_gpu())),
+        CL_DEVICE_HOST_UNIFIED_MEMORY => {
+            one(u32::from(!faults::of_process().settings.has_own_memory))
+        }
         CL_DEVICE_EXECUTION_CAPABILITIES => one(CL_EXEC_KERNEL),
         CL_DEVICE_BUILT_IN_KERNELS | CL_DEVICE_IL_VERSION => text(""),
         CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION | CL_DEVICE_ILS_WITH_VERSION => Ok(Vec::new()),

@@ -23,9 +23,23 @@ pub enum Moment {
     Run,
 }
 
+/// What the memory of a buffer's mapping is like.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Mapped {
+    Plain,
+    /// Large transfers of any other host memory are slow.
+    Pinned,
+    /// Large transfers of it are slow.
+    Card,
+    /// The host is slow to touch it.
+    Slow,
+}
+
 #[derive(Clone, Copy)]
 pub struct Settings {
     pub is_gpu: bool,
+    pub has_own_memory: bool,
+    pub mapped: Mapped,
     pub allocates_at: Moment,
     /// Commands that follow a failed one in its queue fail too, until a wait has covered it.
     pub later_commands_fail: bool,
@@ -105,6 +119,8 @@ impl Faults {
     pub fn from_environment() -> Self {
         let settings = Settings {
             is_gpu: false,
+            has_own_memory: false,
+            mapped: Mapped::Plain,
             allocates_at: Moment::Creation,
             later_commands_fail: false,
             finish_reports_failure: false,
@@ -125,8 +141,9 @@ impl Faults {
             bytes: 0,
         };
         for word in std::env::var("STRICT_DRIVER").unwrap_or_default().split_whitespace() {
-            if word == "gpu" {
+            if let "gpu" | "integrated" = word {
                 faults.settings.is_gpu = true;
+                faults.settings.has_own_memory = word == "gpu";
             } else if faults.set(word).is_none() {
                 eprintln!("strict driver: STRICT_DRIVER has the unknown word `{word}`");
                 std::process::exit(2);
@@ -156,6 +173,10 @@ impl Faults {
             ("allocate", "creation") => settings.allocates_at = Moment::Creation,
             ("allocate", "enqueue") => settings.allocates_at = Moment::Enqueue,
             ("allocate", "run") => settings.allocates_at = Moment::Run,
+            ("mapped", "plain") => settings.mapped = Mapped::Plain,
+            ("mapped", "pinned") => settings.mapped = Mapped::Pinned,
+            ("mapped", "card") => settings.mapped = Mapped::Card,
+            ("mapped", "slow") => settings.mapped = Mapped::Slow,
             ("later", way @ ("run" | "fail")) => settings.later_commands_fail = way == "fail",
             ("finish", way @ ("silent" | "reports")) => {
                 settings.finish_reports_failure = way == "reports"

@@ -35,6 +35,7 @@ mod queue;
 mod rows;
 mod sampler;
 mod schedule;
+mod slow;
 mod storage;
 mod svm;
 mod transfer;

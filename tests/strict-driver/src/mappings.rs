@@ -3,6 +3,7 @@
 //! A mapping is open from the time that its map command runs until its unmap command does.
 
 use crate::boundary::{In, Out, Outcome, breach, breach_by, require};
+use crate::faults::Mapped;
 use crate::handles::Handle;
 use crate::hidden::Hidden;
 use crate::image::{self, Image};
@@ -71,6 +72,11 @@ impl Mappings {
 
     pub fn count(&self, owner: usize) -> usize {
         self.0.iter().filter(|it| it.owner() == owner && it.stage != Stage::Failed).count()
+    }
+
+    /// Whether any of these bytes are those of a mapping.
+    pub fn show(&self, host: &Rows) -> bool {
+        self.0.iter().any(|it| it.stage == Stage::Open && it.host.overlaps(host))
     }
 
     pub fn mapped_storage(&self) -> Vec<u64> {
@@ -257,14 +263,19 @@ pub fn enqueue_unmap(submit: Submit, kind: u32, whole: Access, pointer: usize) -
 }
 
 /// Memory for a mapping of this shape, which is no better aligned than the device's bytes are.
-fn new_copy(device: Rows, pitches: [usize; 2]) -> Outcome<(Rows, Option<Block>)> {
+fn new_copy(access: &Access, pitches: [usize; 2]) -> Outcome<(Rows, Option<Block>)> {
+    let device = access.rows;
     let shape = Rows {
         start: device.start % ALIGNMENT,
         size: device.size,
         row_pitch: pitches[0],
         slice_pitch: pitches[1],
     };
-    let block = Block::new(shape.span().end, ALIGNMENT).map_err(|_| CL_MAP_FAILURE)?;
+    let block = match access.storage.context.faults().settings.mapped {
+        Mapped::Slow => Block::slow(shape.span().end),
+        _ => Block::new(shape.span().end, ALIGNMENT),
+    };
+    let block = block.map_err(|_| CL_MAP_FAILURE)?;
     Ok((Rows { start: block.rows().start + shape.start, ..shape }, Some(block)))
 }
 
@@ -279,7 +290,7 @@ pub fn map_buffer(
     let buffer = buffer.get()?;
     let access = buffer.access(buffer.range(offset, size)?, flags_write(flags)?);
     let (host, copy) = match buffer.host {
-        0 => new_copy(access.rows, [size, size])?,
+        0 => new_copy(&access, [size, size])?,
         own => (Rows::line(own + offset, size), None),
     };
     enqueue_map(submit, CL_COMMAND_MAP_BUFFER, blocks, flags, access, host, copy)
@@ -305,7 +316,7 @@ pub fn map_image(
     let [width, height, _] = access.rows.size;
     let padded = width + 3 * image.pixel;
     let (host, copy) = match memory.host {
-        0 => new_copy(access.rows, [padded, padded * (height + 1)])?,
+        0 => new_copy(&access, [padded, padded * (height + 1)])?,
         own => (image.rows_at(own, image.host_pitches, origin, region)?, None),
     };
     row_pitch.set(host.row_pitch);

@@ -4,6 +4,7 @@ use crate::boundary::{Outcome, lock};
 use crate::context::Context;
 use crate::faults::Moment;
 use crate::rows::{GARBAGE, Rows};
+use crate::slow;
 use opencl_sys::CL_MEM_OBJECT_ALLOCATION_FAILURE;
 use std::alloc::Layout;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -18,6 +19,7 @@ const MOST_GARBAGE: usize = 64 << 20;
 pub struct Block {
     start: usize,
     layout: Layout,
+    is_slow: bool,
 }
 
 impl Block {
@@ -30,9 +32,16 @@ impl Block {
         if start == 0 {
             return Err(CL_MEM_OBJECT_ALLOCATION_FAILURE);
         }
-        let block = Self { start, layout };
+        let block = Self { start, layout, is_slow: false };
         block.spoil();
         Ok(block)
+    }
+
+    /// One that the host is slow to touch.
+    pub fn slow(size: usize) -> Outcome<Self> {
+        let layout = Layout::from_size_align(size.max(1), ALIGNMENT);
+        let layout = layout.map_err(|_| CL_MEM_OBJECT_ALLOCATION_FAILURE)?;
+        Ok(Self { start: slow::allocate(layout.size()), layout, is_slow: true })
     }
 
     pub fn rows(&self) -> Rows {
@@ -49,8 +58,12 @@ impl Block {
 
 impl Drop for Block {
     fn drop(&mut self) {
-        // SAFETY: it was allocated with this layout.
-        unsafe { std::alloc::dealloc(self.start as *mut u8, self.layout) }
+        match self.is_slow {
+            // SAFETY: the bytes are this block's.
+            true => unsafe { slow::free(self.start, self.layout.size()) },
+            // SAFETY: it was allocated with this layout.
+            false => unsafe { std::alloc::dealloc(self.start as *mut u8, self.layout) },
+        }
     }
 }
 

@@ -2,13 +2,13 @@
 
 use crate::boundary::{Outcome, breach_by};
 use crate::context::Context;
-use crate::faults::Moment;
+use crate::faults::{Mapped, Moment};
 use crate::schedule::{self, Schedule, WORK};
 use crate::work::{Action, Blocking, Work};
-use opencl_sys::CL_RUNNING;
+use opencl_sys::{CL_COMMAND_READ_BUFFER, CL_COMMAND_WRITE_BUFFER, CL_RUNNING};
 use std::ops::Range;
 use std::sync::MutexGuard;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 type Guard = MutexGuard<'static, Schedule>;
 
@@ -34,6 +34,9 @@ fn run_command(mut schedule: Guard, id: u64) -> Guard {
     if outcome.is_ok() {
         let call = schedule.unsynchronized[&id].call;
         check(&mut schedule, id, call, &work);
+        if is_slow_transfer(&schedule, &context, &work) {
+            schedule = unlocked(schedule, || std::thread::sleep(Duration::from_millis(100))).0;
+        }
         let results;
         (schedule, results) = perform(schedule, id, call, &mut work);
         outcome = results.map(|results| {
@@ -48,6 +51,21 @@ fn run_command(mut schedule: Guard, id: u64) -> Guard {
         lose(&mut schedule, &context, outcome);
     }
     schedule
+}
+
+fn is_slow_transfer(schedule: &Schedule, context: &Context, work: &Work) -> bool {
+    let host = match (&work.action, work.kind) {
+        (Action::Copy { from, .. }, CL_COMMAND_WRITE_BUFFER) => from,
+        (Action::Copy { to, .. }, CL_COMMAND_READ_BUFFER) => to,
+        _ => return false,
+    };
+    let mapped = context.faults().settings.mapped;
+    host.span().len() >= 1 << 20
+        && match mapped {
+            Mapped::Pinned => !schedule.mappings.show(host),
+            Mapped::Card => schedule.mappings.show(host),
+            Mapped::Plain | Mapped::Slow => false,
+        }
 }
 
 fn end(schedule: &mut Schedule, context: &Context, id: u64, work: Option<Work>, outcome: Outcome) {

@@ -15,6 +15,7 @@ pub use settings::Staging;
 
 use crate::calls::{HostBytes, HostCopy, Operation};
 use crate::event::Target;
+use crate::memory::host_allocated::HostAllocated;
 use crate::track::{Lock, Rank, Request, Touch};
 use crate::{Context, Device, Memory, Result};
 use copy_pool::{CHUNKS_EACH, CopyPool};
@@ -71,12 +72,24 @@ impl Stager {
         self.is_forced.load(Relaxed)
     }
 
-    /// Whether the host's bytes should reach `device` through pinned memory.
+    /// Whether `device` is treated as one with memory of its own.
     pub(crate) fn suits(&self, device: &Device) -> bool {
         self.is_forced() || device.has_own_memory()
     }
 
+    /// Whether the host's bytes reach the target's device faster through pinned memory.
+    pub(crate) fn gains_by_pinning(&self, target: &Target<'_>) -> bool {
+        self.is_forced() || target.context.host_allocated(target.device) == HostAllocated::Pinned
+    }
+
     pub(super) fn plan(&self, target: &Target<'_>, copy: &HostCopy) -> Plan {
+        match self.plan_by_size(target, copy) {
+            plan if plan != Plan::Plain && self.gains_by_pinning(target) => plan,
+            _ => Plan::Plain,
+        }
+    }
+
+    fn plan_by_size(&self, target: &Target<'_>, copy: &HostCopy) -> Plan {
         let may_gain = self.is_forced()
             || copy.bytes() >= SMALLEST
                 && target.device.has_own_memory()
