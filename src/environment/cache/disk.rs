@@ -8,19 +8,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::SystemTime;
-
-/// `CL_INFO_CACHE_DIR`, or else `cl-info` in the user's cache folder, if the user has one.
-pub(super) fn default_dir() -> Option<PathBuf> {
-    let set = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    let absolute = |name| set(name).filter(|path| path.is_absolute());
-    let users = || match std::env::consts::OS {
-        "windows" => absolute("LOCALAPPDATA"),
-        "macos" | "ios" => Some(absolute("HOME")?.join("Library/Caches")),
-        _ => absolute("XDG_CACHE_HOME").or_else(|| Some(absolute("HOME")?.join(".cache"))),
-    };
-    set("CL_INFO_CACHE_DIR").or_else(|| Some(users()?.join("cl-info")))
-}
+use std::time::{Duration, SystemTime};
 
 #[derive(Debug)]
 pub(super) struct Disk {
@@ -100,7 +88,7 @@ impl Disk {
         let room = Room::before_write(&self.folder, self.limit);
         // No sync: what a power cut leaves behind fails its checksum, and is rebuilt.
         let written = private_file().write(true).create_new(true).open(&partial)?.write_all(bytes);
-        let stored = written.and_then(|()| fs::rename(&partial, path));
+        let stored = written.and_then(|()| replace(&partial, path));
         if stored.is_err() {
             let _ = fs::remove_file(&partial);
         }
@@ -116,6 +104,25 @@ impl Disk {
             ))),
         }
     }
+}
+
+/// Windows may refuse to replace a file that is open, or that is being replaced. Other processes
+/// and virus scanners hold an entry only briefly, so this waits for up to two seconds.
+fn replace(new: &Path, old: &Path) -> io::Result<()> {
+    const ACCESS_DENIED: i32 = 5;
+    const SHARING_VIOLATION: i32 = 32;
+    let is_in_use = |error: &io::Error| {
+        cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
+    };
+    for pause in 1..64 {
+        match fs::rename(new, old) {
+            Err(error) if is_in_use(&error) && !old.is_dir() => {
+                std::thread::sleep(Duration::from_millis(pause));
+            }
+            outcome => return outcome,
+        }
+    }
+    fs::rename(new, old)
 }
 
 /// Opens without following a link, or waiting for a pipe's writer. The caller checks what it got.

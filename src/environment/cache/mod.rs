@@ -4,6 +4,7 @@ mod blob;
 mod disk;
 mod key;
 mod listing;
+mod location;
 mod memory;
 mod programs;
 mod room;
@@ -66,6 +67,8 @@ pub struct ProgramCache {
     state: Mutex<State>,
     /// Held while the driver makes a binary. It is taken before an entry's lock, and `state` after.
     exporting: Mutex<()>,
+    /// Held while an entry is stored, so that only one thread writes it. It is taken before `exporting`.
+    saving: Mutex<()>,
 }
 
 #[derive(Default)]
@@ -118,6 +121,7 @@ impl ProgramCache {
             stores_late: quirks::cache::binary_compiles_kernels(driver),
             state: Mutex::new(State { last_problem: identity.clone().err(), ..State::default() }),
             exporting: Mutex::default(),
+            saving: Mutex::default(),
             identity,
         })
     }

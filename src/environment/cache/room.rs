@@ -196,6 +196,29 @@ mod tests {
     }
 
     #[test]
+    fn an_entry_is_replaced_while_others_read_and_write_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let disk = Disk::new(dir.path(), LIMIT);
+        write(dir.path(), 1);
+        std::thread::scope(|scope| {
+            for _ in 0..4 {
+                scope.spawn(|| {
+                    for _ in 0..50 {
+                        write(dir.path(), 1);
+                        // On Windows a read can meet a replacement, which costs only a build.
+                        match disk.read(CacheKey(1)) {
+                            Ok(Some(bytes)) => assert_eq!(bytes, ENTRY),
+                            other if cfg!(unix) => panic!("{other:?}"),
+                            _ => {}
+                        }
+                    }
+                });
+            }
+        });
+        assert_eq!(size(dir.path()), ENTRY.len() as u64);
+    }
+
+    #[test]
     fn writers_at_once_hold_the_limit() {
         let dir = tempfile::tempdir().unwrap();
         let dir = dir.path();

@@ -1,6 +1,7 @@
 //! Where the cache is, and how it has done.
 
-use super::disk::{self, Disk};
+use super::disk::Disk;
+use super::location;
 use std::path::PathBuf;
 
 /// Where a [`ProgramCache`](super::ProgramCache) keeps programs between runs.
@@ -56,7 +57,7 @@ impl Default for CacheSettings {
     fn default() -> Self {
         let flush =
             std::env::var_os("CL_INFO_CACHE_FLUSH_ON_DROP").is_none_or(|value| value != "0");
-        Self::at(disk::default_dir()).flush_on_drop(flush)
+        Self::at(location::default_dir()).flush_on_drop(flush)
     }
 }
 

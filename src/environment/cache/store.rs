@@ -89,8 +89,15 @@ impl ProgramCache {
 
     /// Writes the entry, unless the disk has all of it. A failure is also logged.
     pub(super) fn save(&self, key: CacheKey, shared: &Mutex<Entry>) -> Result<()> {
+        let Some(disk) = self.disk.as_ref().filter(|_| lock(shared).needs_saving()) else {
+            return Ok(());
+        };
+        let _alone = lock(&self.saving);
         let entry = lock(shared).clone();
-        let Some(disk) = self.disk.as_ref().filter(|_| entry.needs_saving()) else { return Ok(()) };
+        // Another thread may have stored it meanwhile.
+        if !entry.needs_saving() {
+            return Ok(());
+        }
         // The folder goes first, so that no binary is made in vain.
         let written = disk.prepare().and_then(|()| {
             let Some(payload) = self.payload(key, shared)? else { return Ok(()) };
