@@ -1,6 +1,8 @@
 //! The way to the driver. Every call goes through [`call!`] or [`create!`], or a function pointer
 //! from a [`Driver`].
 
+#[cfg(unix)]
+mod android;
 mod driver;
 pub(crate) mod exit;
 mod functions;

@@ -3,7 +3,7 @@
 use crate::{Error, ErrorKind, Result};
 use std::env;
 use std::error::Error as _;
-use std::ffi::{CString, OsString, c_char, c_void};
+use std::ffi::{CString, OsStr, OsString, c_char, c_void};
 use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -56,6 +56,21 @@ fn loader_advice(os: &str) -> &'static str {
     }
 }
 
+/// Another way to open a library, for when the usual one fails.
+type Fallback<'a> = &'a dyn Fn(&OsStr) -> Option<libloading::Library>;
+
+#[cfg(unix)]
+fn system_fallback(name: &OsStr) -> Option<libloading::Library> {
+    use super::android::{SUPPORT_LIBRARY, open_in_vendor_namespace};
+    let support = cfg!(target_os = "android").then_some(SUPPORT_LIBRARY)?;
+    open_in_vendor_namespace(support.as_ref(), name)
+}
+
+#[cfg(not(unix))]
+fn system_fallback(_: &OsStr) -> Option<libloading::Library> {
+    None
+}
+
 /// The OpenCL library, open with local scope for the rest of the process: drivers do not survive unloading.
 #[derive(Debug)]
 pub(crate) struct Library {
@@ -80,10 +95,11 @@ impl Library {
         LIBRARY.get_or_init(find).as_ref().map_err(Error::clone)
     }
 
-    fn open(name: &OsString) -> Result<Self, libloading::Error> {
+    fn open(name: &OsString, fallback: Fallback<'_>) -> Result<Self, libloading::Error> {
         let icd_filenames = env::var_os("OCL_ICD_FILENAMES");
         // SAFETY: an OpenCL library's initialisers are as trusted as its functions.
-        let file = ManuallyDrop::new(unsafe { libloading::Library::new(name) }?);
+        let opened = unsafe { libloading::Library::new(name) };
+        let file = ManuallyDrop::new(opened.or_else(|error| fallback(name).ok_or(error))?);
         // SAFETY: these are the types that Pixel phones give the two names, and the file stays open.
         let load_pointer = unsafe {
             file.get::<unsafe extern "C" fn()>("enableOpenCL").ok().and_then(|enable| {
@@ -135,13 +151,13 @@ fn find() -> Result<Library> {
         None => loader_advice(env::consts::OS),
     };
     let usual = || candidates(env::consts::OS).into_iter().map(OsString::from).collect();
-    first_usable(&chosen.map_or_else(usual, |name| vec![name]), advice)
+    first_usable(&chosen.map_or_else(usual, |name| vec![name]), &system_fallback, advice)
 }
 
-fn first_usable(names: &[OsString], advice: &str) -> Result<Library> {
+fn first_usable(names: &[OsString], fallback: Fallback<'_>, advice: &str) -> Result<Library> {
     let (mut tried, mut first_failure) = (String::new(), None);
     for name in names {
-        let cause = match Library::open(name) {
+        let cause = match Library::open(name, fallback) {
             Ok(library) if !library.address("clGetPlatformIDs").is_null() => return Ok(library),
             Ok(_) => "it is no OpenCL library: clGetPlatformIDs is missing".to_owned(),
             Err(error) => {
@@ -160,9 +176,33 @@ fn first_usable(names: &[OsString], advice: &str) -> Result<Library> {
         .fold(Error::new(ErrorKind::NoLoader, message), Error::with_source))
 }
 
+#[cfg(all(test, target_os = "linux"))]
+#[path = "../../tests/support/library.rs"]
+mod mock_library;
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_library_in_androids_vendor_namespace_is_found() {
+        use crate::loader::android::{SUPPORT_LIBRARY, open_in_vendor_namespace};
+        let folder = tempfile::tempdir().unwrap();
+        let support = folder.path().join(SUPPORT_LIBRARY);
+        let hidden = folder.path().join("vendor/libOpenCL-phone.so");
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/vendor_namespace.rs");
+        mock_library::compile(source, &[], &support);
+        std::fs::create_dir(folder.path().join("vendor")).unwrap();
+        std::fs::copy(&support, &hidden).unwrap();
+
+        let names = ["libOpenCL-absent.so".into(), "libOpenCL-phone.so".into()];
+        let through = |support: &OsStr| {
+            first_usable(&names, &|name| open_in_vendor_namespace(support, name), "")
+        };
+        assert_eq!(through("absent.so".as_ref()).unwrap_err().kind(), ErrorKind::NoLoader);
+        assert_eq!(through(support.as_ref()).unwrap().path(), hidden);
+    }
 
     #[test]
     fn each_system_tries_its_own_name_first() {
@@ -177,7 +217,7 @@ mod tests {
     #[test]
     fn failure_lists_every_name_and_what_to_install() {
         let names = ["absent-one.so".into(), "absent-two.so".into()];
-        let error = first_usable(&names, loader_advice("linux")).unwrap_err();
+        let error = first_usable(&names, &system_fallback, loader_advice("linux")).unwrap_err();
         assert_eq!(error.kind(), ErrorKind::NoLoader);
         assert!(error.source().unwrap().is::<libloading::Error>());
         for part in ["absent-one.so: ", "absent-two.so: ", "ocl-icd-libopencl1"] {
