@@ -1,13 +1,13 @@
 //! Events.
 
 use crate::calls::{EventKind, RawEvent};
-use crate::handle::{adopt, answers};
+use crate::handle::adopt;
 use crate::loader::identified_by_handle;
 use crate::query::{Cache, Query, among, ask, typed};
 use crate::queue::RetainedQueue;
 use crate::spec::{self, *};
 use crate::track::TrackedEvent;
-use crate::{Context, Error, Queue, Result};
+use crate::{Context, Error, Queue, Result, quirks};
 use std::ffi::c_void;
 use std::sync::Arc;
 use std::time::Duration;
@@ -39,13 +39,20 @@ struct Inner {
 }
 
 identified_by_handle!(Event);
-answers!(
-    Event,
-    profiling,
-    |this| this.0.context.driver(),
-    this.0.profiling,
-    clGetEventProfilingInfo(this.as_raw())
-);
+
+impl Query<spec::profiling::Family> for Event {
+    #[inline]
+    fn cache(&self) -> &Cache {
+        &self.0.profiling
+    }
+
+    fn read(&self, param: &'static Param) -> Result<Value> {
+        let driver = self.0.context.driver();
+        // SAFETY: the event is live.
+        let stamp = unsafe { ask!(driver, param, clGetEventProfilingInfo(self.as_raw())) }?;
+        Ok(quirks::time_stamps::in_nanoseconds(driver, stamp))
+    }
+}
 
 impl Query<spec::event::Family> for Event {
     fn cache(&self) -> &Cache {

@@ -30,6 +30,7 @@ pub(super) struct Drivers {
     pub mended_in: Option<u32>,
 }
 
+pub(super) const APPLE: Drivers = Drivers::new("Apple", "Apple");
 pub(super) const INTEL: Drivers = Drivers::new("Intel", "Intel(R) OpenCL");
 pub(super) const NVIDIA: Drivers = Drivers::new("NVIDIA", "NVIDIA CUDA");
 pub(super) const OCLGRIND: Drivers = Drivers::new("Oclgrind", "Oclgrind");

@@ -25,6 +25,8 @@ mod rows;
 mod set;
 mod switches;
 mod table;
+#[cfg(feature = "compute")]
+pub(crate) mod time_stamps;
 #[cfg(feature = "environment")]
 pub(crate) mod variables;
 

@@ -1,6 +1,6 @@
 //! What is wrong with which driver. The tables in `docs/workarounds.md` are made from these two.
 
-use super::drivers::{INTEL, NVIDIA, OCLGRIND, POCL, POCL_REMOTE, RUSTICL};
+use super::drivers::{APPLE, INTEL, NVIDIA, OCLGRIND, POCL, POCL_REMOTE, RUSTICL};
 use super::rows::{on_every_driver, quirks};
 
 quirks! {
@@ -199,6 +199,9 @@ quirks! {
     OclgrindVariablesChangeTheBuild [OCLGRIND]
         "Some `OCLGRIND_*` variables change what the compiler makes"
         => "They are part of the cache's key";
+    TimeStampsAreTicks [APPLE]
+        "By its users' reports, an event's time stamps count ticks of the system's clock, which on Apple's processors last about 42 ns"
+        => "They are scaled to nanoseconds by `mach_timebase_info`";
     ListsNoDeviceUntilEnabled [RUSTICL]
         "It lists no device unless `RUSTICL_ENABLE` names its Mesa driver"
         => "The report and the errors say so";

@@ -3,6 +3,8 @@
 #[path = "../support/allocations.rs"]
 mod allocations;
 mod answers;
+#[cfg(all(target_os = "linux", feature = "compute"))]
+mod apple;
 #[path = "../support/child.rs"]
 mod child;
 mod discovery;

@@ -84,16 +84,24 @@ pub fn start() {
     });
 }
 
+/// A new object that answers nothing.
+pub fn blank() -> &'static Object {
+    start();
+    Object::default().leak()
+}
+
+pub fn platform(index: usize) -> &'static Object {
+    PLATFORMS[index]
+}
+
 /// A new OpenCL 3.0 device with no extensions.
 pub fn device() -> &'static Object {
     device_on(GOOD)
 }
 
 pub fn device_on(platform: usize) -> &'static Object {
-    start();
-    Object::default()
-        .leak()
-        .bytes(device::PLATFORM, PLATFORMS[platform].raw().addr().to_ne_bytes())
+    blank()
+        .bytes(device::PLATFORM, self::platform(platform).raw().addr().to_ne_bytes())
         .bytes(device::PARENT_DEVICE, 0_usize.to_ne_bytes())
         .text(device::VERSION, "OpenCL 3.0 Mock")
         .text(device::EXTENSIONS, "")

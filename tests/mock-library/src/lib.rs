@@ -53,6 +53,14 @@ extern "C" fn enableOpenCL() {
     ENABLED.set(()).expect("it is enabled once");
 }
 
+/// The clock of a Mac with Apple's processor.
+#[cfg(target_os = "linux")]
+#[unsafe(no_mangle)]
+extern "C" fn mach_timebase_info(tick: &mut [u32; 2]) -> i32 {
+    *tick = [125, 3];
+    0
+}
+
 forward! {
     clGetPlatformIDs(room: u32, out: *mut Raw, count: *mut u32) -> i32;
     clGetDeviceIDs(platform: Raw, kinds: u64, room: u32, out: *mut Raw, count: *mut u32) -> i32;
@@ -68,6 +76,11 @@ forward! {
     clCreateSubDevices(parent: Raw, list: *const isize, room: u32, out: *mut Raw, count: *mut u32) -> i32;
     clRetainDevice(object: Raw) -> i32;
     clReleaseDevice(object: Raw) -> i32;
+    clGetEventInfo(object: Raw, name: u32, size: usize, value: Raw, out: *mut usize) -> i32;
+    clGetEventProfilingInfo(object: Raw, name: u32, size: usize, value: Raw, out: *mut usize) -> i32;
+    clRetainEvent(object: Raw) -> i32;
+    clReleaseEvent(object: Raw) -> i32;
+    clRetainContext(object: Raw) -> i32;
     clReleaseContext(object: Raw) -> i32;
     clReleaseCommandQueue(object: Raw) -> i32;
 }
