@@ -1,5 +1,6 @@
 //! Listing platforms and devices, one thread at a time.
 
+mod elevation;
 mod installed;
 mod loader;
 

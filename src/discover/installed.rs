@@ -104,7 +104,8 @@ impl Loader {
             message += &format!(" It looked in {}.", self.places.join(" and "));
         }
         if !self.ignored.is_empty() {
-            message += &format!(" This loader does not read {}.", self.ignored.join(" or "));
+            let when = if Self::is_elevated() { " in an elevated process" } else { "" };
+            message += &format!(" This loader does not read {}{when}.", self.ignored.join(" or "));
         }
         for driver in &self.drivers {
             let idle = "loads, but offers no platform: its device or kernel driver may be missing";
@@ -112,10 +113,25 @@ impl Loader {
             message += &format!("\n  {why}");
         }
         if self.drivers.is_empty() {
-            message += "\nInstall your GPU's OpenCL driver, or PoCL to run on the CPU \
-                        (Debian, Ubuntu: pocl-opencl-icd; Fedora, Arch: pocl).";
+            message += &format!("\n{}", driver_advice(std::env::consts::OS));
         }
         message
+    }
+}
+
+fn driver_advice(os: &str) -> &'static str {
+    match os {
+        "windows" => {
+            "Install your GPU's driver from its maker, or Intel's CPU Runtime for OpenCL to run on the CPU."
+        }
+        "macos" | "ios" => {
+            "Install PoCL to run on the CPU, or unset CL_INFO_LIBRARY to use Apple's framework."
+        }
+        "android" => "A phone's OpenCL driver comes with its system, and this one may have none.",
+        _ => {
+            "Install your GPU's OpenCL driver, or PoCL to run on the CPU \
+             (Debian, Ubuntu: pocl-opencl-icd; Fedora, Arch: pocl)."
+        }
     }
 }
 

@@ -3,7 +3,7 @@
 //! No call tells without starting every driver, and distributions build in folders of their own. So
 //! the names of the variables and of the folder are looked up in the loader's file.
 
-use super::Installed;
+use super::{Installed, elevation};
 use crate::loader::Driver;
 use std::env;
 use std::ffi::{OsStr, OsString};
@@ -58,6 +58,12 @@ impl Loader {
         Ok(Self::new(file, &bytes, &|name| variable(name).filter(|value| !value.is_empty())))
     }
 
+    /// Whether this process has an administrator's rights on Windows, where the loader then takes
+    /// drivers and layers only from the registry.
+    pub fn is_elevated() -> bool {
+        elevation::is_elevated()
+    }
+
     fn new(file: PathBuf, bytes: &[u8], variable: &dyn Fn(&str) -> Option<OsString>) -> Self {
         let strings = || bytes.split(|&byte| byte == 0);
         let reads = |name: &str| strings().any(|string| string.ends_with(name.as_bytes()));
@@ -73,8 +79,8 @@ impl Loader {
         let read: &[&str] = match kind {
             Kind::OclIcd => &[VENDORS, VENDOR_PATH],
             Kind::Khronos => &[VENDORS, FILENAMES],
-            Kind::Windows => &[FILENAMES],
-            Kind::Other => &[],
+            Kind::Windows if !Self::is_elevated() => &[FILENAMES],
+            Kind::Windows | Kind::Other => &[],
         };
         let (places, drivers, mut ignored) =
             (Vec::new(), Vec::new(), vec![VENDORS, VENDOR_PATH, FILENAMES]);
@@ -106,18 +112,10 @@ impl Loader {
         let entries = fs::read_dir(folder);
         let fault = entries.as_ref().err().map(|error| format!(" ({error})")).unwrap_or_default();
         self.places.push(format!("{variable}{}{fault}", folder.display()));
-        let (Ok(entries), mut files) = (entries, Vec::<PathBuf>::new()) else { return };
-        for entry in entries {
-            let Some(file) = entry.ok().map(|it| it.path()).filter(|it| is_icd(it)) else {
-                continue;
-            };
-            // Only Khronos's loader sorts them.
-            let at = files.partition_point(|other| self.kind != Kind::Khronos || *other < file);
-            files.insert(at, file);
-        }
-        for file in &files {
-            self.drivers.push(Installed::in_file(file));
-        }
+        // Both loaders take the files in the order that the system lists them.
+        let files = entries.into_iter().flatten().flatten().map(|entry| entry.path());
+        self.drivers
+            .extend(files.filter(|file| is_icd(file)).map(|file| Installed::in_file(&file)));
     }
 
     /// ocl-icd also takes one `.icd` file, which may be in `folder`, or one library.
@@ -174,6 +172,20 @@ mod tests {
 
     fn libraries(loader: &Loader) -> Vec<&str> {
         loader.drivers.iter().map(|it| it.library().unwrap().to_str().unwrap()).collect()
+    }
+
+    #[test]
+    fn drivers_stand_in_the_order_of_their_folder() {
+        let folder = tempfile::tempdir().unwrap();
+        for name in ["m", "c", "x", "a", "q", "f", "z", "b", "k", "e"] {
+            fs::write(folder.path().join(format!("{name}.icd")), format!("{name}.icd")).unwrap();
+        }
+        let listed = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().file_name());
+        let listed = Vec::from_iter(listed.map(|name| name.into_string().unwrap()));
+        for file in [OCL_ICD, KHRONOS] {
+            let loader = with(file, &[(VENDORS, folder.path().to_str().unwrap())]);
+            assert_eq!(libraries(&loader), listed);
+        }
     }
 
     #[test]
