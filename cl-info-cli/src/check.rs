@@ -1,9 +1,10 @@
 //! `cl-info check`
 
+use crate::drivers::Survey;
 use crate::machine::Source;
 use crate::output::{self, Failure, LABEL, Outcome, TITLE};
 use cl_info::Selector;
-use cl_info::profile::{Finding, FindingKind, Place, Profile};
+use cl_info::profile::{Finding, FindingKind, Place};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -23,7 +24,7 @@ pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
         source.refuse_profile("name one file")?;
     }
     let whole = open(args.file.as_deref().or(source.profile.as_deref()), source)?;
-    let profile = source.select(&whole)?;
+    let profile = whole.select(source.device.as_ref()).map_err(Failure::Failed)?;
     let (mut findings, places) = (profile.check(), Places::new(&whole, source.device.as_ref()));
     findings.iter_mut().for_each(|finding| places.restore(&mut finding.place));
     let written = if args.json {
@@ -35,10 +36,10 @@ pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
 }
 
 /// The profile or report at `path`, or else this machine.
-pub fn open(path: Option<&Path>, source: &Source) -> Result<Profile, Failure> {
+pub fn open(path: Option<&Path>, source: &Source) -> Result<Survey, Failure> {
     match path {
-        Some(path) => Ok(crate::import::read(path)?.profile().clone()),
-        None => source.record(),
+        Some(path) => Ok(Survey::of(crate::import::read(path)?.profile().clone())),
+        None => source.survey(),
     }
 }
 
@@ -59,15 +60,17 @@ pub fn counted(count: usize, noun: &str) -> String {
 pub struct Places(Vec<(usize, Vec<usize>)>);
 
 impl Places {
-    pub fn new(whole: &Profile, selector: Option<&Selector>) -> Self {
-        let platforms = whole.platforms().iter().enumerate().map(|(index, platform)| {
+    /// A selector that picks nothing leaves nothing out.
+    pub fn new(whole: &Survey, selector: Option<&Selector>) -> Self {
+        let selector = selector.filter(|_| whole.select(selector).is_ok());
+        let platforms = whole.platforms().map(|(index, platform)| {
             let devices = platform.devices().unwrap_or_default().iter().enumerate();
             let picked = devices.filter(|(device, info)| {
-                selector.is_some_and(|selector| selector.matches(index, *device, info))
+                selector.is_none_or(|selector| selector.matches(index, *device, info))
             });
             (index, picked.map(|picked| picked.0).collect::<Vec<_>>())
         });
-        Self(platforms.filter(|platform| !platform.1.is_empty()).collect())
+        Self(platforms.filter(|platform| selector.is_none() || !platform.1.is_empty()).collect())
     }
 
     pub fn restore(&self, place: &mut Place) {

@@ -32,7 +32,7 @@ pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
     let whole = [open(paths[0], source)?, open(paths[1], source)?];
 
     // A name picks a device on one machine, and is rarely found on the other.
-    let [a, b] = match whole.each_ref().map(|profile| source.select(profile)) {
+    let [a, b] = match whole.each_ref().map(|side| side.select(source.device.as_ref())) {
         [Err(error), Err(_)] => return Err(Failure::Failed(format!("{}: {error}", names[0]))),
         [a, b] => [(a, 0), (b, 1)].map(|(selected, side)| {
             selected.unwrap_or_else(|_| {
@@ -40,7 +40,7 @@ pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
                     "{}: --device matches nothing, so every device counts",
                     names[side]
                 ));
-                whole[side].clone()
+                whole[side].answered()
             })
         }),
     };

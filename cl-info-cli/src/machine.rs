@@ -19,7 +19,7 @@ pub struct Source {
     pub profile: Option<PathBuf>,
     /// How long to wait for a driver to list and describe itself
     #[arg(long, global = true, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
-    timeout: Duration,
+    pub timeout: Duration,
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
@@ -69,25 +69,25 @@ impl Source {
 
     pub fn open_for(&self, job: &Job) -> Result<Machine, Failure> {
         let survey = match &self.profile {
-            Some(path) => Survey { profile: load(path)?, trial: None, apart: Vec::new() },
+            Some(path) => Survey::of(load(path)?),
             None => drivers::survey(job, self.timeout)?,
         };
-        self.select(&survey.profile)?;
+        survey.select(self.device.as_ref()).map_err(Failure::Failed)?;
         Ok(Machine { survey, selector: self.device.clone() })
     }
 
     /// A fresh recording of all of this machine.
-    pub fn record(&self) -> Result<Profile, Failure> {
-        Ok(drivers::survey(&Job::default(), self.timeout)?.profile)
+    pub fn survey(&self) -> Result<Survey, Failure> {
+        drivers::survey(&Job::default(), self.timeout)
     }
 
     /// The selected devices as a profile: the one named, or a fresh recording.
     pub fn as_profile(&self) -> Result<Profile, Failure> {
         let whole = match &self.profile {
-            Some(path) => load(path)?,
-            None => self.record()?,
+            Some(path) => Survey::of(load(path)?),
+            None => self.survey()?,
         };
-        Ok(self.select(&whole)?)
+        whole.select(self.device.as_ref()).map_err(Failure::Failed)
     }
 
     /// `profile` with only the selected devices.
@@ -128,7 +128,7 @@ pub struct DeviceView<'a> {
 impl Machine {
     /// Every platform; with a selector, only those that have a selected device.
     pub fn platforms(&self) -> Vec<PlatformView<'_>> {
-        let views = self.survey.profile.platforms().iter().enumerate().map(|(index, platform)| {
+        let views = self.survey.platforms().map(|(index, platform)| {
             let devices = platform.devices().map(|all| self.selected(index, all));
             PlatformView { index, info: platform, devices }
         });

@@ -4,9 +4,11 @@
 //! worker of its own, which shows who is at fault and gives the others' answers.
 
 mod probe;
+mod survey;
 pub mod worker;
 
-pub use probe::Variables;
+pub use probe::{Shown, Variables};
+pub use survey::Survey;
 pub use worker::Job;
 
 use crate::output::{self, Failure};
@@ -14,7 +16,7 @@ use cl_info::DeviceType;
 use cl_info::profile::{Loader, Profile, RecordedPlatform, Recording};
 use probe::{Probe, Told};
 use std::cmp::Reverse;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{io, thread};
 
@@ -23,16 +25,6 @@ const PATIENCE: Duration = Duration::from_secs(3);
 /// After the drivers are split up, the sound ones have this long before the rest are named.
 const NOTICE: Duration = Duration::from_secs(1);
 const POLL: Duration = Duration::from_millis(20);
-
-/// What the drivers that work have said.
-pub struct Survey {
-    pub profile: Profile,
-    /// How a real environment fared, if the job asked for one and no driver was at fault.
-    pub trial: Option<serde_json::Value>,
-    /// If the drivers were asked apart: for each platform, the variables that load only its driver,
-    /// and its place there.
-    pub apart: Vec<(Variables, usize)>,
-}
 
 /// A driver with a worker of its own.
 struct Suspect {
@@ -72,6 +64,17 @@ pub fn survey(job: &Job, timeout: Duration) -> Result<Survey, Failure> {
     }
 }
 
+/// The platforms that `program` would see, if it used the same OpenCL library as this command.
+pub fn shown_to(program: &Command, timeout: Duration) -> Result<Shown, Failure> {
+    let job = Job { only: Some(Vec::new()), ..Job::default() };
+    let mut probe = Probe::start_like(program, &job).map_err(cannot_start)?;
+    let began = Instant::now();
+    while !probe.is_over() && began.elapsed() < timeout {
+        thread::park_timeout(POLL);
+    }
+    Ok(probe.told.shown)
+}
+
 fn library() -> String {
     let chosen = std::env::var_os("CL_INFO_LIBRARY").filter(|name| !name.is_empty());
     chosen.map_or("the OpenCL library".into(), |name| format!("CL_INFO_LIBRARY={}", name.display()))
@@ -85,7 +88,7 @@ fn sound(told: Told) -> Result<Survey, Failure> {
     // With no platform, the error has the drivers that do not load.
     let profile = told.profile.ok_or_else(|| Failure::Failed(told.error.unwrap_or_default()))??;
     told.unloadable.iter().for_each(output::warn);
-    Ok(Survey { profile, trial: told.trial, apart: Vec::new() })
+    Ok(Survey { trial: told.trial, ..Survey::of(profile) })
 }
 
 /// A worker for each driver, or one for them all where the loader cannot be told to load just one.
@@ -137,27 +140,35 @@ fn broken(all: &Probe, suspects: Vec<Suspect>, timeout: Duration) -> Result<Surv
     suspects.iter().flat_map(|one| &one.probe.told.unloadable).for_each(output::warn);
     faults.iter().for_each(output::error);
 
-    let mut answers = Vec::new();
-    for suspect in &suspects {
-        let profile = suspect.probe.told.profile.clone();
-        answers.extend(profile.transpose()?.map(|profile| (profile, &suspect.variables)));
+    let mut platforms = Vec::new();
+    for Suspect { probe: Probe { told, .. }, variables, .. } in &suspects {
+        let answers = told.profile.clone().transpose()?;
+        let is_broken = answers.is_none();
+        let Some(profile) = answers.or_else(|| told.listing.clone()) else { continue };
+        let part = |index| Part { profile: profile.clone(), index, variables, is_broken };
+        platforms.extend((0..profile.platforms().len()).map(part));
     }
-    let each = answers.iter().flat_map(|(profile, variables)| {
-        (0..profile.platforms().len()).map(move |index| (profile, index, *variables))
-    });
-    let mut platforms: Vec<_> = each.collect();
-    if platforms.is_empty() {
+    if platforms.iter().all(|part| part.is_broken) {
         return Err(Failure::Failed("no other driver offers a platform".to_owned()));
     }
-    // Places stay what they would be without the broken driver.
+    // The order is the one that the loader would give them.
     if Loader::open()?.sorts_platforms() {
-        platforms.sort_by_key(|&(profile, index, _)| Reverse(counts(&profile.platforms()[index])));
+        platforms.sort_by_key(|part| Reverse(counts(&part.profile.platforms()[part.index])));
     }
     Ok(Survey {
-        profile: Recording::join(platforms.iter().map(|one| (one.0, one.1))),
+        profile: Recording::join(platforms.iter().map(|part| (&part.profile, part.index))),
+        broken: (0..platforms.len()).filter(|&index| platforms[index].is_broken).collect(),
         trial: None,
-        apart: platforms.iter().map(|one| (one.2.clone(), one.1)).collect(),
+        apart: platforms.iter().map(|part| (part.variables.clone(), part.index)).collect(),
     })
+}
+
+/// One platform of a driver that was asked alone.
+struct Part<'a> {
+    profile: Profile,
+    index: usize,
+    variables: &'a Variables,
+    is_broken: bool,
 }
 
 /// How many GPUs, CPUs and devices it has.

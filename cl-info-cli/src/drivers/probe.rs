@@ -17,6 +17,13 @@ const LAST_WORDS: Duration = Duration::from_millis(200);
 
 pub type Variables = Vec<(&'static str, OsString)>;
 
+/// How many platforms of each kind a process sees.
+#[derive(Clone, Copy, Default)]
+pub struct Shown {
+    pub replayed: usize,
+    pub real: usize,
+}
+
 /// What a worker has told.
 #[derive(Default)]
 pub struct Told {
@@ -24,6 +31,9 @@ pub struct Told {
     /// The OpenCL library opened, so it is safe to open here too.
     pub is_opened: bool,
     pub unloadable: Vec<String>,
+    pub shown: Shown,
+    /// The platforms, and only the type of each device.
+    pub listing: Option<Profile>,
     pub profile: Option<cl_info::Result<Profile>>,
     pub error: Option<String>,
     pub trial: Option<Value>,
@@ -43,9 +53,26 @@ pub struct Probe {
 impl Probe {
     /// What drivers print goes to `output`. The calling thread is unparked when there is news.
     pub fn start(job: &Job, variables: &Variables, output: fn() -> Stdio) -> io::Result<Self> {
-        let (reader, writer) = io::pipe()?;
         let mut command = Command::new(std::env::current_exe()?);
-        command.args([FLAG, &job.to_argument()]).envs(variables.iter().cloned());
+        command.envs(variables.iter().cloned());
+        Self::spawn(command, job, output)
+    }
+
+    /// A worker with the variables that `program` would get. What drivers print is dropped.
+    pub fn start_like(program: &Command, job: &Job) -> io::Result<Self> {
+        let mut command = Command::new(std::env::current_exe()?);
+        for (name, value) in program.get_envs() {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        Self::spawn(command, job, Stdio::null)
+    }
+
+    fn spawn(mut command: Command, job: &Job, output: fn() -> Stdio) -> io::Result<Self> {
+        let (reader, writer) = io::pipe()?;
+        command.args([FLAG, &job.to_argument()]);
         command.envs(job.environment.iter().map(|selector| ("CL_INFO_DEVICE", selector)));
         let child = command.stdin(writer).stdout(output()).stderr(output()).spawn()?;
         let ((sender, lines), waiter) = (mpsc::channel(), thread::current());
@@ -97,6 +124,11 @@ impl Probe {
             "step" => told.step = serde_json::from_str(json).unwrap_or_default(),
             "opened" => told.is_opened = json == "true",
             "unloadable" => told.unloadable = serde_json::from_str(json).unwrap_or_default(),
+            "shown" => {
+                let (replayed, real) = serde_json::from_str(json).unwrap_or_default();
+                told.shown = Shown { replayed, real };
+            }
+            "listing" => told.listing = Recording::read(json).ok(),
             "profile" => told.profile = Some(Recording::read(json)),
             "error" => told.error = serde_json::from_str(json).ok(),
             "trial" => told.trial = serde_json::from_str(json).ok(),

@@ -4,6 +4,7 @@
 
 use cl_info::environment::{CacheSettings, Environment};
 use cl_info::profile::{Loader, Recording};
+use cl_info::spec::device;
 use serde_json::{Value, json};
 use std::fmt::Display;
 use std::fs::File;
@@ -111,6 +112,15 @@ pub fn run(argument: &str) -> ExitCode {
         }
     };
     step("starting");
+    // With this the other drivers' devices keep their places, even if a later query is fatal.
+    if job.traces
+        && let Ok(listing) = Recording::make(&|param| param == device::DEVICE_TYPE.param(), &trace)
+    {
+        tell("listing", listing.to_line());
+    }
+    let platforms = cl_info::platforms().unwrap_or_default();
+    let replayed = platforms.iter().filter(|platform| platform.is_replayed()).count();
+    tell("shown", json!([replayed, platforms.len() - replayed]));
     match Recording::make(&|param| wants(param.name()), &trace) {
         Ok(recording) => tell("profile", recording.to_line()),
         Err(error) => tell("error", Value::from(error.to_string())),

@@ -19,13 +19,13 @@ fn cannot_run(command: &Command, error: std::io::Error) -> Failure {
     Failure::Failed(format!("cannot run {}: {error}", command.get_program().display()))
 }
 
-/// As a shell gives it: 128 and the signal's number, if one ended the program.
-pub fn exit_code(status: ExitStatus) -> u8 {
+/// As a shell gives it: 128 and the signal's number, if one ended the program. On Windows it has 32 bits.
+pub fn exit_code(status: ExitStatus) -> u32 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
-        return (128 + signal) as u8;
+        return 128 + signal.cast_unsigned();
     }
-    status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(1)
+    status.code().map_or(1, i32::cast_unsigned)
 }
 
 #[cfg(unix)]

@@ -53,7 +53,8 @@ fn library(folder: &Path) -> Result<PathBuf, Box<dyn Error>> {
             let path = folder.join(format!("{DLL_PREFIX}cl_replay{DLL_SUFFIX}"));
             fs::write(&path, EMBEDDED)
                 .map_err(|error| format!("cannot write {}: {error}", path.display()))?;
-            (path, "if that folder forbids running code, set TMPDIR to another".to_owned())
+            let variable = if cfg!(windows) { "TMP" } else { "TMPDIR" };
+            (path, format!("if that folder forbids running code, set {variable} to another"))
         }
     };
     // SAFETY: this is our own driver, or the one that the user asked to run.

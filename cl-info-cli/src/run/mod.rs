@@ -1,6 +1,7 @@
 //! The commands that run another program.
 
 mod child;
+mod elevated;
 mod emulate;
 mod folder;
 mod replay;
@@ -17,8 +18,13 @@ pub enum Command {
 }
 
 pub fn run(command: &Command, source: &Source) -> Outcome {
-    match command {
+    let code = match command {
         Command::Replay(args) => replay::run(args, source),
         Command::Emulate(args) => emulate::run(args, source),
+    }?;
+    match u8::try_from(code) {
+        Ok(code) => Ok(code.into()),
+        // `ExitCode` cannot hold Windows' larger codes. The run has been tidied up by now.
+        Err(_) => std::process::exit(code.cast_signed()),
     }
 }

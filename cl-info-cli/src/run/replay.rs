@@ -1,13 +1,18 @@
 //! `cl-info replay`
 
 use super::child::{self, Runner};
+use super::elevated;
 use super::folder::Folder;
+use crate::drivers::{self, Shown};
 use crate::machine::{self, Source};
-use crate::output::{Failure, Outcome};
+use crate::output::{self, Failure};
 use cl_info::profile::Profile;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
+
+/// Another library than the usual one, for programs that use cl-info.
+pub const CHOSEN_LIBRARY: &str = "CL_INFO_LIBRARY";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,14 +24,53 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub fn run(args: &Args, source: &Source) -> Outcome {
+/// Gives the code to exit with.
+pub fn run(args: &Args, source: &Source) -> Result<u32, Failure> {
     source.refuse_profile("name the profile after `replay`")?;
     let mut command = child::command(&args.command)?;
     let profile = source.select(&machine::load(&args.file)?)?;
     let mut runner = Runner::new()?;
     let folder = Folder::new("cl-info-replay-")?;
     prepare(&mut command, &profile, &folder)?;
-    Ok(child::exit_code(runner.run(&mut command)?).into())
+    require_replay(&mut command, source)?;
+    Ok(child::exit_code(runner.run(&mut command)?))
+}
+
+/// Fails if the OpenCL library would show `command` this machine in place of the profile.
+///
+/// Where the library does not open or shows nothing, the program runs: it may bring a loader of its own.
+fn require_replay(command: &mut Command, source: &Source) -> Result<(), Failure> {
+    let mut shown = drivers::shown_to(command, source.timeout)?;
+    let chosen = std::env::var_os(CHOSEN_LIBRARY).filter(|name| !name.is_empty());
+    // It may name a driver, which would bypass the loader.
+    if shown.replayed == 0 && chosen.is_some() {
+        let usual = drivers::shown_to(command.env_remove(CHOSEN_LIBRARY), source.timeout)?;
+        if usual.replayed > 0 {
+            shown = usual;
+        } else {
+            command.envs(chosen.map(|name| (CHOSEN_LIBRARY, name)));
+        }
+    }
+    const CONSEQUENCE: &str = "the program would see this machine and not the profile";
+    if shown.replayed == 0
+        && let Some(failure) = elevated::failure("OCL_ICD_FILENAMES", CONSEQUENCE)
+    {
+        return Err(failure);
+    }
+    match shown {
+        Shown { real: 0, .. } => {}
+        Shown { replayed: 0, .. } => {
+            return Err(Failure::Failed(format!(
+                "the OpenCL library does not load the replay driver, so {CONSEQUENCE}.\n\
+                 Replay needs an ICD loader, which Apple's framework and most phones' libraries are not. \
+                 Install ocl-icd or Khronos's loader, and name it in {CHOSEN_LIBRARY}."
+            )));
+        }
+        Shown { .. } => output::warn(
+            "the OpenCL loader takes no layer, so the program also sees this machine's platforms",
+        ),
+    }
+    Ok(())
 }
 
 /// Makes `command` see `profile`'s platforms, and no others.
@@ -38,10 +82,11 @@ pub fn prepare(command: &mut Command, profile: &Profile, folder: &Folder) -> Res
     command.env("CL_REPLAY_PROFILE", recording).env_remove(super::emulate::VARIABLE);
     // ocl-icd would put the platform with the most GPUs first.
     command.env("OCL_ICD_PLATFORM_SORT", "none").env_remove("OCL_ICD_DEFAULT_PLATFORM");
-    // Windows' loader reads no folder. Elsewhere the list would add real drivers to the recorded ones.
     if cfg!(windows) {
-        command.env("OCL_ICD_FILENAMES", &folder.library);
+        // This loader reads no folder, and always adds the installed drivers. The layer hides those.
+        command.env("OCL_ICD_FILENAMES", &folder.library).env("OPENCL_LAYERS", &folder.library);
     } else {
+        // The list would add real drivers to the recorded ones.
         command.env_remove("OCL_ICD_FILENAMES");
     }
     Ok(())

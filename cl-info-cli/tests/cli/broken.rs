@@ -24,10 +24,58 @@ fn a_broken_driver_is_named_and_the_others_are_reported_in_full() {
         ("crash-describe", "while answering CL_DEVICE_LOCAL_MEM_SIZE"),
     ] {
         let (status, out, errors) = on(&Vendors::of(&[name, "sound"]), &[]);
+        // A driver that has listed its devices keeps its place, which may be the first.
+        let out = out.replace("Platform 1 ", "Platform 0 ").replace("Device 1:0 ", "Device 0:0 ");
         assert_eq!((status, &out), (1, &alone.1), "{name}: {errors}");
         assert_line(&errors, &[&format!("{name}.icd"), what]);
         assert!(!errors.contains("sound.icd"), "{errors}");
     }
+}
+
+const SOUND: [&str; 5] = ["sound-m", "sound-c", "sound-x", "sound-a", "sound-q"];
+
+#[test]
+fn devices_keep_their_order_beside_a_driver_that_does_not_start() {
+    let vendors = Vendors::of(&[&SOUND[..], &["crash-start"]].concat());
+    let beside = on(&vendors, &["--list"]);
+    std::fs::remove_file(vendors.0.path().join("crash-start.icd")).unwrap();
+    let without = on(&vendors, &["--list"]);
+    assert_eq!((beside.0, without.0, without.1.matches(" GPU").count()), (1, 0, SOUND.len()));
+    assert_eq!(beside.1, without.1);
+}
+
+#[test]
+fn devices_keep_their_positions_when_a_driver_breaks_after_listing_its_own() {
+    // The broken one lists itself first, whichever file the folder has first.
+    let vendors = Vendors::of(&[&SOUND[..2], &["crash-describe"]].concat());
+    let files = vendors.0.path().read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let files = files.filter(|file| file.extension().is_some_and(|it| it == "icd"));
+    for (file, name) in Vec::from_iter(files).iter().zip(["crash-describe", SOUND[0], SOUND[1]]) {
+        let library = vendors.0.path().join(format!("lib{name}.so"));
+        std::fs::write(file, format!("{}\n", library.display())).unwrap();
+    }
+    let (status, listed, _) = on(&vendors, &["--list"]);
+    assert_eq!(status, 0);
+    assert_line(&listed, &["Device 0:0", "crash-describe GPU"]);
+    assert_line(&listed, &["Device 1:0", "sound-m GPU"]);
+
+    assert_line(&on(&vendors, &[]).1, &["Device 1:0", "sound-m GPU"]);
+    assert_line(&on(&vendors, &["env", "-d", "1"]).1, &["picks 1:0"]);
+    for selector in ["1", "1:0"] {
+        let (status, out, errors) = on(&vendors, &["--json", "-d", selector]);
+        let profile: cl_info::profile::Profile = out.parse().expect(&errors);
+        let names = Vec::from_iter(profile.devices().map(|device| device.name().unwrap()));
+        assert_eq!((status, names), (1, vec!["sound-m GPU"]));
+    }
+    for selector in [&[][..], &["-d", "gpu"]] {
+        let out = on(&vendors, &[&["check", "--json"], selector].concat()).1;
+        let findings = serde_json::from_str::<Value>(&out).unwrap()["findings"].to_string();
+        let is_named = |place| findings.contains(&format!("\"platform\":{place}"));
+        assert_eq!([0, 1, 2].map(is_named), [false, true, true], "{findings}");
+    }
+    let (status, out, errors) = on(&vendors, &["--summary", "-d", "0"]);
+    assert_eq!((status, &*out), (1, ""));
+    assert_line(&errors, &["\"0\" picks only devices whose driver is broken"]);
 }
 
 #[test]

@@ -152,6 +152,22 @@ fn what_cannot_be_started_is_named_and_nothing_is_left() {
     assert!(status == 1 && errors.contains("CL_REPLAY_LIBRARY names that file"), "{errors}");
 }
 
+/// An OpenCL library that is no loader, as Apple's and phones' are.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_library_that_loads_no_driver_never_shows_this_machine() {
+    let folder = tempfile::tempdir().unwrap();
+    let library = folder.path().join("libOpenCL.so.1");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/environment/adreno/library.rs");
+    crate::unsound::library::compile(source, &[], &library);
+    let replay = || cl_info(&["replay", &shipped("nvidia-h100"), "--", PROGRAM, "get", "name"]);
+
+    let (status, out, errors) = outcome(replay().env("LD_LIBRARY_PATH", folder.path()));
+    assert_eq!((status, &*out), (1, ""), "{errors}");
+    assert!(errors.contains("does not load the replay driver"), "{errors}");
+    assert_eq!(printed(replay().env("CL_INFO_LIBRARY", library)), "NVIDIA H100 80GB HBM3\n");
+}
+
 #[test]
 fn no_slot_is_null_and_the_rest_fail_cleanly() {
     if !under_replay(|| edited_gpu(json!({}), json!({}))) {

@@ -140,11 +140,14 @@ fn functions_newer_than_the_platform_are_not_called() {
         assert!(device.platform().unwrap().is_replayed());
         let queue = Queue::builder(&context, &device).build().unwrap();
         queue.finish().unwrap();
+        let marker = queue.marker().unwrap_err().to_string();
+        assert!(marker.starts_with("clEnqueueMarker failed"), "{marker}");
+        let barrier = queue.barrier().unwrap_err();
+        assert!(barrier.is_unsupported());
         assert_eq!(
-            queue.marker().unwrap_err().to_string(),
-            "clEnqueueMarkerWithWaitList needs OpenCL 1.2, and the driver has OpenCL 1.0"
+            barrier.to_string(),
+            "clEnqueueBarrierWithWaitList needs OpenCL 1.2, and the driver has OpenCL 1.0"
         );
-        assert!(queue.barrier().unwrap_err().is_unsupported());
         assert!(cl_info::event::UserEvent::new(&context).unwrap_err().is_unsupported());
     }
 }

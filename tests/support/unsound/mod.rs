@@ -1,7 +1,7 @@
 //! Folders of drivers that misbehave, for `OCL_ICD_VENDORS`.
 
 #[path = "../library.rs"]
-mod library;
+pub mod library;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};

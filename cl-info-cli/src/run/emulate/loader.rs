@@ -4,15 +4,14 @@ use super::VARIABLE;
 use crate::output::{self, Failure};
 use crate::run::child::Runner;
 use crate::run::folder::{Folder, unprepared};
-use crate::run::replay;
+use crate::run::replay::CHOSEN_LIBRARY;
+use crate::run::{elevated, replay};
 use cl_info::profile::Profile;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
 use std::{env, fs, io};
 
 const NAME: &str = "libOpenCL.so.1";
-/// Another library than the usual one, for programs that use cl-info.
-const CHOSEN_LIBRARY: &str = "CL_INFO_LIBRARY";
 
 /// Sets `command` up to run under the layer. It returns a status if a signal came meanwhile.
 pub fn install(
@@ -47,6 +46,9 @@ pub fn install(
         let drivers = paths("OCL_ICD_FILENAMES").into_iter().chain([folder.library.clone()]);
         set_paths(command, "OCL_ICD_FILENAMES", drivers)?;
         return Ok(None);
+    }
+    if let Some(failure) = elevated::failure("OPENCL_LAYERS", "the program would run unchecked") {
+        return Err(failure);
     }
     Err(Failure::Failed(format!(
         "the OpenCL loader has no layers{tried}, so the program would run unchecked. \

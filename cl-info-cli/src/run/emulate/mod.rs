@@ -10,8 +10,9 @@ mod summary;
 
 use super::child::{self, Runner};
 use super::folder::Folder;
+use crate::drivers::Survey;
 use crate::machine::{self, Source};
-use crate::output::{self, Failure, Outcome};
+use crate::output::{self, Failure};
 use answers::Answers;
 use cl_info::Selector;
 use cl_info::environment::{best_device, device_override};
@@ -44,7 +45,8 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-pub fn run(args: &Args, source: &Source) -> Outcome {
+/// Gives the code to exit with.
+pub fn run(args: &Args, source: &Source) -> Result<u32, Failure> {
     source.refuse_profile("name the profile after `emulate`")?;
     if std::env::var_os(VARIABLE).is_some() {
         return Err(Failure::Failed(
@@ -52,22 +54,22 @@ pub fn run(args: &Args, source: &Source) -> Outcome {
         ));
     }
     let mut command = child::command(&args.command)?;
-    let recorded = machine::load(&args.file)?;
+    let recorded = Survey::of(machine::load(&args.file)?);
     let (profile, _) = pick(&recorded, source.device.as_ref(), "the profile")?;
     let on = args.on.clone().map_or_else(device_override, |on| Ok(Some(on)))?;
-    let (host, index) = pick(&source.record()?, on.as_ref(), "this machine")?;
+    let (host, index) = pick(&source.survey()?, on.as_ref(), "this machine")?;
 
     let host_answers = Answers::of(&host);
     let (mut answers, filled) = gaps::filled(&profile, &host_answers)?;
     let lowered = lower::to_host(&mut answers, &host_answers);
     let device = answers.to_profile()?.completed();
-    let others = source.device.is_none() && recorded.devices().count() > 1;
+    let others = source.device.is_none() && recorded.profile.devices().count() > 1;
     summary::opening(&answers, &host_answers, others, &filled, &lowered);
 
     let mut runner = Runner::new()?;
     let folder = Folder::new("cl-info-emulate-")?;
     if let Some(interrupted) = loader::install(&mut command, &folder, &device, &mut runner)? {
-        return Ok(child::exit_code(interrupted).into());
+        return Ok(child::exit_code(interrupted));
     }
     folder.write("device.json", device.to_json())?;
     folder.write("host.json", host.to_json())?;
@@ -103,28 +105,28 @@ pub fn run(args: &Args, source: &Source) -> Outcome {
         output::json(&mut text, &report)?;
         fs::write(path, text).map_err(|error| cannot_write(path, error))?;
     }
-    Ok(code.into())
+    Ok(code)
 }
 
 /// The best of the devices that `selector` picks, alone, and its index on its platform.
 fn pick(
-    all: &Profile,
+    all: &Survey,
     selector: Option<&Selector>,
     whose: &str,
 ) -> Result<(Profile, usize), Failure> {
     let mut places = Vec::new();
-    for (platform, recorded) in all.platforms().iter().enumerate() {
+    for (platform, recorded) in all.platforms() {
         let devices = recorded.devices().unwrap_or_default().iter().enumerate();
         places.extend(devices.map(|(index, info)| (platform, index, info)));
     }
     if let Some(selector) = selector {
-        all.select(selector).map_err(|error| Failure::Failed(format!("{whose}: {error}")))?;
+        all.select(Some(selector)).map_err(|error| Failure::Failed(format!("{whose}: {error}")))?;
         places.retain(|&(platform, index, info)| selector.matches(platform, index, info));
     }
     let best = best_device(&Vec::from_iter(places.iter().map(|place| place.2))).value;
     let none = || Failure::Failed(format!("{whose} has no device that is available"));
     let (platform, index, _) = places[best.ok_or_else(none)?];
-    Ok((all.select(&format!("{platform}:{index}").parse()?)?, index))
+    Ok((all.profile.select(&format!("{platform}:{index}").parse()?)?, index))
 }
 
 /// Finds out before a long run that its report could not be written.

@@ -41,7 +41,10 @@ pub fn opening(
         has_others.then(|| "The profile has other devices too: --device picks one".to_owned());
     let bits = |answers: &Answers| answers.get("CL_DEVICE_ADDRESS_BITS").as_u64();
     let widths = bits(device).zip(bits(host)).filter(|(claim, has)| claim != has).map(|(claim, has)| {
-        format!("CL_DEVICE_ADDRESS_BITS is {claim}, but size_t and pointers in kernels have the host's {has} bits")
+        format!(
+            "CL_DEVICE_ADDRESS_BITS is {claim}, which emulation cannot show: size_t and pointers in kernels \
+             have the host's {has} bits, so a struct that holds one has another layout on the real device"
+        )
     });
     tell(&format!("{}, on {}", device.name(), host.name()), others.into_iter().chain(widths));
     if !lowered.is_empty() {

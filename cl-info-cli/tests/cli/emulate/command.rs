@@ -42,6 +42,19 @@ fn the_hosts_value_stands_where_it_is_less_and_is_named() {
 }
 
 #[test]
+fn a_width_of_pointers_that_cannot_be_shown_is_named_before_the_run() {
+    let host = crate::device::device().address_bits().unwrap();
+    for (name, bits) in [("raspberry-pi-videocore-4", 32), ("intel-hd-5500", 32), ("mali-g610", 64)]
+    {
+        let mut command = cl_info(&["emulate", &shipped(name), "--on", &crate::device::place()]);
+        let errors = outcome(command.args(["--", "sh", "-c", "echo started >&2"])).2;
+        let opening = errors.split_once("started\n").expect(&errors).0;
+        let warning = format!("CL_DEVICE_ADDRESS_BITS is {bits}, which emulation cannot show");
+        assert_eq!(opening.contains(&warning), bits != host, "{errors}");
+    }
+}
+
+#[test]
 fn every_process_counts_and_a_run_without_calls_fails() {
     let (pi, scratch) = (shipped("raspberry-pi-videocore-4"), tempfile::tempdir().unwrap());
     let report = tempfile::NamedTempFile::new().unwrap();
