@@ -107,7 +107,7 @@ pub struct Local<T> {
 }
 
 impl<T: Pod> Local<T> {
-    /// Room for `len` elements.
+    /// Room for `len` elements. A length of 0 is refused unless all the program's devices have OpenCL 3.1.
     pub const fn new(len: usize) -> Self {
         Self { len, element: PhantomData }
     }

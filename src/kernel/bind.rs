@@ -7,7 +7,7 @@ use crate::context::same_context;
 use crate::loader::{self, Owned};
 use crate::memory::Access;
 use crate::track::{Effect, Touch};
-use crate::{Error, Kernel, Memory, Result};
+use crate::{Error, Kernel, Memory, Result, Version};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
@@ -75,9 +75,25 @@ impl Kernel {
             ArgKind::Svm(view, _) => require_ours(view.context()),
             ArgKind::Sampler(sampler) => require_ours(sampler.own_context()),
             ArgKind::DeviceQueue(queue) => require_ours(&queue.context()?),
-            ArgKind::Local(0, _) => Err(Error::invalid("local memory cannot be empty")),
+            ArgKind::Local(0, _) => self.check_empty_local(),
             ArgKind::Value(_) | ArgKind::Local(..) | ArgKind::Null | ArgKind::Held => Ok(()),
         }
+    }
+
+    /// OpenCL 3.1 allows a `local` argument of size 0. An argument is set for all the program's devices.
+    fn check_empty_local(&self) -> Result<()> {
+        for device in self.program.own_devices().iter() {
+            let has = device.api_version()?;
+            if has < Version::new(3, 1, 0) {
+                return Err(Error::invalid(format!(
+                    "local memory cannot be empty before OpenCL 3.1, and {} has OpenCL {}.{}",
+                    device.name().unwrap_or("the device"),
+                    has.major(),
+                    has.minor()
+                )));
+            }
+        }
+        Ok(())
     }
 
     /// Gives the parameter at `index` of `kernel` its argument, unless it has that. If it takes another

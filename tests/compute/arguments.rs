@@ -211,7 +211,6 @@ fn impossible_grids_and_local_sizes_name_their_fault() -> Outcome {
     let most = rig.device.local_mem_size()? as usize / 4;
     refused(rig.run(&any, 1, (one, Local::<i32>::new(most))), "local memory exceed");
     refused(rig.run(&any, 1, (one, Local::<i32>::new(usize::MAX))), "local memory exceed");
-    refused(rig.run(&any, 1, (one, Local::<i32>::new(0))), "empty");
 
     let large = 2 * rig.device.max_work_group_size()?;
     fails(

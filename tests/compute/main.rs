@@ -22,6 +22,7 @@ mod leaks;
 mod lifetimes;
 mod limits;
 mod mappings;
+mod opencl_3_1;
 mod order;
 mod pools;
 mod programs;
