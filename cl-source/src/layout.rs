@@ -1,6 +1,6 @@
 //! Sizes, alignments and offsets.
 
-use crate::{Kind, Scalar, Source, Type};
+use crate::{Kind, Record, Scalar, Source, Type};
 
 /// Clang refuses a larger type.
 const LARGEST: u64 = 1 << 61;
@@ -37,6 +37,62 @@ impl Source {
         };
         Some(Layout { align: ty.align.map_or(layout.align, u64::from), ..layout })
     }
+
+    /// Whether the layout of `ty` follows the width of pointers: it is, or holds, a pointer or a `size_t`.
+    pub fn depends_on_address_bits(&self, ty: &Type) -> bool {
+        self.holds(ty, &|part| part.is_pointer_sized || matches!(part.kind, Kind::Pointer(_)))
+    }
+
+    /// False only if every struct has the same size and offsets for a compiler that aligns no vector
+    /// to more than `limit` bytes.
+    pub fn may_depend_on_vector_alignment(&self, limit: u64) -> bool {
+        let is_wide = |part: &Type| {
+            matches!(part.kind, Kind::Vector(..))
+                && self.layout(part).is_some_and(|layout| layout.size > limit)
+        };
+        // Padding that is shorter than the limit is there under the limit too.
+        let differs = |record: &Record| {
+            self.longest_padding(record) >= limit
+                && record.fields.iter().any(|field| self.holds(&field.ty, &is_wide))
+        };
+        let knows_all = !self.has_records_in_bodies && self.is_wholly_known();
+        self.records.iter().any(differs)
+            || !knows_all && self.vocabulary().may_put_vector_in_record(limit)
+    }
+
+    /// Whether `ty`, or an element or a field in it, passes `test`.
+    fn holds(&self, ty: &Type, test: &dyn Fn(&Type) -> bool) -> bool {
+        let (mut waiting, mut seen) = (vec![ty], vec![false; self.records.len()]);
+        while let Some(part) = waiting.pop() {
+            match &part.kind {
+                _ if test(part) => return true,
+                Kind::Array(element, _) => waiting.push(element),
+                Kind::Record(index) if !std::mem::replace(&mut seen[*index], true) => {
+                    waiting.extend(self.records[*index].fields.iter().map(|field| &field.ty));
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn longest_padding(&self, record: &Record) -> u64 {
+        let (mut longest, mut end) = (0, 0);
+        for field in &record.fields {
+            longest = longest.max(field.offset.saturating_sub(end));
+            end = end.max(field.offset + self.layout(&field.ty).map_or(0, |layout| layout.size));
+        }
+        longest.max(record.layout.map_or(0, |layout| layout.size.saturating_sub(end)))
+    }
+}
+
+/// The built-in vector types of more than `bytes`, each with its name and the type of its lanes.
+pub fn vectors_larger_than(bytes: u64) -> impl Iterator<Item = (String, Scalar)> {
+    Scalar::WITH_VECTORS.into_iter().flat_map(move |scalar| {
+        let is_larger = move |lanes: &u64| scalar.size() * lanes.next_power_of_two() > bytes;
+        let lanes = [2, 3, 4, 8, 16].into_iter().filter(is_larger);
+        lanes.map(move |lanes| (format!("{}{lanes}", scalar.name()), scalar))
+    })
 }
 
 /// Places the fields of one struct or union.

@@ -42,7 +42,7 @@ mod vocabulary;
 
 pub use files::{Disk, File, Files};
 pub use flatten::{Flat, Stretch};
-pub use layout::Layout;
+pub use layout::{Layout, vectors_larger_than};
 pub use options::{Definition, Options};
 pub use reader::Reader;
 pub use source::{

@@ -39,6 +39,8 @@ pub struct Source {
     pub tokens: usize,
     /// With other macros, a compiler might read other files or the clock.
     pub(crate) macros_choose_inputs: bool,
+    /// A function defines a struct or a union, which is not among the records.
+    pub(crate) has_records_in_bodies: bool,
     /// Those that were taken to be no macros.
     pub(crate) words_in_header_names: Vec<String>,
     pub(crate) files: Vec<Arc<File>>,
@@ -59,6 +61,8 @@ pub struct Kernel {
     pub parameters: Vec<Parameter>,
     /// It has the attribute `overloadable`, so drivers know it by another name.
     pub is_overloadable: bool,
+    /// It has the attribute `noinline` or `optnone`.
+    pub is_never_inlined: bool,
     /// Every compiler sees these parameters. Each struct behind a pointer says so for itself.
     pub is_sure: bool,
     /// Where it starts.
@@ -231,6 +235,14 @@ impl Source {
             })
         };
         grave.or_else(unknown).or(self.problems.first().filter(|_| self.kernels.is_empty()))
+    }
+
+    /// Whether every compiler sees just these declarations.
+    pub fn is_wholly_known(&self) -> bool {
+        self.problems.is_empty()
+            && self.first_error().is_none()
+            && self.records.iter().all(|record| record.problem.is_none())
+            && self.assumptions.iter().all(|assumption| !assumption.may_differ)
     }
 
     /// The file and line of `place`.

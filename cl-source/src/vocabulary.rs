@@ -80,6 +80,12 @@ impl Vocabulary {
         }
         reached.last() == Some(&bytes.len()) || self.has(word)
     }
+
+    /// Whether these words can make a struct or a union, and a vector of more than `bytes`.
+    pub(crate) fn may_put_vector_in_record(&self, bytes: u64) -> bool {
+        (self.may_spell("struct") || self.may_spell("union"))
+            && crate::vectors_larger_than(bytes).any(|(name, _)| self.may_spell(&name))
+    }
 }
 
 fn insert(set: &mut HashSet<Vec<u8>>, word: &[u8]) {

@@ -15,7 +15,8 @@ impl Kernel {
     /// the argument's Rust type, except for an image: there its kind, access and format count too.
     pub(super) fn check_type(&self, index: usize, given: &Given<'_>) -> Result<()> {
         if let Some(parameter) = self.parameter_at(index).filter(|it| !it.accepts(given)) {
-            return Err(parameter.mismatch(given));
+            let is_narrow = self.program.has_narrow_addresses(&self.name, index);
+            return Err(parameter.mismatch(given, is_narrow));
         }
         match given.kind {
             ArgKind::Value([]) => Err(Error::invalid("a value cannot have a size of zero")),
@@ -119,8 +120,8 @@ impl Parameter {
         self.pixels.is_none_or(|pixels| has_integers == (pixels == Pixels::Integers))
     }
 
-    /// Why `given` was refused.
-    fn mismatch(&self, given: &Given<'_>) -> Error {
+    /// Why `given` was refused. `is_narrow` says that the type has 32-bit pointers or a 32-bit `size_t`.
+    fn mismatch(&self, given: &Given<'_>, is_narrow: bool) -> Error {
         if self.meaning == Some(Meaning::Misread) && matches!(given.kind, ArgKind::Value(_)) {
             return Error::unsupported(format!(
                 "this driver misreads the packed struct `{} {}` when it is passed by value: pass it in a buffer",
@@ -147,8 +148,12 @@ impl Parameter {
             }
             _ => format!("`{}`", without_paths((given.name)())),
         };
+        let width = match is_narrow {
+            true => ". The device has 32 bits, so a pointer or a `size_t` takes 4 bytes",
+            false => "",
+        };
         Error::invalid(format!(
-            "expected `{}`, got {got}{}",
+            "expected `{}`, got {got}{}{width}",
             self.declaration(),
             self.detail(given)
         ))

@@ -8,8 +8,10 @@ use super::startup;
 use super::unit::{self, Unit, Units};
 use crate::loader::{self, Owned, call, own};
 use crate::quirks::compiler::{self, Retry};
+use crate::quirks::prelude;
 use crate::spec::{Status, Version};
 use crate::{Context, Device, Error, ErrorKind, Program, Result};
+use std::borrow::Cow;
 use std::ffi::{CStr, CString, c_char, c_void};
 use std::hash::{BuildHasher, RandomState};
 use std::ptr::{NonNull, null, null_mut};
@@ -138,7 +140,8 @@ impl<'a> Attempt<'a> {
 
     fn build(self, unit: &Unit, units: &Units) -> Result<Program> {
         let program = self.with_options(unit, &|options| {
-            self.create(&unit.source, units)?.build(options, unit.given_options())
+            let source = self.with_prelude(unit, &unit.source);
+            self.create(&source, units)?.build(options, unit.given_options())
         });
         program.inspect(Program::log_warnings)
     }
@@ -161,7 +164,8 @@ impl<'a> Attempt<'a> {
             headers.push(self.create(&format!("{text}\n"), &[])?);
         }
         self.with_options(unit, &|options| {
-            let (program, devices) = (self.create(source, &[])?, self.raw_devices());
+            let source = self.with_prelude(unit, source);
+            let (program, devices) = (self.create(&source, &[])?, self.raw_devices());
             let headers = Vec::from_iter(headers.iter().map(Program::as_raw));
             let mut names: Vec<*const c_char> = names.iter().map(|name| name.as_ptr()).collect();
             let (count, headers, names) = match headers.len() {
@@ -251,12 +255,21 @@ impl<'a> Attempt<'a> {
         };
         let mark = number.map(|number| format!("-DCL_INFO_BUILD_{number:x}"));
         let mut added = Vec::from_iter(mark.as_deref());
+        added.extend(prelude::options(driver));
         if self.has_opencl_1_2() && self.retry.is_none_or(Retry::allows_argument_info) {
             added.push(ARGUMENT_INFO);
         }
         let program = run(&unit.options.for_driver(driver, &added)?)?;
         reading.confirm();
         Ok(program)
+    }
+
+    fn with_prelude<'t>(self, unit: &Unit, text: &'t str) -> Cow<'t, str> {
+        prelude::add(
+            self.context.driver(),
+            text,
+            unit.reading(self.context, self.devices).sources(),
+        )
     }
 
     fn create(self, text: &str, units: &Units) -> Result<Program> {

@@ -53,6 +53,19 @@ impl Program {
             mark_misread(parameters, reading.sources());
         }
     }
+
+    /// Whether the data of `kernel`'s parameter at `index` is smaller here than on a 64-bit device.
+    pub(crate) fn has_narrow_addresses(&self, kernel: &str, index: usize) -> bool {
+        let depends = |source: &Source| {
+            let kernel = source.kernels.iter().find(|it| it.name == kernel)?;
+            let ty = &kernel.parameters.get(index)?.ty;
+            Some(source.depends_on_address_bits(ty.inner().unwrap_or(ty)))
+        };
+        let (context, devices) = (self.own_context(), self.own_devices());
+        let mut sources = self.units().iter().flat_map(|it| it.reading(context, devices).sources());
+        devices.iter().all(|device| device.kernel_address_bits() == 32)
+            && sources.any(|source| depends(source) == Some(true))
+    }
 }
 
 fn explain_type(parameter: &mut Parameter, reading: &Reading) {

@@ -6,7 +6,7 @@ use super::unit::Units;
 use crate::handle::adopt;
 use crate::loader::{Driver, Owned, call, identified_by_handle};
 use crate::query::{Adopt, Cache, Query, among, ask, bad_answer, typed};
-use crate::quirks::compiler;
+use crate::quirks::{compiler, prelude};
 use crate::spec::{self, *};
 use crate::sync::lock;
 use crate::zeroed::zeroed;
@@ -83,7 +83,12 @@ impl Query<spec::program::Family> for Program {
         if param == spec::program::NUM_DEVICES.param() {
             return Ok(Value::Integer(self.associated()?.len() as i128));
         }
-        self.ask(param)
+        match self.ask(param)? {
+            Value::Text(source) if param == spec::program::SOURCE.param() => {
+                Ok(Value::Text(prelude::remove(&source).into()))
+            }
+            answer => Ok(answer),
+        }
     }
 
     fn parent<O: Adopt>(&self) -> Option<O> {

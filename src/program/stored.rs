@@ -1,17 +1,21 @@
 //! A program as the cache stores it: its binary, and its kernels' signatures, which drivers forget.
 //!
 //! The signatures are text: a header with the version, a line for each kernel, and an end mark. A
-//! kernel's line has its name and then its parameters' fields, all separated by tabs.
+//! kernel's line has its name and then its parameters' fields, all separated by tabs. Before the end
+//! mark comes a line for each [`Remedy`] that the build had.
 
 use super::compile::refuse_startup_code;
 use super::meaning::Meaning;
 use super::object::Origin;
 use super::signature::{Parameter, Signatures};
 use super::unit::{self, Units};
+use crate::element::Builtin;
+use crate::loader::Driver;
 use crate::quirks::cache::creating_kernel_compiles;
+use crate::quirks::{by_value, vectors};
 use crate::spec::{AddressSpace, ArgAccess};
 use crate::{Context, Device, Error, Program, Result};
-use cl_source::Pixels;
+use cl_source::{Pixels, Source};
 
 const HEADER: &str = "signatures 2\n";
 /// Version 1 has only the four fields that the driver gives. Exports with it are still in use.
@@ -31,6 +35,64 @@ pub(crate) fn is_version_1(signatures: &[u8]) -> bool {
     signatures.starts_with(HEADER_1.as_bytes())
 }
 
+/// A workaround that changes what a binary does. Entries from before it are still in use.
+#[derive(Clone, Copy)]
+enum Remedy {
+    AlignedVectors,
+    InlinedKernels,
+}
+
+impl Remedy {
+    const ALL: [Self; 2] = [Self::AlignedVectors, Self::InlinedKernels];
+
+    /// No kernel has such a name, so a reader that does not know the line takes no harm.
+    fn line(self) -> &'static str {
+        match self {
+            Self::AlignedVectors => "vectors are aligned",
+            Self::InlinedKernels => "kernels are inlined",
+        }
+    }
+
+    /// Whether it may concern a program with these kernels. This spares most the reading of their source.
+    fn may_apply(self, driver: &Driver, signatures: &Signatures) -> bool {
+        let may_be_struct = |it: &Parameter| {
+            it.space == AddressSpace::PRIVATE && Builtin::parse(&it.type_name).is_none()
+        };
+        match self {
+            Self::AlignedVectors => vectors::alignment_limit(driver).is_some(),
+            Self::InlinedKernels => {
+                by_value::misplaces_structs(driver)
+                    && signatures.iter().flat_map(|(_, all)| all).any(may_be_struct)
+            }
+        }
+    }
+
+    /// `sources` are empty if they are not known.
+    fn may_be_needed(self, driver: &Driver, sources: &[Source]) -> bool {
+        match self {
+            Self::AlignedVectors => vectors::alignment_limit(driver).is_some_and(|limit| {
+                sources.is_empty()
+                    || sources.iter().any(|it| it.may_depend_on_vector_alignment(limit))
+            }),
+            Self::InlinedKernels => by_value::may_be_misplaced(sources),
+        }
+    }
+}
+
+/// Whether the entry with the signatures `text` was built without a remedy that its source needs.
+pub(crate) fn lacks_remedy(text: &[u8], context: &Context, device: &Device, units: &Units) -> bool {
+    let (driver, devices) = (context.driver(), std::slice::from_ref(device));
+    let is_concerned =
+        vectors::alignment_limit(driver).is_some() || by_value::misplaces_structs(driver);
+    let Some(Ok(lines)) = is_concerned.then(|| decode(text)) else { return false };
+    Remedy::ALL.into_iter().any(|remedy| {
+        let mut readings = units.iter().map(|unit| unit.reading(context, devices));
+        remedy.may_apply(driver, &lines)
+            && lines.iter().all(|(name, _)| name != remedy.line())
+            && readings.any(|reading| remedy.may_be_needed(driver, reading.sources()))
+    })
+}
+
 impl Program {
     /// `None` if the driver has no binary for it. It is as slow as [`binary`](Self::binary).
     pub(crate) fn export(&self, device: &Device) -> Result<Option<Exported>> {
@@ -40,8 +102,14 @@ impl Program {
         if !creating_kernel_compiles(self.driver()) {
             self.code_size().may_compile(|| self.read_all_signatures())?;
         }
-        let signatures = encode(&self.known_signatures());
-        Ok(Some(Exported { binary: self.binary(device)?, signatures }))
+        let mut lines = self.known_signatures().clone();
+        // An entry that lacked a remedy's line was loaded only because its source does not need that.
+        for remedy in Remedy::ALL {
+            if remedy.may_apply(self.driver(), &lines) {
+                lines.push((remedy.line().to_owned(), Vec::new()));
+            }
+        }
+        Ok(Some(Exported { binary: self.binary(device)?, signatures: encode(&lines) }))
     }
 
     fn read_all_signatures(&self) -> Result<()> {
@@ -63,6 +131,7 @@ impl Program {
         units: &Units,
     ) -> Result<Self> {
         let mut signatures = decode(text)?;
+        signatures.retain(|(name, _)| Remedy::ALL.iter().all(|remedy| name != remedy.line()));
         if is_version_1(text) {
             refuse_startup_code(context, std::slice::from_ref(device), units)?;
         }

@@ -35,6 +35,10 @@ pub(super) const INTEL: Drivers = Drivers::new("Intel", "Intel(R) OpenCL");
 pub(super) const NVIDIA: Drivers = Drivers::new("NVIDIA", "NVIDIA CUDA");
 pub(super) const OCLGRIND: Drivers = Drivers::new("Oclgrind", "Oclgrind");
 pub(super) const POCL: Drivers = Drivers::new("PoCL", "Portable Computing Language");
+pub(super) const POCL_ON_ARM: Drivers = Drivers::new(
+    "PoCL-ARM",
+    if cfg!(any(target_arch = "aarch64", target_arch = "arm")) { POCL.platform } else { "-" },
+);
 pub(super) const POCL_REMOTE: Drivers = Drivers::new("PoCL-Remote", "PoCL-Remote");
 pub(super) const RUSTICL: Drivers = Drivers::new("rusticl", "rusticl");
 

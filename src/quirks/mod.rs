@@ -3,6 +3,8 @@
 //! `table` lists the faults. A driver's set of them follows from its name and release, and then from
 //! `CL_INFO_QUIRKS`. Code asks for a fault, never for a driver's name.
 
+#[cfg(feature = "compute")]
+pub(crate) mod by_value;
 #[cfg(feature = "environment")]
 pub(crate) mod cache;
 mod calls;
@@ -21,6 +23,8 @@ pub(crate) mod listing;
 mod manual;
 #[cfg(feature = "compute")]
 pub(crate) mod packed;
+#[cfg(feature = "compute")]
+pub(crate) mod prelude;
 mod rows;
 mod set;
 mod switches;
@@ -29,6 +33,8 @@ mod table;
 pub(crate) mod time_stamps;
 #[cfg(feature = "environment")]
 pub(crate) mod variables;
+#[cfg(feature = "compute")]
+pub(crate) mod vectors;
 
 pub(crate) use calls::driver_settings;
 #[cfg(feature = "compute")]

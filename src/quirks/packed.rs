@@ -17,6 +17,11 @@ pub(crate) fn misreads_packed_structs(driver: &Driver) -> bool {
     driver.has(Quirk::PackedStructByValueIsMisread)
 }
 
+/// The alignment that LLVM gives `ty`, which knows only its numbers.
+pub(super) fn natural_alignment(source: &Source, ty: &Type) -> Option<u64> {
+    Some(Misreads::new(source).placement(ty, 0)?.align)
+}
+
 /// Goes through one kernel's parameters.
 pub(crate) struct Misreads<'a> {
     source: &'a Source,

@@ -1,6 +1,6 @@
 //! What is wrong with which driver. The tables in `docs/workarounds.md` are made from these two.
 
-use super::drivers::{APPLE, INTEL, NVIDIA, OCLGRIND, POCL, POCL_REMOTE, RUSTICL};
+use super::drivers::{APPLE, INTEL, NVIDIA, OCLGRIND, POCL, POCL_ON_ARM, POCL_REMOTE, RUSTICL};
 use super::rows::{on_every_driver, quirks};
 
 quirks! {
@@ -145,6 +145,12 @@ quirks! {
     PackedStructByValueIsMisread [RUSTICL]
         "A kernel misreads a packed struct that is passed by value, if a number in it lands misaligned"
         => "Those launches are refused";
+    AlignedStructByValueIsMisplaced [POCL.before(7)]
+        "A struct by value arrives as garbage, or crashes the launch, if `aligned` raises its alignment. On i686 a `long`, a `double` or a vector in it is enough"
+        => "The kernels of such a source are inlined into the driver's launcher";
+    VectorAlignmentIsCapped [POCL_ON_ARM]
+        "Vectors are aligned to at most 16 bytes on aarch64 and 8 on armv7, so structs that hold larger ones have another layout than OpenCL specifies"
+        => "The vector types are declared again ahead of the source, with their specified alignment";
     StrayOptionCrashes [OCLGRIND, RUSTICL]
         "A stray word among the build options crashes the compiler"
         => "It is refused, on every driver. A vendor's option is joined to its value with `=`";

@@ -20,6 +20,7 @@ pub(super) struct Attributes {
     pub(super) is_packed: bool,
     pub(super) aligned: Option<u64>,
     pub(super) is_overloadable: bool,
+    pub(super) is_never_inlined: bool,
     /// One of them changes the type in a way that is not known.
     pub(super) problem: Option<Arc<Problem>>,
     vector: Option<Width>,
@@ -30,6 +31,7 @@ impl Attributes {
         self.is_packed |= other.is_packed;
         self.aligned = self.aligned.max(other.aligned);
         self.is_overloadable |= other.is_overloadable;
+        self.is_never_inlined |= other.is_never_inlined;
         self.problem = self.problem.take().or_else(|| other.problem.clone());
     }
 
@@ -74,6 +76,7 @@ impl Parser<'_> {
             }
             "packed" => found.is_packed = true,
             "overloadable" => found.is_overloadable = true,
+            "noinline" | "optnone" => found.is_never_inlined = true,
             "aligned" if !self.token.is(b'(') || self.peek().is(b')') => {
                 found.aligned = found.aligned.max(Some(DEFAULT_ALIGN));
                 // It is the device's choice.

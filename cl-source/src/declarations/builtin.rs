@@ -39,7 +39,8 @@ pub(super) fn named(name: &str, pointer_bytes: u64) -> Option<Type> {
             .or_else(|| scalar(name, pointer_bytes).map(Kind::Scalar))
             .or_else(|| vector(name))?,
     };
-    let is_pointer_sized = matches!(name, "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t");
+    let plain = name.strip_prefix("atomic_").unwrap_or(name);
+    let is_pointer_sized = matches!(plain, "size_t" | "ptrdiff_t" | "intptr_t" | "uintptr_t");
     Some(Type { is_pointer_sized, ..Type::new(kind) })
 }
 

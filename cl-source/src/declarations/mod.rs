@@ -55,6 +55,9 @@ struct Parser<'a> {
     /// By the index of a record.
     notes: Vec<record::Notes>,
     images: images::ImageFlow,
+    /// `struct` and `union`.
+    record_keywords: [Symbol; 2],
+    is_in_body: bool,
     /// The rest is about the present declaration.
     start: Place,
     added: Vec<Added>,
@@ -70,6 +73,7 @@ struct Parser<'a> {
 pub(crate) fn parse(mut input: Preprocessor<'_>, pointer_bytes: u64) -> (Source, Vec<String>) {
     input.source.pointer_bytes = pointer_bytes;
     let token = input.next();
+    let record_keywords = ["struct", "union"].map(|word| input.symbols.intern(word.as_bytes()));
     let mut parser = Parser {
         input,
         token,
@@ -81,6 +85,8 @@ pub(crate) fn parse(mut input: Preprocessor<'_>, pointer_bytes: u64) -> (Source,
         typedefs: Vec::new(),
         notes: Vec::new(),
         images: Default::default(),
+        record_keywords,
+        is_in_body: false,
         start: token.place,
         added: Vec::new(),
         is_doubtful: false,
@@ -183,12 +189,17 @@ impl Parser<'_> {
         if let Some(parameters) = declarator.parameters {
             self.note_kernel_images(&parameters);
             let (name, place) = (self.text(name), self.start);
-            let kernel = Kernel { name, parameters, is_overloadable, is_sure, place };
+            let is_never_inlined = declarator.attributes.is_never_inlined;
+            let kernel =
+                Kernel { name, parameters, is_overloadable, is_never_inlined, is_sure, place };
             self.input.source.kernels.push(kernel);
         }
         // A body that is not closed hides every kernel after it.
         self.is_kernel = true;
-        self.skip_body(name.symbol, is_sure && !is_overloadable)
+        self.is_in_body = true;
+        let skipped = self.skip_body(name.symbol, is_sure && !is_overloadable);
+        self.is_in_body = false;
+        skipped
     }
 
     fn declare(&mut self, name: Token, meaning: Meaning) {
@@ -284,6 +295,9 @@ impl Parser<'_> {
             Some(next) => next,
             None => self.input.next(),
         };
+        if self.is_in_body && self.record_keywords.contains(&token.symbol) {
+            self.note_record_in_body();
+        }
         token
     }
 

@@ -50,6 +50,13 @@ impl Parser<'_> {
         Ok(Type::new(Kind::Record(index)))
     }
 
+    /// Called behind `struct` or `union` in a function, which may also just name a known type.
+    pub(super) fn note_record_in_body(&mut self) {
+        let word = self.word();
+        let is_known = self.input.source.tagged(&word).is_some() && !self.peek().is(b'{');
+        self.input.source.has_records_in_bodies |= !is_known;
+    }
+
     /// What follows `struct`, `union` or `enum`. Only a definition can do without.
     pub(super) fn tag(&mut self) -> Result<Option<String>, Stop> {
         if self.token.is_name() {

@@ -5,6 +5,7 @@ mod doubt;
 mod flatten;
 mod fuzz;
 mod limits;
+mod platforms;
 mod reading;
 
 use cl_source::{Options, Reader, Source};

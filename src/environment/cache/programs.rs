@@ -188,6 +188,12 @@ impl ProgramCache {
         if stored::is_version_1(signatures) && self.obstacle(units).is_some() {
             return None;
         }
+        if stored::lacks_remedy(signatures, &self.context, &self.device, units) {
+            log::debug!(
+                "cache miss: the entry was built without a workaround that its structs need"
+            );
+            return None;
+        }
         // SAFETY: the payload has passed its checksum, under a key that covers this driver. It is
         // from a file that only this user can write, or the caller of `import` vouches for it.
         let restored =
