@@ -1,5 +1,6 @@
 //! From the macro's input to the module's items.
 
+use crate::guard::Dialect;
 use crate::input::Input;
 use crate::model::Model;
 use crate::{guard, methods, types, valid};
@@ -63,13 +64,14 @@ fn embedded(model: &Model<'_>, flat: Flat, options: &Options, path: &str) -> Str
     let stretches: Vec<_> =
         flat.stretches.iter().map(|Stretch { start, file, line }| (start, file, line)).collect();
     let (guard_start, guard_line) = (flat.text.len(), flat.text.matches('\n').count() + 2);
-    let text =
-        format!("{}#line 1 \"cl-info/guard\"\n{}", flat.text, guard::text(model, &flat.macros));
+    let [guard, plain_guard] =
+        [Dialect::Gnu, Dialect::Plain].map(|dialect| guard::text(model, &flat.macros, dialect));
+    let text = format!("{}#line 1 \"cl-info/guard\"\n{guard}", flat.text);
     format!(
         "static __EMBEDDED: __cl::Embedded = __cl::Embedded {{
             path: {path:?}, text: {text:?}, guard_start: {guard_start}, guard_line: {guard_line},
             options: {:?}, files: &{files:?}, stretches: &{stretches:?}, header_macros: &{:?},
-            kernels: &[{kernels}],
+            kernels: &[{kernels}], plain_guard: {plain_guard:?},
         }};",
         options.other_words.join(" "),
         source.header_macros,

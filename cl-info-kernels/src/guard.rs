@@ -2,6 +2,9 @@
 //!
 //! Each check is one line. It ends in a comment that says what is wrong if the line fails, which is
 //! what the library then reports.
+//!
+//! The guard is part of the source, and so of the cache's key: any change to its text in
+//! [`Dialect::Gnu`] makes users' exports miss.
 
 use crate::model::{Model, by_value};
 use cl_source::{Kernel, Kind, Record, Scalar, Type};
@@ -13,8 +16,22 @@ const BUILT_IN: [&str; 14] = [
     "signed", "unsigned", "bool",
 ];
 
+/// Those of them that no driver needs a macro for.
+const KEYWORDS: [&str; 8] =
+    ["char", "short", "int", "long", "float", "double", "signed", "unsigned"];
+
+/// What a guard asks of the compiler.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Dialect {
+    /// It has GNU C's built-ins, and none of its types' names is a macro.
+    Gnu,
+    /// It has C99, and can work out a field's offset from its address.
+    Plain,
+}
+
 struct Guard<'a> {
     model: &'a Model<'a>,
+    dialect: Dialect,
     /// Code, and what its failure means.
     lines: Vec<(String, String)>,
     waiting: Vec<Kind>,
@@ -31,8 +48,9 @@ struct Within<'a> {
 
 /// `macros` are those that the source sets. They are removed, but the driver's own stay, since PoCL
 /// renames a field or a kernel that has a built-in function's name.
-pub(crate) fn text(model: &Model<'_>, macros: &HashSet<String>) -> String {
-    let mut guard = Guard { model, lines: Vec::new(), waiting: Vec::new(), seen: HashSet::new() };
+pub(crate) fn text(model: &Model<'_>, macros: &HashSet<String>, dialect: Dialect) -> String {
+    let mut guard =
+        Guard { model, dialect, lines: Vec::new(), waiting: Vec::new(), seen: HashSet::new() };
     model.source.kernels.iter().for_each(|kernel| guard.kernel(kernel));
     let mut next = 0;
     while let Some(kind) = guard.waiting.get(next).cloned() {
@@ -48,6 +66,9 @@ pub(crate) fn text(model: &Model<'_>, macros: &HashSet<String>) -> String {
     };
     let words = guard.lines.iter().flat_map(|(code, _)| code.split(is_break));
     let is_built_in = |word: &str| {
+        if dialect == Dialect::Plain {
+            return KEYWORDS.contains(&word);
+        }
         BUILT_IN.contains(&word.trim_end_matches(|last: char| last.is_ascii_digit()))
             || word.ends_with("_t")
                 && ["image", "sampler"].iter().any(|start| word.starts_with(start))
@@ -63,9 +84,48 @@ pub(crate) fn text(model: &Model<'_>, macros: &HashSet<String>) -> String {
 impl Guard<'_> {
     /// One typedef for each check, since compilers warn about `&&` between constants.
     fn check(&mut self, condition: String, fault: String) {
-        let code =
-            format!("typedef char cl_info_check_{}[{condition} ? 1 : -1];", self.lines.len());
+        let number = self.lines.len();
+        let assertion = |holds| format!("typedef char cl_info_check_{number}[{holds} ? 1 : -1];");
+        let code = match self.dialect {
+            Dialect::Gnu => assertion(condition),
+            // Clang works out an address in an enumerator, but not in an array's length.
+            Dialect::Plain => {
+                let name = format!("cl_info_holds_{number}");
+                format!("enum {{ {name} = {condition} }}; {}", assertion(name.clone()))
+            }
+        };
         self.lines.push((code, fault));
+    }
+
+    /// The condition that the field at `path` in `root` starts at `offset`.
+    fn is_at(&self, root: &str, path: &str, offset: u64) -> String {
+        match self.dialect {
+            Dialect::Gnu => format!("__builtin_offsetof({root}, {path}) == {offset}"),
+            // On AMD's GPUs, a private null pointer is not 0.
+            Dialect::Plain => format!("(size_t)&((__global {root}*)0)->{path} == {offset}"),
+        }
+    }
+
+    fn is_aligned(&mut self, root: &str, align: u64, fault: String) {
+        if self.dialect == Dialect::Gnu {
+            return self.check(format!("__alignof__({root}) == {align}"), fault);
+        }
+        let holder = format!("struct cl_info_holder_{}", self.lines.len());
+        let code = format!("{holder} {{ char cl_info_first; {root} cl_info_second; }};");
+        self.lines.push((code, fault.clone()));
+        self.check(self.is_at(&holder, "cl_info_second", align), fault);
+    }
+
+    /// The condition that the field at `path` in `root` is a `ty`, which is spelt `own`.
+    fn has_type(&self, root: &str, path: &str, ty: &Type, own: &str) -> String {
+        let field = format!("(({root}*)0)->{path}");
+        if self.dialect == Dialect::Gnu {
+            return format!("__builtin_types_compatible_p(__typeof__({field}), {own})");
+        }
+        let mut pointer = ty.clone();
+        (pointer.kind, pointer.space) = (Kind::Pointer(ty.clone().into()), None);
+        let pointer = self.model.source.spell_with(&pointer, "__", &|kind| self.name(kind));
+        same_pointees(&format!("&{field}"), &format!("({pointer})0"))
     }
 
     fn reach(&mut self, ty: &Type) {
@@ -127,7 +187,11 @@ impl Guard<'_> {
         let (own, scalar) = (self.name(&Kind::Enum(index)), self.name(&Kind::Scalar(found.scalar)));
         let fault =
             format!("the enum `{}` is not held in a `{scalar}`", found.name().unwrap_or_default());
-        self.check(format!("__builtin_types_compatible_p({own}, {scalar})"), fault);
+        let condition = match self.dialect {
+            Dialect::Gnu => format!("__builtin_types_compatible_p({own}, {scalar})"),
+            Dialect::Plain => same_pointees(&format!("({own}*)0"), &format!("({scalar}*)0")),
+        };
+        self.check(condition, fault);
         for enumerator in &found.enumerators {
             let (name, value) = (&enumerator.name, enumerator.value);
             self.check(
@@ -145,10 +209,7 @@ impl Guard<'_> {
             format!("the size of `{name}` is not {} bytes", layout.size),
         );
         let align = record.typedef_align.filter(|_| record.tag.is_none()).unwrap_or(layout.align);
-        self.check(
-            format!("__alignof__({root}) == {align}"),
-            format!("`{name}` is not aligned to {align} bytes"),
-        );
+        self.is_aligned(&root, align, format!("`{name}` is not aligned to {align} bytes"));
         self.fields(record, name, &Within { root: &root, path: "", offset: 0 });
         self.no_more_fields(record, &root);
     }
@@ -161,15 +222,17 @@ impl Guard<'_> {
             let wrong_type = format!("`{path}` in `{name}` is not a `{}`", source.spell(&field.ty));
             if !field.name.is_empty() {
                 let fault = format!("`{path}` in `{name}` is not at byte {offset}");
-                self.check(format!("__builtin_offsetof({root}, {path}) == {offset}"), fault);
+                self.check(self.is_at(root, &path, offset), fault);
             }
             let mut ty = &field.ty;
             loop {
                 let is_flexible = matches!(ty.kind, Kind::Array(_, None));
-                let is_number = matches!(ty.kind, Kind::Scalar(_) | Kind::Vector(..));
+                // A number's type settles its size, unless its name may be a macro.
+                let is_settled = matches!(ty.kind, Kind::Scalar(_) | Kind::Vector(..))
+                    && self.dialect == Dialect::Gnu;
                 if let Some(layout) = source
                     .layout(ty)
-                    .filter(|_| !is_flexible && !is_number && !field.name.is_empty())
+                    .filter(|_| !is_flexible && !is_settled && !field.name.is_empty())
                 {
                     self.check(
                         format!("sizeof((({root}*)0)->{path}) == {}", layout.size),
@@ -194,11 +257,7 @@ impl Guard<'_> {
                     );
                 }
                 (_, own) => {
-                    let actual = format!("__typeof__((({root}*)0)->{path})");
-                    self.check(
-                        format!("__builtin_types_compatible_p({actual}, {own})"),
-                        wrong_type,
-                    );
+                    self.check(self.has_type(root, &path, element, &own), wrong_type);
                     self.reach(element);
                 }
             }
@@ -235,4 +294,9 @@ impl Guard<'_> {
             _ => None,
         }
     }
+}
+
+/// A condition that compiles only if two pointers point to the same type, as C subtracts no others.
+fn same_pointees(first: &str, second: &str) -> String {
+    format!("sizeof({first} - {second}) > 0")
 }

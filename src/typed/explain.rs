@@ -30,16 +30,27 @@ impl Build<'_> {
         Error::new(ErrorKind::Build, message)
     }
 
-    pub(super) fn failure(&self, error: Error) -> Error {
+    /// Explains one of two failures, each with its text. A guard that does not suit the compiler adds
+    /// false differences to the true ones, so the one that found fewer is believed.
+    pub(super) fn clearer_failure(&self, first: (Error, &str), second: (Error, &str)) -> Error {
+        let (error, text) = std::cmp::min_by_key(first, second, |(error, text)| {
+            let found = self.file.differences(error.build_log().unwrap_or_default(), text);
+            (found.is_empty(), found.len())
+        });
+        self.failure(error, text)
+    }
+
+    /// Explains why `text`, which is the file with a guard, did not build.
+    pub(super) fn failure(&self, error: Error, text: &str) -> Error {
         let Some(log) = error.build_log() else { return error.context(self.file.path) };
-        let found = self.file.differences(log);
+        let found = self.file.differences(log, text);
         let explained = if found.is_empty() {
             let message = self.file.relocated(&error.to_string());
             Error::new(error.kind(), message).context(self.file.path)
         } else {
-            let all = self
-                .parameter_differences()
-                .into_iter()
+            let source = self.reread();
+            let all = (self.narrow_addresses(&source).into_iter())
+                .chain(self.parameter_differences(&source))
                 .chain(found.into_iter().map(str::to_owned));
             self.mismatch(&all.take(MOST_DIFFERENCES).collect::<Vec<_>>())
         };
@@ -84,9 +95,19 @@ impl Build<'_> {
         }
     }
 
+    /// The macro gives pointers and `size_t` 64 bits. This names a type that the device makes smaller.
+    fn narrow_addresses(&self, source: &Source) -> Option<String> {
+        self.context.members().iter().find(|device| device.kernel_address_bits() == 32)?;
+        let mut data = source.parameter_types().map(|ty| ty.inner().unwrap_or(ty));
+        let name = source.spell(data.find(|ty| source.depends_on_address_bits(ty))?);
+        Some(format!(
+            "the device has 32 bits, so a pointer or a `size_t` in `{name}` takes 4 bytes, and not 8"
+        ))
+    }
+
     /// A compiler says only that a prototype conflicts. Reading the file again can tell where.
-    fn parameter_differences(&self) -> Vec<String> {
-        let (source, mut found) = (self.reread(), Vec::new());
+    fn parameter_differences(&self, source: &Source) -> Vec<String> {
+        let mut found = Vec::new();
         for kernel in &source.kernels {
             let ours = self.file.kernels.iter().find(|signature| signature.name == kernel.name);
             let ours =
@@ -114,7 +135,8 @@ impl Build<'_> {
         let text = &self.file.text.as_bytes()[..self.file.guard_start];
         let mut reader = Reader::new(self.parsed);
         let guessed = reader.read(None, text, &mut Disk);
-        let Some(device) = self.context.members().first() else { return guessed };
+        let narrowest = self.context.members().iter().min_by_key(|it| it.kernel_address_bits());
+        let Some(device) = narrowest else { return guessed };
         let Ok(extensions) = device.extensions() else { return guessed };
         for name in
             guessed.assumptions.iter().map(|it| &it.name).filter(|name| name.starts_with("cl_"))

@@ -69,9 +69,16 @@ impl Embedded {
         lines.collect()
     }
 
-    /// What the guard found, in its own words. Nothing, if the source itself has an error.
-    pub(super) fn differences(&self, log: &str) -> Vec<&'static str> {
-        let guard: Vec<&str> = self.text[self.guard_start..].lines().collect();
+    /// Whether `log` has an error in one of the user's files.
+    pub(super) fn blames_source(&self, log: &str) -> bool {
+        let mut errors = log.lines().filter_map(Message::parse).filter(Message::is_error);
+        errors.any(|error| self.files.contains(&self.origin(&error).0))
+    }
+
+    /// What the guard at the end of `text` found, in its own words. Nothing, if the source itself has
+    /// an error.
+    pub(super) fn differences<'a>(&self, log: &str, text: &'a str) -> Vec<&'a str> {
+        let guard: Vec<&str> = text[self.guard_start..].lines().collect();
         let mut found = Vec::new();
         for error in log.lines().filter_map(Message::parse).filter(Message::is_error) {
             let (GUARD, line) = self.origin(&error) else { return Vec::new() };
@@ -91,6 +98,7 @@ mod tests {
         text: "#line 1 \"cl-info/guard\"\n#undef int\ncheck; // it differs\n",
         guard_start: 0,
         guard_line: 30,
+        plain_guard: "",
         options: "",
         files: &["src/a.cl", "src/b.h"],
         stretches: &[(2, 0, 1), (5, 1, 1), (20, 0, 4)],
@@ -113,8 +121,13 @@ mod tests {
     #[test]
     fn the_guard_speaks_only_if_the_source_is_sound() {
         let guard = "<kernel>:31:1: error: conflict\n<kernel>:3:1: note: previous\n";
-        assert_eq!(FILE.differences(guard), ["it differs"]);
-        assert_eq!(FILE.differences("error: cl-info/guard:2:1: conflict"), ["it differs"]);
-        assert!(FILE.differences(&format!("<kernel>:3:1: error: no\n{guard}")).is_empty());
+        assert_eq!(FILE.differences(guard, FILE.text), ["it differs"]);
+        assert_eq!(
+            FILE.differences("error: cl-info/guard:2:1: conflict", FILE.text),
+            ["it differs"]
+        );
+        let both = format!("<kernel>:3:1: error: no\n{guard}");
+        assert!(FILE.differences(&both, FILE.text).is_empty());
+        assert!(FILE.blames_source(&both) && !FILE.blames_source(guard));
     }
 }

@@ -65,6 +65,8 @@ pub struct Embedded {
     pub guard_start: usize,
     /// The line of the text at which the guard starts.
     pub guard_line: u32,
+    /// The same checks for a compiler that lacks GNU C's built-ins, or has macros for types' names.
+    pub plain_guard: &'static str,
     /// Those that the macro was given and did not carry out.
     pub options: &'static str,
     /// The names that `#line` gives.
@@ -75,6 +77,21 @@ pub struct Embedded {
     pub header_macros: &'static [&'static str],
     /// In the order of the methods.
     pub kernels: &'static [Signature],
+}
+
+impl Embedded {
+    /// The text with the plain guard in place of the usual one. It leaves the driver's macros alone,
+    /// but not those of `options`.
+    fn with_plain_guard(&self, options: &Options) -> String {
+        let (source, guard) = self.text.split_at(self.guard_start);
+        let is_option = |name: &str| options.definitions.iter().any(|it| it.macro_name() == name);
+        let is_kept = |line: &&str| {
+            line.starts_with("#line ")
+                || line.trim_end().strip_prefix("#undef ").is_some_and(is_option)
+        };
+        let start: String = guard.split_inclusive('\n').filter(is_kept).collect();
+        [source, &start, self.plain_guard].concat()
+    }
 }
 
 /// A kernel as the macro saw it.
@@ -111,7 +128,15 @@ impl Module {
             )));
         }
         let build = explain::Build { file, options, parsed: &parsed, context };
-        let program = compiler.build(file.text, options).map_err(|error| build.failure(error))?;
+        let program = compiler.build(file.text, options).or_else(|error| {
+            if error.build_log().is_none_or(|log| file.blames_source(log)) {
+                return Err(build.failure(error, file.text));
+            }
+            // The fault may be the compiler's. The plain guard makes the same checks.
+            let text = file.with_plain_guard(&parsed);
+            (compiler.build(&text, options))
+                .map_err(|second| build.clearer_failure((error, file.text), (second, &text)))
+        })?;
         let mut kernels = Vec::with_capacity(file.kernels.len());
         for signature in file.kernels {
             let renamed = || program.kernel(&format!("{RENAMED}{}", signature.name)).ok();

@@ -27,6 +27,7 @@ fn each_difference_is_put_in_words() -> Outcome {
         ("-DFIELD=int4", "`vector` in `record` is not a `float4`"),
         ("-DFIELD=float8", "the size of `record` is not 48 bytes"),
         ("-DLENGTH=1", "`unnamed.cells` in `record` is not a `short[2]`"),
+        ("-DALIGN=2", "`inner` is not aligned to 4 bytes"),
         ("-DSWAP_FIELDS", "`a` in `record` is not at byte 16"),
         ("-DHIDE_IN_PADDING", "`record` has more than 6 fields"),
         ("-DPOINTEE=int", "`to` in `links` is not a `global const target*[2]`"),
@@ -56,6 +57,44 @@ fn each_difference_is_put_in_words() -> Outcome {
         );
     }
     assert_eq!(env.cache().stats().loaded, 2);
+    Ok(())
+}
+
+/// Builds the file on a compiler that the usual guard does not suit.
+fn check_plain_guard(options: &str) -> Outcome {
+    let env = environment();
+    let kernels = changing::Kernels::with_options(&env, &format!("{options} -Werror"))?;
+    let source = kernels.program().source()?;
+    assert!(!["__builtin", "__typeof", "__alignof"].iter().any(|word| source.contains(word)));
+    for (change, words) in [
+        ("-DSCALAR=int", "`x` in `inner` is not a `float`"),
+        ("-DALIGN=2", "`inner` is not aligned to 4 bytes"),
+        ("-DSWAP_FIELDS", "`a` in `record` is not at byte 16"),
+        ("-DSECOND=-1", "the enum `mode` is not held in a `uint`"),
+    ] {
+        let error = changing::Kernels::with_options(&env, &format!("{options} {change}"));
+        let error = error.unwrap_err().to_string();
+        assert!(error.contains(&format!("types to:\n- {words}")), "{error}");
+    }
+    crate::layouts::check_fields(&env, options)
+}
+
+#[test]
+fn a_compiler_needs_no_built_ins() -> Outcome {
+    check_plain_guard("-D__builtin_types_compatible_p=missing -D__builtin_offsetof=missing")
+}
+
+#[test]
+fn a_compiler_may_have_macros_for_types() -> Outcome {
+    if crate::child::is_child() {
+        return check_plain_guard("");
+    } else if environment().device().platform()?.name()? != "Portable Computing Language" {
+        crate::skip::skip("only PoCL can be given macros of its own");
+        return Ok(());
+    }
+    // PoCL's header then declares the second names, so the first are only macros.
+    let macros = "-Duint=vendor_uint -Dulong=vendor_ulong -Duchar=vendor_uchar";
+    crate::child::rerun(None, &[("POCL_EXTRA_BUILD_FLAGS", macros.as_ref())]);
     Ok(())
 }
 

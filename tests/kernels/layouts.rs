@@ -24,8 +24,11 @@ fn sizes_and_alignments_are_the_devices() {
 
 #[test]
 fn a_kernel_writes_the_fields_that_rust_reads() -> Outcome {
-    let env = environment();
-    let (kernels, queue) = (Kernels::new(&env)?, env.queue());
+    check_fields(&environment(), "")
+}
+
+pub fn check_fields(env: &cl_info::Environment, options: &str) -> Outcome {
+    let (kernels, queue) = (Kernels::with_options(env, options)?, env.queue());
     let all = env.buffer(&[everything::default(); 2])?;
     let packed = env.buffer(&[packed::new(1, 100); 2])?;
     let both = env.buffer(&[both::new(1, 200, spaced::new(0, [0.0; 3], 300.0)); 2])?;

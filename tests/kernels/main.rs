@@ -2,6 +2,7 @@
 
 #![deny(warnings)]
 
+mod abi;
 mod arguments;
 #[path = "../support/child.rs"]
 mod child;
@@ -9,6 +10,7 @@ mod compiling;
 mod guard;
 mod held;
 mod layouts;
+mod old_exports;
 #[cfg(feature = "svm")]
 mod pointers;
 mod sharing;

@@ -25,7 +25,11 @@
 #endif
 
 typedef enum { ONE, TWO = SECOND } mode;
+#ifdef ALIGN
+typedef struct __attribute__((packed, aligned(ALIGN))) { SCALAR x; } inner;
+#else
 typedef struct { SCALAR x; } inner;
+#endif
 typedef struct {
     FIELD vector;
 #ifdef SWAP_FIELDS
