@@ -13,6 +13,7 @@ mod params;
 mod queue;
 mod report;
 mod run;
+mod selftest;
 
 use clap::{CommandFactory, Parser, Subcommand};
 use machine::Source;
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 /// Reports, records, compares, checks and replays OpenCL devices.
 ///
 /// With no command it prints every parameter of every platform and device.
-/// Exit status: 0 done; 1 failed, a driver is broken, or `diff` or `check` found something; 2 wrong usage.
+/// Exit status: 0 done; 1 failed, a driver is broken, or `diff`, `check` or `selftest` found something; 2 wrong usage.
 #[derive(Parser)]
 #[command(name = "cl-info", version)]
 struct Cli {
@@ -45,6 +46,8 @@ enum Command {
     Queue(queue::Args),
     /// Show what a compute environment would choose, and why
     Env(env::Args),
+    /// Test the library on this machine's driver, and find which known faults that has
+    Selftest(selftest::Args),
     #[command(flatten)]
     Run(run::Command),
     /// Turn clinfo's output into a profile
@@ -75,6 +78,7 @@ fn run(cli: Cli, out: &mut dyn Write) -> Outcome {
         Command::Params(args) => params::run(&args, out),
         Command::Queue(args) => queue::run(&args, source, out),
         Command::Env(args) => env::run(&args, source, out),
+        Command::Selftest(args) => selftest::run(&args, source, out),
         Command::Run(command) => run::run(&command, source),
         Command::Import(args) => import::run(&args, source, out),
         Command::Diff(args) => diff::run(&args, source, out),
@@ -91,10 +95,12 @@ fn run(cli: Cli, out: &mut dyn Write) -> Outcome {
 }
 
 fn main() -> ExitCode {
-    if let [_, flag, job] = &std::env::args_os().collect::<Vec<_>>()[..]
-        && flag == drivers::worker::FLAG
-    {
-        return drivers::worker::run(&job.to_string_lossy());
+    match &std::env::args_os().collect::<Vec<_>>()[..] {
+        [_, flag, job] if flag == drivers::worker::FLAG => {
+            return drivers::worker::run(&job.to_string_lossy());
+        }
+        [_, flag, rest @ ..] if flag == selftest::child::FLAG => return selftest::child::run(rest),
+        _ => {}
     }
     let cli = Cli::parse();
     let mut out = output::stdout();

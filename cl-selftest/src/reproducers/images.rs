@@ -1,0 +1,174 @@
+//! Images, and images over buffers.
+
+use super::rig::{Outcome, Rig, SOURCE, counting};
+use cl_info::Buffer;
+use cl_info::event::UserEvent;
+use cl_info::memory::{Aligned, Region};
+use cl_info::spec::MemObjectType as Kind;
+
+/// A pixel whose first channel is `value`.
+fn red(value: u8) -> u32 {
+    u32::from_ne_bytes([value, 0, 0, 0])
+}
+
+pub fn drop_image_before_its_launch(rig: &Rig) -> Outcome {
+    let image = rig.image(Kind::IMAGE1D_BUFFER, [1, 1, 1])?;
+    image.write(&rig.queue, image.region(), &[red(7)])?;
+    let (look, seen, gate) = (rig.kernel("look")?, rig.counting(1)?, UserEvent::new(&rig.context)?);
+    // SAFETY: the kernel reads one pixel and writes one element.
+    unsafe { look.launch(rig.queue.after(&[&gate]), 1, (&image, &seen)) }?;
+    drop(image);
+    // These would take the place of an image that had been freed too soon.
+    let others = (0..8).map(|_| rig.image(Kind::IMAGE1D_BUFFER, [1, 1, 1]));
+    let _others = others.collect::<Outcome<Vec<_>>>()?;
+    gate.complete()?;
+    assert_eq!(seen.to_vec(&rig.queue)?, [7]);
+    Ok(())
+}
+
+pub fn make_image_over_sub_buffer(rig: &Rig) -> Outcome {
+    let step = rig.step()?;
+    let image = rig.image_over(&rig.counting(2 * step)?.sub_buffer(step..)?)?;
+    assert_eq!(image.to_vec::<u32>(&rig.queue)?, [step as u32]);
+    Ok(())
+}
+
+pub fn launch_on_image_over_sub_buffer(rig: &Rig) -> Outcome {
+    let step = rig.step()?;
+    let whole = rig.counting(2 * step)?;
+    let image = rig.image_over(&whole.sub_buffer(step..)?)?;
+    // SAFETY: the kernel writes the one pixel.
+    unsafe { rig.launch(&rig.kernel("paint")?, (&image, 7_u32, &rig.counting(1)?)) }?;
+    let seen = whole.to_vec(&rig.queue)?;
+    assert_eq!([seen[0], seen[step]], [0, red(7)]);
+    Ok(())
+}
+
+/// Every order of three steps, each on a new buffer, since drivers place one at its first use.
+pub fn mix_image_sub_buffer_and_parent(rig: &Rig) -> Outcome {
+    #[derive(Clone, Copy, Debug)]
+    enum Step {
+        Paint,
+        Look,
+        FillParent,
+        FillPart,
+        ReadParent,
+    }
+    use Step::*;
+    let steps = [Paint, Look, FillParent, FillPart, ReadParent];
+
+    rig.require_images(Kind::IMAGE1D_BUFFER)?;
+    let (queue, start, program) = (&rig.queue, rig.step()?, rig.build(SOURCE)?);
+    let (paint, look, seen) = (program.kernel("paint")?, program.kernel("look")?, rig.counting(1)?);
+    for code in 0..steps.len().pow(3) {
+        let order = [0, 1, 2].map(|place| steps[code / steps.len().pow(place) % steps.len()]);
+        let whole = Buffer::<u32>::zeros(&rig.context, start + 16)?;
+        let part = whole.sub_buffer(start..)?;
+        let (image, mut expected) = (rig.image_over(&part)?, 0);
+        for (step, value) in order.into_iter().chain([ReadParent, Look]).zip(1_u8..) {
+            match step {
+                // SAFETY: the kernel writes the one pixel.
+                Paint => unsafe { rig.launch(&paint, (&image, u32::from(value), &seen)) }?,
+                FillParent => drop(whole.fill(queue, start..=start, red(value))?),
+                FillPart => drop(part.fill(queue, ..1, red(value))?),
+                ReadParent => assert_eq!(whole.to_vec(queue)?[start], red(expected), "{order:?}"),
+                Look => {
+                    // SAFETY: the kernel reads one pixel and writes one element.
+                    unsafe { rig.launch(&look, (&image, &seen)) }?;
+                    assert_eq!(seen.to_vec(queue)?, [u32::from(expected)], "{order:?}");
+                }
+            }
+            if !matches!(step, ReadParent | Look) {
+                expected = value;
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn launch_on_buffer_image_alone(rig: &Rig) -> Outcome {
+    let buffer = rig.counting(1)?;
+    let image = rig.image_over(&buffer)?;
+    // SAFETY: the kernel writes the one pixel.
+    unsafe { rig.launch(&rig.kernel("paint_alone")?, (&image, 7_u32)) }?;
+    assert_eq!(buffer.to_vec(&rig.queue)?, [red(7)]);
+    Ok(())
+}
+
+pub fn make_image_over_given_memory(rig: &Rig) -> Outcome {
+    let mut memory = Aligned::<u32>::zeros(1024)?;
+    memory[0] = red(7);
+    let image = rig.image_over(&Buffer::builder(&rig.context).over(memory)?)?;
+    let seen = rig.counting(1)?;
+    // SAFETY: the kernel reads one pixel and writes one element.
+    unsafe { rig.launch(&rig.kernel("look")?, (&image, &seen)) }?;
+    assert_eq!(seen.to_vec(&rig.queue)?, [7]);
+    Ok(())
+}
+
+pub fn map_later_layers(rig: &Rig) -> Outcome {
+    let image = rig.image(Kind::IMAGE1D_ARRAY, [4, 3, 1])?;
+    let mapped = image.map::<u32>(&rig.queue, Region::new([1, 1], [2, 2]))?;
+    assert_eq!(Vec::from_iter(mapped.rows().flatten().copied()), [5, 6, 9, 10]);
+    Ok(())
+}
+
+pub fn transfer_with_gaps_between_slices(rig: &Rig) -> Outcome {
+    for kind in [Kind::IMAGE3D, Kind::IMAGE2D_ARRAY] {
+        let image = rig.image(kind, [2, 1, 2])?;
+        let (spaced, mut host) = (image.region().host_row_pitch(2).host_slice_pitch(2), [9_u32; 6]);
+        image.read(&rig.queue, spaced, &mut host)?;
+        assert_eq!(host, [0, 1, 9, 9, 2, 3], "reading an {kind}");
+        image.write(&rig.queue, spaced, &[4_u32, 5, 9, 9, 6, 7])?;
+        assert_eq!(image.to_vec::<u32>(&rig.queue)?, [4, 5, 6, 7], "writing an {kind}");
+    }
+    Ok(())
+}
+
+/// One pixel goes from each layer or row to each other, between every two kinds of image.
+pub fn copy_between_layers(rig: &Rig) -> Outcome {
+    // Each has three lines of two pixels, along the axis that is given.
+    let shapes = [
+        (Kind::IMAGE2D_ARRAY, [2, 1, 3], 2),
+        (Kind::IMAGE1D_ARRAY, [2, 3, 1], 1),
+        (Kind::IMAGE3D, [2, 1, 3], 2),
+        (Kind::IMAGE2D, [2, 3, 1], 1),
+    ];
+    let corner = |x: usize, axis: usize, line: usize| {
+        let mut corner = [x, 0, 0];
+        corner[axis] = line;
+        corner
+    };
+    for (source_kind, source_size, source_axis) in shapes {
+        let source = rig.image(source_kind, source_size)?;
+        for (kind, size, axis) in shapes {
+            for (from, to) in [(1, 2), (2, 0), (0, 1)] {
+                let target = rig.image(kind, size)?;
+                let pixel = Region::new(corner(1, source_axis, from), [1; 3]);
+                source.copy_to(&rig.queue, pixel, &target, corner(0, axis, to))?;
+                let mut expected = counting(0..6);
+                expected[2 * to] = 2 * from as u32 + 1;
+                assert_eq!(target.to_vec::<u32>(&rig.queue)?, expected, "{source_kind} to {kind}");
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn copy_between_buffer_and_1d_array(rig: &Rig) -> Outcome {
+    let image = rig.image(Kind::IMAGE1D_ARRAY, [2, 3, 1])?;
+    let buffer = rig.counting(4)?;
+    image.copy_to_buffer(&rig.queue, Region::new([0, 1], [2, 2]), &buffer, 0)?;
+    assert_eq!(buffer.to_vec(&rig.queue)?, [2, 3, 4, 5]);
+    image.copy_from_buffer(&rig.queue, Region::new([0, 0], [2, 2]), &buffer, 0)?;
+    assert_eq!(image.to_vec::<u32>(&rig.queue)?, [2, 3, 4, 5, 4, 5]);
+    Ok(())
+}
+
+pub fn transfer_all_layers(rig: &Rig) -> Outcome {
+    for (kind, size) in [(Kind::IMAGE2D_ARRAY, [2, 1, 3]), (Kind::IMAGE1D_ARRAY, [2, 3, 1])] {
+        let image = rig.image(kind, size)?;
+        assert_eq!(image.to_vec::<u32>(&rig.queue)?, counting(0..6), "{kind}");
+    }
+    Ok(())
+}

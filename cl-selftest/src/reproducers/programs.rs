@@ -1,0 +1,91 @@
+//! Compilers, linkers, and what they say of a kernel.
+
+use super::rig::{Outcome, Rig, Stop, require};
+use cl_info::{Buffer, ErrorKind, Program};
+
+const PUT: &str = "kernel void put(global uint* x) { *x = 7; }";
+
+/// What the program's kernel `put` writes.
+pub fn value(rig: &Rig, program: &Program) -> Outcome<u32> {
+    let out = rig.counting(1)?;
+    // SAFETY: every `put` writes one element.
+    unsafe { rig.launch(&program.kernel("put")?, (&out,)) }?;
+    Ok(out.to_vec(&rig.queue)?[0])
+}
+
+pub fn use_most_local_memory(rig: &Rig) -> Outcome {
+    let len = rig.device.local_mem_size()? / 4 * 5 / 8;
+    let source = format!(
+        "kernel void k(global uint* x) {{ local uint own[{len}];
+            own[x[1]] = 7; barrier(CLK_LOCAL_MEM_FENCE); x[0] = own[x[2]]; }}"
+    );
+    let out = Buffer::<u32>::zeros(&rig.context, 3)?;
+    // SAFETY: the buffer has three elements, and both indices are 0.
+    unsafe { rig.launch(&rig.build(&source)?.kernel("k")?, (&out,)) }?;
+    assert_eq!(out.to_vec(&rig.queue)?[0], 7);
+    Ok(())
+}
+
+pub fn pass_packed_struct(rig: &Rig) -> Outcome {
+    let source = "typedef struct __attribute__((packed)) { char a; uint b; } odd;
+        kernel void k(global uint* x, odd s) { *x = s.b; }";
+    let (out, mut odd) = (rig.counting(1)?, [7_u8; 5]);
+    odd[1..].copy_from_slice(&9_u32.to_ne_bytes());
+    // SAFETY: the buffer has the one element.
+    unsafe { rig.launch(&rig.build(source)?.kernel("k")?, (&out, odd)) }?;
+    assert_eq!(out.to_vec(&rig.queue)?, [9]);
+    Ok(())
+}
+
+pub fn pass_unknown_option_with_value(rig: &Rig) -> Outcome {
+    for options in ["-cl-nv-maxrregcount 32", "-s put.cl", "-target word"] {
+        match Program::from_source(&rig.context, PUT, options) {
+            Err(refusal) if refusal.kind() == ErrorKind::Build => {}
+            built => drop(built?),
+        }
+    }
+    Ok(())
+}
+
+pub fn limit_registers(rig: &Rig) -> Outcome {
+    require(rig.device.supports("cl_nv_compiler_options"), "the device has no NVIDIA options")?;
+    let program = Program::from_source(&rig.context, PUT, "-cl-nv-maxrregcount 32")?;
+    assert_eq!(value(rig, &program)?, 7);
+    Ok(())
+}
+
+pub fn pass_option_with_quotes(rig: &Rig) -> Outcome {
+    let source = "kernel void put(global uint* x) { *x = VALUE; }";
+    match Program::from_source(&rig.context, source, "-DVALUE=\"3 + 4\"") {
+        // OpenCL does not say what quotes mean, so a compiler may refuse them.
+        Err(refusal) if refusal.kind() == ErrorKind::Build => {
+            return Err(Stop::Skipped("the compiler takes no quotes inside an option".to_owned()));
+        }
+        built => assert_eq!(value(rig, &built?)?, 7),
+    }
+    Ok(())
+}
+
+pub fn build_kernel_without_parameters(rig: &Rig) -> Outcome {
+    let program = rig.build(&format!("{PUT}\nkernel void idle(void) {{}}"))?;
+    assert_eq!(program.kernel("idle")?.num_args()?, 0);
+    Ok(())
+}
+
+/// One part has a signed addition, which needs a later SPIR-V than the other.
+pub fn link_two_parts(rig: &Rig) -> Outcome {
+    let library = Program::builder().source("int three(void) { return 3; }");
+    let main = "int three(void); kernel void put(global uint* x) { *x = three() + 4; }";
+    let program = Program::builder().source(main).link(library).build(&rig.context)?;
+    assert_eq!(value(rig, &program)?, 7);
+    Ok(())
+}
+
+pub fn ask_program_without_kernels(rig: &Rig) -> Outcome {
+    let program = rig.build("int helper(void) { return 1; }")?;
+    assert_eq!(program.num_kernels()?, 0);
+    match program.binary(&rig.device) {
+        Err(refusal) if refusal.is_unsupported() => Ok(()),
+        binary => Ok(binary.map(drop)?),
+    }
+}
