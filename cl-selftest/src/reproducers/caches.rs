@@ -44,6 +44,8 @@ pub fn store_beside_jump_over_barrier(rig: &Rig) -> Outcome {
         if (x[3]--) goto earlier;
         x[0] = own[0];
     }";
+    // PoCL leaves a graph of the kernel in the current folder as it crashes.
+    std::env::set_current_dir(&rig.process.folder).expect("entering the check's folder");
     store_beside(rig, unused)
 }
 
