@@ -3,7 +3,7 @@
 use crate::calls::Operation;
 use crate::context::same_context;
 use crate::queue::PrivateQueue;
-use crate::track::{Request, Role, Timeline, Touches, TrackedEvent};
+use crate::track::{Request, Role, Timeline, Touch, TrackedEvent};
 use crate::{Context, Device, Event, Queue, Result};
 use std::sync::Arc;
 
@@ -85,7 +85,7 @@ impl<'a> Target<'a> {
         &self,
         operation: Operation<'_>,
         role: Role<'_>,
-        touches: &dyn Touches,
+        touches: &[Touch<'_>],
     ) -> Result<TrackedEvent> {
         // SAFETY: passed on from the caller.
         unsafe {

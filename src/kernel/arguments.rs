@@ -8,12 +8,17 @@ use super::limits::Limits;
 use crate::memory::svm::Reach;
 use crate::track::TrackedEvent;
 use crate::{Kernel, Queue, Result};
+use smallvec::SmallVec;
 
-/// There are as many as the kernel has parameters.
-#[derive(Clone, Copy)]
+/// A list with an entry for each argument. A launch with no more than a tuple holds does not allocate it.
+pub(super) type PerArgument<T> = SmallVec<[T; 16]>;
+
 pub(super) struct Arguments<'a> {
-    pub kernel: &'a Kernel,
-    pub list: &'a dyn List,
+    kernel: &'a Kernel,
+    /// As long as the kernel's parameters.
+    list: &'a dyn List,
+    /// Those that have been checked.
+    pub kinds: PerArgument<ArgKind<'a>>,
 }
 
 /// What is unusual among them.
@@ -28,9 +33,13 @@ pub(super) struct Needs {
 }
 
 impl<'a> Arguments<'a> {
+    pub(super) fn new(kernel: &'a Kernel, list: &'a dyn List) -> Self {
+        Self { kernel, list, kinds: PerArgument::new() }
+    }
+
     /// It is `Held` only if the kernel holds none for this parameter.
     #[inline]
-    pub(super) fn get(&self, index: usize) -> Given<'a> {
+    fn get(&self, index: usize) -> Given<'a> {
         let given = self.list.get(index, self.kernel.held.len());
         match (given.kind, &self.kernel.held[index]) {
             (ArgKind::Held, Some(held)) => held.describe(),
@@ -38,14 +47,10 @@ impl<'a> Arguments<'a> {
         }
     }
 
-    fn kinds(self) -> impl Iterator<Item = ArgKind<'a>> + Clone {
-        (0..self.kernel.held.len()).map(move |index| self.get(index).kind)
-    }
-
     /// Checks them, finds the shared memory that they point into, and replaces an `instance` that cannot
     /// take them.
     pub(super) fn prepare(
-        self,
+        &mut self,
         instance: &mut Instance,
         queue: &Queue,
         limits: &Limits,
@@ -54,8 +59,8 @@ impl<'a> Arguments<'a> {
         let blame = |error| kernel.blame(error, None);
         let needs = self.check(instance, queue, limits)?;
         if needs.has_image {
-            let count = self.kinds().filter_map(ArgKind::memory).count();
-            for (index, kind) in self.kinds().enumerate() {
+            let count = self.kinds.iter().filter_map(|kind| kind.memory()).count();
+            for (index, kind) in self.kinds.iter().enumerate() {
                 if let Some(image) = kind.memory().filter(|memory| memory.raw().image.is_some()) {
                     remedies
                         .check_image_argument(image.raw(), count)
@@ -64,8 +69,9 @@ impl<'a> Arguments<'a> {
             }
         }
         let views = self
-            .kinds()
-            .filter_map(|kind| if let ArgKind::Svm(view, _) = kind { Some(view) } else { None });
+            .kinds
+            .iter()
+            .filter_map(|kind| if let ArgKind::Svm(view, _) = *kind { Some(view) } else { None });
         let reach =
             if needs.has_svm { Reach::of(views, queue).map_err(blame)? } else { Reach::default() };
         if needs.replaces_svm && !remedies.parameter_forgets_svm()
@@ -77,8 +83,9 @@ impl<'a> Arguments<'a> {
         Ok((needs, reach))
     }
 
-    fn check(self, instance: &mut Instance, queue: &Queue, limits: &Limits) -> Result<Needs> {
+    fn check(&mut self, instance: &mut Instance, queue: &Queue, limits: &Limits) -> Result<Needs> {
         let (kernel, mut needs) = (self.kernel, Needs::default());
+        self.kinds.clear();
         for (index, state) in instance.slots.iter_mut().enumerate() {
             let (given, blame) = (self.get(index), |error| kernel.blame(error, Some(index)));
             if let ArgKind::Held = given.kind {
@@ -107,13 +114,14 @@ impl<'a> Arguments<'a> {
                 }
                 _ => {}
             }
+            self.kinds.push(given.kind);
         }
         Ok(needs)
     }
 
     /// OpenCL does not say that a launch retains them.
-    pub(super) fn keep_device_queues(self, launch: &TrackedEvent) {
-        for kind in self.kinds() {
+    pub(super) fn keep_device_queues(&self, launch: &TrackedEvent) {
+        for kind in &self.kinds {
             if let ArgKind::DeviceQueue(queue) = kind {
                 launch.command.keep(Box::new(queue.reference()));
             }

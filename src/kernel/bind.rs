@@ -97,7 +97,7 @@ impl Kernel {
     }
 
     /// Gives the parameter at `index` of `kernel` its argument, unless it has that. If it takes another
-    /// object in its place, that is returned, and must outlive the enqueueing.
+    /// object in its place, that is added to `stand_ins`, which must outlive the enqueueing.
     ///
     /// # Safety
     /// The argument has been checked, and has its parameter's layout where that cannot be. `kernel` is the
@@ -109,18 +109,11 @@ impl Kernel {
         index: usize,
         state: &mut ParameterState,
         kind: ArgKind<'_>,
-    ) -> Result<Option<Owned>> {
-        let context = self.program.own_context();
-        let stand_in = match kind.memory() {
-            // SAFETY: the memory is of this context.
-            Some(memory) => unsafe {
-                context.tracker().remedies().stand_in_for_launch(memory.raw(), context.as_raw())
-            }?,
-            None => None,
-        };
-        let setting = kind.setting().filter(|_| stand_in.is_none() && !self.instances.is_exposed());
+        stand_ins: &mut Vec<Owned>,
+    ) -> Result<()> {
+        let setting = kind.setting().filter(|_| !self.instances.is_exposed());
         if setting.is_some() && setting == state.setting {
-            return Ok(None);
+            return Ok(());
         }
         state.setting = None;
         let set = |size: usize, value: *const c_void| {
@@ -133,6 +126,18 @@ impl Kernel {
         };
         let set_object =
             |handle: *mut c_void| set(size_of_val(&handle), (&raw const handle).cast());
+        if let Some(image) = kind.memory().filter(|memory| memory.raw().image.is_some()) {
+            let context = self.program.own_context();
+            let remedies = context.tracker().remedies();
+            // SAFETY: the image is of this context.
+            if let Some(other) =
+                unsafe { remedies.stand_in_for_launch(image.raw(), context.as_raw()) }?
+            {
+                let handle = other.raw();
+                stand_ins.push(other);
+                return set_object(handle);
+            }
+        }
         match kind {
             // Three lanes for a vector of three, which takes the room of four.
             ArgKind::Value(bytes) if bytes.len() < state.value_size => {
@@ -149,14 +154,9 @@ impl Kernel {
             ArgKind::Sampler(sampler) => set_object(sampler.as_raw()),
             ArgKind::DeviceQueue(queue) => set_object(queue.as_raw()),
             ArgKind::Local(bytes, _) => set(bytes, null()),
-            _ => match (&stand_in, kind.memory()) {
-                (Some(stand_in), _) => set_object(stand_in.raw()),
-                (None, memory) => {
-                    set_object(memory.map_or(null_mut(), |memory| memory.raw().raw()))
-                }
-            },
+            _ => set_object(kind.memory().map_or(null_mut(), |memory| memory.raw().raw())),
         }?;
         state.setting = setting;
-        Ok(stand_in)
+        Ok(())
     }
 }

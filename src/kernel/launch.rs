@@ -1,14 +1,15 @@
 //! Launching.
 
 use super::Args;
+use super::arg::ArgKind;
 use super::args::{Erased, List};
-use super::arguments::Arguments;
+use super::arguments::{Arguments, PerArgument};
 use super::instance::Instance;
 use crate::calls::{Enqueue, Operation};
 use crate::event::Submit;
 use crate::loader;
 use crate::memory::svm::Reach;
-use crate::track::{Request, Role, Touch, Touches, TrackedEvent};
+use crate::track::{Request, Role, Touch, TrackedEvent};
 use crate::{Device, Error, ErrorKind, Event, Grid, Kernel, Result};
 use std::cell::RefCell;
 use std::ptr::null;
@@ -100,16 +101,24 @@ impl Kernel {
             }
             count => return Err(self.miscounted(count)),
         }
-        let (target, arguments) = (on.target()?, Arguments { kernel: self, list });
+        let (target, mut arguments) = (on.target()?, Arguments::new(self, list));
         self.with_instance(|instance| {
             let (needs, reach) = arguments.prepare(instance, on.queue, limits)?;
             if grid.is_empty() {
                 return target.marker().map(Some);
             }
+            let mut touches = PerArgument::new();
+            for (kind, state) in arguments.kinds.iter().zip(&instance.slots) {
+                if let Some(touch) = kind.touch(state.only_reads) {
+                    touches.push(touch);
+                }
+            }
+            reach.touches().for_each(|touch| touches.push(touch));
             let launch = Launch {
-                arguments,
+                kernel: self,
+                arguments: &arguments.kinds,
                 instance: RefCell::new(instance),
-                reach,
+                reach: &reach,
                 grid,
                 device: target.device,
             };
@@ -122,7 +131,7 @@ impl Kernel {
                     needs_event: needs_event || needs.has_device_queue,
                 },
                 after: &target.after,
-                touches: &launch,
+                touches: &touches,
             };
             // SAFETY: the caller vouches that the kernel uses only its arguments, and what they point into.
             let event = unsafe { target.timeline.submit(&request) }
@@ -138,22 +147,12 @@ impl Kernel {
 
 /// A launch whose arguments have been checked.
 struct Launch<'a> {
-    arguments: Arguments<'a>,
+    kernel: &'a Kernel,
+    arguments: &'a [ArgKind<'a>],
     instance: RefCell<&'a mut Instance>,
-    reach: Reach,
+    reach: &'a Reach,
     grid: Grid,
     device: &'a Device,
-}
-
-impl Touches for Launch<'_> {
-    fn each(&self, show: &mut dyn FnMut(&Touch<'_>) -> Result<()>) -> Result<()> {
-        for (index, state) in self.instance.borrow().slots.iter().enumerate() {
-            if let Some(touch) = self.arguments.get(index).kind.touch(state.only_reads) {
-                show(&touch)?;
-            }
-        }
-        self.reach.touches().try_for_each(|touch| show(&touch))
-    }
 }
 
 impl Launch<'_> {
@@ -162,17 +161,16 @@ impl Launch<'_> {
     /// # Safety
     /// As for [`Kernel::launch`]. The caller has the driver's lock for commands.
     unsafe fn enqueue(&self, to: Enqueue) -> Result<()> {
-        let (kernel, grid) = (self.arguments.kernel, &self.grid);
+        let (kernel, grid) = (self.kernel, &self.grid);
         let Instance { handle, slots, svm_lists } = &mut **self.instance.borrow_mut();
         let mut stand_ins = Vec::new();
-        for (index, state) in slots.iter_mut().enumerate() {
+        for (index, (state, &kind)) in slots.iter_mut().zip(self.arguments).enumerate() {
             // SAFETY: passed on from the caller.
-            let bound =
-                unsafe { kernel.bind(handle, index, state, self.arguments.get(index).kind) };
-            stand_ins.extend(bound.map_err(|error| kernel.blame(error, Some(index)))?);
+            let bound = unsafe { kernel.bind(handle, index, state, kind, &mut stand_ins) };
+            bound.map_err(|error| kernel.blame(error, Some(index)))?;
         }
         // SAFETY: the `cl_kernel` is ours alone, and the memory is of its context.
-        unsafe { svm_lists.set(handle.raw(), &self.reach) }
+        unsafe { svm_lists.set(handle.raw(), self.reach) }
             .map_err(|error| kernel.blame(error, None))?;
 
         let (axes, global) = (grid.global_size().len() as u32, grid.global_size().as_ptr());
@@ -190,15 +188,13 @@ impl Launch<'_> {
     /// Names the argument, if the tracker refused the launch because one is mapped.
     #[cold]
     fn explain(&self, error: Error) -> Error {
-        let kernel = self.arguments.kernel;
+        let kernel = self.kernel;
         let refusal = |touch: Touch<'_>| touch.allocation.require_unmapped(&touch).err();
         if error.kind() != ErrorKind::InvalidArgument {
             return error;
         }
         for (index, state) in self.instance.borrow().slots.iter().enumerate() {
-            if let Some(error) =
-                self.arguments.get(index).kind.touch(state.only_reads).and_then(refusal)
-            {
+            if let Some(error) = self.arguments[index].touch(state.only_reads).and_then(refusal) {
                 return kernel.blame(error, Some(index));
             }
         }

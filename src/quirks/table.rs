@@ -76,7 +76,7 @@ quirks! {
     BearsCommandsWhileMapped [INTEL, NVIDIA, OCLGRIND, POCL, RUSTICL]
         "This is no fault. It is known to allow commands on the other bytes of an object that is partly mapped, which OpenCL does not promise"
         => "The driver makes such mappings. On any other they are copies";
-    FailedLaunchFailsLaterCommands [NVIDIA, POCL]
+    FailedLaunchFailsLaterCommands [NVIDIA]
         "This is no fault. When a launch fails, so do the commands behind it in an in-order queue, which OpenCL does not promise"
         => "A launch there gets no event. On any other driver each has one, so that its failure is seen";
     AliasesAreTrackedWhole [NVIDIA]

@@ -4,7 +4,7 @@
 //! reach that memory, from any thread and queue, so the borrow checker cannot guard it. This does.
 
 use super::claims::{ClaimId, Claims};
-use super::uses::{Use, Uses};
+use super::uses::{Place, Use, Uses};
 use super::{Command, Lock, Part, Rank, Role, Timeline, Touch, TrackedEvent};
 use crate::calls::Footprint;
 use crate::error::{Error, Result};
@@ -53,7 +53,7 @@ impl Allocation {
         Arc::new(Self {
             state: Lock::new(
                 Rank::Allocation,
-                State { uses: Uses::new(), claims: Claims::default() },
+                State { uses: Uses::default(), claims: Claims::default() },
             ),
             is_shared,
             is_unused: AtomicBool::new(true),
@@ -152,13 +152,13 @@ impl Allocation {
         Ok(())
     }
 
-    /// Records that `command`, whose wait list is `after`, is about to be enqueued.
+    /// Records that a command, whose wait list is `after`, is about to be enqueued.
     #[inline]
     pub(super) fn record(
         &self,
         touch: &Touch<'_>,
         role: Role<'_>,
-        command: &Arc<Command>,
+        place: Place<'_>,
         timeline: &Timeline,
         after: &[TrackedEvent],
     ) -> Result<Recorded> {
@@ -174,7 +174,7 @@ impl Allocation {
         let has_unnamed_leader = uses.has_leaders()
             && leaders(uses, touch, role, timeline).any(|it| !is_named(it, after));
         if !has_unnamed_leader {
-            uses.add(command, touch, matches!(role, Role::ZeroFill | Role::MappingEnds), timeline);
+            uses.add(place, touch, matches!(role, Role::ZeroFill | Role::MappingEnds), timeline);
         }
         self.has_leaders.store(uses.has_leaders(), Release);
         Ok(Recorded { has_unnamed_leader, damage })

@@ -1,14 +1,16 @@
 //! One command: what it comes after, and how it ended.
 
+use super::batch::BatchedLaunch;
 use super::lock::check_may_wait;
 use super::{Lock, Rank, Timeline, Tracker};
 use crate::calls::{EventKind, RawEvent};
 use crate::error::{Error, ErrorKind, Result};
 use crate::sync::Backoff;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
 
-/// A batch has room for the names of this many kernels, so that a launch allocates nothing.
+/// An error names at most this many kernels of one batch.
 const MOST_KERNEL_NAMES: usize = 16;
 
 pub(crate) struct Command {
@@ -17,6 +19,8 @@ pub(crate) struct Command {
     timeline: Weak<Timeline>,
     /// Whether it fails with the earlier commands of its queue.
     reads: bool,
+    /// If it is a batch that failed, how many of its first launches are known to have succeeded.
+    good_launches: AtomicUsize,
     outcome: OnceLock<Outcome>,
     state: Lock<State>,
 }
@@ -49,6 +53,8 @@ struct State {
     failure: Option<Error>,
     /// The kernels that it launches.
     kernels: Vec<Arc<str>>,
+    /// If it is a batch, those of its launches that have an event, which is all or none.
+    launches: Option<Arc<Vec<BatchedLaunch>>>,
     kept: Kept,
 }
 
@@ -85,18 +91,7 @@ impl Command {
             tracker: tracker.clone(),
             timeline,
             reads,
-            outcome: OnceLock::new(),
-            state,
-        })
-    }
-
-    pub(super) fn new_batch(tracker: &Arc<Tracker>, timeline: Weak<Timeline>) -> Arc<Self> {
-        let (links, kernels) = (Vec::with_capacity(1), Vec::with_capacity(MOST_KERNEL_NAMES));
-        let state = Lock::new(Rank::Command, State { links, kernels, ..State::default() });
-        Arc::new(Self {
-            tracker: tracker.clone(),
-            timeline,
-            reads: true,
+            good_launches: AtomicUsize::new(0),
             outcome: OnceLock::new(),
             state,
         })
@@ -110,6 +105,13 @@ impl Command {
 
     pub(super) fn set_event(&self, event: &Arc<RawEvent>) {
         self.state.lock().event = Some(event.clone());
+    }
+
+    /// Gives a batch its launches, whose last event is then its own.
+    pub(super) fn set_launches(&self, launches: Vec<BatchedLaunch>) {
+        let mut state = self.state.lock();
+        state.event = launches.last().map(|launch| launch.event.clone());
+        state.launches = Some(Arc::new(launches));
     }
 
     pub(super) fn note_kernel(&self, name: &Arc<str>) {
@@ -139,6 +141,11 @@ impl Command {
     pub(crate) fn failure(&self) -> Option<&Error> {
         let outcome = self.outcome.get()?;
         outcome.failure.as_ref().or(outcome.earlier_failure.as_ref().filter(|_| self.reads))
+    }
+
+    /// As `failure`, for the launch at `position` of a batch. Any other command is at 0.
+    pub(super) fn failure_at(&self, position: usize) -> Option<&Error> {
+        self.failure().filter(|_| position >= self.good_launches.load(Relaxed))
     }
 
     pub(super) fn is_cancelled(&self) -> bool {
@@ -295,8 +302,8 @@ impl Command {
         let mut next = Some((self.clone(), end));
         while let Some((command, end)) = next.take().or_else(|| ended.pop()) {
             // A command can fail while those ahead of it still wait.
-            let Some(earlier) = end.is_ok().then(|| command.unconcluded_predecessor()).flatten()
-            else {
+            let has_run = end.is_ok() || command.good_launches.load(Relaxed) > 0;
+            let Some(earlier) = has_run.then(|| command.unconcluded_predecessor()).flatten() else {
                 kept.append(&mut command.set_outcome(end));
                 continue;
             };
@@ -320,7 +327,27 @@ impl Command {
             return Ok(None);
         }
         let timeline = self.timeline();
-        Ok(Some(self.tracker.wait(&event, timeline.as_deref().map(Timeline::queue))))
+        let wait =
+            |event: &RawEvent| self.tracker.wait(event, timeline.as_deref().map(Timeline::queue));
+        let end = wait(&event);
+        // A launch can fail and leave those behind it to succeed.
+        let launches = self.state.lock().launches.clone();
+        let is_complete = |it: &BatchedLaunch| matches!(it.event.status(), Ok(0));
+        let Some(launches) = launches.filter(|all| end.is_err() || !all.iter().all(is_complete))
+        else {
+            return Ok(Some(end));
+        };
+        if !blocks && !launches.iter().all(|launch| self.tracker.has_ended(&launch.event)) {
+            return Ok(None);
+        }
+        let ends = Vec::from_iter(launches.iter().map(|launch| wait(&launch.event)));
+        let Some(first) = ends.iter().position(Result::is_err) else { return Ok(Some(end)) };
+        let mut state = self.state.lock();
+        if !self.is_concluded() {
+            state.kernels = vec![launches[first].kernel.clone()];
+            self.good_launches.store(first, Relaxed);
+        }
+        Ok(Some(ends[first].clone()))
     }
 
     /// Links that are concluded and bring no failure are dropped on the way, so each is looked at once.
@@ -347,6 +374,7 @@ impl Command {
             return Kept::new();
         }
         let State { links, failure, kernels, kept, .. } = std::mem::take(&mut *state);
+        let has_only_its_own_end = failure.is_none();
         let own = failure.or(end.err().map(|error| self.tracker.blame(error, &kernels)));
         let named = links.iter().filter(|link| link.is_named).find_map(|it| it.command.failure());
         let failure = own.or_else(|| named.cloned());
@@ -354,6 +382,9 @@ impl Command {
             let outcome = link.command.outcome.get()?;
             outcome.failure.clone().or_else(|| outcome.earlier_failure.clone())
         });
+        if !has_only_its_own_end || earlier_failure.is_some() {
+            self.good_launches.store(0, Relaxed);
+        }
         if let Some(failure) = failure.as_ref().or(earlier_failure.as_ref().filter(|_| self.reads))
         {
             self.tracker.note_failure();

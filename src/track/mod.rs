@@ -8,11 +8,11 @@
 //!   waited for. Concluding fixes its outcome, and drops what was kept for it.
 //! - A [`Timeline`] has one queue's unconcluded commands, and the first failure since the last
 //!   `finish`. [`Timeline::submit`] is the one way to enqueue.
-//! - Every command has an event, with one exception. Events are slow on GPUs, so a launch on an
-//!   in-order queue gets none if the driver is known to show its failure in the commands behind it.
-//!   A run of such launches is one `Command`, a *batch*. The next command that has an event lends it to
-//!   the batch, and if someone needs the batch's end sooner, a marker is enqueued for that. A launch that
-//!   waits for an event, or is behind a closed user event, gets its own. So a batch always ends by itself.
+//! - A launch must be cheap, so a run of them on an in-order queue is one `Command`, a *batch*. It keeps
+//!   each launch's event, and looks at them when it is concluded. A launch that waits for an event, or
+//!   is behind a closed user event, is a command of its own. So a batch always ends by itself.
+//! - Events are slow on NVIDIA's GPUs, where a failed launch fails all that follows. There the launches of
+//!   a batch get none. The next command lends it an event, or else a marker is enqueued for that.
 //! - An [`Allocation`] is the memory that a buffer, its sub-buffers and its images share, or one block
 //!   of shared memory. It has the bytes that each unconcluded command uses, the bytes that are mapped,
 //!   and the bytes that are *damaged*: a failed command should have written them.
@@ -47,6 +47,7 @@
 //! transfer, which holds the lock of a queue that has nothing else to do.
 
 mod allocation;
+mod batch;
 mod claims;
 mod command;
 mod damage;
@@ -63,7 +64,7 @@ pub(crate) use allocation::{Allocation, Claim};
 pub(crate) use command::{Command, TrackedEvent};
 pub(crate) use exit::ClosedUserEvent;
 pub(crate) use lock::{Lock, Rank};
-pub(crate) use submit::{Request, Role, Touches};
+pub(crate) use submit::{Request, Role};
 pub(crate) use timeline::{Timeline, TimelineUser};
 pub(crate) use tracker::{FreedOnDrop, Reclaim, Tracker};
 pub(crate) use uses::{Effect, Part, Touch};

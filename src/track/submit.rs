@@ -1,6 +1,8 @@
 //! The one way to enqueue.
 
+use super::batch::OpenBatch;
 use super::command::Link;
+use super::uses::Place;
 use super::{Command, Effect, Timeline, Touch, TrackedEvent};
 use crate::calls::{Operation, RawEvent};
 use crate::error::{Error, ErrorKind, Result};
@@ -14,7 +16,8 @@ pub(crate) struct Request<'a> {
     pub role: Role<'a>,
     /// Its wait list.
     pub after: &'a [TrackedEvent],
-    pub touches: &'a dyn Touches,
+    /// All the memory that it uses.
+    pub touches: &'a [Touch<'a>],
 }
 
 /// What a command is to the tracker.
@@ -35,45 +38,21 @@ pub(crate) enum Role<'a> {
     ZeroFill,
 }
 
-/// The memory that a command uses. A launch's is not gathered in a list, which would allocate.
-pub(crate) trait Touches {
-    /// Shows each in turn, until one is refused.
-    fn each(&self, show: &mut dyn FnMut(&Touch<'_>) -> Result<()>) -> Result<()>;
-}
-
-impl<const N: usize> Touches for [Touch<'_>; N] {
-    fn each(&self, show: &mut dyn FnMut(&Touch<'_>) -> Result<()>) -> Result<()> {
-        self.iter().try_for_each(show)
-    }
-}
-
 impl<'a> Request<'a> {
     /// A marker or a barrier.
     pub(crate) fn fence(operation: Operation<'a>, after: &'a [TrackedEvent]) -> Self {
-        const NONE: &[Touch<'static>; 0] = &[];
-        Self { operation, role: Role::Plain, after, touches: NONE }
+        Self { operation, role: Role::Plain, after, touches: &[] }
     }
 }
 
 /// What a thread holds while it enqueues.
+#[derive(Default)]
 pub(super) struct Order {
-    /// The batch that launches join. It is made ahead, so that a launch allocates nothing.
-    batch: Arc<Command>,
-    /// Whether it is among the pending commands, and waits for an event.
-    is_batch_open: bool,
-    /// The address of the name of its latest kernel.
-    latest_kernel: usize,
+    batch: Option<OpenBatch>,
     /// On an out-of-order queue, the latest barrier.
     barrier: Weak<Command>,
     /// On an out-of-order queue, the latest fence that follows every earlier command.
     full_fence: Weak<Command>,
-}
-
-impl Order {
-    pub(super) fn new(batch: Arc<Command>) -> Self {
-        let (barrier, full_fence) = (Weak::new(), Weak::new());
-        Self { batch, is_batch_open: false, latest_kernel: 0, barrier, full_fence }
-    }
 }
 
 /// What is found out about a request before the queue is locked.
@@ -95,7 +74,7 @@ pub(super) enum Refusal {
 }
 
 impl Timeline {
-    /// Enqueues a command. Only a launch can be without an event. After an error it is not running.
+    /// Enqueues a command, and gives its event unless it is in a batch. After an error it is not running.
     ///
     /// # Safety
     /// As for [`RawQueue::enqueue`](crate::calls::RawQueue::enqueue), and the request names all the
@@ -140,18 +119,17 @@ impl Timeline {
     fn plan(&self, request: &Request<'_>) -> Result<Plan> {
         let reads = request.operation.is_fence() || matches!(request.role, Role::Launch { .. });
         let mut plan = Plan { after: request.after.to_vec(), reads, is_first_use: false };
-        request.touches.each(&mut |touch| {
+        for touch in request.touches {
             plan.reads |= touch.effect.reads();
             plan.is_first_use |= touch.allocation.is_unused();
-            touch.allocation.prepare(touch, request.role, self, &mut plan.after)
-        })?;
+            touch.allocation.prepare(touch, request.role, self, &mut plan.after)?;
+        }
         // Waiting on this queue flushes no other, and a command that is not flushed may never start.
-        let mut flushed = self;
-        let others = Vec::from_iter(plan.after.iter().filter_map(|it| it.command.timeline()));
-        for other in &others {
-            if !std::ptr::eq(&**other, self) && !std::ptr::eq(&**other, flushed) {
+        let mut flushed = std::ptr::null();
+        for other in plan.after.iter().filter_map(|it| it.command.timeline()) {
+            if !std::ptr::eq(&*other, self) && Arc::as_ptr(&other) != flushed {
                 other.flush()?;
-                flushed = other;
+                flushed = Arc::as_ptr(&other);
             }
         }
         Ok(plan)
@@ -167,41 +145,38 @@ impl Timeline {
         unsafe {
             if let Role::Launch { kernel, needs_event: false } = request.role
                 && plan.after.is_empty()
-                && self.open_batch(order)
+                && let Some(batch) = self.batch_to_join(order)
             {
-                self.record_and_enqueue(&order.batch, request, plan, &[], None)?;
-                if std::mem::replace(&mut order.latest_kernel, kernel.as_ptr().addr())
-                    != kernel.as_ptr().addr()
-                {
-                    order.batch.note_kernel(kernel);
-                }
+                let needs_event = !self.tracker().remedies().launch_needs_no_event();
+                let (place, wait_list) =
+                    ((&batch.command, batch.len), needs_event.then_some(&[][..]));
+                let event = self.record_and_enqueue(place, request, plan, &[], wait_list)?;
+                batch.add(kernel, event);
                 return Ok(None);
             }
+            OpenBatch::close_by_itself(&mut order.batch);
             // This command's event would not do for the batch: it may end much later, or fail early.
-            if order.is_batch_open && !plan.after.is_empty() {
+            if order.batch.is_some() && !plan.after.is_empty() {
                 self.enqueue_marker(order)?;
             }
             self.enqueue_with_event(order, request, plan).map(Some)
         }
     }
 
-    /// Gives false if a launch cannot be in a batch now.
-    fn open_batch(&self, order: &mut Order) -> bool {
-        if order.is_batch_open {
-            return true;
+    /// Gives `None` if a launch cannot be in a batch now.
+    fn batch_to_join<'a>(self: &Arc<Self>, order: &'a mut Order) -> Option<&'a mut OpenBatch> {
+        if order.batch.is_none() && self.is_in_order() {
+            let previous = self.latest_unconcluded();
+            let mut gates = Vec::new();
+            previous.iter().for_each(|previous| previous.add_closed_gates(&mut gates));
+            if gates.is_empty() {
+                let command = Command::new(self.tracker(), Arc::downgrade(self), true);
+                command.follow(previous.map(|command| Link { command, is_named: false }), &[]);
+                self.pending.lock().commands.push_back(command.clone());
+                order.batch = Some(OpenBatch::new(command));
+            }
         }
-        if !self.is_in_order() || !self.tracker().remedies().launch_needs_no_event() {
-            return false;
-        }
-        let previous = self.latest_unconcluded();
-        let mut gates = Vec::new();
-        previous.iter().for_each(|previous| previous.add_closed_gates(&mut gates));
-        if gates.is_empty() {
-            order.batch.follow(previous.map(|command| Link { command, is_named: false }), &[]);
-            self.pending.lock().commands.push_back(order.batch.clone());
-            order.is_batch_open = true;
-        }
-        order.is_batch_open
+        order.batch.as_mut().filter(|batch| !batch.is_full())
     }
 
     fn enqueue_marker(self: &Arc<Self>, order: &mut Order) -> Result<TrackedEvent, Refusal> {
@@ -229,8 +204,9 @@ impl Timeline {
         command.follow(links, &gates);
 
         // SAFETY: passed on from the caller.
-        let enqueued =
-            unsafe { self.record_and_enqueue(&command, request, plan, &gates, Some(&wait_list)) };
+        let enqueued = unsafe {
+            self.record_and_enqueue((&command, 0), request, plan, &gates, Some(&wait_list))
+        };
         let raw =
             enqueued.and_then(|event| event.ok_or(Refusal::PlanIsStale)).inspect_err(|_| {
                 // Nothing is kept for a command before it has an event.
@@ -241,10 +217,8 @@ impl Timeline {
             command.note_kernel(kernel);
         }
         self.pending.lock().commands.push_back(command.clone());
-        if std::mem::take(&mut order.is_batch_open) {
-            order.batch.set_event(&raw);
-            order.batch = Command::new_batch(self.tracker(), Arc::downgrade(self));
-            order.latest_kernel = 0;
+        if let Some(batch) = order.batch.take() {
+            batch.command.set_event(&raw);
         }
         if !self.is_in_order() && follows_all {
             order.full_fence = Arc::downgrade(&command);
@@ -274,17 +248,17 @@ impl Timeline {
         ahead.map(|command| Link { command, is_named: false }).chain(named).collect()
     }
 
-    /// Records `command` in its allocations, and gives the driver the operation. A launch in a batch has
-    /// no wait list, and gets no event.
+    /// Records a command in its allocations, and gives the driver the operation. With no wait list, not
+    /// even an empty one, it gets no event.
     unsafe fn record_and_enqueue(
         &self,
-        command: &Arc<Command>,
+        place @ (command, _): Place<'_>,
         request: &Request<'_>,
         plan: &Plan,
         gates: &[Arc<RawEvent>],
         wait_list: Option<&[Arc<RawEvent>]>,
     ) -> Result<Option<Arc<RawEvent>>, Refusal> {
-        let damage = self.record(command, request, &plan.after)?;
+        let damage = self.record(place, request, &plan.after)?;
         let (remedies, after) = (self.tracker().remedies(), wait_list.unwrap_or_default());
         // SAFETY: passed on from the caller.
         let enqueued = unsafe {
@@ -308,18 +282,17 @@ impl Timeline {
     /// Gives the cause of the damage, if the command reads damaged bytes.
     fn record(
         &self,
-        command: &Arc<Command>,
+        place: Place<'_>,
         request: &Request<'_>,
         after: &[TrackedEvent],
     ) -> Result<Option<Error>, Refusal> {
         let (mut damage, mut is_stale) = (None, false);
-        let recorded = request.touches.each(&mut |touch| {
-            let found = touch.allocation.record(touch, request.role, command, self, after)?;
+        for touch in request.touches {
+            let found = touch.allocation.record(touch, request.role, place, self, after);
+            let found = found.map_err(Refusal::Ours)?;
             is_stale |= found.has_unnamed_leader;
-            damage = damage.take().or(found.damage);
-            Ok(())
-        });
-        recorded.map_err(Refusal::Ours)?;
+            damage = damage.or(found.damage);
+        }
         if is_stale { Err(Refusal::PlanIsStale) } else { Ok(damage) }
     }
 
@@ -335,7 +308,11 @@ impl Timeline {
 
     fn end_batch_if(self: &Arc<Self>, is_wanted: impl FnOnce(&Arc<Command>) -> bool) -> Result<()> {
         let mut order = self.order.lock();
-        if !order.is_batch_open || !is_wanted(&order.batch) {
+        if !order.batch.as_ref().is_some_and(|batch| is_wanted(&batch.command)) {
+            return Ok(());
+        }
+        OpenBatch::close_by_itself(&mut order.batch);
+        if order.batch.is_none() {
             return Ok(());
         }
         let marker = self.enqueue_marker(&mut order);
@@ -365,7 +342,7 @@ impl Timeline {
             return Ok(false);
         }
         let command = Command::new(self.tracker(), Arc::downgrade(self), false);
-        let recorded = self.record(&command, request, &[]);
+        let recorded = self.record((&command, 0), request, &[]);
         let is_done = recorded.is_ok() && work();
         if is_done {
             note_accepted(request, None);
@@ -399,7 +376,7 @@ impl Timeline {
 
 /// `damage` is the cause, if the command reads damaged bytes.
 fn note_accepted(request: &Request<'_>, damage: Option<&Error>) {
-    let _ = request.touches.each(&mut |touch| {
+    for touch in request.touches {
         touch.allocation.note_use();
         match (touch.effect, damage) {
             (Effect::Modify | Effect::Overwrite, Some(cause)) => {
@@ -408,6 +385,5 @@ fn note_accepted(request: &Request<'_>, damage: Option<&Error>) {
             (Effect::Overwrite, None) => touch.allocation.mend(touch.part),
             _ => {}
         }
-        Ok(())
-    });
+    }
 }

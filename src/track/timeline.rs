@@ -35,12 +35,9 @@ pub(super) struct Pending {
 
 impl Timeline {
     pub(super) fn new(tracker: &Arc<Tracker>, queue: RawQueue, is_private: bool) -> Arc<Self> {
-        Arc::new_cyclic(|this| Self {
-            order: Lock::new(Rank::Queue, Order::new(Command::new_batch(tracker, this.clone()))),
-            pending: Lock::new(
-                Rank::Pending,
-                Pending { commands: VecDeque::with_capacity(4), ..Pending::default() },
-            ),
+        Arc::new(Self {
+            order: Lock::with_default(Rank::Queue),
+            pending: Lock::with_default(Rank::Pending),
             queue,
             tracker: tracker.clone(),
             is_private,

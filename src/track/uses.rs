@@ -3,7 +3,7 @@
 use super::damage::Damage;
 use super::{Allocation, Command, Timeline};
 use crate::calls::Footprint;
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ pub(crate) struct Part {
 }
 
 /// What a command does to some bytes.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Effect {
     Read,
     /// It may read them, and may write any.
@@ -39,14 +39,20 @@ pub(crate) struct Touch<'a> {
     pub effect: Effect,
 }
 
+/// A command, and which of its launches is meant if it is a batch.
+pub(super) type Place<'a> = (&'a Arc<Command>, usize);
+
 pub(super) struct Use {
     pub command: Arc<Command>,
+    /// In a batch, that of the latest launch which uses the bytes so.
+    position: usize,
     pub part: Part,
     pub effect: Effect,
     /// Every later command on its bytes must come after it.
     pub leads: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Uses {
     /// In the order of recording. Some may have been concluded since.
     all: VecDeque<Use>,
@@ -76,12 +82,6 @@ impl Part {
 }
 
 impl Uses {
-    pub(super) fn new() -> Self {
-        // With this room, a launch does not allocate.
-        let all = VecDeque::with_capacity(4);
-        Self { all, sweep_at: 0, leaders: 0, only_timeline: 0, damage: Damage::default() }
-    }
-
     pub(super) fn has_leaders(&self) -> bool {
         self.leaders > 0
     }
@@ -107,15 +107,16 @@ impl Uses {
     #[inline]
     pub(super) fn add(
         &mut self,
-        command: &Arc<Command>,
+        (command, position): Place<'_>,
         touch: &Touch<'_>,
         leads: bool,
         timeline: &Timeline,
     ) {
-        let is_same = |it: &Use| {
+        let is_same = |it: &&mut Use| {
             Arc::ptr_eq(&it.command, command) && it.effect == touch.effect && it.part == *touch.part
         };
-        if self.all.iter().rev().take(RECENT).any(is_same) {
+        if let Some(same) = self.all.iter_mut().rev().take(RECENT).find(is_same) {
+            same.position = position;
             return;
         }
         self.retire(self.all.len() >= self.sweep_at);
@@ -125,6 +126,7 @@ impl Uses {
         self.leaders += usize::from(leads);
         self.all.push_back(Use {
             command: command.clone(),
+            position,
             part: *touch.part,
             effect: touch.effect,
             leads,
@@ -133,22 +135,14 @@ impl Uses {
 
     /// Removes the concluded uses at the front, or `everywhere`. Those that failed leave damage.
     pub(super) fn retire(&mut self, everywhere: bool) {
-        let (mut left, mut seen) = (self.all.len(), None);
+        let mut left = self.all.len();
         while left > 0 && (everywhere || self.all[0].command.is_concluded()) {
             let Some(oldest) = self.all.pop_front() else { break };
             left -= 1;
             if oldest.command.is_concluded() {
                 self.leaders -= usize::from(oldest.leads);
                 self.note_damage(&oldest, left);
-                continue;
-            }
-            // A batch may use many objects in turn, again and again.
-            let key = (Arc::as_ptr(&oldest.command), oldest.part.object, oldest.effect);
-            let is_repeat = self.all.len() >= RECENT
-                && oldest.part.bytes.span()
-                    == (oldest.part.object_span[0]..oldest.part.object_span[1])
-                && !seen.get_or_insert_with(HashSet::new).insert(key);
-            if oldest.leads || !is_repeat {
+            } else {
                 self.all.push_back(oldest);
             }
         }
@@ -160,7 +154,9 @@ impl Uses {
     /// The first `later` of the uses were recorded after `over`.
     fn note_damage(&mut self, over: &Use, later: usize) {
         let writes = matches!(over.effect, Effect::Modify | Effect::Overwrite);
-        let Some(failure) = over.command.failure().filter(|_| writes) else { return };
+        let Some(failure) = over.command.failure_at(over.position).filter(|_| writes) else {
+            return;
+        };
         let mut damage = Damage::default();
         damage.add(over.part.bytes, failure);
         for later in self.all.range(..later) {

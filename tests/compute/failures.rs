@@ -129,6 +129,29 @@ fn a_launch_without_an_event_is_named_when_it_fails() -> Outcome {
 }
 
 #[test]
+fn a_failed_launch_spares_what_earlier_ones_wrote() -> Outcome {
+    on_strict_driver(|rig, strict| {
+        let (queue, add) = (&rig.queue, rig.kernel(ADD, "add"));
+        let other = rig.kernel(&ADD.replace("add", "other"), "other");
+        let one = Buffer::from_slice(&rig.context, &[1_u32])?;
+        // The longer run takes several batches.
+        for (way, good) in [("later=run", 2), ("later=fail", 2), ("later=run", 600)] {
+            let [before, again, after] = [(); 3].map(|()| rig.counting(1));
+            strict.set(&format!("{way} fail-command=clEnqueueNDRangeKernel:{}", good + 2));
+            launch_add(&add, queue, &one, &again)?;
+            (0..good).try_for_each(|_| launch_add(&add, queue, &one, &before))?;
+            launch_add(&other, queue, &one, &again)?;
+            launch_add(&add, queue, &again, &after)?;
+            fails(queue.finish(), ErrorKind::Driver, "kernel `other`");
+            assert_eq!(before.to_vec(queue)?, [good]);
+            fails(again.to_vec(queue), ErrorKind::Driver, DAMAGED);
+            fails(after.to_vec(queue), ErrorKind::Driver, DAMAGED);
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn a_retry_for_memory_does_not_swallow_a_launchs_failure() -> Outcome {
     on_strict_driver(|rig, strict| {
         let (queue, add) = (&rig.queue, rig.kernel(ADD, "add"));

@@ -82,11 +82,16 @@ fn launches_that_are_never_waited_for_leave_no_trail() -> Outcome {
     let parts =
         (0..16).map(|at| whole.sub_buffer(at * step..=at * step)).collect::<Result<Vec<_>, _>>()?;
     let before = leaks::bytes_in_use();
-    for part in parts.iter().cycle().take(16 * 200) {
-        // SAFETY: each has the one element.
-        unsafe { add.launch(&rig.queue, 1, (part,)) }?;
+    for _ in 0..10 {
+        for part in parts.iter().cycle().take(16 * 20) {
+            // SAFETY: each has the one element.
+            unsafe { add.launch(&rig.queue, 1, (part,)) }?;
+        }
+        // The launches end, and the library is not told.
+        opencl3::command_queue::finish(rig.queue.as_raw()).unwrap();
     }
-    assert!(leaks::bytes_in_use() - before < 16 << 10);
+    // The last two batches may be kept, at about 200 bytes for a launch.
+    assert!(leaks::bytes_in_use() - before < 160 << 10);
     assert_eq!(whole.to_vec(&rig.queue)?[15 * step], 200);
     Ok(())
 }

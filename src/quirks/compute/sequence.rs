@@ -3,6 +3,7 @@
 use crate::calls::{ImageLayout, Operation, RawEvent, RawMemory, RawQueue};
 use crate::error::{Error, Result};
 use crate::spec::MemFlags;
+use smallvec::SmallVec;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ pub(super) struct Sequence<'a> {
     pub queue: &'a RawQueue,
     after: &'a [Arc<RawEvent>],
     needs_event: bool,
-    events: Vec<Arc<RawEvent>>,
+    events: SmallVec<[Arc<RawEvent>; 2]>,
     temporaries: Vec<Arc<RawMemory>>,
 }
 
@@ -26,7 +27,7 @@ pub(crate) struct Enqueued {
 
 impl<'a> Sequence<'a> {
     pub(super) fn new(queue: &'a RawQueue, after: &'a [Arc<RawEvent>], needs_event: bool) -> Self {
-        Self { queue, after, needs_event, events: Vec::new(), temporaries: Vec::new() }
+        Self { queue, after, needs_event, events: SmallVec::new(), temporaries: Vec::new() }
     }
 
     /// Enqueues the next command.
@@ -38,7 +39,9 @@ impl<'a> Sequence<'a> {
         let after = Vec::from_iter(after.iter().map(|event| event.raw()));
         // SAFETY: passed on from the caller.
         let event = unsafe { self.queue.enqueue(operation, &after, self.needs_event) }?;
-        self.events.extend(event.map(Arc::new));
+        if let Some(event) = event {
+            self.events.push(Arc::new(event));
+        }
         Ok(())
     }
 
