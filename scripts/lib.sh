@@ -53,6 +53,12 @@ need_build_tools() {
     need_debian gcc libc6-dev libclang-dev opencl-c-headers ocl-icd-libopencl1
 }
 
+# What the tests need besides: programs to compare with, and a loader to link to.
+need_test_tools() {
+    need_build_tools
+    need_debian clinfo python3-pyopencl ocl-icd-opencl-dev
+}
+
 # The newest packaged Khronos headers, from which headers/bindings.rs is made.
 need_newest_headers() {
     need_conda headers opencl-headers=2025.06.13
