@@ -2,7 +2,7 @@
 //! An implementation detail of `cl-info`.
 //!
 //! The stages are options, text, lexer, preprocessor, declarations and layout. Function bodies are
-//! searched only for uses of images. It follows Clang, but never decides whether a source is valid: what it cannot follow
+//! searched only for uses of images and for local variables. It follows Clang, but never decides whether a source is valid: what it cannot follow
 //! becomes a [`Problem`], and what a device's own macros could change is marked as not sure.
 //!
 //! ```

@@ -67,6 +67,7 @@ pub struct Kernel {
     pub is_sure: bool,
     /// Where it starts.
     pub place: Place,
+    pub(crate) local_bytes: Option<u64>,
 }
 
 /// A kernel's parameter.

@@ -73,7 +73,7 @@ impl Parser<'_> {
     pub(super) fn skip_body(&mut self, function: Symbol, mut is_sure: bool) -> Result<(), Stop> {
         self.images.is_overloaded.entry(function).and_modify(|it| *it = true).or_insert(false);
         let parameters = std::mem::take(&mut self.images.parameters);
-        if parameters.is_empty() {
+        if parameters.is_empty() && self.locals.bytes.is_none() {
             return self.skip_brackets();
         }
         let mut uses: HashMap<usize, Option<Vec<Argument>>> = HashMap::new();
@@ -81,6 +81,7 @@ impl Parser<'_> {
         let mut calls: Vec<Option<Argument>> = Vec::new();
         let (outer, brace) = (self.open, self.bump());
         while self.open > outer && !self.token.is_end() {
+            is_sure &= self.count_local();
             let before = self.previous;
             let token = self.bump();
             // A doubtful number, such as `CLK_FILTER_LINEAR`, hides no call.

@@ -1,11 +1,12 @@
 //! Declarations at file scope. Of bodies, and of the parameters of functions that are no kernels,
-//! only what concerns images is read.
+//! only what concerns images and local variables is read.
 
 mod attributes;
 mod builtin;
 mod declarator;
 mod enums;
 mod images;
+mod locals;
 mod operand;
 mod record;
 mod specifiers;
@@ -58,6 +59,7 @@ struct Parser<'a> {
     /// `struct` and `union`.
     record_keywords: [Symbol; 2],
     is_in_body: bool,
+    locals: locals::Locals,
     /// The rest is about the present declaration.
     start: Place,
     added: Vec<Added>,
@@ -87,6 +89,7 @@ pub(crate) fn parse(mut input: Preprocessor<'_>, pointer_bytes: u64) -> (Source,
         images: Default::default(),
         record_keywords,
         is_in_body: false,
+        locals: Default::default(),
         start: token.place,
         added: Vec::new(),
         is_doubtful: false,
@@ -186,12 +189,21 @@ impl Parser<'_> {
     fn function(&mut self, name: Token, declarator: Declarator) -> Result<(), Stop> {
         let is_sure = !self.is_doubtful && self.token.flags & (DOUBT | GAP) == 0;
         let is_overloadable = declarator.attributes.is_overloadable;
+        self.locals = locals::Locals::new(declarator.parameters.is_some());
         if let Some(parameters) = declarator.parameters {
             self.note_kernel_images(&parameters);
             let (name, place) = (self.text(name), self.start);
             let is_never_inlined = declarator.attributes.is_never_inlined;
-            let kernel =
-                Kernel { name, parameters, is_overloadable, is_never_inlined, is_sure, place };
+            let local_bytes = None;
+            let kernel = Kernel {
+                name,
+                parameters,
+                is_overloadable,
+                is_never_inlined,
+                is_sure,
+                place,
+                local_bytes,
+            };
             self.input.source.kernels.push(kernel);
         }
         // A body that is not closed hides every kernel after it.
@@ -199,6 +211,11 @@ impl Parser<'_> {
         self.is_in_body = true;
         let skipped = self.skip_body(name.symbol, is_sure && !is_overloadable);
         self.is_in_body = false;
+        if let (Some(bytes), Some(kernel)) =
+            (self.locals.bytes.take(), self.input.source.kernels.last_mut())
+        {
+            kernel.local_bytes = Some(bytes).filter(|_| is_sure && skipped.is_ok());
+        }
         skipped
     }
 

@@ -125,6 +125,8 @@ impl Parser<'_> {
             match &*word {
                 "__attribute__" | "__attribute" => self.attributes(&mut attributes)?,
                 "_Alignas" => self.alignas(&mut attributes)?,
+                // A tag in a body must not join those of the file.
+                "struct" | "union" | "enum" if self.locals.bytes.is_some() => return Err(Stop),
                 "struct" | "union" if !has_type => named = Some(self.nested(Self::record)?),
                 "enum" if !has_type => named = Some(self.nested(Self::enumeration)?),
                 "__typeof__" | "__typeof" | "typeof" if !has_type => {

@@ -65,3 +65,34 @@ fn only_guesses_that_may_choose_inputs_need_confirming() {
         assert_eq!(Vec::from_iter(source.guesses_behind_inputs()).join(" "), expected, "{text}");
     }
 }
+
+#[test]
+fn a_kernels_local_variables_are_summed_only_if_all_are_understood() {
+    let types = "#define TILE 16\ntypedef struct { char tag; float x; } cell; enum { FEW = 3 };";
+    for (body, expected) in [
+        ("int n = 0;", Some(0)),
+        ("local float a[TILE][TILE + 1]; volatile __local cell b[FEW], c;", Some(1088 + 32)),
+        (
+            "const local float* p = given; local float *q = f(1, 2), b[2]; g((local int*)p);",
+            Some(8),
+        ),
+        ("if (1) { local int* p; } local float3 v; barrier(CLK_LOCAL_MEM_FENCE);", Some(16)),
+        ("float local a[4];", None),
+        ("const int n = 4; local float a[n];", None),
+        ("local struct inner { int x; } a;", None),
+        ("typedef double cell; local cell a;", None),
+        ("local missing a[2];", None),
+        ("\n#ifdef __GPU__\nlocal int a[9];\n#endif\n", None),
+        ("\n#ifdef __GPU__\n#define N 9\n#else\n#define N 1\n#endif\nlocal int a[N];", None),
+    ] {
+        let source = read(format!(
+            "{types} kernel void k(local float* given) {{ {body} }} kernel void next() {{ local int a; }}"
+        ));
+        let sums = Vec::from_iter(source.kernels.iter().map(|kernel| source.local_bytes(kernel)));
+        assert_eq!(sums, [expected, Some(4)], "{body}");
+        assert!(source.problems.is_empty() && source.lookup("struct inner").is_none(), "{body}");
+    }
+    let sum = |text: &str| Some(read(text)).and_then(|it| it.local_bytes(&it.kernels[0]));
+    assert_eq!(sum("typedef local int shared; kernel void k() { shared a[4]; }"), None);
+    assert_eq!(sum("kernel void k() {\n#ifdef __GPU__\nint a;\n#endif\n}"), Some(0));
+}
