@@ -112,6 +112,25 @@ impl HostCopy {
         Some(Self::rect(bytes, self.host, self.host_pitch))
     }
 
+    pub(crate) fn size(&self) -> [usize; 3] {
+        self.size
+    }
+
+    /// In the unit of its width.
+    pub(crate) fn host_row_pitch(&self) -> usize {
+        self.host_pitch[0] / self.unit
+    }
+
+    /// The first row of each slice, and the other rows. It has two at least.
+    pub(crate) fn first_row_and_rest(&self) -> [Self; 2] {
+        let (mut first, mut rest, row) = (*self, *self, self.host_pitch[0]);
+        first.size[1] = 1;
+        rest.size[1] -= 1;
+        rest.origin[1] += 1;
+        rest.host = self.host.at(self.host.start().wrapping_add(row), self.host.len() - row);
+        [first, rest]
+    }
+
     pub(crate) fn has_gaps_between_slices(&self) -> bool {
         self.size[2] > 1 && self.host_pitch[1] != self.size[1] * self.host_pitch[0]
     }

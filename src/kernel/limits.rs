@@ -2,6 +2,7 @@
 
 use crate::context::same_context;
 use crate::quirks::exit::before_first_launch;
+use crate::quirks::local_memory;
 use crate::spec::Handle;
 use crate::{Device, Error, Grid, Kernel, Queue, Result};
 
@@ -29,7 +30,6 @@ impl Kernel {
     #[cold]
     fn read_limits(&self) -> Box<[Limits]> {
         before_first_launch(self.handle.driver());
-        let remedies = self.program.own_context().tracker().remedies();
         // A driver counts in the local arguments that other code has set, and a new kernel has none.
         let untouched =
             self.instances.is_exposed().then(|| self.program.kernel(&self.name).ok()).flatten();
@@ -38,12 +38,13 @@ impl Kernel {
         let on = |device: &Device| {
             let info = kernel.work_group_info(device).ok();
             let required = info.as_ref().and_then(|info| info.compile_work_group_size().ok());
+            let reported = info.as_ref().and_then(|info| info.local_mem_size().ok()).unwrap_or(0);
+            let device_local = device.local_mem_size().unwrap_or(u64::MAX);
             Limits {
                 device: Handle::from_raw(device.as_raw()),
-                own_local: remedies.own_local_memory(
-                    info.as_ref().and_then(|info| info.local_mem_size().ok()).unwrap_or(0),
-                ),
-                device_local: device.local_mem_size().unwrap_or(u64::MAX),
+                own_local: local_memory::from_answer(self.handle.driver(), reported)
+                    .unwrap_or_else(|| self.unreported_local(device, device_local)),
+                device_local,
                 required_group: match required {
                     Some(&[x @ (1..), y @ (1..), z @ (1..)]) => Some([x, y, z]),
                     _ => None,
@@ -51,6 +52,31 @@ impl Kernel {
             }
         };
         self.program.own_devices().iter().map(on).collect()
+    }
+
+    /// The kernel's own local memory, where the driver does not report it. The binary is exact, but
+    /// PoCL compiles every kernel to give one, so the source will do if it is clear and within the limit.
+    fn unreported_local(&self, device: &Device, device_local: u64) -> u64 {
+        let in_binary =
+            || local_memory::from_binary(&self.program.binary(device).ok()?, &self.name);
+        match self.local_in_source() {
+            Some(bytes) if bytes <= device_local => bytes,
+            in_source => in_binary().or(in_source).unwrap_or(0),
+        }
+    }
+
+    /// A program that was loaded from the cache may not have been read. Its binary costs little.
+    fn local_in_source(&self) -> Option<u64> {
+        let mut sums = Vec::new();
+        for unit in self.program.units() {
+            let sources = Some(unit.earlier_reading()?.sources()).filter(|all| !all.is_empty())?;
+            for source in sources {
+                let same_name = source.kernels.iter().filter(|kernel| kernel.name == *self.name);
+                sums.extend(same_name.map(|kernel| source.local_bytes(kernel)));
+            }
+        }
+        sums.dedup();
+        if let [sum] = sums[..] { sum } else { None }
     }
 }
 

@@ -5,7 +5,7 @@ use super::{DeviceInfo, PlatformInfo};
 use crate::loader::{Driver, call};
 use crate::query::Source;
 use crate::quirks::Identity;
-use crate::spec::{Handle, Status};
+use crate::spec::{DeviceType, Handle, Status};
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -78,9 +78,13 @@ impl PlatformInfo {
         }
         let host = device.behind_emulation();
         let real = host.as_ref().unwrap_or(device);
+        let platform = real.platform_info();
         Identity {
-            platform: real.platform_info().name().unwrap_or_default().to_owned(),
+            platform: platform.name().unwrap_or_default().to_owned(),
+            vendor: platform.vendor().unwrap_or_default().to_owned(),
+            version: platform.version().map(|it| it.as_str().to_owned()).unwrap_or_default(),
             release: real.driver_version().unwrap_or_default().to_owned(),
+            is_cpu: real.device_type().is_ok_and(|it| it.contains(DeviceType::CPU)),
         }
     }
 }

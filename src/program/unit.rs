@@ -81,6 +81,11 @@ impl Unit {
             .any(outside::names_the_clock)
     }
 
+    /// What our preprocessor has found, if it has been run.
+    pub(crate) fn earlier_reading(&self) -> Option<&Reading> {
+        self.reading.get()
+    }
+
     /// What our preprocessor finds. The first call reads the files, so a build makes it beforehand.
     pub(crate) fn reading(&self, context: &Context, devices: &[Device]) -> &Reading {
         self.reading.get_or_init(|| Reading::new(self, context, devices))

@@ -10,7 +10,7 @@ use crate::spec::Status;
 /// How to call the driver with this identity. It is asked once for each driver.
 pub(crate) fn driver_settings(identity: Identity) -> Settings {
     let quirks = Quirks::of(&identity);
-    let Identity { platform, release } = identity;
+    let Identity { platform, release, .. } = identity;
     log::debug!("workarounds for {platform} {release}: [{}]", quirks.names().join(", "));
     Settings {
         name: platform,

@@ -1,6 +1,6 @@
 //! What is wrong with which driver, and what we do about it.
 //!
-//! `table` lists the faults. A driver's set of them follows from its name and release, and then from
+//! `table` lists the faults. A driver's set of them follows from its `Identity`, and then from
 //! `CL_INFO_QUIRKS`. Code asks for a fault, never for a driver's name.
 
 #[cfg(feature = "compute")]
@@ -19,6 +19,8 @@ mod finish;
 #[cfg(feature = "environment")]
 mod intel_config;
 pub(crate) mod listing;
+#[cfg(feature = "compute")]
+pub(crate) mod local_memory;
 #[cfg(test)]
 mod manual;
 #[cfg(feature = "compute")]

@@ -7,6 +7,8 @@ pub(super) struct Row {
     /// The name of its variant of `Quirk`.
     pub variant: &'static str,
     pub drivers: &'static [Drivers],
+    /// It relies on more than OpenCL promises.
+    pub is_shortcut: bool,
 }
 
 /// A fault as the manual describes it.
@@ -30,6 +32,11 @@ impl Row {
     }
 }
 
+/// The table marks a shortcut by how it describes it.
+pub(super) const fn is_shortcut(fault: &str) -> bool {
+    matches!(fault.as_bytes().first_chunk(), Some(b"This is no fault"))
+}
+
 /// Defines `Quirk`, and `ROWS` in the same order.
 macro_rules! quirks {
     ($($name:ident [$($drivers:expr),*] $fault:literal => $remedy:literal;)*) => {
@@ -41,8 +48,13 @@ macro_rules! quirks {
             $(#[doc = $fault] $name,)*
         }
 
-        pub(super) const ROWS: &[super::rows::Row] =
-            &[$(super::rows::Row { variant: stringify!($name), drivers: &[$($drivers),*] },)*];
+        pub(super) const ROWS: &[super::rows::Row] = &[$(
+            super::rows::Row {
+                variant: stringify!($name),
+                drivers: &[$($drivers),*],
+                is_shortcut: super::rows::is_shortcut($fault),
+            },
+        )*];
 
         pub(super) const DESCRIPTIONS: &[super::rows::Description] = &[$(
             super::rows::Description { drivers: &[$($drivers),*], fault: $fault, remedy: $remedy },

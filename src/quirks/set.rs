@@ -1,6 +1,6 @@
 //! A set of faults, and asking whether a driver has one.
 
-use super::drivers::Identity;
+use super::drivers::{Identity, Likeness};
 use super::rows::Row;
 use super::switches::Switches;
 use super::table::{Quirk, ROWS};
@@ -20,10 +20,16 @@ impl Quirks {
         Self(bits)
     }
 
+    pub(super) fn listed_for(driver: &Identity) -> Self {
+        Self::of_rows(&|row| {
+            let needed = if row.is_shortcut { Likeness::Sure } else { Likeness::NameOnly };
+            row.drivers.iter().any(|some| some.likeness(driver) >= needed)
+        })
+    }
+
     /// What the table says of `driver`, as changed by `CL_INFO_QUIRKS`.
     pub(super) fn of(driver: &Identity) -> Self {
-        let listed = Self::of_rows(&|row| row.drivers.iter().any(|some| some.include(driver)));
-        Switches::of_process().apply(listed)
+        Switches::of_process().apply(Self::listed_for(driver))
     }
 
     #[inline]

@@ -109,6 +109,15 @@ quirks! {
     HostSlicePitchIsIgnored [RUSTICL]
         "Image transfers ignore the host's slice pitch"
         => "Each slice gets a command of its own";
+    RowPitchEqualToHeightIsIgnored [RUSTICL.since(23)]
+        "A rectangle or an image region is copied as if its rows had no gaps, if the row pitch at both ends equals its height"
+        => "Its first row gets a command of its own. A mapping of an image that is taller than wide is a copy";
+    ImageToBufferOffsetCountsPixels [RUSTICL.since(23)]
+        "A copy from an image to a buffer takes the offset for a number of pixels, and so writes other bytes or corrupts the heap"
+        => "Unless the offset is zero, it goes through a temporary buffer";
+    ImageFillIgnoresSubBufferOffset [RUSTICL.since(23)]
+        "Filling a 2D image over a sub-buffer writes at the start of the parent buffer"
+        => "A temporary image is filled and copied";
     MigrationRacesWithCommands [POCL.before(7)]
         "Migrating an object that another thread is using frees an event twice"
         => "Where all memory is the host's, nothing needs moving. Elsewhere commands are enqueued one at a time from then on";
@@ -139,9 +148,12 @@ quirks! {
     VolumeFillHangs [NVIDIA]
         "Filling a 3D image behind a closed user event can hang"
         => "A temporary buffer is filled and copied";
-    OwnLocalMemoryIsCountedTwice [RUSTICL]
+    OwnLocalMemoryIsCountedTwice [RUSTICL.before(24)]
         "A kernel's own local memory is reported at twice its size"
         => "Half of it counts towards the limit";
+    OwnLocalMemoryIsNotReported [POCL.since(4).before(7)]
+        "A kernel's own local memory is reported as zero, and a launch with too much aborts"
+        => "It is counted in the source, or else read from the program's binary";
     PackedStructByValueIsMisread [RUSTICL]
         "A kernel misreads a packed struct that is passed by value, if a number in it lands misaligned"
         => "Those launches are refused";

@@ -103,3 +103,99 @@ fn a_copy_between_layers_uses_those_layers() -> Outcome {
     assert_eq!(image.to_vec::<u32>(&rig.queue)?, [0, 1, 2, 3, 3, 5]);
     Ok(())
 }
+
+#[test]
+fn pixels_arrive_at_their_offset_in_a_buffer() -> Outcome {
+    let rig = Rig::new();
+    let image =
+        Image::from_slice(&rig.context, ImageDesc::new_2d(BYTES, 2, 2), &[91_u32, 92, 93, 94])?;
+    for offset in [0, 4, 60] {
+        let (buffer, mut expected) = (rig.counting(64), Vec::from_iter(0..64));
+        image.copy_to_buffer(&rig.queue, image.region(), &buffer, offset)?;
+        expected[offset..][..4].copy_from_slice(&[91, 92, 93, 94]);
+        assert_eq!(buffer.to_vec(&rig.queue)?, expected);
+    }
+    Ok(())
+}
+
+/// What `width` columns of a square matrix with rows of `pitch` hold after a copy from `from` onto `onto`.
+fn with_columns_of<T: Copy>(from: &[T], onto: &[T], width: usize, pitch: usize) -> Vec<T> {
+    (0..onto.len()).map(|at| if at % pitch < width { from[at] } else { onto[at] }).collect()
+}
+
+#[test]
+fn a_rectangle_that_is_as_tall_as_its_pitch_keeps_its_gaps() -> Outcome {
+    let rig = Rig::new();
+    let Rig { queue, context, .. } = &rig;
+    for (side, slices) in [(2, 1), (5, 1), (5, 3)] {
+        let len = side * side * slices;
+        let (numbers, zeros) = (Vec::from_iter(1..=len as u8), vec![0_u8; len]);
+        let expected = with_columns_of(&numbers, &zeros, side - 1, side);
+        let region = Region::new([0; 3], [side - 1, side, slices]);
+        let rect = region.within([side, side, slices]);
+        let pitched = region.host_row_pitch(side).within([side, side, slices]);
+        let source = Buffer::from_slice(context, &numbers)?;
+        let (copied, written) = (Buffer::zeros(context, len)?, Buffer::zeros(context, len)?);
+        let mut read = zeros.clone();
+        source.copy_rect_to(queue, rect, &copied, rect)?;
+        written.write_rect(queue, pitched, &numbers)?;
+        source.read_rect(queue, pitched, &mut read)?;
+        for seen in [copied.to_vec(queue)?, written.to_vec(queue)?, read] {
+            assert_eq!(seen, expected);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn an_image_region_that_is_as_tall_as_its_pitch_keeps_its_gaps() -> Outcome {
+    const SIDE: usize = 64;
+    let rig = Rig::new();
+    let Rig { queue, context, .. } = &rig;
+    let (numbers, zeros) = (Vec::from_iter(0..(SIDE * SIDE) as u32), vec![0; SIDE * SIDE]);
+    let expected = with_columns_of(&numbers, &zeros, 3, SIDE);
+    let columns = Region::new([0, 0], [3, SIDE]);
+    let image = Image::from_slice(context, ImageDesc::new_2d(BYTES, SIDE, SIDE), &numbers)?;
+    let mut read = zeros.clone();
+    image.read(queue, columns.host_row_pitch(SIDE), &mut read)?;
+    assert_eq!(read, expected);
+
+    if !rig.device.supports("cl_khr_image2d_from_buffer") {
+        skip("the device has no 2D images over buffers");
+        return Ok(());
+    }
+    let narrow = ImageDesc::new_2d(BYTES, 3, SIDE).row_pitch(SIDE);
+    let [copied, written] = [(); 2].map(|()| Buffer::from_slice(context, &zeros).unwrap());
+    image.copy_to(queue, columns, &Image::over_buffer(&copied, narrow)?, [0, 0])?;
+    Image::over_buffer(&written, narrow)?.write(queue, columns.host_row_pitch(SIDE), &numbers)?;
+    assert_eq!(copied.to_vec(queue)?, expected);
+    assert_eq!(written.to_vec(queue)?, expected);
+    Ok(())
+}
+
+#[test]
+fn a_fill_of_an_image_over_a_sub_buffer_stays_inside_it() -> Outcome {
+    let rig = Rig::new();
+    if !rig.device.supports("cl_khr_image2d_from_buffer") {
+        skip("the device has no 2D images over buffers");
+        return Ok(());
+    }
+    let start = rig.step().max(rig.device.image_base_address_alignment()? as usize);
+    let pitch = (rig.device.image_pitch_alignment()? as usize).max(4);
+    let whole = rig.counting(start + 2 * pitch);
+    let desc = ImageDesc::new_2d(BYTES, 3, 2).row_pitch(pitch);
+    let image = match Image::over_buffer(&whole.sub_buffer(start..)?, desc) {
+        Err(error) if error.is_unsupported() && !device::driver_is(&["rusticl"]) => {
+            skip("the driver has no images over sub-buffers");
+            return Ok(());
+        }
+        image => image?,
+    };
+    image.fill(&rig.queue, Region::new([1, 0], [2, 2]), [9_u32; 4])?;
+    let mut expected = Vec::from_iter(0..whole.len() as u32);
+    for row in [start, start + pitch] {
+        expected[row + 1..row + 3].fill(0x0909_0909);
+    }
+    assert_eq!(whole.to_vec(&rig.queue)?, expected);
+    Ok(())
+}

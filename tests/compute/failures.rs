@@ -38,6 +38,9 @@ fn a_failed_command_is_reported_by_finish_and_by_its_bytes() -> Outcome {
     let filled = x.fill(queue.after(&[&gate]), 1..3, 7)?;
     fail(&gate);
     fails(queue.finish(), ErrorKind::Driver, "failed with");
+    // OpenCL lets a driver fail every later command of that queue, and rusticl 25 does.
+    let is_lost = rig.device.platform_info().name()? == "rusticl" && queue.finish().is_err();
+    let queue = &if is_lost { rig.second_queue() } else { queue.clone() };
     queue.finish()?;
     fails(filled.wait(), ErrorKind::Driver, "failed with");
     fails(queue.after(&[&filled]).marker(), ErrorKind::Driver, "an event to wait for");

@@ -107,9 +107,9 @@ fn dropped_transfers_do_not_pile_up() -> Outcome {
     let (buffer, gate) = (rig.counting(LEN), UserEvent::new(&rig.context)?);
     for queue in rig.queue_of_each_order() {
         // On an out-of-order queue, one command that does not end must not hide those that do.
-        // NVIDIA's driver lets none pass it.
+        // OpenCL does not promise that any pass it, and on NVIDIA's driver and rusticl none do.
         if queue.properties()?.contains(cl_info::spec::QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE)
-            && !rig.device.vendor()?.contains("NVIDIA")
+            && device::driver_is(&["pocl", "pocl7", "intel", "oclgrind", "strict"])
         {
             drop(rig.counting(1).write_async(queue.after(&[&gate]), 0, vec![1])?);
         }

@@ -41,6 +41,35 @@ fn too_much_own_local_memory_is_an_error() -> Outcome {
 }
 
 #[test]
+fn own_local_memory_counts_however_the_program_came_about() -> Outcome {
+    let rig = Rig::new();
+    let half = rig.device.local_mem_size()? as usize / 8;
+    let x = Buffer::<u32>::zeros(&rig.context, 3)?;
+    // Only a compiler follows the second.
+    for declaration in ["local uint own[HALF]", "enum { LEN = HALF }; uint local own[LEN]"] {
+        let source = format!(
+            "kernel void small(global uint* x, local uint* given) {{ given[x[1]] = 1; x[0] = given[x[2]]; }}
+            kernel void k(global uint* x, local uint* given) {{ {declaration};
+                own[x[1]] = 1; given[0] = 2; barrier(CLK_LOCAL_MEM_FENCE); x[0] = own[x[2]] + given[0]; }}"
+        );
+        let built = Program::from_source(&rig.context, &source, &format!("-DHALF={half}"))?;
+        let check = |program: &Program| -> Outcome {
+            let run = |name, len| rig.run(&program.kernel(name)?, 1, (&x, Local::<u32>::new(len)));
+            refused(run("k", half * 3 / 2), "the kernel itself declares");
+            run("small", half * 3 / 2)?;
+            run("k", half / 2)?;
+            assert_eq!(x.to_vec(&rig.queue)?[0], 3);
+            Ok(())
+        };
+        check(&built)?;
+        let binary = built.binary(&rig.device)?;
+        // SAFETY: the binary is this driver's.
+        check(&unsafe { Program::from_binary(&rig.context, &rig.device, &binary, "") }?)?;
+    }
+    Ok(())
+}
+
+#[test]
 fn a_required_work_group_is_used_when_none_is_given() -> Outcome {
     let rig = Rig::new();
     let source = "__attribute__((reqd_work_group_size(4, 2, 1))) kernel void k(global uint* x) {

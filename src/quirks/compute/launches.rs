@@ -61,11 +61,6 @@ impl Remedies {
         !self.has(Quirk::LaunchDoesNotRetainAllArguments)
     }
 
-    /// The bytes of local memory that a kernel declares, given what the driver reports.
-    pub(crate) fn own_local_memory(&self, reported: u64) -> u64 {
-        if self.has(Quirk::OwnLocalMemoryIsCountedTwice) { reported / 2 } else { reported }
-    }
-
     /// Whether a parameter that has been given shared memory takes a buffer or null afterwards.
     pub(crate) fn parameter_forgets_svm(&self) -> bool {
         !self.has(Quirk::SvmParametersStaySvm)

@@ -100,6 +100,12 @@ impl Remedies {
         if self.has(Quirk::AbandonedMappingLosesBytes) && request.writes && !request.blocks {
             return false;
         }
+        // The driver's copy of such an image may have a row pitch that equals its height.
+        if self.has(Quirk::RowPitchEqualToHeightIsIgnored)
+            && matches!(request.area, Area::Pixels { size: [width, rows, _], .. } if width < rows)
+        {
+            return false;
+        }
         if self.has(Quirk::SubDevicesCorruptMappedMemory) && self.devices.count > 1 {
             return request.is_alone_and_whole && request.writes && request.is_on_first_device;
         }

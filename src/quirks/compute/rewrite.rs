@@ -33,6 +33,16 @@ impl Remedies {
                 {
                     self.fill_through_buffer(to, target, pixel)
                 }
+                Operation::FillImage { target, color, pixel }
+                    if self.has(Quirk::ImageFillIgnoresSubBufferOffset)
+                        && target.image.bytes.start > 0 =>
+                {
+                    let Some(layout) = target.image.image else { return to.then(operation) };
+                    let apart = to.temporary_image(flat_layout(layout, target.size))?;
+                    let apart = ImageBox { image: &apart, origin: [0; 3], size: target.size };
+                    to.then(Operation::FillImage { target: apart, color, pixel })?;
+                    self.copy_image(to, apart, target)
+                }
                 Operation::CopyBuffer { source, target } => self.copy_buffer(to, source, target),
                 Operation::CopyImage { source, target } => self.copy_image(to, source, target),
                 Operation::CopyImageToBuffer { source, target } => {
@@ -53,6 +63,11 @@ impl Remedies {
         memory: &RawMemory,
         copy: HostCopy,
     ) -> Result<()> {
+        if self.mistakes_row_pitch(copy.size(), copy.host_row_pitch()) {
+            let halves = copy.first_row_and_rest();
+            // SAFETY: passed on from the caller.
+            return halves.into_iter().try_for_each(|it| unsafe { self.transfer(to, memory, it) });
+        }
         // SAFETY: passed on from the caller.
         let mut transfer = |memory, copy| unsafe { to.then(Operation::Transfer(memory, copy)) };
         if self.has(Quirk::SubBufferOffsetIsWrongInCopies)
@@ -68,6 +83,13 @@ impl Remedies {
             return copy.slices().try_for_each(|slice| transfer(memory, slice));
         }
         transfer(memory, copy)
+    }
+
+    /// Whether a box may be copied wrongly if one end has this `row_pitch`, in the unit of its width.
+    /// Rusticl compares the pitch with the height, and not the width, to see whether rows have gaps.
+    /// Neither the first row alone nor the rest has that height.
+    fn mistakes_row_pitch(&self, [width, rows, _]: [usize; 3], row_pitch: usize) -> bool {
+        self.has(Quirk::RowPitchEqualToHeightIsIgnored) && rows == row_pitch && width < rows
     }
 
     /// PoCL and rusticl misplace a sub-buffer in rectangle and image copies, so they get its root.
@@ -100,6 +122,11 @@ impl Remedies {
         mut source: BufferBox<'_>,
         mut target: BufferBox<'_>,
     ) -> Result<()> {
+        if self.mistakes_row_pitch(source.bytes.size, source.bytes.row_pitch) {
+            let mut halves = first_row_and_rest(source).into_iter().zip(first_row_and_rest(target));
+            // SAFETY: passed on from the caller.
+            return halves.try_for_each(|(from, onto)| unsafe { self.copy_buffer(to, from, onto) });
+        }
         let is_rect = source.bytes.size[1..] != [1, 1];
         if is_rect {
             (source, target) = (self.for_shaped_copy(source), self.for_shaped_copy(target));
@@ -129,10 +156,17 @@ impl Remedies {
         source: ImageBox<'_>,
         target: ImageBox<'_>,
     ) -> Result<()> {
+        // The driver copies row by row only if one of the images is over a buffer.
+        let mistakes_pitch = |side: ImageBox<'_>| {
+            let layout = side.image.image.filter(|_| side.image.parent.is_some());
+            layout.is_some_and(|it| self.mistakes_row_pitch(side.size, it.row_pitch / it.pixel))
+        };
         let has_layers = |side: ImageBox<'_>| side.image.image.is_some_and(|it| it.has_layers());
         // NVIDIA and rusticl copy the wrong layers.
-        let is_wrong =
-            self.has(Quirk::ImageCopiesMistakeLayers) && (has_layers(source) || has_layers(target));
+        let is_wrong = self.has(Quirk::ImageCopiesMistakeLayers)
+            && (has_layers(source) || has_layers(target))
+            || mistakes_pitch(source)
+            || mistakes_pitch(target);
         // SAFETY: passed on from the caller.
         unsafe {
             if !is_wrong && copy_directly(to, Operation::CopyImage { source, target })? {
@@ -155,6 +189,12 @@ impl Remedies {
         let target = self.for_shaped_copy(target);
         // SAFETY: passed on from the caller.
         unsafe {
+            if self.has(Quirk::ImageToBufferOffsetCountsPixels) && target.bytes.start > 0 {
+                let buffer = to.temporary_buffer(target.bytes.len())?;
+                let between = BufferBox { buffer: &buffer, bytes: (0..target.bytes.len()).into() };
+                self.image_to_buffer(to, source, between)?;
+                return to.then(Operation::CopyBuffer { source: between, target });
+            }
             let Some(layout) = self.flat_stand_in(source) else {
                 return to.then(Operation::CopyImageToBuffer { source, target });
             };
@@ -194,9 +234,7 @@ impl Remedies {
             layout.kind == MemObjectType::IMAGE1D_ARRAY
                 && self.has(Quirk::NoCopiesBetweenBuffersAnd1dArrays)
         })?;
-        let flags =
-            layout.flags & (MemFlags::READ_WRITE | MemFlags::READ_ONLY | MemFlags::WRITE_ONLY);
-        Some(ImageLayout { kind: MemObjectType::IMAGE2D, extent: array.size, flags, ..layout })
+        Some(flat_layout(layout, array.size))
     }
 
     unsafe fn migrate(&self, to: &mut Sequence<'_>, migration: Operation<'_>) -> Result<()> {
@@ -231,8 +269,22 @@ fn is_on_image(operation: Operation<'_>) -> bool {
     }
 }
 
+/// A 2D image with memory of its own, and the format of `like`.
+fn flat_layout(like: ImageLayout, extent: [usize; 3]) -> ImageLayout {
+    let flags = like.flags & (MemFlags::READ_WRITE | MemFlags::READ_ONLY | MemFlags::WRITE_ONLY);
+    ImageLayout { kind: MemObjectType::IMAGE2D, extent, row_pitch: 0, flags, ..like }
+}
+
 fn packed_size(pixels: ImageBox<'_>) -> usize {
     pixels.size.iter().product::<usize>() * pixels.image.image.map_or(1, |layout| layout.pixel)
+}
+
+/// The first row of each slice, and the other rows.
+fn first_row_and_rest(whole: BufferBox<'_>) -> [BufferBox<'_>; 2] {
+    let [width, rows, slices] = whole.bytes.size;
+    let first = Footprint { size: [width, 1, slices], ..whole.bytes };
+    let rest = Footprint { size: [width, rows - 1, slices], ..first.shifted(first.row_pitch) };
+    [first, rest].map(|bytes| BufferBox { bytes, ..whole })
 }
 
 fn rows(pixels: ImageBox<'_>) -> impl Iterator<Item = ImageBox<'_>> {
