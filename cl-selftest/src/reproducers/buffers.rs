@@ -184,3 +184,12 @@ pub fn run_out_of_memory(rig: &Rig) -> Outcome {
 pub fn run_out_of_memory(_: &Rig) -> Outcome {
     super::rig::require(false, "the process's memory can be limited only on Linux")
 }
+
+pub fn copy_columns_of_square(rig: &Rig) -> Outcome {
+    let source = Buffer::from_slice(&rig.context, &[1_u8, 2, 3, 4, 5, 6, 7, 8, 9])?;
+    let target = Buffer::<u8>::zeros(&rig.context, 9)?;
+    let columns = Region::new([0, 0], [2, 3]).within([3, 3]);
+    source.copy_rect_to(&rig.queue, columns, &target, columns)?;
+    assert_eq!(target.to_vec(&rig.queue)?, [1, 2, 0, 4, 5, 0, 7, 8, 0]);
+    Ok(())
+}

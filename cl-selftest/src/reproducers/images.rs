@@ -1,10 +1,10 @@
 //! Images, and images over buffers.
 
-use super::rig::{Outcome, Rig, SOURCE, counting};
-use cl_info::Buffer;
+use super::rig::{Outcome, PIXEL, Rig, SOURCE, counting, require};
 use cl_info::event::UserEvent;
-use cl_info::memory::{Aligned, Region};
+use cl_info::memory::{Aligned, ImageDesc, Region};
 use cl_info::spec::MemObjectType as Kind;
+use cl_info::{Buffer, Image};
 
 /// A pixel whose first channel is `value`.
 fn red(value: u8) -> u32 {
@@ -122,6 +122,29 @@ pub fn transfer_with_gaps_between_slices(rig: &Rig) -> Outcome {
         image.write(&rig.queue, spaced, &[4_u32, 5, 9, 9, 6, 7])?;
         assert_eq!(image.to_vec::<u32>(&rig.queue)?, [4, 5, 6, 7], "writing an {kind}");
     }
+    Ok(())
+}
+
+pub fn copy_to_offset_in_buffer(rig: &Rig) -> Outcome {
+    // It is long enough for a driver that takes the offset for a number of pixels.
+    let (image, buffer) = (rig.image(Kind::IMAGE2D, [2, 2, 1])?, rig.counting(32)?);
+    image.copy_to_buffer(&rig.queue, image.region(), &buffer, 4)?;
+    assert_eq!(buffer.to_vec(&rig.queue)?, [0..4, 0..4, 8..32].map(counting).concat());
+    Ok(())
+}
+
+pub fn fill_image_over_sub_buffer(rig: &Rig) -> Outcome {
+    rig.require_images(Kind::IMAGE2D)?;
+    let has_them = rig.device.supports("cl_khr_image2d_from_buffer");
+    require(has_them, "the device has no 2D images over buffers")?;
+    let start = rig.step()?.max(rig.device.image_base_address_alignment()? as usize);
+    let pitch = (rig.device.image_pitch_alignment()? as usize).max(1);
+    let whole = rig.counting(start + pitch)?;
+    let desc = ImageDesc::new_2d(PIXEL, 1, 1).row_pitch(pitch);
+    let image = Image::over_buffer(&whole.sub_buffer(start..)?, desc)?;
+    image.fill(&rig.queue, image.region(), [7_u32, 0, 0, 0])?;
+    let seen = whole.to_vec(&rig.queue)?;
+    assert_eq!([seen[0], seen[start]], [0, red(7)]);
     Ok(())
 }
 

@@ -14,7 +14,17 @@ pub fn value(rig: &Rig, program: &Program) -> Outcome<u32> {
 }
 
 pub fn use_most_local_memory(rig: &Rig) -> Outcome {
-    let len = rig.device.local_mem_size()? / 4 * 5 / 8;
+    use_local_memory(rig, rig.device.local_mem_size()? / 4 * 5 / 8)
+}
+
+/// The build or the launch may give any error, but the process must live.
+pub fn use_too_much_local_memory(rig: &Rig) -> Outcome {
+    let outcome = use_local_memory(rig, rig.device.local_mem_size()? / 2);
+    assert!(outcome.is_err(), "a kernel with twice the device's local memory was not refused");
+    Ok(())
+}
+
+fn use_local_memory(rig: &Rig, len: u64) -> Outcome {
     let source = format!(
         "kernel void k(global uint* x) {{ local uint own[{len}];
             own[x[1]] = 7; barrier(CLK_LOCAL_MEM_FENCE); x[0] = own[x[2]]; }}"

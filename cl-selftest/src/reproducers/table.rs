@@ -70,6 +70,9 @@ pub const REPRODUCERS: &[Reproducer] = &[
     new("mapping-mistakes-layers", Whole, images::map_later_layers)
         .hidden_by("mappings-copy-whole-objects"),
     new("host-slice-pitch-is-ignored", Whole, images::transfer_with_gaps_between_slices),
+    new("row-pitch-equal-to-height-is-ignored", Whole, buffers::copy_columns_of_square),
+    new("image-to-buffer-offset-counts-pixels", Whole, images::copy_to_offset_in_buffer),
+    new("image-fill-ignores-sub-buffer-offset", Whole, images::fill_image_over_sub_buffer),
     new("migration-races-with-commands", Race, buffers::migrate_beside_commands),
     new("usm-pointer-list-needs-indirect-flags", Whole, svm::follow_unified_pointer),
     new("svm-parameters-stay-svm", Whole, svm::pass_buffer_after_shared_memory),
@@ -82,6 +85,7 @@ pub const REPRODUCERS: &[Reproducer] = &[
     new("migration-crashes", Race, buffers::migrate_sub_buffers),
     new("volume-fill-hangs", Race, order::fill_volume_behind_user_event),
     new("own-local-memory-is-counted-twice", Whole, programs::use_most_local_memory),
+    new("own-local-memory-is-not-reported", Whole, programs::use_too_much_local_memory),
     new("packed-struct-by-value-is-misread", Whole, programs::pass_packed_struct),
     new("stray-option-crashes", Part, programs::pass_unknown_option_with_value),
     new("option-value-needs-equals-sign", Whole, programs::limit_registers),
