@@ -6,7 +6,6 @@ mod loader;
 
 pub use installed::Installed;
 pub(crate) use installed::unloadable_drivers;
-#[cfg(feature = "profile")]
 pub use loader::Loader;
 
 use crate::loader::{Driver, Presence, call, process_lock};

@@ -110,6 +110,8 @@ pub use self::{
     program::object::Program,
 };
 pub use context::Context;
+#[doc(hidden)]
+pub use discover::Loader as TestLoader;
 #[cfg(feature = "environment")]
 pub use environment::Environment;
 pub use error::{Error, ErrorKind, Result};

@@ -29,6 +29,8 @@ pub(crate) struct HostCopy {
     unit: usize,
     pub host: HostBytes,
     host_pitch: [usize; 2],
+    /// Whether the driver's call blocks.
+    blocks: bool,
 }
 
 // SAFETY: it only holds addresses, and each use of them is `unsafe`.
@@ -74,13 +76,12 @@ impl HostBytes {
 impl HostCopy {
     /// A buffer's bytes from `start` on.
     pub(crate) fn linear(start: usize, host: HostBytes) -> Self {
-        let (origin, size) = ([start, 0, 0], [host.len(), 1, 1]);
-        Self { rect_pitch: None, origin, size, unit: 1, host, host_pitch: [host.len(); 2] }
+        Self::pixels([start, 0, 0], [host.len(), 1, 1], 1, host, [host.len(); 2])
     }
 
     pub(crate) fn rect(bytes: Footprint, host: HostBytes, host_pitch: [usize; 2]) -> Self {
         let rect_pitch = Some([bytes.row_pitch, bytes.slice_pitch]);
-        Self { rect_pitch, origin: bytes.origin(), size: bytes.size, unit: 1, host, host_pitch }
+        Self { rect_pitch, ..Self::pixels(bytes.origin(), bytes.size, 1, host, host_pitch) }
     }
 
     /// An image's pixels, each of `pixel` bytes.
@@ -91,7 +92,11 @@ impl HostCopy {
         host: HostBytes,
         host_pitch: [usize; 2],
     ) -> Self {
-        Self { rect_pitch: None, origin, size, unit: pixel, host, host_pitch }
+        Self { rect_pitch: None, origin, size, unit: pixel, host, host_pitch, blocks: false }
+    }
+
+    pub(crate) fn blocking(self) -> Self {
+        Self { blocks: true, ..self }
     }
 
     pub(crate) fn bytes(&self) -> usize {
@@ -144,13 +149,13 @@ impl HostCopy {
     /// else writes it or reads a target.
     pub(super) unsafe fn enqueue(&self, memory: &RawMemory, to: Enqueue) -> Result<()> {
         let Enqueue { driver, queue, count, list, event } = to;
-        let (raw, host) = (memory.raw(), self.host.start().cast());
+        let (raw, host, blocks) = (memory.raw(), self.host.start().cast(), self.blocks.into());
         let (origin, size) = (self.origin.as_ptr(), self.size.as_ptr());
         macro_rules! either {
             ($read:ident, $write:ident, $($argument:expr),*) => {
                 match self.writes() {
-                    false => call!(driver, $read(queue, raw, 0, $($argument,)* host, count, list, event)),
-                    true => call!(driver, $write(queue, raw, 0, $($argument,)* host, count, list, event)),
+                    false => call!(driver, $read(queue, raw, blocks, $($argument,)* host, count, list, event)),
+                    true => call!(driver, $write(queue, raw, blocks, $($argument,)* host, count, list, event)),
                 }
             };
         }

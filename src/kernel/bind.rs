@@ -116,8 +116,8 @@ impl Kernel {
             return Ok(());
         }
         state.setting = None;
+        let set_arg = kernel.driver().clSetKernelArg()?;
         let set = |size: usize, value: *const c_void| {
-            let set_arg = kernel.driver().clSetKernelArg()?;
             // SAFETY: the caller vouches that the value suits the parameter. Below, the pointer is to
             // that many bytes, or null for local memory.
             loader::check("clSetKernelArg", unsafe {

@@ -7,7 +7,7 @@ use super::arguments::{Arguments, PerArgument};
 use super::instance::Instance;
 use crate::calls::{Enqueue, Operation};
 use crate::event::Submit;
-use crate::loader;
+use crate::loader::{self, Owned};
 use crate::memory::svm::Reach;
 use crate::track::{Request, Role, Touch, TrackedEvent};
 use crate::{Device, Error, ErrorKind, Event, Grid, Kernel, Result};
@@ -118,6 +118,7 @@ impl Kernel {
                 kernel: self,
                 arguments: &arguments.kinds,
                 instance: RefCell::new(instance),
+                stand_ins: RefCell::default(),
                 reach: &reach,
                 grid,
                 device: target.device,
@@ -136,6 +137,10 @@ impl Kernel {
             // SAFETY: the caller vouches that the kernel uses only its arguments, and what they point into.
             let event = unsafe { target.timeline.submit(&request) }
                 .map_err(|error| launch.explain(error))?;
+            let (stand_ins, tracker) = (launch.stand_ins.take(), target.timeline.tracker());
+            if !stand_ins.is_empty() && !tracker.remedies().launch_retains_all_arguments() {
+                tracker.keep_for_all(stand_ins);
+            }
             self.first_launch.call_once(|| self.program.note_launch(&self.name));
             if let Some(event) = event.as_ref().filter(|_| needs.has_device_queue) {
                 arguments.keep_device_queues(event);
@@ -150,6 +155,8 @@ struct Launch<'a> {
     kernel: &'a Kernel,
     arguments: &'a [ArgKind<'a>],
     instance: RefCell<&'a mut Instance>,
+    /// Objects that the driver has been given in place of arguments.
+    stand_ins: RefCell<Vec<Owned>>,
     reach: &'a Reach,
     grid: Grid,
     device: &'a Device,
@@ -163,10 +170,10 @@ impl Launch<'_> {
     unsafe fn enqueue(&self, to: Enqueue) -> Result<()> {
         let (kernel, grid) = (self.kernel, &self.grid);
         let Instance { handle, slots, svm_lists } = &mut **self.instance.borrow_mut();
-        let mut stand_ins = Vec::new();
+        let stand_ins = &mut self.stand_ins.borrow_mut();
         for (index, (state, &kind)) in slots.iter_mut().zip(self.arguments).enumerate() {
             // SAFETY: passed on from the caller.
-            let bound = unsafe { kernel.bind(handle, index, state, kind, &mut stand_ins) };
+            let bound = unsafe { kernel.bind(handle, index, state, kind, stand_ins) };
             bound.map_err(|error| kernel.blame(error, Some(index)))?;
         }
         // SAFETY: the `cl_kernel` is ours alone, and the memory is of its context.

@@ -109,7 +109,12 @@ impl Driver {
         while self.settings.calls_hold_exit && presence::is_stopped(Stopped::Commands) {
             presence::pause(Stopped::Commands);
         }
-        self.serializes_commands.load(Relaxed).then(|| self.lock_exclusively())
+        self.serializes_commands().then(|| self.lock_exclusively())
+    }
+
+    #[inline]
+    pub(crate) fn serializes_commands(&self) -> bool {
+        self.serializes_commands.load(Relaxed)
     }
 
     /// Takes the lock of [`lock_commands`](Self::lock_commands), and makes every later command take it.

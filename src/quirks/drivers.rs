@@ -95,6 +95,12 @@ pub(super) const POCL_REMOTE: Drivers =
     Drivers::new("PoCL-Remote", |it| it.has_name_and_vendor("PoCL-Remote", ""));
 pub(super) const RUSTICL: Drivers =
     Drivers::new("rusticl", |it| it.has_name_and_vendor("rusticl", "Mesa"));
+/// Every driver that we have not run. It gets the workarounds that most of the others need.
+pub(super) const UNTESTED: Drivers = Drivers::new("untested", |it| {
+    let tested = [INTEL, NVIDIA, OCLGRIND, POCL, RUSTICL];
+    let is_tested = tested.iter().any(|some| some.likeness(it) != Likeness::None);
+    if is_tested { Likeness::None } else { Likeness::Sure }
+});
 
 impl Drivers {
     const fn new(name: &'static str, recognise: fn(&Identity) -> Likeness) -> Self {
@@ -176,9 +182,12 @@ mod tests {
     }
 
     #[test]
-    fn intels_gpu_driver_gets_nothing_under_the_cpu_runtimes_name() {
+    fn intels_gpu_driver_is_untested_under_the_cpu_runtimes_name() {
         let answers = ["Intel(R) OpenCL", "Intel(R) Corporation", "OpenCL 3.0 ", "32.0.101.6078"];
-        assert_eq!(Quirks::listed_for(&identity(answers, false)), Quirks::default());
+        assert_eq!(
+            Quirks::listed_for(&identity(answers, false)).names(),
+            ["exit-crashes-pending-launches", "builds-crash-after-exit"]
+        );
         assert!(Quirks::listed_for(&identity(answers, true)).contains(Quirk::NewBuffersAreSlow));
     }
 

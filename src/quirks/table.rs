@@ -1,6 +1,8 @@
 //! What is wrong with which driver. The tables in `docs/workarounds.md` are made from these two.
 
-use super::drivers::{APPLE, INTEL, NVIDIA, OCLGRIND, POCL, POCL_ON_ARM, POCL_REMOTE, RUSTICL};
+use super::drivers::{
+    APPLE, INTEL, NVIDIA, OCLGRIND, POCL, POCL_ON_ARM, POCL_REMOTE, RUSTICL, UNTESTED,
+};
 use super::rows::{on_every_driver, quirks};
 
 quirks! {
@@ -25,13 +27,13 @@ quirks! {
     LastCommandHangsReleasedQueue [INTEL]
         "Its thread hangs if an out-of-order queue is released before, or just as, its last command ends"
         => "A dropped one is kept until a later queue is dropped, at least a second after that end";
-    ExitCrashesPendingLaunches [INTEL, POCL, RUSTICL]
+    ExitCrashesPendingLaunches [INTEL, POCL, RUSTICL, UNTESTED]
         "A process crashes if it ends while a launch is being compiled, or on Intel's while a mapping is being ended"
         => "The exit waits for the commands that can still end, for at most 10 s";
     ExitCrashesOtherThreads [INTEL, OCLGRIND, POCL, RUSTICL]
         "A process crashes if it ends while another thread lists devices, builds or works"
         => "The exit waits for calls that have begun, within the same 10 s, and other threads pause at their next unless an exit handler waits for them";
-    BuildsCrashAfterExit [INTEL, OCLGRIND, POCL, RUSTICL]
+    BuildsCrashAfterExit [INTEL, NVIDIA, OCLGRIND, POCL, RUSTICL, UNTESTED]
         "A build crashes once the driver's own exit handlers have run"
         => "It is refused in an exit handler that is older than the first use of OpenCL";
     LaunchesCrashAfterExit [INTEL]
@@ -56,8 +58,8 @@ quirks! {
         "Its thread uses freed memory if the event of a command behind a user event is released as that ends"
         => "Such events are kept for a second longer, or for 10 ms if their context is dropped";
     OrdinaryMemoryMovesSlowly [NVIDIA]
-        "A transfer that does not block copies ordinary memory on one thread"
-        => "Large ones are staged, as blocking ones are on every device with memory of its own";
+        "A transfer that does not block copies ordinary memory on one thread, and takes 10 to 70 µs longer than one that does"
+        => "Large ones are staged, as blocking ones are on every device with memory of its own. A small blocking one waits for its turn, and then blocks in the driver";
     HostAllocatedMemoryIsPinned [NVIDIA]
         "This is no fault. `CL_MEM_ALLOC_HOST_PTR` memory is fast for the host and for transfers, which OpenCL does not promise"
         => "It is used at once. On any other GPU it is measured first";

@@ -68,6 +68,10 @@ impl Allocation {
         self.has_aliases.store(true, Relaxed);
     }
 
+    pub(crate) fn has_aliases(&self) -> bool {
+        self.has_aliases.load(Relaxed)
+    }
+
     #[inline]
     pub(super) fn is_unused(&self) -> bool {
         self.is_unused.load(Relaxed)
@@ -220,7 +224,7 @@ impl Allocation {
     /// The commands that a transfer or a mapping on `timeline` must wait for, since it does not come
     /// after them by itself.
     pub(crate) fn conflicts(&self, touch: &Touch<'_>, timeline: &Timeline) -> Vec<Arc<Command>> {
-        let (ours, has_aliases) = (touch.part, self.has_aliases.load(Relaxed));
+        let (ours, has_aliases) = (touch.part, self.has_aliases());
         let [start, end] = ours.object_span;
         let mut commands = Vec::new();
         for other in self.state.lock().uses.not_ahead_in(timeline) {

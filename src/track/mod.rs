@@ -43,8 +43,8 @@
 //!
 //! A thread takes locks in the order of [`Rank`], and a debug build checks that. The driver's own
 //! lock, where one is needed, comes after them all. No call blocks inside `clEnqueue*`, and no thread
-//! waits for a command while it holds a queue's lock or a later one. The exception is a staged
-//! transfer, which holds the lock of a queue that has nothing else to do.
+//! waits for a command while it holds a queue's lock or a later one. The exception is
+//! [`Timeline::instead_of_command`], which holds the lock of a queue that has nothing else to do.
 
 mod allocation;
 mod batch;

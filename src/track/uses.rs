@@ -7,9 +7,6 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::Arc;
 
-/// How many of the latest uses a launch is compared with, to find that its batch has its bytes already.
-const RECENT: usize = 4;
-
 /// Some bytes of an allocation, and the object through which they are reached.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Part {
@@ -115,7 +112,8 @@ impl Uses {
         let is_same = |it: &&mut Use| {
             Arc::ptr_eq(&it.command, command) && it.effect == touch.effect && it.part == *touch.part
         };
-        if let Some(same) = self.all.iter_mut().rev().take(RECENT).find(is_same) {
+        // The launches of a batch mostly use the same bytes.
+        if let Some(same) = self.all.back_mut().filter(is_same) {
             same.position = position;
             return;
         }
@@ -147,7 +145,7 @@ impl Uses {
             }
         }
         if everywhere {
-            self.sweep_at = 2 * self.all.len() + RECENT;
+            self.sweep_at = 2 * self.all.len() + 4;
         }
     }
 

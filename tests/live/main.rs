@@ -149,8 +149,10 @@ fn adopting_takes_a_reference_of_its_own() {
         Queue::from_raw(queue.as_raw()).unwrap()
     };
     assert_eq!(queue.reference_count().unwrap(), before + 1);
+    // SAFETY: the handle is valid.
+    drop(unsafe { Queue::from_raw(queue.as_raw()) }.unwrap());
+    assert_eq!(queue.reference_count().unwrap(), before + 1);
     drop((queue, context));
-    assert_eq!(adopted.reference_count().unwrap(), before);
     assert_eq!(
         adopted.granted().get(QueueProperties::PROPERTIES),
         Some(QueueFlags::PROFILING_ENABLE)

@@ -22,7 +22,7 @@ pub fn rerun(launcher: Option<Command>, environment: &[(&str, &std::ffi::OsStr)]
     };
     // CUDA's loader has cut this process's list, and the child would lose drivers.
     if std::env::var_os("OCL_ICD_FILENAMES").is_some() {
-        let whole = cl_info::profile::Loader::open().unwrap().icd_filenames;
+        let whole = cl_info::TestLoader::open().unwrap().icd_filenames;
         command.envs(whole.map(|list| ("OCL_ICD_FILENAMES", list)));
     }
     let test = std::thread::current().name().unwrap().to_owned();

@@ -5,7 +5,7 @@ pub(crate) mod staging;
 
 use crate::calls::{Footprint, HostCopy, Operation};
 use crate::event::Target;
-use crate::track::{Effect, Part, Role, Touch, TrackedEvent};
+use crate::track::{Effect, Part, Request, Role, Touch, TrackedEvent};
 use crate::{Memory, Result};
 use staging::Background;
 
@@ -55,6 +55,11 @@ impl Memory {
                 return Ok(());
             }
             // SAFETY: passed on from the caller.
+            if unsafe { self.block_in_driver(&mut target, touch, copy) }? {
+                plan.after_plain_transfer(&target);
+                return Ok(());
+            }
+            // SAFETY: passed on from the caller.
             let event = unsafe {
                 target.submit(Operation::Transfer(self.raw(), copy), role(&copy), &[touch])
             }?;
@@ -65,6 +70,32 @@ impl Memory {
             } else {
                 touch.allocation.require_intact(&part, target.timeline)
             }
+        })
+    }
+
+    /// Makes the transfer with a call that blocks, if that is faster, and gives whether it has been made.
+    ///
+    /// # Safety
+    /// See above.
+    unsafe fn block_in_driver(
+        &self,
+        target: &mut Target<'_>,
+        touch: Touch<'_>,
+        copy: HostCopy,
+    ) -> Result<bool> {
+        let timeline = target.timeline;
+        // The call holds the queue's lock, and a driver may make it wait for commands on an alias.
+        if !timeline.tracker().remedies().blocks_in_transfers() || touch.allocation.has_aliases() {
+            return Ok(false);
+        }
+        target.wait_for_turn()?;
+        let operation = Operation::Transfer(self.raw(), copy.blocking());
+        let request = Request { operation, role: role(&copy), after: &[], touches: &[touch] };
+        timeline.instead_of_command(&request, || {
+            // SAFETY: passed on from the caller. The queue is idle.
+            let enqueued = unsafe { timeline.start_untracked(operation) };
+            // After a failure, the transfer is made again as a command, which reports it.
+            enqueued.and_then(|enqueued| timeline.wait_untracked(enqueued)).is_ok()
         })
     }
 

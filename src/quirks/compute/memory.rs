@@ -139,6 +139,12 @@ impl Remedies {
         self.has(Quirk::OrdinaryMemoryMovesSlowly)
     }
 
+    /// Whether a transfer that we would wait for at once should block in the driver's call. That must not
+    /// keep other threads out of the driver.
+    pub(crate) fn blocks_in_transfers(&self) -> bool {
+        self.has(Quirk::OrdinaryMemoryMovesSlowly) && !self.driver.serializes_commands()
+    }
+
     /// Whether host-allocated memory is known to be pinned. Else it must be measured.
     pub(crate) fn pins_host_allocated_memory(&self) -> bool {
         self.has(Quirk::HostAllocatedMemoryIsPinned)

@@ -138,9 +138,7 @@ fn a_handler_that_is_older_than_the_driver_may_join_a_worker() {
         } else {
             assert_eq!(launched.and_then(|()| buffer.to_vec(&queue)).unwrap(), [7]);
         }
-        if device::driver_is(&["pocl", "pocl7", "intel", "oclgrind", "rusticl"]) {
-            refused(Program::from_source(&context, SET, ""), "the process is ending");
-        }
+        refused(Program::from_source(&context, SET, ""), "the process is ending");
     });
     at_exit(move || {
         drop(stop);
