@@ -2,7 +2,7 @@
 
 use crate::{Error, Result};
 
-/// What [`ProgramBuilder::define`](super::ProgramBuilder::define) takes.
+/// What [`ProgramBuilder::define`](super::builder::ProgramBuilder::define) takes.
 ///
 /// | Value | Becomes |
 /// |---|---|
