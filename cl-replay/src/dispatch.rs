@@ -1,19 +1,38 @@
 //! The table through which loaders call the driver.
 //!
-//! A null slot crashes a loader, and the struct literal cannot leave one out. Slots point at private
-//! functions, since the loader's own symbol can take the place of an exported one.
+//! A null slot crashes a loader, so there is none. Slots point at private functions, since the
+//! loader's own symbol can take the place of an exported one.
 
-use crate::refusal::DispatchEntry;
+use crate::boundary::Raw;
+use crate::refusal::{DispatchEntry, refuse};
 use crate::{context, platform, queue};
 use opencl_sys::cl_icd::cl_icd_dispatch;
 
+pub const SLOTS: usize = size_of::<cl_icd_dispatch>() / size_of::<Raw>();
+
+/// Fills any slot that `opencl-sys` has and the table below does not name.
+// SAFETY: every slot is a pointer that only C calls through, and C's convention lets a function
+// ignore its arguments.
+const UNNAMED: cl_icd_dispatch =
+    unsafe { std::mem::transmute([refuse as extern "C" fn() -> i32; SLOTS]) };
+
 macro_rules! table {
     (served { $($served:ident: $function:path,)* } refused { $($refused:ident)* }) => {
-        cl_icd_dispatch { $($served: Some($function),)* $($refused: DispatchEntry::REFUSING,)* }
+        #[allow(clippy::needless_update)]
+        pub static TABLE: cl_icd_dispatch = cl_icd_dispatch {
+            $($served: Some($function),)*
+            $($refused: DispatchEntry::REFUSING,)*
+            ..UNNAMED
+        };
+
+        #[test]
+        fn every_slot_is_served_or_refused_by_name() {
+            assert_eq!([$(stringify!($served),)* $(stringify!($refused),)*].len(), SLOTS);
+        }
     };
 }
 
-pub static TABLE: cl_icd_dispatch = table! {
+table! {
     served {
         clGetPlatformIDs: platform::platform_ids,
         clGetPlatformInfo: platform::platform_info,
@@ -76,4 +95,15 @@ pub static TABLE: cl_icd_dispatch = table! {
         clSetProgramSpecializationConstant clCreateBufferWithProperties clCreateImageWithProperties
         clGetKernelSuggestedLocalWorkSize
     }
-};
+}
+
+/// No packaged loader has this slot yet, so it is called as a newer one would.
+#[test]
+fn the_function_of_opencl_3_1_is_refused() {
+    use std::ptr::null_mut;
+
+    let (suggest, mut local) = (TABLE.clGetKernelSuggestedLocalWorkSize.unwrap(), 7);
+    // SAFETY: the sizes are valid, and the driver looks up a handle before it uses one.
+    let status = unsafe { suggest(null_mut(), null_mut(), 1, &0, &64, &mut local) };
+    assert_eq!((status, local), (opencl_sys::CL_INVALID_OPERATION, 7));
+}

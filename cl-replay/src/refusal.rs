@@ -38,13 +38,12 @@ impl Failed for Raw {
     }
 }
 
+pub extern "C" fn refuse() -> i32 {
+    REFUSAL
+}
+
 impl DispatchEntry for Option<unsafe extern "C" fn() -> i32> {
-    const REFUSING: Self = {
-        extern "C" fn refuse() -> i32 {
-            REFUSAL
-        }
-        Some(refuse)
-    };
+    const REFUSING: Self = Some(refuse);
 }
 
 /// Implements [`DispatchEntry`] for functions of each number of arguments, up to one more than those named.

@@ -1,12 +1,12 @@
 //! The way on to the driver.
 
 use crate::boundary::{Outcome, Raw};
+use crate::dispatch::SLOTS;
 use cl_info::Status;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
-const SLOTS: usize = size_of::<cl_icd_dispatch>() / size_of::<Raw>();
 /// Those up to OpenCL 3.0, which every loader with layers has.
 const FEWEST_SLOTS: usize = 149;
 

@@ -1,5 +1,5 @@
 //! The layer's dispatch table. A call passes its gate, if it has one, and then our function or the
-//! driver's. The struct literal cannot leave a slot out, so each has been thought about.
+//! driver's. A slot that is not named here goes to the driver unchecked, and fails a test.
 
 use super::gate::{Gate, Gated, Need};
 use super::program::{self, binary, build, spirv};
@@ -74,93 +74,100 @@ pub fn inner() -> &'static cl_icd_dispatch {
 
 macro_rules! table {
     (open { $($open:ident)* } $(($major:literal, $minor:literal, $need:expr) { $($gated:ident)* })*) => {
-        cl_icd_dispatch {
-            $($open: inner().$open,)*
-            $($($gated: {
-                struct ThisGate;
-                impl Gate for ThisGate {
-                    const NAME: &'static str = stringify!($gated);
-                    const OFFSET: usize = std::mem::offset_of!(cl_icd_dispatch, $gated);
-                    const SINCE: Version = Version::new($major, $minor, 0);
-                    const NEED: Need = $need;
-                }
-                Gated::<ThisGate>::GATED
-            },)*)*
+        /// The table that the loader gets.
+        pub fn outer() -> &'static cl_icd_dispatch {
+            static OUTER: LazyLock<cl_icd_dispatch> = LazyLock::new(|| cl_icd_dispatch {
+                $($($gated: {
+                    struct ThisGate;
+                    impl Gate for ThisGate {
+                        const NAME: &'static str = stringify!($gated);
+                        const OFFSET: usize = std::mem::offset_of!(cl_icd_dispatch, $gated);
+                        const SINCE: Version = Version::new($major, $minor, 0);
+                        const NEED: Need = $need;
+                    }
+                    Gated::<ThisGate>::GATED
+                },)*)*
+                ..*inner()
+            });
+            &OUTER
+        }
+
+        #[test]
+        fn every_slot_is_open_or_gated_by_name() {
+            let named = std::collections::HashSet::from([
+                $(std::mem::offset_of!(cl_icd_dispatch, $open),)*
+                $($(std::mem::offset_of!(cl_icd_dispatch, $gated),)*)*
+            ]);
+            assert_eq!(named.len(), crate::dispatch::SLOTS);
         }
     };
 }
 
-/// The table that the loader gets.
-pub fn outer() -> &'static cl_icd_dispatch {
-    static OUTER: LazyLock<cl_icd_dispatch> = LazyLock::new(|| {
-        table! {
-            // OpenCL 1.0, and sharing with graphics, for which the context's properties are checked.
-            open {
-                clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo clCreateContext
-                clCreateContextFromType clRetainContext clReleaseContext clGetContextInfo
-                clCreateCommandQueue clRetainCommandQueue clReleaseCommandQueue clGetCommandQueueInfo
-                clSetCommandQueueProperty clCreateBuffer clRetainMemObject clReleaseMemObject
-                clGetSupportedImageFormats clGetMemObjectInfo clGetImageInfo clRetainSampler
-                clReleaseSampler clGetSamplerInfo clCreateProgramWithSource clCreateProgramWithBinary
-                clRetainProgram clReleaseProgram clBuildProgram clUnloadCompiler clGetProgramInfo
-                clGetProgramBuildInfo clCreateKernel clCreateKernelsInProgram clRetainKernel
-                clReleaseKernel clSetKernelArg clGetKernelInfo clGetKernelWorkGroupInfo clWaitForEvents
-                clGetEventInfo clRetainEvent clReleaseEvent clGetEventProfilingInfo clFlush clFinish
-                clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueReadImage
-                clEnqueueWriteImage clEnqueueCopyImage clEnqueueCopyImageToBuffer
-                clEnqueueCopyBufferToImage clEnqueueMapBuffer clEnqueueMapImage clEnqueueUnmapMemObject
-                clEnqueueNDRangeKernel clEnqueueTask clEnqueueMarker clEnqueueWaitForEvents
-                clEnqueueBarrier clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform
-                clCreateFromGLBuffer clCreateFromGLTexture2D clCreateFromGLTexture3D
-                clCreateFromGLRenderbuffer clCreateFromGLTexture clGetGLObjectInfo clGetGLTextureInfo
-                clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects clGetGLContextInfoKHR
-                clCreateEventFromGLsyncKHR clGetDeviceIDsFromD3D10KHR clCreateFromD3D10BufferKHR
-                clCreateFromD3D10Texture2DKHR clCreateFromD3D10Texture3DKHR
-                clEnqueueAcquireD3D10ObjectsKHR clEnqueueReleaseD3D10ObjectsKHR
-                clGetDeviceIDsFromD3D11KHR clCreateFromD3D11BufferKHR clCreateFromD3D11Texture2DKHR
-                clCreateFromD3D11Texture3DKHR clEnqueueAcquireD3D11ObjectsKHR
-                clEnqueueReleaseD3D11ObjectsKHR clCreateFromDX9MediaSurfaceKHR
-                clGetDeviceIDsFromDX9MediaAdapterKHR clEnqueueAcquireDX9MediaSurfacesKHR
-                clEnqueueReleaseDX9MediaSurfacesKHR clEnqueueAcquireEGLObjectsKHR
-                clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR
-            }
-            (1, 0, Need::Images) { clCreateImage2D clCreateImage3D clCreateSampler }
-            (1, 0, Need::NativeKernels) { clEnqueueNativeKernel }
-            (1, 0, Need::SubGroups) { clGetKernelSubGroupInfoKHR }
-            (1, 0, Need::Extension("cl_khr_egl_image")) { clCreateFromEGLImageKHR }
-            (1, 0, Need::Extension("cl_ext_device_fission")) {
-                clCreateSubDevicesEXT clRetainDeviceEXT clReleaseDeviceEXT
-            }
-            (1, 1, Need::Nothing) {
-                clCreateSubBuffer clSetMemObjectDestructorCallback clCreateUserEvent
-                clSetUserEventStatus clSetEventCallback clEnqueueReadBufferRect
-                clEnqueueWriteBufferRect clEnqueueCopyBufferRect
-            }
-            (1, 2, Need::Nothing) {
-                clCreateSubDevices clRetainDevice clReleaseDevice clCreateProgramWithBuiltInKernels
-                clCompileProgram clLinkProgram clUnloadPlatformCompiler clGetKernelArgInfo
-                clEnqueueFillBuffer clEnqueueFillImage clEnqueueMigrateMemObjects
-                clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList
-            }
-            (1, 2, Need::Images) { clCreateImage }
-            (2, 0, Need::Nothing) { clCreateCommandQueueWithProperties clSetKernelExecInfo }
-            (2, 0, Need::Images) { clCreateSamplerWithProperties }
-            (2, 0, Need::Pipes) { clCreatePipe clGetPipeInfo }
-            (2, 0, Need::Svm) {
-                clSVMAlloc clSVMFree clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill
-                clEnqueueSVMMap clEnqueueSVMUnmap clSetKernelArgSVMPointer
-            }
-            (2, 1, Need::Nothing) { clCloneKernel clSetDefaultDeviceCommandQueue }
-            (2, 1, Need::Il) { clCreateProgramWithIL }
-            (2, 1, Need::Svm) { clEnqueueSVMMigrateMem }
-            (2, 1, Need::HostTimer) { clGetDeviceAndHostTimer clGetHostTimer }
-            (2, 1, Need::SubGroups) { clGetKernelSubGroupInfo }
-            (2, 2, Need::Nothing) { clSetProgramReleaseCallback }
-            (2, 2, Need::Il) { clSetProgramSpecializationConstant }
-            (3, 0, Need::Nothing) { clCreateBufferWithProperties clSetContextDestructorCallback }
-            (3, 0, Need::Images) { clCreateImageWithProperties }
-            (3, 1, Need::Nothing) { clGetKernelSuggestedLocalWorkSize }
-        }
-    });
-    &OUTER
+table! {
+    // OpenCL 1.0, and sharing with graphics, for which the context's properties are checked.
+    open {
+        clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo clCreateContext
+        clCreateContextFromType clRetainContext clReleaseContext clGetContextInfo
+        clCreateCommandQueue clRetainCommandQueue clReleaseCommandQueue clGetCommandQueueInfo
+        clSetCommandQueueProperty clCreateBuffer clRetainMemObject clReleaseMemObject
+        clGetSupportedImageFormats clGetMemObjectInfo clGetImageInfo clRetainSampler
+        clReleaseSampler clGetSamplerInfo clCreateProgramWithSource clCreateProgramWithBinary
+        clRetainProgram clReleaseProgram clBuildProgram clUnloadCompiler clGetProgramInfo
+        clGetProgramBuildInfo clCreateKernel clCreateKernelsInProgram clRetainKernel
+        clReleaseKernel clSetKernelArg clGetKernelInfo clGetKernelWorkGroupInfo clWaitForEvents
+        clGetEventInfo clRetainEvent clReleaseEvent clGetEventProfilingInfo clFlush clFinish
+        clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueCopyBuffer clEnqueueReadImage
+        clEnqueueWriteImage clEnqueueCopyImage clEnqueueCopyImageToBuffer
+        clEnqueueCopyBufferToImage clEnqueueMapBuffer clEnqueueMapImage clEnqueueUnmapMemObject
+        clEnqueueNDRangeKernel clEnqueueTask clEnqueueMarker clEnqueueWaitForEvents
+        clEnqueueBarrier clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform
+        clCreateFromGLBuffer clCreateFromGLTexture2D clCreateFromGLTexture3D
+        clCreateFromGLRenderbuffer clCreateFromGLTexture clGetGLObjectInfo clGetGLTextureInfo
+        clEnqueueAcquireGLObjects clEnqueueReleaseGLObjects clGetGLContextInfoKHR
+        clCreateEventFromGLsyncKHR clGetDeviceIDsFromD3D10KHR clCreateFromD3D10BufferKHR
+        clCreateFromD3D10Texture2DKHR clCreateFromD3D10Texture3DKHR
+        clEnqueueAcquireD3D10ObjectsKHR clEnqueueReleaseD3D10ObjectsKHR
+        clGetDeviceIDsFromD3D11KHR clCreateFromD3D11BufferKHR clCreateFromD3D11Texture2DKHR
+        clCreateFromD3D11Texture3DKHR clEnqueueAcquireD3D11ObjectsKHR
+        clEnqueueReleaseD3D11ObjectsKHR clCreateFromDX9MediaSurfaceKHR
+        clGetDeviceIDsFromDX9MediaAdapterKHR clEnqueueAcquireDX9MediaSurfacesKHR
+        clEnqueueReleaseDX9MediaSurfacesKHR clEnqueueAcquireEGLObjectsKHR
+        clEnqueueReleaseEGLObjectsKHR clCreateEventFromEGLSyncKHR
+    }
+    (1, 0, Need::Images) { clCreateImage2D clCreateImage3D clCreateSampler }
+    (1, 0, Need::NativeKernels) { clEnqueueNativeKernel }
+    (1, 0, Need::SubGroups) { clGetKernelSubGroupInfoKHR }
+    (1, 0, Need::Extension("cl_khr_egl_image")) { clCreateFromEGLImageKHR }
+    (1, 0, Need::Extension("cl_ext_device_fission")) {
+        clCreateSubDevicesEXT clRetainDeviceEXT clReleaseDeviceEXT
+    }
+    (1, 1, Need::Nothing) {
+        clCreateSubBuffer clSetMemObjectDestructorCallback clCreateUserEvent
+        clSetUserEventStatus clSetEventCallback clEnqueueReadBufferRect
+        clEnqueueWriteBufferRect clEnqueueCopyBufferRect
+    }
+    (1, 2, Need::Nothing) {
+        clCreateSubDevices clRetainDevice clReleaseDevice clCreateProgramWithBuiltInKernels
+        clCompileProgram clLinkProgram clUnloadPlatformCompiler clGetKernelArgInfo
+        clEnqueueFillBuffer clEnqueueFillImage clEnqueueMigrateMemObjects
+        clEnqueueMarkerWithWaitList clEnqueueBarrierWithWaitList
+    }
+    (1, 2, Need::Images) { clCreateImage }
+    (2, 0, Need::Nothing) { clCreateCommandQueueWithProperties clSetKernelExecInfo }
+    (2, 0, Need::Images) { clCreateSamplerWithProperties }
+    (2, 0, Need::Pipes) { clCreatePipe clGetPipeInfo }
+    (2, 0, Need::Svm) {
+        clSVMAlloc clSVMFree clEnqueueSVMFree clEnqueueSVMMemcpy clEnqueueSVMMemFill
+        clEnqueueSVMMap clEnqueueSVMUnmap clSetKernelArgSVMPointer
+    }
+    (2, 1, Need::Nothing) { clCloneKernel clSetDefaultDeviceCommandQueue }
+    (2, 1, Need::Il) { clCreateProgramWithIL }
+    (2, 1, Need::Svm) { clEnqueueSVMMigrateMem }
+    (2, 1, Need::HostTimer) { clGetDeviceAndHostTimer clGetHostTimer }
+    (2, 1, Need::SubGroups) { clGetKernelSubGroupInfo }
+    (2, 2, Need::Nothing) { clSetProgramReleaseCallback }
+    (2, 2, Need::Il) { clSetProgramSpecializationConstant }
+    (3, 0, Need::Nothing) { clCreateBufferWithProperties clSetContextDestructorCallback }
+    (3, 0, Need::Images) { clCreateImageWithProperties }
+    (3, 1, Need::Nothing) { clGetKernelSuggestedLocalWorkSize }
 }
