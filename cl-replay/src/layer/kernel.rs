@@ -4,12 +4,12 @@ use super::memory;
 use super::next::{self, call, create, query};
 use super::parameters::Role;
 use super::program::{self, HALF_STAND_IN};
-use super::session::{Session, V1_2, session};
+use super::session::{Session, V1_2, V3_1, session};
 use super::violation::Site;
 use crate::boundary::{self, Outcome, Raw, Request};
 use crate::registry::Registry;
 use cl_info::Status;
-use cl_info::spec::Handle;
+use cl_info::spec::{Handle, device};
 use opencl_sys as sys;
 use std::cell::RefCell;
 use std::ffi::{c_char, c_void};
@@ -205,6 +205,17 @@ pub unsafe extern "C" fn release(kernel: Raw) -> i32 {
     })
 }
 
+/// A host with OpenCL 3.1 takes a `local` argument of size 0, which an older device refuses.
+#[cold]
+fn admit_empty_argument(known: &Kernel, index: u32) -> Outcome {
+    let (session, role) = (session()?, known.arguments.get(index as usize).map(|it| it.role));
+    if session.device_version() >= V3_1 || !matches!(role, Some(Role::Local | Role::Unknown)) {
+        return Ok(());
+    }
+    let asked = "a local argument of size 0 (OpenCL 3.1)";
+    session.lacks(known.site("clSetKernelArg"), device::VERSION, asked, Status::INVALID_ARG_SIZE)
+}
+
 pub unsafe extern "C" fn set_argument(
     kernel: Raw,
     index: u32,
@@ -212,6 +223,9 @@ pub unsafe extern "C" fn set_argument(
     value: *const c_void,
 ) -> i32 {
     boundary::status(|| {
+        if size == 0 && value.is_null() {
+            with(kernel, |known| admit_empty_argument(known, index))?;
+        }
         // SAFETY: the program's own arguments are passed on.
         unsafe { call!(clSetKernelArg(kernel, index, size, value)) }?;
         with(kernel, |known| {

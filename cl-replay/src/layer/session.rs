@@ -18,6 +18,7 @@ use std::sync::LazyLock;
 pub const V1_2: Version = Version::new(1, 2, 0);
 pub const V2_0: Version = Version::new(2, 0, 0);
 pub const V3_0: Version = Version::new(3, 0, 0);
+pub const V3_1: Version = Version::new(3, 1, 0);
 
 pub struct Session {
     /// The device that the program sees.

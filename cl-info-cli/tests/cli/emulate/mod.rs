@@ -5,6 +5,7 @@ mod command;
 mod compiler;
 mod launches;
 mod memory;
+mod opencl_3_1;
 mod routes;
 
 use crate::{Saved, child, cl_info, outcome, read_json};
