@@ -1,5 +1,6 @@
 //! Finds the headers and turns them into `$OUT_DIR/bindings.rs`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::{env, fs, io, panic};
 
@@ -87,13 +88,38 @@ fn isolate(headers: &Path, include: &Path) -> io::Result<()> {
     }
     fs::create_dir_all(include.join("CL"))?;
     fs::create_dir_all(include.join("va"))?;
+    let mut versions = BTreeSet::new();
     for entry in fs::read_dir(headers)? {
         let entry = entry?;
         if entry.path().extension().is_some_and(|extension| extension == "h") {
-            fs::write(include.join("CL").join(entry.file_name()), fs::read(entry.path())?)?;
+            let text = fs::read(entry.path())?;
+            versions.extend(versions_in(&String::from_utf8_lossy(&text)));
+            fs::write(include.join("CL").join(entry.file_name()), text)?;
         }
     }
+    fs::write(include.join("every_version.h"), turning_on(&versions))?;
     SDK_HEADERS.iter().try_for_each(|name| fs::write(include.join(name), ""))
+}
+
+/// The major and minor number of each `CL_VERSION_3_1` and its like.
+fn versions_in(header: &str) -> impl Iterator<Item = (u16, u16)> {
+    header.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter_map(|word| {
+        let (major, minor) = word.strip_prefix("CL_VERSION_")?.split_once('_')?;
+        Some((major.parse().ok()?, minor.parse().ok()?))
+    })
+}
+
+/// A header that turns on each of `versions`. The headers' default target would not do: it leaves
+/// out a version that is still provisional.
+fn turning_on(versions: &BTreeSet<(u16, u16)>) -> String {
+    let mut header = String::new();
+    if let Some((major, minor)) = versions.last() {
+        header += &format!("#define CL_TARGET_OPENCL_VERSION {major}{minor}0\n");
+    }
+    for (major, minor) in versions.iter().rev() {
+        header += &format!("#define CL_VERSION_{major}_{minor} 1\n");
+    }
+    header
 }
 
 /// Makes every handle a `*mut c_void`, as other OpenCL crates have them.

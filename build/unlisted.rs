@@ -1,48 +1,59 @@
-//! Warns of parameters, keys and status codes that the headers have and the spec file lacks.
+//! Warns of constants and functions that the headers have and the library lacks.
 
 use std::collections::HashSet;
 use std::fs;
-use std::ops::RangeInclusive;
 
 const SPEC: &str = "src/spec.rs";
-
-/// Every family's parameters are numbered in here, as are keys and a few status codes. Most flags
-/// and sizes are not.
-const ENUMERANTS: RangeInclusive<i64> = 0x900..=0x1_ffff;
-const STATUS_CODES: RangeInclusive<i64> = -9999..=-1;
-
-/// The starts of names that are numbered like those, but are limits, or arguments of calls that no
-/// answer or list holds.
-const LOOK_ALIKES: &str = "CL_CHAR_ CL_SCHAR_ CL_SHRT_ CL_USHRT_ CL_ULONG_ CL_VERSION_ CL_AVC_ME_ CL_ME_ \
-    CL_PARTITION_BY_NAMES_LIST_END_ CL_BUFFER_CREATE_TYPE_ CL_KHRONOS_VENDOR_ID_ CL_GL_OBJECT_ \
-    CL_IMPORT_MEMORY_WHOLE_ CL_MEM_HOST_UNCACHED_ CL_MEM_HOST_WRITE CL_MEM_HOST_IOCOHERENT_ \
-    CL_MEM_ION_HOST_PTR_ CL_MEM_ANDROID_NATIVE_BUFFER_ CL_PREFERRED_DEVICES_FOR_ CL_ALL_DEVICES_FOR_ \
-    CL_D3D9_DEVICE_ CL_D3D9EX_DEVICE_ CL_DXVA_DEVICE_ CL_VA_API_DISPLAY_ CL_D3D10_DEVICE_ \
-    CL_D3D11_DEVICE_ CL_D3D10_DXGI_ CL_D3D11_DXGI_";
+const FUNCTIONS: &str = "headers/functions.rs";
+const LEFT_OUT: &str = include_str!("left_out.txt");
 
 pub fn warn(bindings: &str) {
-    println!("cargo::rerun-if-changed={SPEC}");
-    let unlisted = unlisted(bindings, &fs::read_to_string(SPEC).unwrap_or_default());
-    for name in &unlisted {
+    let read = |path| {
+        println!("cargo::rerun-if-changed={path}");
+        fs::read_to_string(path).unwrap_or_default()
+    };
+    let constants = constants(bindings, &read(SPEC));
+    let functions = functions(bindings, &read(FUNCTIONS));
+    for name in &constants {
         println!("cargo::warning=the OpenCL headers define {name}, which {SPEC} lacks");
     }
+    for name in &functions {
+        println!("cargo::warning=the OpenCL headers declare {name}, which {FUNCTIONS} lacks");
+    }
     // A test fails on this, which users' builds never run.
-    println!("cargo::rustc-env=CL_INFO_UNLISTED={}", unlisted.join(" "));
+    println!("cargo::rustc-env=CL_INFO_UNLISTED={}", [constants, functions].concat().join(" "));
 }
 
-pub fn unlisted<'a>(bindings: &'a str, spec: &str) -> Vec<&'a str> {
-    let code = spec.lines().filter(|line| !line.trim_start().starts_with("//"));
+/// The integer constants in `bindings` that the spec file lacks.
+pub fn constants<'a>(bindings: &'a str, spec: &str) -> Vec<&'a str> {
+    let integer = |item: &'a str| {
+        let (name, rest) = item.split_once("pub const ")?.1.split_once(':')?;
+        rest.split_once('=')?.1.trim().parse::<i128>().is_ok().then_some(name)
+    };
+    absent_from(spec, bindings.split(';').filter_map(integer))
+}
+
+/// The functions in `bindings` that the function table lacks.
+pub fn functions<'a>(bindings: &'a str, table: &str) -> Vec<&'a str> {
+    let function = |line: &'a str| {
+        let name = line.strip_prefix("pub type ")?.split(' ').next()?;
+        name.strip_prefix("cl")?.starts_with(char::is_uppercase).then_some(name)
+    };
+    absent_from(table, bindings.lines().filter_map(function))
+}
+
+fn absent_from<'a>(source: &str, names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
+    let code = source.lines().filter(|line| !line.trim_start().starts_with("//"));
     let listed: HashSet<&str> = code
         .flat_map(|line| line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_'))
         .collect();
-    bindings.split(';').filter_map(numbered).filter(|name| !listed.contains(name)).collect()
+    names.filter(|name| !listed.contains(name) && !is_left_out(name)).collect()
 }
 
-fn numbered(item: &str) -> Option<&str> {
-    let (name, rest) = item.split_once("pub const ")?.1.split_once(':')?;
-    let number: i64 = rest.split_once('=')?.1.trim().parse().ok()?;
-    let is_look_alike = name.ends_with("_EXTENSION_VERSION")
-        || LOOK_ALIKES.split_whitespace().any(|start| name.starts_with(start));
-    ((ENUMERANTS.contains(&number) || STATUS_CODES.contains(&number)) && !is_look_alike)
-        .then_some(name)
+fn is_left_out(name: &str) -> bool {
+    let lines = LEFT_OUT.lines().filter(|line| !line.starts_with('#'));
+    lines.flat_map(str::split_whitespace).any(|pattern| match pattern.split_once('*') {
+        Some((start, end)) => name.starts_with(start) && name.ends_with(end),
+        None => name == pattern,
+    })
 }

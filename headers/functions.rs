@@ -49,6 +49,9 @@ functions! {
         clSetContextDestructorCallback=148 clCreateBufferWithProperties=146
         clCreateImageWithProperties=147
     }
+    (3, 1) {
+        clGetKernelSuggestedLocalWorkSize=149
+    }
     ;
     "cl_APPLE_ContextLoggingFunctions" {
         clLogMessagesToSystemLogAPPLE clLogMessagesToStdoutAPPLE clLogMessagesToStderrAPPLE

@@ -1,5 +1,7 @@
 /* What bindgen reads. The Khronos headers themselves come from the system. */
-#define CL_TARGET_OPENCL_VERSION 300
+
+/* The build writes this file. It turns on every OpenCL version that the headers have. */
+#include <every_version.h>
 #define CL_ENABLE_BETA_EXTENSIONS
 
 #include <CL/cl.h>

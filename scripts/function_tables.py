@@ -10,7 +10,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 from pathlib import Path
 
@@ -22,6 +22,9 @@ KEEPS_ITS_STATUS = {"clLinkProgram"}
 UNSTABLE_CONSTANTS = r".*_EXTENSION_VERSION|CL_ICD2_TAG_KHR|CL_[SU]?(CHAR|SHRT|INT|LONG)_(BIT|MIN|MAX)"
 # Comments above constants that do not spell their type.
 TYPE_OF_HEADING = {"error": "cl_int", "command execution": "cl_int"}
+# Core functions that are newer than the packaged headers: the extension's function that each was
+# promoted from, its version and its slot. A row is ignored once the headers declare its function.
+PROMOTED = {"clGetKernelSuggestedLocalWorkSize": ("clGetKernelSuggestedLocalWorkSizeKHR", (3, 1), 149)}
 
 
 @dataclass
@@ -89,9 +92,20 @@ def functions(bindings: str, lines: list[Line]) -> list[Function]:
     ]
 
 
-def dispatch_slots(header: Path) -> list[str]:
+def promoted(declared: list[Function]) -> list[Function]:
+    """Those of PROMOTED that the headers lack, each with the signature of its extension's function."""
+    by_name = {function.name: function for function in declared}
+    return [
+        replace(by_name[original], name=name, line=Line("", version, None, ""))
+        for name, (original, version, _) in PROMOTED.items()
+        if name not in by_name
+    ]
+
+
+def dispatch_slots(header: Path) -> dict[str, int]:
     table = header.read_text().split("typedef struct _cl_icd_dispatch")[1].split("} cl_icd_dispatch")[0]
-    return list(dict.fromkeys(re.findall(r"\*\s*(cl[A-Z]\w+);", table)))
+    names = dict.fromkeys(re.findall(r"\*\s*(cl[A-Z]\w+);", table))
+    return {name: slot for name, (_, _, slot) in PROMOTED.items()} | {name: slot for slot, name in enumerate(names)}
 
 
 def filled(words: list[str], indent: int) -> str:
@@ -99,12 +113,12 @@ def filled(words: list[str], indent: int) -> str:
     return textwrap.fill(" ".join(words), 100, initial_indent=margin, subsequent_indent=margin) + "\n"
 
 
-def table(all_functions: list[Function], slots: list[str]) -> str:
+def table(all_functions: list[Function], slots: dict[str, int]) -> str:
     core = sorted((it for it in all_functions if not it.line.extension), key=lambda it: it.line.version)
     others = sorted((it for it in all_functions if it.line.extension), key=lambda it: it.line.extension or "")
     text = "functions! {\n"
     for version, group in groupby(core, lambda it: it.line.version):
-        text += f"    {version} {{\n" + filled([f"{it.name}={slots.index(it.name)}" for it in group], 8) + "    }\n"
+        text += f"    {version} {{\n" + filled([f"{it.name}={slots[it.name]}" for it in group], 8) + "    }\n"
     text += "    ;\n"
     for extension, group in groupby(others, lambda it: it.line.extension):
         text += f'    "{extension}" {{\n' + filled([it.name for it in group], 8) + "    }\n"
@@ -147,8 +161,11 @@ def main(bindings_file: Path, headers: Path, output: Path) -> None:
     bindings = bindings_file.read_text()
     names = ["cl.h", "cl_platform.h"] + [f"cl_{name}.h" for name in EXTENSION_HEADERS]
     lines = [line for name in names for line in stable_lines(headers / name)]
-    stable = functions(bindings, lines)
+    declared = functions(bindings, lines)
+    newer = promoted(declared)
+    stable = declared + newer
     files = {
+        "promoted.rs": "".join(f"pub type {it.name} = {PROMOTED[it.name][0]};\n" for it in newer),
         "functions.rs": table(stable, dispatch_slots(headers / "cl_icd.h")),
         "raw_methods.rs": "methods! {\n" + "".join(map(method, stable)) + "}\n",
         "raw_items.rs": types_and_constants(bindings, lines),

@@ -6,6 +6,8 @@
 
 pub(crate) mod checked_in {
     include!("../headers/bindings.rs");
+    // The types of core functions that are newer than the packaged headers.
+    include!("../headers/promoted.rs");
 }
 
 pub use checked_in::*;

@@ -10,10 +10,17 @@ pub(super) fn address(device: &Device, function: Function) -> Result<Address> {
     let lacks = |cause: &str| Error::unsupported(format!("{name} {cause}"));
     match function.origin() {
         Origin::Core { major, minor, slot } => {
+            let since = Version::new(major, minor, 0);
+            if let Some(equivalent) = equivalent_extension_function(function)
+                && device.api_version().is_ok_and(|has| has >= since)
+                && let Ok(address) = address(device, equivalent)
+            {
+                return Ok(address);
+            }
             let address = driver.function(function, &|_| false)?;
             // A platform is as new as its newest device.
             if let Ok(has) = device.api_version()
-                && has < Version::new(major, minor, 0)
+                && has < since
             {
                 let has = format!("the device has OpenCL {}.{}", has.major(), has.minor());
                 return Err(lacks(&format!("needs OpenCL {major}.{minor}, and {has}")));
@@ -40,6 +47,14 @@ pub(super) fn address(device: &Device, function: Function) -> Result<Address> {
             driver.function(function, &|_| is_listed).or_else(|error| exported().ok_or(error))
         }
     }
+}
+
+/// An extension's function that the specification calls equivalent to this one. The platform gives
+/// it by name, so it is the safer way: an older loader lacks the core function, and so does the
+/// dispatch table of Intel's CPU runtime, although that has OpenCL 3.1.
+fn equivalent_extension_function(function: Function) -> Option<Function> {
+    matches!(function, Function::clGetKernelSuggestedLocalWorkSize)
+        .then_some(Function::clGetKernelSuggestedLocalWorkSizeKHR)
 }
 
 fn also_brought_by(extension: &str) -> Option<&'static str> {

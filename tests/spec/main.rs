@@ -8,6 +8,7 @@ mod codecs;
 #[cfg(feature = "driver")]
 mod driver;
 mod generated;
+mod headers;
 #[cfg(feature = "profile")]
 mod profiles;
 mod table;

@@ -100,29 +100,6 @@ fn numbers_agree_with_the_checked_in_bindings() {
 }
 
 #[test]
-#[cfg(feature = "bindgen")]
-fn the_headers_have_no_name_that_the_spec_lacks() {
-    let unlisted = option_env!("CL_INFO_UNLISTED");
-    assert!(unlisted.is_some(), "bindgen did not run: install the OpenCL headers and libclang");
-    assert_eq!(unlisted, Some(""));
-}
-
-#[path = "../../build/unlisted.rs"]
-#[allow(dead_code)]
-mod unlisted;
-
-#[test]
-fn a_new_parameter_of_any_family_or_a_new_status_is_noticed() {
-    let spec = include_str!("../../src/spec.rs");
-    let new = [("CL_PLATFORM_NEW", 0x90f), ("CL_KERNEL_NEW", 0x4fff), ("CL_INVALID_NEW", -1200)];
-    let mut bindings = include_str!("../../headers/bindings.rs").to_owned();
-    for (name, number) in new.into_iter().chain([("CL_DEVICE_NEW_FLAG", 8)]) {
-        bindings += &format!("pub const {name}: i32 = {number};\n");
-    }
-    assert_eq!(unlisted::unlisted(&bindings, spec), new.map(|row| row.0));
-}
-
-#[test]
 fn vendors_flags_keys_and_codes_have_their_names() {
     let flags = spec::MemFlags::from_bits_retain(1 << 29 | 1 << 36).to_string();
     assert!(flags.contains("CL_MEM_EXT_HOST_PTR_QCOM") && flags.contains("PROTECTED_ALLOC_ARM"));
