@@ -16,6 +16,9 @@ use std::sync::Arc;
 /// context counts as lost.
 const MOST_REFUSALS: usize = 8;
 
+/// What a wait gives for a command that has failed.
+const COMMAND_FAILED: Status = Status::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
+
 pub(super) fn is_out_of_memory(error: &Error) -> bool {
     let short = [
         Status::MEM_OBJECT_ALLOCATION_FAILURE,
@@ -27,11 +30,7 @@ pub(super) fn is_out_of_memory(error: &Error) -> bool {
 
 /// Whether it may be about something other than the call's own arguments.
 fn may_report_earlier_failure(error: &Error) -> bool {
-    let about_objects = [
-        Status::INVALID_CONTEXT,
-        Status::INVALID_COMMAND_QUEUE,
-        Status::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
-    ];
+    let about_objects = [Status::INVALID_CONTEXT, Status::INVALID_COMMAND_QUEUE, COMMAND_FAILED];
     let is_odd = |status: Status| status.name().is_none() || about_objects.contains(&status);
     error.kind() == ErrorKind::Driver
         && (is_out_of_memory(error) || error.status().is_some_and(is_odd))
@@ -69,6 +68,13 @@ impl Tracker {
                     break if queue.is_some() { self.check_for_loss(error) } else { error };
                 }
                 (Ok(()), Ok(_)) => return Ok(()),
+                // This status means that the command has failed. Intel's runtime for Windows calls it
+                // complete all the same.
+                (Err(error), Ok(0)) if error.status() == Some(COMMAND_FAILED) => {
+                    let message = format!("the command failed with {}", describe(COMMAND_FAILED));
+                    let error = Error::new(ErrorKind::Driver, message).with_status(COMMAND_FAILED);
+                    break self.check_for_loss(error);
+                }
                 // A status is no synchronisation point, so only a wait that succeeds ends this.
                 (Err(error), Ok(status)) if status > 0 => {
                     self.diagnose(error);

@@ -72,6 +72,22 @@ fn awaiting_a_failed_command_gives_its_error() -> Outcome {
 }
 
 #[test]
+fn a_failure_that_only_the_wait_reports_does_not_lose_the_context() -> Outcome {
+    on_strict_driver(|rig, strict| {
+        let x = rig.counting(1);
+        let filled = x.fill(&rig.queue, .., 7)?;
+        opencl3::event::wait_for_events(&[filled.as_raw()]).unwrap();
+        let failed = Status::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST.raw();
+        strict.set(&format!("fail-call=clWaitForEvents:1:{failed}"));
+        fails(filled.wait(), ErrorKind::Driver, "the command failed with");
+        fails(x.to_vec(&rig.queue), ErrorKind::Driver, DAMAGED);
+        x.write(&rig.queue, 0, &[8])?;
+        assert_eq!(x.to_vec(&rig.queue)?, [8]);
+        Ok(())
+    })
+}
+
+#[test]
 fn damage_spreads_through_copies_and_launches() -> Outcome {
     on_strict_driver(|rig, strict| {
         let (queue, add) = (&rig.queue, rig.kernel(ADD, "add"));
