@@ -69,3 +69,12 @@ pub(crate) use timeline::{Timeline, TimelineUser};
 pub(crate) use tracker::{FreedOnDrop, Reclaim, Tracker};
 pub(crate) use uses::{Effect, Part, Touch};
 pub(crate) use watcher::{Urgency, watch};
+
+/// Gives back the room that a backlog took, once most of it is unused.
+fn trim<T>(list: &mut std::collections::VecDeque<T>) {
+    /// A list keeps this much, so that short bursts allocate nothing.
+    const ROOM: usize = 8;
+    if list.capacity() > 4 * list.len().max(ROOM / 2) {
+        list.shrink_to((2 * list.len()).max(ROOM));
+    }
+}

@@ -89,6 +89,7 @@ impl Timeline {
             while pending.commands.front().is_some_and(|command| command.is_concluded()) {
                 pending.commands.pop_front();
             }
+            super::trim(&mut pending.commands);
             pending.sweep_at = pending.sweep_at.min(2 * pending.commands.len());
             let Some(oldest) = pending.commands.front().cloned() else { return true };
             let is_sweep_due = pending.commands.len() > pending.sweep_at;

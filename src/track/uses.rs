@@ -147,6 +147,7 @@ impl Uses {
         if everywhere {
             self.sweep_at = 2 * self.all.len() + 4;
         }
+        super::trim(&mut self.all);
     }
 
     /// The first `later` of the uses were recorded after `over`.

@@ -1,14 +1,15 @@
 //! What the library keeps for the program's sake is bounded.
 
-use crate::tracked::Tracked;
 use crate::*;
 use cl_info::event::UserEvent;
-use std::ops::{Deref, DerefMut};
-use std::sync::Arc;
 
 #[test]
 #[cfg(target_os = "linux")]
 fn memory_that_is_slow_to_drop_takes_few_threads() -> Outcome {
+    use crate::tracked::Tracked;
+    use std::ops::{Deref, DerefMut};
+    use std::sync::Arc;
+
     static OWNER: Mutex<()> = Mutex::new(());
     /// It is given back to a library that is busy.
     struct Frame(Tracked);
@@ -93,5 +94,25 @@ fn launches_that_are_never_waited_for_leave_no_trail() -> Outcome {
     // The last two batches may be kept, at about 200 bytes for a launch.
     assert!(leaks::bytes_in_use() - before < 160 << 10);
     assert_eq!(whole.to_vec(&rig.queue)?[15 * step], 200);
+    Ok(())
+}
+
+#[test]
+fn the_room_for_a_backlog_is_given_back() -> Outcome {
+    if !device::driver_is(&["pocl", "intel"]) {
+        skip("other drivers' workarounds keep lists of their own");
+        return Ok(());
+    }
+    let rig = Rig::new();
+    let (x, gate) = (rig.counting(1), UserEvent::new(&rig.context)?);
+    let before = leaks::bytes_in_use();
+    for _ in 0..1000 {
+        x.fill(rig.queue.after(&[&gate]), .., 1)?;
+    }
+    gate.complete()?;
+    rig.queue.finish()?;
+    x.fill(&rig.queue, .., 2)?.wait()?;
+    let kept = leaks::bytes_in_use() - before;
+    assert!(kept < 8 << 10, "{kept} bytes");
     Ok(())
 }
