@@ -1,5 +1,6 @@
 //! Shared virtual memory, and Intel's unified shared memory.
 
+#[cfg(target_os = "linux")]
 #[path = "../support/library.rs"]
 mod library;
 

@@ -102,7 +102,9 @@ fn a_header_that_changes_during_builds_leaves_no_stale_entry() {
             scope.spawn(|| (0..6).for_each(|_| assert_ne!(fresh(dir.path(), &builder).0, 0)));
         for step in [2, 1].into_iter().cycle().take_while(|_| !builds.is_finished()) {
             define_step(&next, step);
-            fs::rename(&next, &header).unwrap();
+            let replaced = fs::rename(&next, &header);
+            // Windows does not replace a file while the compiler has it open.
+            assert!(replaced.is_ok() || cfg!(windows), "{replaced:?}");
             std::thread::sleep(std::time::Duration::from_millis(3));
         }
     });

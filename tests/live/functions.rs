@@ -3,7 +3,7 @@
 use crate::device::{device, driver_is};
 use crate::skip::skip;
 use cl_info::raw::{self, Functions, sys::*};
-use cl_info::{Buffer, Context, Error, Memory, Program, Queue, Result, Status, Version, spec};
+use cl_info::{Buffer, Context, Memory, Program, Queue, Result, Status, spec};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
@@ -158,7 +158,7 @@ fn a_gap_in_the_drivers_table_is_unsupported() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn the_loaders_own_function_is_found() -> Result<(), Error> {
+fn the_loaders_own_function_is_found() -> Result<()> {
     let cl = Functions::new(&device());
     // SAFETY: this is the function for the key's family.
     let version = unsafe {
@@ -166,6 +166,6 @@ fn the_loaders_own_function_is_found() -> Result<(), Error> {
             cl.clGetICDLoaderInfoOCLICD(a, b, c, d)
         })
     }?;
-    assert!(version.number() >= Some(Version::new(1, 2, 0)), "{version:?}");
+    assert!(version.number() >= Some(cl_info::Version::new(1, 2, 0)), "{version:?}");
     Ok(())
 }

@@ -173,7 +173,7 @@ fn image_commands_on_a_sub_device_work_or_are_unsupported() -> Result<()> {
 }
 
 #[test]
-fn a_mapping_excludes_other_devices_only_where_they_would_corrupt_it() -> Result<()> {
+fn another_device_may_write_beside_a_mapping() -> Result<()> {
     let devices = halves().unwrap_or_else(|| vec![device()]);
     let context = Context::with_properties(&devices, ContextProperties::new())?;
     let [first, last] =
@@ -181,11 +181,9 @@ fn a_mapping_excludes_other_devices_only_where_they_would_corrupt_it() -> Result
     let (first, last, x) = (first?, last?, Buffer::from_slice(&context, &[1_u32, 2, 3, 4])?);
     let mut mapped = x.map_mut(&first, ..2)?;
     mapped.fill(0);
-    let is_refused =
-        x.write(&last, 2, &[7, 8]).is_err_and(|it| it.to_string().contains("is mapped"));
+    x.write(&last, 2, &[7, 8])?;
     drop(mapped);
-    assert_eq!(is_refused, devices.len() > 1 && device().platform()?.name()? == "Intel(R) OpenCL");
-    assert_eq!(x.to_vec(&last)?, if is_refused { [0, 0, 3, 4] } else { [0, 0, 7, 8] });
+    assert_eq!(x.to_vec(&last)?, [0, 0, 7, 8]);
     Ok(())
 }
 
