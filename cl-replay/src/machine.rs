@@ -24,6 +24,11 @@ pub struct Device {
     pub platform: Handle,
 }
 
+/// Whether this process has been given a profile to replay.
+pub fn is_named() -> bool {
+    std::env::var_os(VARIABLE).is_some()
+}
+
 pub fn platforms() -> &'static [Platform] {
     static PLATFORMS: LazyLock<Vec<Platform>> = LazyLock::new(|| {
         load().unwrap_or_else(|cause| {

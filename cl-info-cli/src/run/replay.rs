@@ -66,9 +66,15 @@ fn require_replay(command: &mut Command, source: &Source) -> Result<(), Failure>
                  Install ocl-icd or Khronos's loader, and name it in {CHOSEN_LIBRARY}."
             )));
         }
-        Shown { .. } => output::warn(
-            "the OpenCL loader takes no layer, so the program also sees this machine's platforms",
-        ),
+        Shown { .. } => {
+            let consequence = "the program would see this machine's platforms too";
+            if let Some(failure) = elevated::failure("OPENCL_LAYERS", consequence) {
+                return Err(failure);
+            }
+            output::warn(
+                "the OpenCL loader takes no layer, so the program also sees this machine's platforms",
+            );
+        }
     }
     Ok(())
 }

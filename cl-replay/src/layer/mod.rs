@@ -33,6 +33,7 @@ mod table;
 mod violation;
 
 use crate::boundary::{self, Raw, Request};
+use crate::dispatch;
 use cl_info::Status;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use std::fs;
@@ -127,15 +128,16 @@ unsafe fn start(
         if next.is_null() || count_out.is_null() || table_out.is_null() {
             return Err(Status::INVALID_VALUE);
         }
-        let folder = folder().ok_or(Status::INVALID_OPERATION)?;
-        // SAFETY: passed on from the caller.
-        let slots = unsafe { next::set(next, count) }?;
-        let _ = fs::remove_file(unchecked_mark(&folder));
-        let table = if folder.join("plan.json").exists() {
-            table::outer()
-        } else {
-            let _ = fs::write(folder.join("layers-work"), "");
-            next::table()
+        let (slots, table) = match folder() {
+            // SAFETY: passed on from the caller.
+            Some(folder) => (unsafe { next::set(next, count) }?, emulation_table(&folder)),
+            // Windows' loader always starts the installed drivers. To hide them from a replay, the
+            // replay driver takes every call.
+            None if cfg!(windows) && crate::machine::is_named() => (
+                count.min((size_of::<cl_icd_dispatch>() / size_of::<Raw>()) as u32),
+                &dispatch::TABLE,
+            ),
+            None => return Err(Status::INVALID_OPERATION),
         };
         // SAFETY: passed on from the caller, and neither is null.
         unsafe {
@@ -144,4 +146,14 @@ unsafe fn start(
         }
         Ok(())
     })
+}
+
+/// While there is no plan, the command is only trying the loader, and calls pass untouched.
+fn emulation_table(folder: &Path) -> &'static cl_icd_dispatch {
+    let _ = fs::remove_file(unchecked_mark(folder));
+    if folder.join("plan.json").exists() {
+        return table::outer();
+    }
+    let _ = fs::write(folder.join("layers-work"), "");
+    next::table()
 }
