@@ -1,7 +1,7 @@
 //! Builds the replay driver and embeds it, since `cargo install` installs nothing but the binary.
 //!
 //! Where its crate is absent, or `CL_REPLAY_LIBRARY` is set, nothing is embedded, and that variable
-//! names the library at run time.
+//! names the library at run time. `CL_REPLAY_EMBED` names one that is already built, to embed instead.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -9,8 +9,12 @@ use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-env-changed=CL_REPLAY_LIBRARY");
+    println!("cargo::rerun-if-env-changed=CL_REPLAY_EMBED");
     let out = PathBuf::from(env::var("OUT_DIR")?);
     let embedded = out.join("replay-library");
+    if let Some(built) = env::var_os("CL_REPLAY_EMBED").filter(|path| !path.is_empty()) {
+        return embed(Path::new(&built), &embedded);
+    }
     let manifest = Path::new("../cl-replay/Cargo.toml");
     if env::var_os("CL_REPLAY_LIBRARY").is_some() || !manifest.is_file() {
         return Ok(fs::write(embedded, "")?);
@@ -52,4 +56,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     };
     fs::copy(out.join("target").join(target).join(profile).join(name), embedded)?;
     Ok(())
+}
+
+fn embed(built: &Path, embedded: &Path) -> Result<(), Box<dyn std::error::Error>> {
+    let problem = |cause: &str| format!("CL_REPLAY_EMBED={}: {cause}", built.display());
+    // A build script does not run in the folder where the user is.
+    if !built.is_absolute() {
+        return Err(problem("the path must be absolute").into());
+    }
+    println!("cargo::rerun-if-changed={}", built.display());
+    let library = fs::read(built).map_err(|error| problem(&error.to_string()))?;
+    Ok(fs::write(embedded, library)?)
 }
