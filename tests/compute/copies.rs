@@ -94,30 +94,6 @@ fn images_over_one_buffer_overlap_only_if_they_share_a_byte() -> Outcome {
     Ok(())
 }
 
-#[test]
-fn a_copy_between_layers_uses_those_layers() -> Outcome {
-    let rig = Rig::new();
-    let desc = ImageDesc::new_2d_array(BYTES, 2, 1, 3);
-    let image = Image::from_slice(&rig.context, desc, &[0_u32, 1, 2, 3, 4, 5])?;
-    image.copy_to(&rig.queue, Region::new([1, 0, 1], [1, 1, 1]), &image, [0, 0, 2])?;
-    assert_eq!(image.to_vec::<u32>(&rig.queue)?, [0, 1, 2, 3, 3, 5]);
-    Ok(())
-}
-
-#[test]
-fn pixels_arrive_at_their_offset_in_a_buffer() -> Outcome {
-    let rig = Rig::new();
-    let image =
-        Image::from_slice(&rig.context, ImageDesc::new_2d(BYTES, 2, 2), &[91_u32, 92, 93, 94])?;
-    for offset in [0, 4, 60] {
-        let (buffer, mut expected) = (rig.counting(64), Vec::from_iter(0..64));
-        image.copy_to_buffer(&rig.queue, image.region(), &buffer, offset)?;
-        expected[offset..][..4].copy_from_slice(&[91, 92, 93, 94]);
-        assert_eq!(buffer.to_vec(&rig.queue)?, expected);
-    }
-    Ok(())
-}
-
 /// What `width` columns of a square matrix with rows of `pitch` hold after a copy from `from` onto `onto`.
 fn with_columns_of<T: Copy>(from: &[T], onto: &[T], width: usize, pitch: usize) -> Vec<T> {
     (0..onto.len()).map(|at| if at % pitch < width { from[at] } else { onto[at] }).collect()

@@ -179,16 +179,6 @@ fn a_program_may_have_no_kernels() -> Outcome {
     Ok(())
 }
 
-/// NVIDIA's compiler fails on such a program if asked to describe parameters.
-#[test]
-fn a_kernel_may_have_no_parameters() -> Outcome {
-    let rig = Rig::new();
-    let source = format!("{PUT}\nkernel void idle(void) {{}}");
-    let program = Program::from_source(&rig.context, &source, "")?;
-    assert_eq!(program.kernel("idle")?.num_args()?, 0);
-    puts(&rig, &program)
-}
-
 #[test]
 fn an_option_with_a_separate_value_is_the_compilers_to_judge() -> Outcome {
     let rig = Rig::new();

@@ -8,9 +8,6 @@ use crate::output::Failure;
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-/// No further set of workarounds is tried on the model after this long.
-const LONGEST_SEARCH: Duration = Duration::from_secs(120);
-
 /// Runs a check with these items added.
 pub type Run<'a> = &'a dyn Fn(Check, &[String]) -> Result<Ending, Failure>;
 
@@ -20,6 +17,8 @@ struct Search<'a> {
     /// The items so far.
     switches: Vec<String>,
     began: Instant,
+    /// No further set of workarounds is tried on the model after this long.
+    longest: Duration,
 }
 
 impl Search<'_> {
@@ -67,7 +66,7 @@ impl Search<'_> {
         if self.passes_with(check, &[])? {
             return Ok(!self.switches.is_empty());
         }
-        let has_time = || self.began.elapsed() < LONGEST_SEARCH;
+        let has_time = || self.began.elapsed() < self.longest;
         let passes_twice = |more: &[String]| {
             Ok::<_, Failure>(self.passes_with(check, more)? && self.passes_with(check, more)?)
         };
@@ -75,10 +74,15 @@ impl Search<'_> {
             if !has_time() || !passes_twice(&set)? {
                 continue;
             }
-            for item in set.clone() {
-                let fewer = Vec::from_iter(set.iter().filter(|it| **it != item).cloned());
-                if !fewer.is_empty() && has_time() && passes_twice(&fewer)? {
-                    set = fewer;
+            // Leaving out halves first takes few runs, since usually one item is enough.
+            let mut size = set.len();
+            while size > 1 {
+                size = size.div_ceil(2);
+                for part in set.clone().chunks(size) {
+                    let fewer = Vec::from_iter(set.iter().filter(|it| !part.contains(it)).cloned());
+                    if !fewer.is_empty() && has_time() && passes_twice(&fewer)? {
+                        set = fewer;
+                    }
                 }
             }
             self.switches.extend(set);
@@ -92,9 +96,11 @@ impl Search<'_> {
 pub fn mend(
     records: &mut [Record],
     workarounds: &[Workaround],
+    longest: Duration,
     run: Run<'_>,
 ) -> Result<Vec<String>, Failure> {
-    let mut search = Search { run, workarounds, switches: Vec::new(), began: Instant::now() };
+    let mut search =
+        Search { run, workarounds, switches: Vec::new(), began: Instant::now(), longest };
     // Each with the number of items with which it was last tried.
     let failed = records.iter_mut().filter(|record| record.usual.is_failure());
     let mut failed = Vec::from_iter(failed.map(|record| (record, None)));
@@ -144,7 +150,9 @@ mod tests {
                 Ending::Hung
             })
         };
-        let Ok(switches) = mend(&mut records, &workarounds, &run) else { unreachable!() };
+        let Ok(switches) = mend(&mut records, &workarounds, Duration::MAX, &run) else {
+            unreachable!()
+        };
         (switches.join(","), records)
     }
 

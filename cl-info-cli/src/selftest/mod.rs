@@ -27,6 +27,8 @@ use std::time::{Duration, Instant};
 
 /// How many checks run at once, at most. Each has a context, which takes some of a GPU's memory.
 const MOST_AT_ONCE: usize = 4;
+/// The search for what mends the model may take so many times as long as `--limit`.
+const LIMITS_IN_A_SEARCH: u32 = 6;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -112,7 +114,8 @@ pub fn run(args: &Args, source: &Source, out: &mut dyn Write) -> Outcome {
     let progress = Progress::new(checks.len());
     progress.show(format_args!("testing {} {}", device.place, output::name(device.info.name())));
     let mut records = run_checks(&checks, workarounds, &launcher, &progress)?;
-    let switches = mend::mend(&mut records, workarounds, &|check, switches| {
+    let longest_search = args.limit.saturating_mul(LIMITS_IN_A_SEARCH);
+    let switches = mend::mend(&mut records, workarounds, longest_search, &|check, switches| {
         progress.show(format_args!("looking for a workaround: {}", check.name()));
         Ok(launcher.run(check, switches, None)?.ending)
     })?;

@@ -1,6 +1,7 @@
 //! The results, as text and as JSON.
 
 use super::attempt::{Attempt, Ending};
+use super::check::Check;
 use super::launcher::{VARIABLE, Workaround};
 use super::record::{Finding, Record, judge};
 use crate::machine::DeviceView;
@@ -36,15 +37,19 @@ fn attempt_json(attempt: &Attempt) -> Value {
     object
 }
 
-fn check_json(record: &Record) -> Value {
-    let mut object = attempt_json(&record.usual);
-    object["name"] = record.check.name().into();
-    object["kind"] = Value::from(match record.check.reproducer().map(|it| it.reach) {
+fn kind(check: Check) -> &'static str {
+    match check.reproducer().map(|it| it.reach) {
         Some(Reach::Whole) => "whole",
         Some(Reach::Part) => "part",
         Some(Reach::Race) => "race",
         None => "model",
-    });
+    }
+}
+
+fn check_json(record: &Record) -> Value {
+    let mut object = attempt_json(&record.usual);
+    object["name"] = record.check.name().into();
+    object["kind"] = kind(record.check).into();
     if let Some(without) = &record.without {
         object["without_workaround"] = attempt_json(without);
     }
@@ -86,6 +91,7 @@ impl Report<'_> {
                 "drivers": workaround.drivers,
                 "on": workaround.is_on,
                 "on_by_default": workaround.is_default,
+                "check": Check::named(&workaround.name).map(kind),
                 "finding": finding.word(),
                 "reason": reason,
             })
@@ -151,6 +157,9 @@ impl Report<'_> {
             writeln!(out, "  {VARIABLE}={}", escape(mend))?;
         } else if failed > 0 {
             writeln!(out, "No workaround was found that mends this.")?;
+        }
+        if count(Ending::Hung) > 0 {
+            writeln!(out, "If this machine is only slow, give the checks longer with --limit.")?;
         }
         if failed > 0 {
             writeln!(out, "Please report it, with the output of `cl-info selftest --json`.")?;

@@ -3,7 +3,7 @@
 use super::rig::{Outcome, Rig, counting, on_threads, repeat};
 use cl_info::Buffer;
 use cl_info::event::UserEvent;
-use cl_info::memory::{Aligned, Region};
+use cl_info::memory::Region;
 use cl_info::spec::MemObjectType;
 
 pub fn shaped_copies_on_sub_buffer(rig: &Rig) -> Outcome {
@@ -140,18 +140,6 @@ pub fn abandon_mapping(rig: &Rig) -> Outcome {
     assert_eq!(*shorter, [100, 101]);
     shorter.unmap()?;
     assert!(buffer.to_vec(&rig.queue)? == counting(0..1000), "the buffer has lost bytes");
-    Ok(())
-}
-
-pub fn fill_beside_mapping(rig: &Rig) -> Outcome {
-    let given = Buffer::builder(&rig.context).over(Aligned::<u32>::zeros(1024)?)?;
-    for buffer in [given, Buffer::zeros(&rig.context, 1024)?] {
-        let mut mapped = buffer.map_mut(&rig.queue, ..1)?;
-        mapped[0] = 5;
-        buffer.fill(&rig.queue, 1.., 7)?.wait()?;
-        mapped.unmap()?;
-        assert_eq!(buffer.to_vec(&rig.queue)?[..2], [5, 7]);
-    }
     Ok(())
 }
 

@@ -1,9 +1,10 @@
 //! Drivers' own caches, and ours.
 
 use super::programs::value;
-use super::rig::{Outcome, Rig};
+use super::rig::{Outcome, Rig, require};
 use cl_info::Program;
 use cl_info::environment::{CacheSettings, ProgramCache};
+use std::time::Duration;
 
 const PUT: &str = "kernel void put(global uint* x) { *x = 7; }";
 
@@ -12,13 +13,24 @@ fn cache(rig: &Rig) -> Outcome<ProgramCache> {
     Ok(ProgramCache::new(&rig.context, &rig.device, settings)?)
 }
 
-/// Each process has another header. A driver may fill its cache in the background, until it ends.
+/// The header names the kernel, so nothing need be launched.
 pub fn change_header(rig: &Rig) -> Outcome {
-    let (header, expected) = (rig.process.folder.join("value.h"), rig.process.index as u32 + 1);
-    std::fs::write(&header, format!("#define VALUE {expected}\n")).expect("writing a header");
+    let header = rig.process.folder.join("name.h");
     let path = header.display().to_string().replace(std::path::MAIN_SEPARATOR, "/");
-    let source = format!("#include \"{path}\"\nkernel void put(global uint* x) {{ *x = VALUE; }}");
-    assert_eq!(value(rig, &rig.build(&source)?)?, expected, "the header has changed");
+    // On every driver, the library tells builds apart by the headers that it can see. It does not
+    // know this macro of Clang's.
+    let source = format!(
+        "#ifdef __INT_MAX__\n#include \"{path}\"\n#endif\nkernel void NAME(global uint* x) {{ *x = 7; }}"
+    );
+    // A driver may fill its cache in the background, so it gets ever more time.
+    for pause in [0, 100, 300, 900] {
+        std::thread::sleep(Duration::from_millis(pause));
+        let name = format!("after_{pause}");
+        std::fs::write(&header, format!("#define NAME {name}\n")).expect("writing a header");
+        let names = rig.build(&source)?.kernel_names()?;
+        require(names != ["NAME"], "the compiler is not Clang")?;
+        assert_eq!(names, [name], "the header has changed");
+    }
     Ok(())
 }
 
@@ -27,7 +39,7 @@ fn store_beside(rig: &Rig, unused: &str) -> Outcome {
     let cache = cache(rig)?;
     let program = match cache.program(&format!("{PUT}\n{unused}"), "") {
         Err(refusal) if refusal.kind() == cl_info::ErrorKind::Build => {
-            return super::rig::require(false, "the compiler refuses the unused kernel");
+            return require(false, "the compiler refuses the unused kernel");
         }
         program => program?,
     };
@@ -50,6 +62,8 @@ pub fn store_beside_jump_over_barrier(rig: &Rig) -> Outcome {
 }
 
 pub fn store_beside_recursion(rig: &Rig) -> Outcome {
+    let is_old = rig.device.driver_version()?.starts_with("22.");
+    require(is_old, "only Mesa 22 is known to build a recursive kernel, and later ones crash")?;
     let unused = "int f(int n) { return n < 2 ? 1 : f(n - 1) + f(n - 2); }
         kernel void unused(global int* x) { *x = f(*x); }";
     store_beside(rig, unused)
@@ -59,10 +73,14 @@ pub fn store_beside_recursion(rig: &Rig) -> Outcome {
 pub fn load_one_binary_twice(rig: &Rig) -> Outcome {
     let kept = cache(rig)?;
     let program = kept.program(PUT, "")?;
-    if rig.process.index > 0 {
-        cache(rig)?.program(PUT, "")?;
-    }
-    assert_eq!(value(rig, &program)?, 7);
+    std::thread::scope(|scope| {
+        let launch = scope.spawn(|| value(rig, &program));
+        // Each of these programs takes the shared files with it.
+        while rig.process.index > 0 && !launch.is_finished() {
+            cache(rig)?.program(PUT, "")?;
+        }
+        launch.join().unwrap().map(|seen| assert_eq!(seen, 7))
+    })?;
     Ok(kept.flush()?)
 }
 

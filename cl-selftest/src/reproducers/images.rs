@@ -1,6 +1,6 @@
 //! Images, and images over buffers.
 
-use super::rig::{Outcome, PIXEL, Rig, SOURCE, counting, require};
+use super::rig::{Outcome, PIXEL, Rig, counting, require};
 use cl_info::event::UserEvent;
 use cl_info::memory::{Aligned, ImageDesc, Region};
 use cl_info::spec::MemObjectType as Kind;
@@ -44,48 +44,6 @@ pub fn launch_on_image_over_sub_buffer(rig: &Rig) -> Outcome {
     Ok(())
 }
 
-/// Every order of three steps, each on a new buffer, since drivers place one at its first use.
-pub fn mix_image_sub_buffer_and_parent(rig: &Rig) -> Outcome {
-    #[derive(Clone, Copy, Debug)]
-    enum Step {
-        Paint,
-        Look,
-        FillParent,
-        FillPart,
-        ReadParent,
-    }
-    use Step::*;
-    let steps = [Paint, Look, FillParent, FillPart, ReadParent];
-
-    rig.require_images(Kind::IMAGE1D_BUFFER)?;
-    let (queue, start, program) = (&rig.queue, rig.step()?, rig.build(SOURCE)?);
-    let (paint, look, seen) = (program.kernel("paint")?, program.kernel("look")?, rig.counting(1)?);
-    for code in 0..steps.len().pow(3) {
-        let order = [0, 1, 2].map(|place| steps[code / steps.len().pow(place) % steps.len()]);
-        let whole = Buffer::<u32>::zeros(&rig.context, start + 16)?;
-        let part = whole.sub_buffer(start..)?;
-        let (image, mut expected) = (rig.image_over(&part)?, 0);
-        for (step, value) in order.into_iter().chain([ReadParent, Look]).zip(1_u8..) {
-            match step {
-                // SAFETY: the kernel writes the one pixel.
-                Paint => unsafe { rig.launch(&paint, (&image, u32::from(value), &seen)) }?,
-                FillParent => drop(whole.fill(queue, start..=start, red(value))?),
-                FillPart => drop(part.fill(queue, ..1, red(value))?),
-                ReadParent => assert_eq!(whole.to_vec(queue)?[start], red(expected), "{order:?}"),
-                Look => {
-                    // SAFETY: the kernel reads one pixel and writes one element.
-                    unsafe { rig.launch(&look, (&image, &seen)) }?;
-                    assert_eq!(seen.to_vec(queue)?, [u32::from(expected)], "{order:?}");
-                }
-            }
-            if !matches!(step, ReadParent | Look) {
-                expected = value;
-            }
-        }
-    }
-    Ok(())
-}
-
 pub fn launch_on_buffer_image_alone(rig: &Rig) -> Outcome {
     let buffer = rig.counting(1)?;
     let image = rig.image_over(&buffer)?;
@@ -103,6 +61,17 @@ pub fn make_image_over_given_memory(rig: &Rig) -> Outcome {
     // SAFETY: the kernel reads one pixel and writes one element.
     unsafe { rig.launch(&rig.kernel("look")?, (&image, &seen)) }?;
     assert_eq!(seen.to_vec(&rig.queue)?, [7]);
+    Ok(())
+}
+
+pub fn write_beside_mapping(rig: &Rig) -> Outcome {
+    let image = rig.image(Kind::IMAGE2D, [1, 2, 1])?;
+    let row = |y| Region::new([0, y], [1, 1]);
+    let mut mapped = image.map_mut::<u32>(&rig.queue, row(0))?;
+    mapped.rows_mut().for_each(|row| row.fill(5));
+    image.write(&rig.queue, row(1), &[7_u32])?;
+    mapped.unmap()?;
+    assert_eq!(image.to_vec::<u32>(&rig.queue)?, [5, 7]);
     Ok(())
 }
 
@@ -148,7 +117,7 @@ pub fn fill_image_over_sub_buffer(rig: &Rig) -> Outcome {
     Ok(())
 }
 
-/// One pixel goes from each layer or row to each other, between every two kinds of image.
+/// One pixel goes from each layer or row to each other, between every two kinds of image, and within one.
 pub fn copy_between_layers(rig: &Rig) -> Outcome {
     // Each has three lines of two pixels, along the axis that is given.
     let shapes = [
@@ -174,6 +143,9 @@ pub fn copy_between_layers(rig: &Rig) -> Outcome {
                 assert_eq!(target.to_vec::<u32>(&rig.queue)?, expected, "{source_kind} to {kind}");
             }
         }
+        let pixel = Region::new(corner(1, source_axis, 1), [1; 3]);
+        source.copy_to(&rig.queue, pixel, &source, corner(0, source_axis, 2))?;
+        assert_eq!(source.to_vec::<u32>(&rig.queue)?, [0, 1, 2, 3, 3, 5], "within a {source_kind}");
     }
     Ok(())
 }

@@ -3,6 +3,7 @@
 //! Each makes only valid calls, through the library. So it passes on a sound driver, and on a faulty
 //! one it fails just when the workaround is off. `scripts/check-selftest` holds them to both.
 
+mod aliases;
 mod buffers;
 mod caches;
 mod endings;
@@ -49,8 +50,13 @@ pub struct Reproducer {
 }
 
 impl Reproducer {
-    /// Runs one of its processes, on the first device that `CL_INFO_DEVICE` picks. This process must
-    /// not have used OpenCL, and is fit only to end afterwards, which is part of the check.
+    /// Whether it can run beside other work: it needs no variable, and changes nothing in its process.
+    pub fn can_share_a_process(&self) -> bool {
+        matches!(self.processes, [[]]) && !self.is_only_for_its_drivers
+    }
+
+    /// Runs one of its processes, on the first device that `CL_INFO_DEVICE` picks. Unless it can be
+    /// shared, this process must not have used OpenCL, and its end is part of the check.
     /// `started` is called once there is a context.
     pub fn run(&self, process: Process, started: impl FnOnce()) -> Outcome {
         endings::add_exit_handler();

@@ -47,8 +47,29 @@ pub fn pass_packed_struct(rig: &Rig) -> Outcome {
     Ok(())
 }
 
+pub fn pass_aligned_struct(rig: &Rig) -> Outcome {
+    // The first struct takes the second off its alignment on a stack.
+    let source = "typedef struct { uint a[5]; } plain;
+        typedef struct __attribute__((aligned(32))) { uint a[8]; } raised;
+        kernel void k(global uint* x, plain p, raised r, uint last) {
+            x[0] = p.a[4]; x[1] = r.a[0]; x[2] = r.a[7]; x[3] = last;
+        }";
+    let (out, plain, raised) = (rig.counting(4)?, [5_u32; 5], [6_u32, 0, 0, 0, 0, 0, 0, 7]);
+    // SAFETY: the buffer has the four elements.
+    unsafe { rig.launch(&rig.build(source)?.kernel("k")?, (&out, plain, raised, 8_u32)) }?;
+    assert_eq!(out.to_vec(&rig.queue)?, [5, 6, 7, 8]);
+    Ok(())
+}
+
+pub fn lay_out_vectors(rig: &Rig) -> Outcome {
+    let source = "typedef struct { char a; float16 b; } wide;
+        kernel void put(global uint* x) { *x = sizeof(wide); }";
+    assert_eq!(value(rig, &rig.build(source)?)?, 128, "a vector is aligned to its size");
+    Ok(())
+}
+
 pub fn pass_unknown_option_with_value(rig: &Rig) -> Outcome {
-    for options in ["-cl-nv-maxrregcount 32", "-s put.cl", "-target word"] {
+    for options in ["-cl-nv-opt-level 2", "-s put.cl", "-target word"] {
         match Program::from_source(&rig.context, PUT, options) {
             Err(refusal) if refusal.kind() == ErrorKind::Build => {}
             built => drop(built?),
@@ -79,6 +100,7 @@ pub fn pass_option_with_quotes(rig: &Rig) -> Outcome {
 pub fn build_kernel_without_parameters(rig: &Rig) -> Outcome {
     let program = rig.build(&format!("{PUT}\nkernel void idle(void) {{}}"))?;
     assert_eq!(program.kernel("idle")?.num_args()?, 0);
+    assert_eq!(value(rig, &program)?, 7);
     Ok(())
 }
 
@@ -92,10 +114,15 @@ pub fn link_two_parts(rig: &Rig) -> Outcome {
 }
 
 pub fn ask_program_without_kernels(rig: &Rig) -> Outcome {
-    let program = rig.build("int helper(void) { return 1; }")?;
-    assert_eq!(program.num_kernels()?, 0);
-    match program.binary(&rig.device) {
-        Err(refusal) if refusal.is_unsupported() => Ok(()),
-        binary => Ok(binary.map(drop)?),
+    for source in ["int helper(void) { return 1; }", ""] {
+        let program = match Program::from_source(&rig.context, source, "") {
+            // A driver need not take an empty text.
+            Err(_) if source.is_empty() => break,
+            built => built?,
+        };
+        assert_eq!(program.num_kernels()?, 0);
+        // Nor need it have a binary. It must only survive the question.
+        let _ = program.binary(&rig.device);
     }
+    Ok(())
 }

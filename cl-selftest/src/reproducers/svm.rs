@@ -1,6 +1,6 @@
 //! Shared virtual memory, and Intel's unified shared memory.
 
-use super::rig::{Outcome, Rig, on_threads, repeat};
+use super::rig::{Outcome, Rig, SOURCE, on_threads, repeat};
 use cl_info::kernel::{Null, Pointer};
 use cl_info::svm::Kind;
 use cl_info::{Kernel, Svm};
@@ -53,18 +53,22 @@ pub fn threads_allocate_and_free(rig: &Rig) -> Outcome {
 
 pub fn launch_after_freeing_listed_memory(rig: &Rig) -> Outcome {
     rig.require_svm(Kind::Coarse)?;
-    let (kernel, link) = (rig.kernel("add_through")?, Svm::zeros(&rig.queue, Kind::Coarse, 1)?);
-    // It stays in the kernel's list, which is therefore replaced and never empty.
-    let _first = add_through(rig, &kernel, &link)?;
+    let program = rig.build(SOURCE)?;
     for _ in 0..20 {
+        let kernel = program.kernel("add_through")?;
+        let link = Svm::zeros(&rig.queue, Kind::Coarse, 1)?;
+        // It stays in the kernel's list, which is therefore replaced and never empty.
+        let kept = Svm::from_slice(&rig.queue, Kind::Coarse, &[1_u32])?;
+        let to_kept = link.pointer_to(&kept, 0)?;
+        // This one is in the kernel's first list.
         let target = add_through(rig, &kernel, &link)?;
-        link.write(&rig.queue, 0, &[Pointer::NULL])?;
+        link.write(&rig.queue, 0, &[to_kept])?;
         link.forget_pointers_to(&target);
         drop(target);
         rig.queue.finish()?;
-        // SAFETY: the kernel follows no null pointer.
+        // SAFETY: the pointer is declared, and leads to one element.
         unsafe { rig.launch(&kernel, (&link,)) }?;
-        rig.queue.finish()?;
+        assert_eq!(kept.to_vec(&rig.queue)?, [2]);
     }
     Ok(())
 }

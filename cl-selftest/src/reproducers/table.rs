@@ -3,7 +3,7 @@
 use super::Reach::{self, Part, Race, Whole};
 use super::rig::{Outcome, Rig};
 use super::{Reproducer, Variables};
-use super::{buffers, caches, endings, images, order, programs, sub_devices, svm};
+use super::{aliases, buffers, caches, endings, images, order, programs, sub_devices, svm};
 
 /// The GNU C library then overwrites freed memory, so that a use of it shows.
 const SPOIL_FREED_MEMORY: Variables =
@@ -60,13 +60,13 @@ pub const REPRODUCERS: &[Reproducer] = &[
         .spoiling_freed_memory(),
     new("late-allocation-crashes", Part, buffers::run_out_of_memory).only_for_its_drivers(),
     new("aliases-are-tracked-whole", Race, buffers::use_aliases_on_two_queues),
-    new("abandoned-mapping-loses-bytes", Part, buffers::abandon_mapping),
+    new("abandoned-mapping-loses-bytes", Race, buffers::abandon_mapping),
     new("no-images-over-sub-buffers", Whole, images::make_image_over_sub_buffer),
     new("kernels-take-no-image-over-sub-buffer", Whole, images::launch_on_image_over_sub_buffer),
-    new("images-lose-their-sub-buffer", Part, images::mix_image_sub_buffer_and_parent),
+    new("images-lose-their-sub-buffer", Part, aliases::mix_images_and_buffers),
     new("lone-buffer-image-crashes", Whole, images::launch_on_buffer_image_alone),
     new("no-images-over-given-memory", Whole, images::make_image_over_given_memory),
-    new("mappings-copy-whole-objects", Part, buffers::fill_beside_mapping),
+    new("mappings-copy-whole-objects", Part, images::write_beside_mapping),
     new("mapping-mistakes-layers", Whole, images::map_later_layers)
         .hidden_by("mappings-copy-whole-objects"),
     new("host-slice-pitch-is-ignored", Whole, images::transfer_with_gaps_between_slices),
@@ -79,7 +79,7 @@ pub const REPRODUCERS: &[Reproducer] = &[
     new("svm-allocation-races-with-freeing", Race, svm::threads_allocate_and_free),
     new("launch-follows-stale-svm-list", Part, svm::launch_after_freeing_listed_memory)
         .spoiling_freed_memory(),
-    new("sub-devices-corrupt-mapped-memory", Part, sub_devices::map_on_two_sub_devices),
+    new("sub-devices-corrupt-mapped-memory", Race, sub_devices::map_on_two_sub_devices),
     new("image-copies-mistake-layers", Whole, images::copy_between_layers),
     new("no-copies-between-buffers-and-1d-arrays", Whole, images::copy_between_buffer_and_1d_array),
     new("migration-crashes", Race, buffers::migrate_sub_buffers),
@@ -87,10 +87,12 @@ pub const REPRODUCERS: &[Reproducer] = &[
     new("own-local-memory-is-counted-twice", Whole, programs::use_most_local_memory),
     new("own-local-memory-is-not-reported", Whole, programs::use_too_much_local_memory),
     new("packed-struct-by-value-is-misread", Whole, programs::pass_packed_struct),
+    new("aligned-struct-by-value-is-misplaced", Whole, programs::pass_aligned_struct),
+    new("vector-alignment-is-capped", Whole, programs::lay_out_vectors),
     new("stray-option-crashes", Part, programs::pass_unknown_option_with_value),
     new("option-value-needs-equals-sign", Whole, programs::limit_registers),
     new("options-are-split-at-quotes", Whole, programs::pass_option_with_quotes),
-    new("own-cache-overlooks-headers", Part, caches::change_header).in_processes(&[&[], &[]]),
+    new("own-cache-overlooks-headers", Part, caches::change_header),
     new("argument-info-breaks-empty-kernels", Whole, programs::build_kernel_without_parameters),
     new("linker-wants-one-spirv-version", Part, programs::link_two_parts),
     new("empty-program-is-not-built", Whole, programs::ask_program_without_kernels),
@@ -103,7 +105,7 @@ pub const REPRODUCERS: &[Reproducer] = &[
     new("binary-takes-another-compile", Part, caches::store_beside_jump_over_barrier)
         .only_for_its_drivers(),
     new("creating-kernel-compiles-it", Part, caches::store_beside_recursion).only_for_its_drivers(),
-    new("processes-share-unpacked-binaries", Part, caches::load_one_binary_twice)
+    new("processes-share-unpacked-binaries", Race, caches::load_one_binary_twice)
         .in_processes(&[&[], &[("POCL_KERNEL_CACHE", "0")]])
         .only_for_its_drivers(),
     new("config-variables-change-the-build", Part, caches::change_compiler_variable)
