@@ -36,8 +36,8 @@ quirks! {
     BuildsCrashAfterExit [INTEL, NVIDIA, OCLGRIND, POCL, RUSTICL, UNTESTED]
         "A build crashes once the driver's own exit handlers have run"
         => "It is refused in an exit handler that is older than the first use of OpenCL";
-    LaunchesCrashAfterExit [INTEL]
-        "A launch crashes once the driver's own exit handlers have run"
+    LaunchesCrashAfterExit [INTEL, RUSTICL]
+        "A launch crashes, or on rusticl can hang on freed memory, once the driver's own exit handlers have run"
         => "It is refused in such a handler too";
     LaunchDoesNotRetainAllArguments [POCL]
         "A waiting launch does not retain its samplers and 1D buffer images"

@@ -133,7 +133,7 @@ fn a_handler_that_is_older_than_the_driver_may_join_a_worker() {
         let platform = queue.device().unwrap().platform().unwrap();
         // SAFETY: the buffer has that element.
         let launched = unsafe { kernel.launch(&queue, 1, (&buffer,)) };
-        if platform.name().unwrap() == "Intel(R) OpenCL" {
+        if ["Intel(R) OpenCL", "rusticl"].contains(&platform.name().unwrap()) {
             refused(launched, "the process is ending");
         } else {
             assert_eq!(launched.and_then(|()| buffer.to_vec(&queue)).unwrap(), [7]);
