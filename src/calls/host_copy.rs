@@ -136,14 +136,6 @@ impl HostCopy {
         [first, rest]
     }
 
-    pub(crate) fn has_gaps_between_slices(&self) -> bool {
-        self.size[2] > 1 && self.host_pitch[1] != self.size[1] * self.host_pitch[0]
-    }
-
-    pub(crate) fn slices(&self) -> impl Iterator<Item = Self> {
-        (0..self.size[2]).map(|index| self.piece(self.packed_pitch()[1], index))
-    }
-
     /// # Safety
     /// `memory` has the box. Until the command has ended, the host's memory stays valid, and nothing
     /// else writes it or reads a target.

@@ -108,9 +108,6 @@ quirks! {
     MappingMistakesLayers [RUSTICL]
         "Mapping a 1D array from any layer but the first gives the wrong pixels"
         => "Such a mapping is a copy";
-    HostSlicePitchIsIgnored [RUSTICL]
-        "Image transfers ignore the host's slice pitch"
-        => "Each slice gets a command of its own";
     RowPitchEqualToHeightIsIgnored [RUSTICL.since(23)]
         "A rectangle or an image region is copied as if its rows had no gaps, if the row pitch at both ends equals its height"
         => "Its first row gets a command of its own. A mapping of an image that is taller than wide is a copy";

@@ -82,18 +82,6 @@ pub fn map_later_layers(rig: &Rig) -> Outcome {
     Ok(())
 }
 
-pub fn transfer_with_gaps_between_slices(rig: &Rig) -> Outcome {
-    for kind in [Kind::IMAGE3D, Kind::IMAGE2D_ARRAY] {
-        let image = rig.image(kind, [2, 1, 2])?;
-        let (spaced, mut host) = (image.region().host_row_pitch(2).host_slice_pitch(2), [9_u32; 6]);
-        image.read(&rig.queue, spaced, &mut host)?;
-        assert_eq!(host, [0, 1, 9, 9, 2, 3], "reading an {kind}");
-        image.write(&rig.queue, spaced, &[4_u32, 5, 9, 9, 6, 7])?;
-        assert_eq!(image.to_vec::<u32>(&rig.queue)?, [4, 5, 6, 7], "writing an {kind}");
-    }
-    Ok(())
-}
-
 pub fn copy_to_offset_in_buffer(rig: &Rig) -> Outcome {
     // It is long enough for a driver that takes the offset for a number of pixels.
     let (image, buffer) = (rig.image(Kind::IMAGE2D, [2, 2, 1])?, rig.counting(32)?);

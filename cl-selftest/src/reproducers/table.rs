@@ -69,7 +69,6 @@ pub const REPRODUCERS: &[Reproducer] = &[
     new("mappings-copy-whole-objects", Part, images::write_beside_mapping),
     new("mapping-mistakes-layers", Whole, images::map_later_layers)
         .hidden_by("mappings-copy-whole-objects"),
-    new("host-slice-pitch-is-ignored", Whole, images::transfer_with_gaps_between_slices),
     new("row-pitch-equal-to-height-is-ignored", Whole, buffers::copy_columns_of_square),
     new("image-to-buffer-offset-counts-pixels", Whole, images::copy_to_offset_in_buffer),
     new("image-fill-ignores-sub-buffer-offset", Whole, images::fill_image_over_sub_buffer),

@@ -75,13 +75,6 @@ impl Remedies {
         {
             return transfer(memory.root(), in_root);
         }
-        // Rusticl takes the slices of an image to follow one another on the host.
-        if self.has(Quirk::HostSlicePitchIsIgnored)
-            && memory.image.is_some()
-            && copy.has_gaps_between_slices()
-        {
-            return copy.slices().try_for_each(|slice| transfer(memory, slice));
-        }
         transfer(memory, copy)
     }
 
