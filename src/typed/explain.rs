@@ -99,7 +99,9 @@ impl Build<'_> {
     fn narrow_addresses(&self, source: &Source) -> Option<String> {
         self.context.members().iter().find(|device| device.kernel_address_bits() == 32)?;
         let mut data = source.parameter_types().map(|ty| ty.inner().unwrap_or(ty));
-        let name = source.spell(data.find(|ty| source.depends_on_address_bits(ty))?);
+        let mut ty = data.find(|ty| source.depends_on_address_bits(ty))?.clone();
+        (ty.space, ty.is_const) = (None, false);
+        let name = source.spell(&ty);
         Some(format!(
             "the device has 32 bits, so a pointer or a `size_t` in `{name}` takes 4 bytes, and not 8"
         ))

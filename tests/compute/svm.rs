@@ -58,6 +58,19 @@ fn each_kind(test: impl Fn(&Rig, Kind, &Program) -> Outcome) -> Outcome {
     Ok(())
 }
 
+/// The same for a test that stores pointers, which a device with 32 bits must refuse.
+fn each_kind_with_pointers(test: impl Fn(&Rig, Kind, &Program) -> Outcome) -> Outcome {
+    each_kind(|rig, kind, program| {
+        if rig.device.address_bits()? == 64 {
+            return test(rig, kind, program);
+        }
+        let x = Svm::<u32>::zeros(&rig.queue, kind, 1)?;
+        fails(x.pointer_to(&x, 0), ErrorKind::Unsupported, "the device has 32 bits");
+        skip("the device has 32 bits, so it takes no `Pointer`");
+        Ok(())
+    })
+}
+
 #[test]
 fn each_driver_has_the_kinds_that_it_is_known_for() {
     let rig = Rig::new();
@@ -176,11 +189,8 @@ fn mistakes_are_named() -> Outcome {
         refused(Svm::<u32>::zeros(queue, kind, 0), "empty");
         refused(Svm::<[u8; 0]>::zeros(queue, kind, 1), "empty");
         refused(Svm::<u32>::zeros(queue, kind, usize::MAX), "address space");
-        fails(
-            Svm::<u8>::zeros(queue, kind, isize::MAX as usize / 2),
-            ErrorKind::Unsupported,
-            "exceed",
-        );
+        let too_many = (isize::MAX as usize / 2).max(rig.device.max_mem_alloc_size()? as usize + 1);
+        fails(Svm::<u8>::zeros(queue, kind, too_many), ErrorKind::Unsupported, "exceed");
         refused(x.slice(2..2), "empty");
         refused(x.slice(3..=4), "elements 3..5 are outside a slice of 4");
         refused(x.write(queue, usize::MAX, &[1]), "outside");
@@ -200,7 +210,7 @@ fn mistakes_are_named() -> Outcome {
 
 #[test]
 fn a_mapping_excludes_every_other_use() -> Outcome {
-    each_kind(|rig, kind, program| {
+    each_kind_with_pointers(|rig, kind, program| {
         let (queue, mut add) = (&rig.queue, program.kernel("add")?);
         let (x, other) = (Svm::<u32>::zeros(queue, kind, 4)?, Svm::zeros(queue, kind, 4)?);
         let holder = Svm::<u32>::zeros(queue, kind, 1)?;
@@ -233,7 +243,7 @@ fn a_mapping_excludes_every_other_use() -> Outcome {
 
 #[test]
 fn the_host_waits_for_launches_on_every_queue() -> Outcome {
-    each_kind(|rig, kind, program| {
+    each_kind_with_pointers(|rig, kind, program| {
         let count = program.kernel("count")?;
         let [first, second] = [0; 2].map(|_| Svm::<Node>::zeros(&rig.queue, kind, 1).unwrap());
         first.write(&rig.queue, 0, &[Node { next: first.pointer_to(&second, 0)?, value: 0 }])?;
@@ -275,7 +285,7 @@ fn memory_outlives_the_commands_that_use_it() -> Outcome {
 
 #[test]
 fn kernels_follow_pointers_between_allocations() -> Outcome {
-    each_kind(|rig, kind, program| {
+    each_kind_with_pointers(|rig, kind, program| {
         let (queue, count) = (&rig.queue, program.kernel("count")?);
         let [a, b, c] = [0; 3].map(|_| Svm::<Node>::zeros(queue, kind, 2).unwrap());
         let link = |from: &Svm<Node>, at, to, index| {

@@ -10,6 +10,9 @@ cl_info::kernels!(mod broken = "tests/kernels/cl/broken.cl");
 
 #[test]
 fn each_difference_is_put_in_words() -> Outcome {
+    if !crate::has_64_bits() {
+        return Ok(());
+    }
     let folder = tempfile::tempdir().unwrap();
     let environment = || Environment::builder().cache(CacheSettings::in_dir(folder.path())).build();
     let env = environment()?;
@@ -63,6 +66,10 @@ fn each_difference_is_put_in_words() -> Outcome {
 /// Builds the file on a compiler that the usual guard does not suit.
 fn check_plain_guard(options: &str) -> Outcome {
     let env = environment();
+    crate::layouts::check_fields(&env, options)?;
+    if !crate::has_64_bits() {
+        return Ok(());
+    }
     let kernels = changing::Kernels::with_options(&env, &format!("{options} -Werror"))?;
     let source = kernels.program().source()?;
     assert!(!["__builtin", "__typeof", "__alignof"].iter().any(|word| source.contains(word)));
@@ -76,7 +83,7 @@ fn check_plain_guard(options: &str) -> Outcome {
         let error = error.unwrap_err().to_string();
         assert!(error.contains(&format!("types to:\n- {words}")), "{error}");
     }
-    crate::layouts::check_fields(&env, options)
+    Ok(())
 }
 
 #[test]

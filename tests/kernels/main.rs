@@ -26,3 +26,12 @@ type Outcome = cl_info::Result<()>;
 fn environment() -> Environment {
     Environment::builder().cache(CacheSettings::in_memory()).build().unwrap()
 }
+
+/// Whether structs that hold pointers can be used. `abi` tests their refusal.
+fn has_64_bits() -> bool {
+    let has = environment().device().address_bits().unwrap() == 64;
+    if !has {
+        skip::skip("the device has 32 bits, and the file has a struct that holds a pointer");
+    }
+    has
+}

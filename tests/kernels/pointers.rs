@@ -10,6 +10,9 @@ cl_info::kernels!(mod linked = "tests/kernels/cl/linked.cl");
 
 #[test]
 fn a_kernel_follows_typed_pointers() -> Outcome {
+    if !crate::has_64_bits() {
+        return Ok(());
+    }
     let env = environment();
     let (kernels, queue) = (linked::Kernels::new(&env)?, env.queue());
     let leaves = match Svm::from_slice(queue, Kind::Coarse, &[1, 20, 300].map(leaf::new)) {

@@ -48,7 +48,7 @@ impl View {
         }
         same_context(self.context(), target.context(), "the pointer's target")?;
         if from.device.kernel_address_bits() != 64 {
-            return Err(Error::unsupported("a `Pointer` has 64 bits, and the device's have not"));
+            return Err(Error::unsupported("the device has 32 bits, and a `Pointer` has 64"));
         }
         if !Arc::ptr_eq(from, to) {
             from.targets.lock().entry(to.serial()).or_insert_with(|| Arc::downgrade(to));
