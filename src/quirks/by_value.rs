@@ -56,7 +56,7 @@ fn may_have_such_struct(source: &Source) -> bool {
         let words = source.vocabulary();
         let has_any = |list: &[&str]| list.iter().any(|word| words.may_spell(word));
         has_any(&["struct", "union"])
-            && (AGREED < u64::MAX || has_any(&["aligned", "__aligned__", "_Alignas"]))
+            && (AGREED != u64::MAX || has_any(&["aligned", "__aligned__", "_Alignas"]))
     };
     source.parameter_types().any(|ty| is_misplaced(source, ty))
         || !source.is_wholly_known() && could_be_declared()
