@@ -33,7 +33,7 @@ pub struct Description {
     pub required_group: Option<[usize; 3]>,
     /// The largest work-group that the host allows it.
     pub host_group: usize,
-    /// Of its own arrays, by the host's count.
+    /// Of its own arrays, by the host's count if it gives one.
     pub local_bytes: u64,
 }
 
@@ -120,13 +120,15 @@ unsafe fn adopt(session: &Session, program: Raw, kernel: Raw) -> Raw {
                 next::number(query!(clGetKernelWorkGroupInfo(kernel, device, sys::$param))).ok()
             };
         }
+        let name = next::text(query!(clGetKernelInfo(kernel, sys::CL_KERNEL_FUNCTION_NAME)));
         let description = Description {
-            name: next::text(query!(clGetKernelInfo(kernel, sys::CL_KERNEL_FUNCTION_NAME))),
             program: Handle::from_raw(program),
             required_group: of_groups!(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
                 .filter(|sides: &[usize; 3]| !sides.contains(&0)),
             host_group: of_groups!(CL_KERNEL_WORK_GROUP_SIZE).unwrap_or(usize::MAX),
-            local_bytes: of_groups!(CL_KERNEL_LOCAL_MEM_SIZE).unwrap_or(0),
+            local_bytes: (of_groups!(CL_KERNEL_LOCAL_MEM_SIZE).filter(|bytes| *bytes > 0))
+                .unwrap_or_else(|| super::local_memory::unreported_size(program, &name)),
+            name,
         };
         let count = next::number(query!(clGetKernelInfo(kernel, sys::CL_KERNEL_NUM_ARGS)));
         (description, count.unwrap_or(0_u32).min(1 << 16))

@@ -1,14 +1,37 @@
 //! How the host counts a kernel's own local arrays. Some drivers add bytes of their own, and one
-//! doubles the size, which would refuse a kernel that is just within the limit.
+//! doubles the size, which would refuse a kernel that is just within the limit. PoCL 5 and 6 give zero.
 
 use super::next::{self, call, create, query};
 use super::program;
 use crate::boundary::{Outcome, Raw};
+use cl_source::Source;
 use opencl_sys as sys;
+use std::collections::BTreeMap;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 const STEP: u64 = 1024;
+
+/// By kernel, the bytes of its arrays, if it has any and the source leaves no doubt of them.
+pub type LocalBytes = BTreeMap<String, u64>;
+
+pub fn declared_in(source: &Source) -> LocalBytes {
+    let of = |kernel: &cl_source::Kernel| Some((kernel.name.clone(), source.local_bytes(kernel)?));
+    source.kernels.iter().filter_map(of).filter(|(_, bytes)| *bytes > 0).collect()
+}
+
+/// The size of a kernel's arrays where the host reports none. Some hosts always say that, and others
+/// only if their compiler has removed the arrays.
+///
+/// # Safety
+/// `program` is live.
+pub unsafe fn unreported_size(program: Raw, kernel: &str) -> u64 {
+    static IS_ALWAYS_ZERO: OnceLock<bool> = OnceLock::new();
+    // SAFETY: passed on from the caller.
+    let is_always_zero = || unsafe { measure(program, STEP) } == Ok(0);
+    let declared = program::local_bytes(program, kernel);
+    declared.filter(|_| *IS_ALWAYS_ZERO.get_or_init(is_always_zero)).unwrap_or(0)
+}
 
 /// The true size of arrays that the host reports as `reported` bytes. The first call builds two
 /// kernels whose sizes are known.

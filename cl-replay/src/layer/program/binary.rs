@@ -31,8 +31,12 @@ fn compiler(session: &Session) -> String {
 
 fn label(session: &Session, state: &State) -> Vec<u8> {
     let lacking = Vec::from_iter(state.lacking.iter().map(|feature| feature.name));
-    let label =
-        json!({"compiler": compiler(session), "lacking": lacking, "kernels": state.declared});
+    let label = json!({
+        "compiler": compiler(session),
+        "lacking": lacking,
+        "kernels": state.declared,
+        "local": state.local_bytes,
+    });
     [MAGIC, label.to_string().as_bytes(), b"\n"].concat()
 }
 
@@ -111,6 +115,7 @@ fn admit<'a>(session: &Session, binary: &'a [u8], state: &mut State) -> Outcome<
         state.lacking.push(feature);
     }
     state.declared = serde_json::from_value(label["kernels"].clone()).unwrap_or_default();
+    state.local_bytes = serde_json::from_value(label["local"].clone()).unwrap_or_default();
     Ok(inner)
 }
 

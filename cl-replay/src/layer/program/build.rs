@@ -136,6 +136,7 @@ impl Job<'_> {
         }
         let mut attempt = Attempt::new(session, source, given);
         (state.declared, state.lacking) = (attempt.declared.clone(), Vec::new());
+        state.local_bytes = attempt.local_bytes.clone();
         self.admit(session, given, state)?;
         let kernels = kernel_names(&state.declared);
         let site = Site { call: self.call, kernel: kernels.as_deref() };
@@ -282,6 +283,7 @@ pub unsafe extern "C" fn link(
                 return Err(Status::INVALID_OPERATION);
             }
             state.declared.extend(part.declared);
+            state.local_bytes.extend(part.local_bytes);
             state.lacking.extend(part.lacking);
         }
         // SAFETY: the program's own arguments are passed on.

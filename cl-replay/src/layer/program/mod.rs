@@ -9,6 +9,7 @@ pub mod spirv;
 
 pub use prelude::HALF_STAND_IN;
 
+use super::local_memory::LocalBytes;
 use super::next::{self, call, create, query};
 use super::parameters::Declared;
 use super::session::{Session, session};
@@ -41,6 +42,7 @@ struct State {
     /// What its code needs that the device lacks.
     lacking: Vec<&'static Feature>,
     declared: Declared,
+    local_bytes: LocalBytes,
 }
 
 fn track(program: Raw, state: State) -> Raw {
@@ -66,6 +68,11 @@ pub fn require_admitted(program: Raw) -> Outcome {
 /// The letters of a kernel's parameters, if its source has been read.
 pub fn parameters(program: Raw, kernel: &str) -> Option<String> {
     lock(&PROGRAMS.get(program).ok()?.state).declared.get(kernel).cloned()
+}
+
+/// The bytes of a kernel's own local arrays, if its source shows them.
+pub fn local_bytes(program: Raw, kernel: &str) -> Option<u64> {
+    lock(&PROGRAMS.get(program).ok()?.state).local_bytes.get(kernel).copied()
 }
 
 /// # Safety

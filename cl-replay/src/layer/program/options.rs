@@ -2,6 +2,7 @@
 
 use super::features::Feature;
 use super::prelude;
+use crate::layer::local_memory::{self, LocalBytes};
 use crate::layer::parameters::{self, Declared};
 use crate::layer::session::{Session, V1_2, V2_0, V3_0};
 use crate::layer::violation::{Site, Violation};
@@ -87,6 +88,7 @@ pub struct Attempt {
     /// The program's own `-cl-std`, if it has one.
     language: Option<Version>,
     pub declared: Declared,
+    pub local_bytes: LocalBytes,
 }
 
 impl Attempt {
@@ -114,6 +116,7 @@ impl Attempt {
                 && !["image", "sub_group"].into_iter().any(mentions),
             language,
             declared: parameters::declared_in(&read),
+            local_bytes: local_memory::declared_in(&read),
         }
     }
 
