@@ -89,10 +89,18 @@ fn values_equal_those_of_clinfo() {
         if name == "CL_DEVICE_MAX_CLOCK_FREQUENCY" || is_stale || theirs.starts_with('<') {
             continue;
         }
+        // clinfo 3.0.25 garbles the flags of floating-point atomics.
+        if theirs.contains("CL_UNKNOWN_FP_ATOMIC_BIT") {
+            continue;
+        }
         compared += 1;
         // clinfo is older than this flag's name.
-        let theirs = &theirs
-            .replace("USE_KHR | 0x10", "USE_KHR | CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR");
+        let theirs = &match name {
+            "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR" => {
+                theirs.replace("0x10", "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR")
+            }
+            _ => theirs.to_owned(),
+        };
         match ours.get(param.name()) {
             Some(ours) if agrees(ours, theirs) => {}
             ours => differing.push(format!("{name}: ours {ours:?}, theirs {theirs:?}")),

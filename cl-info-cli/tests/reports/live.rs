@@ -29,7 +29,9 @@ fn each_form_of_clinfo_imports_to_the_drivers_own_values() {
             let count = assert_within(&part, &whole, &what);
             assert!(count >= least, "{what} gives {count} values");
             if options.len() == 1 {
-                assert_eq!(import.unread_lines().next(), None, "{what}");
+                // clinfo 3.0.25 garbles the flags of floating-point atomics.
+                let is_garbled = |line: &str| line.contains("CL_UNKNOWN_FP_ATOMIC_BIT");
+                assert_eq!(import.unread_lines().find(|it| !is_garbled(it.1)), None, "{what}");
                 let differing: Vec<_> = import
                     .profile()
                     .diff(&profile)
