@@ -3,7 +3,7 @@
 use super::gpu::{self, Generation, Vendor};
 use super::throughput::Hardware;
 use super::{Precision, Storage};
-use crate::{DeviceInfo, Error, Version};
+use crate::{DeviceInfo, Error, Version, quirks};
 use std::fmt;
 
 /// A decision, and why it went that way.
@@ -324,6 +324,11 @@ impl<'a> Choices<'a> {
     fn over_sub_buffer(&self) -> Verdict {
         self.over_buffer()?;
         need(!self.is(Vendor::Nvidia), "NVIDIA's driver mishandles images on sub-buffers")?;
+        let driver = self.device.platform_info().identity(self.device);
+        need(
+            !quirks::images::are_refused_over_sub_buffers(&driver),
+            "this driver's kernels mishandle images on sub-buffers",
+        )?;
         if self.is(Vendor::Mali) {
             let sound = matches!(
                 self.generation.value,

@@ -17,6 +17,8 @@ mod drivers;
 pub(crate) mod exit;
 mod finish;
 #[cfg(feature = "environment")]
+pub(crate) mod images;
+#[cfg(feature = "environment")]
 mod intel_config;
 pub(crate) mod listing;
 #[cfg(feature = "compute")]

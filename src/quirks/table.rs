@@ -18,7 +18,7 @@ quirks! {
     FinishReturnsEarly [RUSTICL]
         "`clFinish` can return before the commands have ended, and a marker can end before their events say so"
         => "Two markers are waited for instead, one after the other";
-    StatusWaitsForWholeFlush [RUSTICL]
+    StatusWaitsForWholeFlush [RUSTICL.before(25)]
         "A command's status stays unfinished while one that was flushed with it waits for a user event"
         => "The queue is flushed ahead of each command that is behind a closed user event";
     WaitingThreadsDeadlock [INTEL]
@@ -91,7 +91,7 @@ quirks! {
         "No image can be made over a sub-buffer"
         => "One that starts where its parent does is made over that, and others are refused";
     KernelsTakeNoImageOverSubBuffer [RUSTICL]
-        "A launch fails on an image over a sub-buffer"
+        "A launch on an image over a sub-buffer fails, or uses the start of the parent buffer"
         => "One that starts where its parent does is made over that, and others are refused as arguments";
     ImagesLoseTheirSubBuffer [NVIDIA]
         "An image over a sub-buffer keeps to the place where a kernel first used it, though a command on the parent can move the bytes"
@@ -99,13 +99,13 @@ quirks! {
     LoneBufferImageCrashes [POCL.before(7)]
         "A launch crashes if its only memory object is an image over a buffer"
         => "It is refused";
-    NoImagesOverGivenMemory [RUSTICL]
+    NoImagesOverGivenMemory [RUSTICL.before(25)]
         "No image can be made over a buffer that uses the program's own memory"
         => "It is refused";
     MappingsCopyWholeObjects [RUSTICL]
         "Ending a mapping of an image, of the program's own memory or on a card writes the whole object back"
         => "A mapping of part of such an object is a copy";
-    MappingMistakesLayers [RUSTICL]
+    MappingMistakesLayers [RUSTICL.before(25)]
         "Mapping a 1D array from any layer but the first gives the wrong pixels"
         => "Such a mapping is a copy";
     RowPitchEqualToHeightIsIgnored [RUSTICL.since(23)]
@@ -177,10 +177,13 @@ quirks! {
     ArgumentInfoBreaksEmptyKernels [NVIDIA]
         "Asked to describe a kernel that has no parameters, the compiler emits bad PTX"
         => "The program is built again without descriptions";
+    ImagesAreLostInFunctions [RUSTICL.since(23)]
+        "If a kernel passes an image to a function, the compiler can crash, or the kernel writes nothing"
+        => "The functions of `Tensor::source` are marked `always_inline`";
     LinkerWantsOneSpirvVersion [RUSTICL]
         "Parts of one program get different SPIR-V versions, and then do not link"
         => "They are compiled again with a function that brings all to one version";
-    EmptyProgramIsNotBuilt [RUSTICL]
+    EmptyProgramIsNotBuilt [RUSTICL.before(25)]
         "A program without kernels is said not to be built, and asking for its binary aborts"
         => "It is said to have no kernels, and its binary is not asked for";
     SubDevicesAreListedAsTheirRoot [POCL]
@@ -201,7 +204,7 @@ quirks! {
     BinaryTakesAnotherCompile [POCL]
         "Giving a program's binary compiles every kernel again"
         => "The cache stores at `flush`. At its drop it stores only small programs whose kernels have all been launched";
-    CreatingKernelCompilesIt [RUSTICL]
+    CreatingKernelCompilesIt [RUSTICL.before(25)]
         "A kernel is compiled when it is created, which can take seconds, or crash on an unused one"
         => "The cache creates no kernel, and stores the signatures of those that the user created";
     ProcessesShareUnpackedBinaries [POCL]

@@ -18,7 +18,7 @@ fn an_image_over_a_buffer_can_be_a_launchs_only_memory_or_is_refused() -> Outcom
     let rig = Rig::new();
     let (paint, buffer) = (rig.kernel(SOURCE, "paint_alone"), Buffer::zeros(&rig.context, 4)?);
     let image = Image::over_buffer::<u8>(&buffer, ImageDesc::new_1d_buffer(BYTES, 1))?;
-    let would_crash = rig.device.driver_version()?.starts_with("3.1");
+    let would_crash = device::works_around("lone-buffer-image-crashes");
     // SAFETY: it writes the image's one pixel.
     let typed = || unsafe { paint.launch(&rig.queue, 1, (&image,)) };
     // SAFETY: as above.

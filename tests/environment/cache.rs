@@ -304,8 +304,10 @@ fn a_drop_compiles_no_kernel_that_was_never_launched() {
 
 #[test]
 fn storing_creates_no_kernel_that_would_crash_rusticl() {
-    if device().platform_info().name().unwrap() != "rusticl" {
-        return skip("only rusticl builds a recursive kernel, and crashes when it is created");
+    if !device::works_around("creating-kernel-compiles-it") {
+        return skip(
+            "only rusticl before 25 builds a recursive kernel, and crashes when it is created",
+        );
     }
     let recursive = "int f(int n) { return n < 2 ? 1 : f(n - 1) + f(n - 2); }
         kernel void unused(global int* x) { *x = f(*x); }";

@@ -24,3 +24,9 @@ pub fn place() -> String {
 pub fn driver_is(names: &[&str]) -> bool {
     std::env::var("CL_INFO_TEST_DRIVER").is_ok_and(|driver| names.contains(&driver.as_str()))
 }
+
+/// Whether [`device`] gets the workaround of this name. Releases of one driver differ in that.
+pub fn works_around(name: &str) -> bool {
+    let found = device().workarounds().into_iter().find(|it| it.name == name);
+    found.unwrap_or_else(|| panic!("no workaround is named {name}")).is_on
+}

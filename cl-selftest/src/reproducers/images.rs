@@ -1,6 +1,7 @@
 //! Images, and images over buffers.
 
 use super::rig::{Outcome, PIXEL, Rig, counting, require};
+use cl_info::environment::{CacheSettings, Environment, Precision, Shape, Storage, Tensor};
 use cl_info::event::UserEvent;
 use cl_info::memory::{Aligned, ImageDesc, Region};
 use cl_info::spec::MemObjectType as Kind;
@@ -153,5 +154,19 @@ pub fn transfer_all_layers(rig: &Rig) -> Outcome {
         let image = rig.image(kind, size)?;
         assert_eq!(image.to_vec::<u32>(&rig.queue)?, counting(0..6), "{kind}");
     }
+    Ok(())
+}
+
+pub fn read_tensor_in_image(rig: &Rig) -> Outcome {
+    let builder = Environment::builder().device(&rig.device);
+    let env = builder.cache(CacheSettings::in_memory()).build()?;
+    let tensor = Tensor::zeros(&env, Shape::new(1, 1, 1), Storage::ImageBuffer, Precision::F32)?;
+    tensor.write(env.queue(), &[7.0])?;
+    let source = tensor.source("a")?
+        + "kernel void k(a_input a, global float* x) { *x = a_read(a, get_global_id(0), 0, 0, 0, 0).x; }";
+    let (kernel, seen) = (env.program(&source, "")?.kernel("k")?, env.buffer(&[0.0_f32])?);
+    // SAFETY: the kernel reads one pixel and writes one element.
+    unsafe { kernel.launch(env.queue(), 1, &[tensor.arg(), &seen][..]) }?;
+    assert_eq!(seen.to_vec(env.queue())?, [7.0]);
     Ok(())
 }

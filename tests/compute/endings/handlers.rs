@@ -130,10 +130,9 @@ fn a_handler_that_is_older_than_the_driver_may_join_a_worker() {
         let _ = stopped.recv();
         buffer.write(&queue, 0, &[1]).unwrap();
         assert_eq!(buffer.to_vec(&queue).unwrap(), [1]);
-        let platform = queue.device().unwrap().platform().unwrap();
         // SAFETY: the buffer has that element.
         let launched = unsafe { kernel.launch(&queue, 1, (&buffer,)) };
-        if ["Intel(R) OpenCL", "rusticl"].contains(&platform.name().unwrap()) {
+        if device::works_around("launches-crash-after-exit") {
             refused(launched, "the process is ending");
         } else {
             assert_eq!(launched.and_then(|()| buffer.to_vec(&queue)).unwrap(), [7]);
