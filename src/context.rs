@@ -89,7 +89,8 @@ impl Context {
         // SAFETY: the list ends with a zero, and the devices are live.
         let handle = unsafe {
             own!(driver, clCreateContext(list, count, members, None, no_data), clReleaseContext)
-        }?;
+        }
+        .map_err(crate::quirks::devices::explain_refused_context)?;
         Ok(Self::wrap(handle, unique))
     }
 

@@ -42,6 +42,7 @@ identified_by_handle!(Event);
 
 impl Query<spec::profiling::Family> for Event {
     #[inline]
+    #[expect(clippy::misnamed_getters, reason = "each family of parameters has its own")]
     fn cache(&self) -> &Cache {
         &self.0.profiling
     }

@@ -113,6 +113,12 @@ impl<'a> Target<'a> {
         self.after.drain(..).try_for_each(|event| event.command.wait().map_err(failed))
     }
 
+    /// Precedes [`Timeline::instead_of_command`].
+    pub(crate) fn wait_until_idle(&mut self) -> Result<()> {
+        self.wait_for_list()?;
+        self.timeline.wait_until_idle()
+    }
+
     /// Blocks until a command that was enqueued now could run.
     pub(crate) fn wait_for_turn(&mut self) -> Result<()> {
         self.wait_for_list()?;

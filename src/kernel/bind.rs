@@ -130,9 +130,8 @@ impl Kernel {
             let context = self.program.own_context();
             let remedies = context.tracker().remedies();
             // SAFETY: the image is of this context.
-            if let Some(other) =
-                unsafe { remedies.stand_in_for_launch(image.raw(), context.as_raw()) }?
-            {
+            let other = unsafe { remedies.stand_in_for_launch(image.raw(), context.as_raw()) }?;
+            if let Some(other) = other {
                 let handle = other.raw();
                 stand_ins.push(other);
                 return set_object(handle);

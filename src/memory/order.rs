@@ -49,7 +49,7 @@ impl Target<'_> {
     /// Has `enqueue` make the command that ends a mapping, which the caller will wait for. If the queue may
     /// be held up by a user event, that goes to a private one: this thread may be the one to open it.
     pub(crate) fn unhindered<T>(self, enqueue: impl FnOnce(Target<'_>) -> Result<T>) -> Result<T> {
-        if self.timeline.is_in_order() && !self.timeline.is_gated() {
+        if self.timeline.is_in_order() && !self.timeline.may_be_gated() {
             return enqueue(self);
         }
         enqueue(self.context.borrow_queue(self.device)?.target())

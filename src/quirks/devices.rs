@@ -2,7 +2,7 @@
 
 use super::drivers::Identity;
 use super::table::Quirk;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::loader::Driver;
 use crate::spec::{self, Codec, Handle, Luid, Param, Value};
 use crate::sync::lock;
@@ -16,6 +16,16 @@ pub(crate) fn no_device_hint(platform: &str) -> Option<&'static str> {
         "rusticl lists only the devices of the Mesa drivers in RUSTICL_ENABLE: \
          set it to yours, such as radeonsi, iris or llvmpipe",
     )
+}
+
+/// Explains the status with which NVIDIA refuses every new context after a kernel has gone out of bounds.
+pub(crate) fn explain_refused_context(error: Error) -> Error {
+    match error.status() {
+        Some(status) if status.raw() == -9999 => {
+            error.context("the device is lost to this process, as it is after a lost context")
+        }
+        _ => error,
+    }
 }
 
 /// What to give in place of a live device's answer to `param`, if that must not be shown. Where there

@@ -99,7 +99,8 @@ pub(super) const RUSTICL: Drivers =
 pub(super) const UNTESTED: Drivers = Drivers::new("untested", |it| {
     let tested = [INTEL, NVIDIA, OCLGRIND, POCL, RUSTICL];
     let is_tested = tested.iter().any(|some| some.likeness(it) != Likeness::None);
-    if is_tested { Likeness::None } else { Likeness::Sure }
+    // A device's identity has no platform's name.
+    if is_tested || it.platform.is_empty() { Likeness::None } else { Likeness::Sure }
 });
 
 impl Drivers {
@@ -186,7 +187,11 @@ mod tests {
         let answers = ["Intel(R) OpenCL", "Intel(R) Corporation", "OpenCL 3.0 ", "32.0.101.6078"];
         assert_eq!(
             Quirks::listed_for(&identity(answers, false)).names(),
-            ["exit-crashes-pending-launches", "builds-crash-after-exit"]
+            [
+                "exit-crashes-pending-launches",
+                "exit-crashes-other-threads",
+                "builds-crash-after-exit"
+            ]
         );
         assert!(Quirks::listed_for(&identity(answers, true)).contains(Quirk::NewBuffersAreSlow));
     }

@@ -30,7 +30,7 @@ quirks! {
     ExitCrashesPendingLaunches [INTEL, POCL, RUSTICL, UNTESTED]
         "A process crashes if it ends while a launch is being compiled, or on Intel's while a mapping is being ended"
         => "The exit waits for the commands that can still end, for at most 10 s";
-    ExitCrashesOtherThreads [INTEL, OCLGRIND, POCL, RUSTICL]
+    ExitCrashesOtherThreads [INTEL, NVIDIA, OCLGRIND, POCL, RUSTICL, UNTESTED]
         "A process crashes if it ends while another thread lists devices, builds or works"
         => "The exit waits for calls that have begun, within the same 10 s, and other threads pause at their next unless an exit handler waits for them";
     BuildsCrashAfterExit [INTEL, NVIDIA, OCLGRIND, POCL, RUSTICL, UNTESTED]

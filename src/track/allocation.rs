@@ -236,6 +236,7 @@ impl Allocation {
                         is_alias: other.part.object != ours.object,
                         either_writes,
                         is_gated: other.command.is_gated(),
+                        may_be_gated: other.command.may_be_gated(),
                     })
             };
             let conflicts =
@@ -328,7 +329,7 @@ impl Commands for Allocation {
             }
             drop(state);
             let commands = self.unconcluded(|it| it.part.object_meets(bytes));
-            if commands.iter().any(|command| command.is_gated()) {
+            if commands.iter().any(|command| command.may_be_gated()) {
                 break Ok(false);
             }
             if let Err(error) = commands.iter().try_for_each(Command::wait_for_end) {

@@ -49,6 +49,8 @@ struct State {
     links: Vec<Link>,
     /// The user events that it is behind, and that were closed when it was enqueued.
     gates: Vec<Arc<RawEvent>>,
+    /// Others that it may be behind, since an out-of-order queue need not let it pass earlier commands.
+    possible_gates: Vec<Arc<RawEvent>>,
     /// A failure that its event will not show.
     failure: Option<Error>,
     /// The kernels that it launches.
@@ -101,6 +103,21 @@ impl Command {
         let mut state = self.state.lock();
         state.links.extend(links);
         state.gates.extend_from_slice(gates);
+    }
+
+    /// Notes that whatever holds up `earlier` may hold it up too.
+    pub(super) fn may_follow(&self, earlier: &Self, is_sure: bool) {
+        let mut gates = earlier.state.lock().possible_gates.clone();
+        gates.retain(|gate| gate.is_unfinished());
+        if !is_sure {
+            gates.extend(earlier.closed_user_events());
+        }
+        let known = &mut self.state.lock().possible_gates;
+        for gate in gates {
+            if !known.iter().any(|known| Arc::ptr_eq(known, &gate)) {
+                known.push(gate);
+            }
+        }
     }
 
     pub(super) fn set_event(&self, event: &Arc<RawEvent>) {
@@ -191,8 +208,14 @@ impl Command {
         gates
     }
 
-    pub(crate) fn is_gated(&self) -> bool {
+    /// Whether it is sure not to be running, since it is behind a closed user event.
+    pub(super) fn is_gated(&self) -> bool {
         !self.closed_user_events().is_empty()
+    }
+
+    /// Whether waiting for it may last until the program opens a user event.
+    pub(super) fn may_be_gated(&self) -> bool {
+        self.is_gated() || self.state.lock().possible_gates.iter().any(|gate| gate.is_unfinished())
     }
 
     /// Those of `commands`, which are oldest first, that no later one of an in-order queue stands for.

@@ -13,6 +13,9 @@
 //!   is behind a closed user event, is a command of its own. So a batch always ends by itself.
 //! - Events are slow on NVIDIA's GPUs, where a failed launch fails all that follows. There the launches of
 //!   a batch get none. The next command lends it an event, or else a marker is enqueued for that.
+//! - A closed user event is a *gate*. A command is behind the gates of those that it comes after. It may
+//!   also be behind those of earlier commands in an out-of-order queue, which a driver need not let it
+//!   pass. The library never waits of its own accord for a command that may be behind one.
 //! - An [`Allocation`] is the memory that a buffer, its sub-buffers and its images share, or one block
 //!   of shared memory. It has the bytes that each unconcluded command uses, the bytes that are mapped,
 //!   and the bytes that are *damaged*: a failed command should have written them.

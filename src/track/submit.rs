@@ -169,7 +169,7 @@ impl Timeline {
             let previous = self.latest_unconcluded();
             let mut gates = Vec::new();
             previous.iter().for_each(|previous| previous.add_closed_gates(&mut gates));
-            if gates.is_empty() {
+            if gates.is_empty() && !previous.as_deref().is_some_and(Command::may_be_gated) {
                 let command = Command::new(self.tracker(), Arc::downgrade(self), true);
                 command.follow(previous.map(|command| Link { command, is_named: false }), &[]);
                 self.pending.lock().commands.push_back(command.clone());
@@ -201,6 +201,10 @@ impl Timeline {
         let mut gates = Vec::new();
         links.iter().for_each(|link| link.command.add_closed_gates(&mut gates));
         let command = Command::new(self.tracker(), Arc::downgrade(self), plan.reads);
+        links.iter().for_each(|link| command.may_follow(&link.command, true));
+        if !self.is_in_order() {
+            self.latest_unconcluded().iter().for_each(|latest| command.may_follow(latest, false));
+        }
         command.follow(links, &gates);
 
         // SAFETY: passed on from the caller.

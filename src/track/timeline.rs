@@ -73,9 +73,9 @@ impl Timeline {
         self.pending.lock().commands.iter().rfind(|command| !command.is_concluded()).cloned()
     }
 
-    /// Whether its latest command cannot end until the program opens a user event.
-    pub(crate) fn is_gated(&self) -> bool {
-        self.latest_unconcluded().is_some_and(|latest| latest.is_gated())
+    /// Whether its latest command may not end until the program opens a user event.
+    pub(crate) fn may_be_gated(&self) -> bool {
+        self.latest_unconcluded().is_some_and(|latest| latest.may_be_gated())
     }
 
     /// Concludes the commands that have ended, at a constant cost for each. Gives whether that was all.
@@ -132,6 +132,19 @@ impl Timeline {
         });
         commands.iter().try_for_each(Command::wait_for_end)?;
         self.take_failure().and(finished)
+    }
+
+    /// Waits for every command so far if the queue is in order, and reports none's failure. It enqueues
+    /// no marker on an idle queue, since NVIDIA's would wait for the kernels of other queues.
+    pub(crate) fn wait_until_idle(&self) -> Result<()> {
+        if self.is_in_order() {
+            self.latest_unconcluded().iter().try_for_each(Command::wait_for_end)?;
+            if !self.is_private {
+                // This is for other code's commands. The next call shows a queue that is broken.
+                let _ = self.tracker.remedies().finish(&self.queue);
+            }
+        }
+        Ok(())
     }
 
     /// As `finish`, for at most `limit`.

@@ -176,7 +176,7 @@ impl Tracker {
         for timeline in self.timelines() {
             for command in timeline.unconcluded() {
                 // A fill of ours keeps its object, which the program may have dropped.
-                if (timeline.is_private() || command.keeps_anything()) && !command.is_gated() {
+                if (timeline.is_private() || command.keeps_anything()) && !command.may_be_gated() {
                     has_freed |= command.wait_for_end().is_ok();
                 }
             }

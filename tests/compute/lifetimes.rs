@@ -197,6 +197,32 @@ fn a_new_sub_buffer_does_not_harm_a_waiting_command() -> Outcome {
     Ok(())
 }
 
+/// NVIDIA's out-of-order queues let no command pass another.
+#[test]
+fn a_new_sub_buffer_does_not_wait_for_what_an_unrelated_gate_may_hold_up() -> Outcome {
+    if !child::is_child() {
+        child::rerun(None, &[("CL_INFO_QUIRKS", "+overlapping-sub-buffers-are-tied".as_ref())]);
+        return Ok(());
+    }
+    let rig = Rig::new();
+    let Some(unordered) = rig.unordered_queue() else { return Ok(()) };
+    let (whole, step) = (rig.counting(8 * rig.step()), rig.step());
+    let (first, gate) = (whole.sub_buffer(3 * step..)?, UserEvent::new(&rig.context)?);
+    let held_up = rig.counting(1).fill(unordered.after(&[&gate]), .., 1)?;
+    let passing = rig.counting(1).fill(&unordered, .., 2)?;
+    // It is also behind the gate through another queue's command, unless that has passed.
+    let filled = first.fill(rig.queue.after(&[&passing]), .., 7)?;
+    let made = whole.sub_buffer(2 * step..4 * step).map(drop);
+    if made.is_err() || device::driver_is(&["strict"]) {
+        fails(made, ErrorKind::Unsupported, "closed user event");
+    }
+    gate.complete()?;
+    held_up.wait().and(filled.wait())?;
+    let overlapping = whole.sub_buffer(2 * step..4 * step)?;
+    assert_eq!(overlapping.to_vec(&rig.queue)?[step - 1..=step], [3 * step as u32 - 1, 7]);
+    Ok(())
+}
+
 #[test]
 fn a_new_sub_buffer_does_not_harm_launches_that_have_no_event() -> Outcome {
     let rig = Rig::new();

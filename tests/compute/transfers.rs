@@ -54,7 +54,7 @@ fn a_transfer_outlives_every_other_object() -> Outcome {
     let host = Pinned::zeros(&queue, 2)?;
     let reading = Buffer::from_slice(&context, &[1, 2])?.read_async(&queue, 0, host)?;
     drop((context, queue));
-    let host = std::thread::spawn(|| reading.wait()).join().unwrap()?;
+    let host = std::thread::spawn(|| reading.wait().map_err(Error::from)).join().unwrap()?;
     assert_eq!(*host, [1, 2]);
     Ok(())
 }

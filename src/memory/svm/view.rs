@@ -125,8 +125,8 @@ impl View {
         if self.len == 0 {
             return target.wait_for_turn();
         }
-        // SAFETY: the command is over before the borrow is.
         target.blocking(&touch, |target| {
+            // SAFETY: the command is over before the borrow is.
             unsafe { self.start_transfer(&target, touch, host) }?.command.wait_alone()
         })?;
         if is_read { touch.allocation.require_intact(&part, on.queue.timeline()) } else { Ok(()) }

@@ -88,7 +88,7 @@ impl Memory {
         if !timeline.tracker().remedies().blocks_in_transfers() || touch.allocation.has_aliases() {
             return Ok(false);
         }
-        target.wait_for_turn()?;
+        target.wait_until_idle()?;
         let operation = Operation::Transfer(self.raw(), copy.blocking());
         let request = Request { operation, role: role(&copy), after: &[], touches: &[touch] };
         timeline.instead_of_command(&request, || {

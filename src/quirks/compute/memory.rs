@@ -27,14 +27,16 @@ pub(crate) struct Neighbour {
     pub either_writes: bool,
     /// It is behind a closed user event, and so is not running.
     pub is_gated: bool,
+    /// It is that, or an earlier command of its out-of-order queue is.
+    pub may_be_gated: bool,
 }
 
 impl Remedies {
     /// Whether a new object of this size may get its contents as it is created. Else a command writes them.
     pub(crate) fn may_pass_contents(&self, bytes: usize) -> bool {
         // NVIDIA copies such contents at the object's first use, and waits for the queue to do so.
-        !self.has(Quirk::FirstUseWaitsForQueue)
-            && !(self.has(Quirk::NewBuffersAreSlow) && bytes > 64 << 10)
+        let is_slow = self.has(Quirk::NewBuffersAreSlow) && bytes > 64 << 10;
+        !self.has(Quirk::FirstUseWaitsForQueue) && !is_slow
     }
 
     /// Whether a new object that uses the program's own memory should have a first command at once.
@@ -125,9 +127,9 @@ impl Remedies {
 
     /// Whether a transfer or a mapping must come after this command.
     pub(crate) fn must_follow(&self, neighbour: &Neighbour) -> bool {
-        // NVIDIA brings a whole object up to date as part of any command on it.
+        // NVIDIA brings a whole object up to date as part of any command on it. Its commands pass no others.
         if self.has(Quirk::AliasesAreTrackedWhole) {
-            return neighbour.is_alias || !neighbour.is_gated;
+            return neighbour.is_alias || !neighbour.may_be_gated;
         }
         // OpenCL leaves it undefined to use two such objects at once, unless both are only read.
         neighbour.is_alias && neighbour.either_writes && !neighbour.is_gated

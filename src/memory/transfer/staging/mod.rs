@@ -154,7 +154,7 @@ impl Plan {
         let pool =
             (self == Self::Staged).then(|| copy_pool(target.context, target.device)).flatten();
         let Some(pool) = pool else { return Ok(false) };
-        target.wait_for_turn()?;
+        target.wait_until_idle()?;
         let operation = Operation::Transfer(memory.raw(), copy);
         let request =
             Request { operation, role: super::role(&copy), after: &[], touches: &[touch] };
