@@ -87,7 +87,9 @@ mount -t binfmt_misc none "$work/binfmt"
 # The format is told by the two bytes at offset 18, which name the processor.
 machine=$(od -An -j18 -N2 -tx1 "$1")
 printf %s ":qemu:M:18:${machine// /\\x}::$qemu:F" >"$work/binfmt/register"
-QEMU_LD_PREFIX=$root QEMU_CPU=$processor exec "$@"
+# Under qemu, a 32-bit loader cannot list a folder on ext4, whose offsets have 64 bits. `replay` gives it one.
+mount -t tmpfs none "$work/tmp"
+TMPDIR=$work/tmp QEMU_LD_PREFIX=$root QEMU_CPU=$processor exec "$@"
 SCRIPT
         # shellcheck disable=SC2034 # As above.
         launcher=(unshare --map-root-user --mount "$work/emulate")
@@ -96,7 +98,7 @@ SCRIPT
     write_script "$work/rustc" RUSTC target work <<'SCRIPT'
 exec "$RUSTC" --target "$target" -C "linker=$work/cc" "$@"
 SCRIPT
-    # The loader gets the file itself: under qemu, a 32-bit one finds nothing in a folder.
+    # The loader gets the file itself, since under qemu it may be unable to list the folder.
     write_script "$work/run" work scratch launcher <<'SCRIPT'
 export PATH=$work/bin:$PATH OCL_ICD_VENDORS=$work/pocl.icd CL_INFO_TEST_DRIVER=pocl RUSTC=$work/rustc
 export CL_INFO_CACHE_DIR=$scratch/programs POCL_CACHE_DIR=$scratch/pocl
@@ -171,7 +173,7 @@ ln -sf libOpenCL.so.1 "${libraries[0]}/libOpenCL.so"
 need_standard_library
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-mkdir -p "$work"/{bin,binfmt}
+mkdir -p "$work"/{bin,binfmt,tmp}
 write_linkers
 write_runner
 setting=CARGO_TARGET_$(tr a-z- A-Z_ <<<"$target")
