@@ -136,8 +136,9 @@ impl Timeline {
 
     /// Waits for every command so far if the queue is in order, and reports none's failure. It enqueues
     /// no marker on an idle queue, since NVIDIA's would wait for the kernels of other queues.
-    pub(crate) fn wait_until_idle(&self) -> Result<()> {
+    pub(crate) fn wait_until_idle(self: &Arc<Self>) -> Result<()> {
         if self.is_in_order() {
+            self.end_batch()?;
             self.latest_unconcluded().iter().try_for_each(Command::wait_for_end)?;
             if !self.is_private {
                 // This is for other code's commands. The next call shows a queue that is broken.

@@ -140,3 +140,25 @@ fn a_timed_transfer_is_one_command() -> Outcome {
     assert_eq!(writing.event().command_type()?, cl_info::spec::CommandType::WRITE_BUFFER);
     writing.wait().map(drop).map_err(Error::from)
 }
+
+/// Such a launch takes a marker to wait for, and the queue is idle only once that has ended too.
+#[test]
+fn a_read_behind_a_launch_without_an_event_is_staged() -> Outcome {
+    let (rig, queue) = staged();
+    let Some(strict) = crate::strict::Strict::of(&rig.context) else {
+        skip("only the strict driver counts calls");
+        return Ok(());
+    };
+    if !child::is_child() {
+        child::rerun(None, &[("CL_INFO_QUIRKS", "+failed-launch-fails-later-commands".as_ref())]);
+        return Ok(());
+    }
+    let buffer = rig.counting(10_000);
+    let set = rig.kernel("kernel void set(global uint* x) { x[0] = 7; }", "set");
+    let before = strict.count("calls=clEnqueueReadBuffer");
+    // SAFETY: the buffer has that element.
+    unsafe { set.launch(&queue, 1, (&buffer,)) }?;
+    assert_eq!(buffer.to_vec(&queue)?[..2], [7, 1]);
+    assert!(strict.count("calls=clEnqueueReadBuffer") > before + 1, "it was not read in pieces");
+    Ok(())
+}
