@@ -189,6 +189,14 @@ impl Command {
         self.state.lock().event.clone()
     }
 
+    /// Whether its event, or that of one of its launches, says that it has failed.
+    pub(super) fn shows_failure(&self) -> bool {
+        let launches = self.state.lock().launches.clone().unwrap_or_default();
+        let own = self.event();
+        let mut events = own.iter().chain(launches.iter().map(|launch| &launch.event));
+        events.any(|event| event.status().is_ok_and(|status| status < 0))
+    }
+
     /// Adds to `gates` the closed user events that a command behind this one is behind.
     pub(super) fn add_closed_gates(&self, gates: &mut Vec<Arc<RawEvent>>) {
         let state = self.state.lock();

@@ -125,10 +125,7 @@ impl Timeline {
         let commands = self.unconcluded();
         self.end_batch()?;
         let finished = self.tracker.remedies().finish(&self.queue).map_err(|error| {
-            let has_failed = |command: &Arc<Command>| {
-                command.event().is_some_and(|event| event.status().is_ok_and(|status| status < 0))
-            };
-            if commands.iter().any(has_failed) { error } else { self.refused(error) }
+            if commands.iter().any(|it| it.shows_failure()) { error } else { self.refused(error) }
         });
         commands.iter().try_for_each(Command::wait_for_end)?;
         self.take_failure().and(finished)
