@@ -129,13 +129,25 @@ impl RawQueue {
         // SAFETY: passed on from the caller.
         unsafe { operation.call(to) }?;
         let Some(release) = release else { return Ok(None) };
+        if event.is_null() {
+            // The driver took the command, so a marker's event can stand for the one that it left out.
+            let to = Enqueue {
+                driver,
+                queue: self.raw(),
+                count: 0,
+                list: null(),
+                event: &raw mut event,
+            };
+            // SAFETY: a marker names no memory.
+            let _ = unsafe { Operation::Marker.call(to) };
+        }
         match loader::created("the command's event", event, 0) {
             Ok(event) => {
                 // SAFETY: the call has left a new event.
                 let handle = unsafe { Owned::new(event, driver, release) };
                 Ok(Some(RawEvent { handle, kind: EventKind::Command }))
             }
-            // The driver took the command, so this is the only way to see its end.
+            // This is then the only way to see its end.
             // SAFETY: the queue is live.
             Err(error) => unsafe { call!(driver, clFinish(self.raw())) }.and(Err(error)),
         }

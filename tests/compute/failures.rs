@@ -299,3 +299,21 @@ fn a_cpu_driver_that_runs_out_of_address_space_gives_an_error() -> Outcome {
     assert!(large.and_then(|it| it.read(&rig.queue, 0, &mut [0])).is_err());
     Ok(())
 }
+
+#[test]
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+fn a_marker_stands_for_an_event_that_the_driver_leaves_out() -> Outcome {
+    if !child::is_child() {
+        let folder = tempfile::tempdir().unwrap();
+        let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/support/without_events.rs");
+        let made = folder.path().join("without_events.so");
+        library::compile(source, &["-Clink-args=-Wl,--no-as-needed -lOpenCL"], &made);
+        child::rerun(None, &[("CL_INFO_LIBRARY", made.as_os_str())]);
+        return Ok(());
+    }
+    let rig = Rig::new();
+    let (add, sum) = (rig.kernel(ADD, "add"), rig.counting(1));
+    launch_add(&add, &rig.queue, &Buffer::from_slice(&rig.context, &[5_u32])?, &sum)?;
+    assert_eq!(sum.to_vec(&rig.second_queue())?, [5]);
+    rig.queue.finish()
+}

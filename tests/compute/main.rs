@@ -19,6 +19,9 @@ mod growth;
 mod host_allocated;
 mod images;
 mod leaks;
+#[cfg(target_os = "linux")]
+#[path = "../support/library.rs"]
+mod library;
 mod lifetimes;
 mod limits;
 mod mappings;

@@ -1,9 +1,5 @@
 //! Shared virtual memory, and Intel's unified shared memory.
 
-#[cfg(target_os = "linux")]
-#[path = "../support/library.rs"]
-mod library;
-
 use crate::*;
 use cl_info::Svm;
 use cl_info::event::UserEvent;
