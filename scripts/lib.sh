@@ -24,8 +24,10 @@ need_debian() {
         as_root=(sudo)
     fi
     echo "installing ${missing[*]}" >&2
-    { "${as_root[@]}" apt-get update -qq &&
-        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}"; } >&2 ||
+    # Scripts may run side by side.
+    mkdir -p "$tools"
+    { flock 9 && "${as_root[@]}" apt-get update -qq &&
+        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}" 9>&-; } >&2 9>"$tools/apt.lock" ||
         fail "could not install them. As root, run: apt-get install ${missing[*]}"
 }
 
