@@ -35,6 +35,8 @@ pub struct Source {
     pub header_macros: Vec<String>,
     /// The first attribute `constructor` or `destructor` that every compiler sees.
     pub constructor: Option<Place>,
+    /// A function that is no kernel has an image parameter.
+    pub has_function_with_image: bool,
     /// How many tokens it has once its macros are expanded.
     pub tokens: usize,
     /// With other macros, a compiler might read other files or the clock.

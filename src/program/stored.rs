@@ -12,7 +12,7 @@ use super::unit::{self, Units};
 use crate::element::Builtin;
 use crate::loader::Driver;
 use crate::quirks::cache::creating_kernel_compiles;
-use crate::quirks::{by_value, vectors};
+use crate::quirks::{by_value, images, vectors};
 use crate::spec::{AddressSpace, ArgAccess};
 use crate::{Context, Device, Error, Program, Result};
 use cl_source::{Pixels, Source};
@@ -40,16 +40,18 @@ pub(crate) fn is_version_1(signatures: &[u8]) -> bool {
 enum Remedy {
     AlignedVectors,
     InlinedKernels,
+    InlinedFunctions,
 }
 
 impl Remedy {
-    const ALL: [Self; 2] = [Self::AlignedVectors, Self::InlinedKernels];
+    const ALL: [Self; 3] = [Self::AlignedVectors, Self::InlinedKernels, Self::InlinedFunctions];
 
     /// No kernel has such a name, so a reader that does not know the line takes no harm.
     fn line(self) -> &'static str {
         match self {
             Self::AlignedVectors => "vectors are aligned",
             Self::InlinedKernels => "kernels are inlined",
+            Self::InlinedFunctions => "functions are inlined",
         }
     }
 
@@ -64,6 +66,13 @@ impl Remedy {
                 by_value::misplaces_structs(driver)
                     && signatures.iter().flat_map(|(_, all)| all).any(may_be_struct)
             }
+            Self::InlinedFunctions => {
+                images::are_lost_in_functions(driver)
+                    && signatures
+                        .iter()
+                        .flat_map(|(_, all)| all)
+                        .any(|it| it.image_kind().is_some())
+            }
         }
     }
 
@@ -75,6 +84,10 @@ impl Remedy {
                     || sources.iter().any(|it| it.may_depend_on_vector_alignment(limit))
             }),
             Self::InlinedKernels => by_value::may_be_misplaced(sources),
+            Self::InlinedFunctions => {
+                sources.is_empty()
+                    || sources.iter().any(|it| it.has_function_with_image || !it.is_wholly_known())
+            }
         }
     }
 }
@@ -82,8 +95,9 @@ impl Remedy {
 /// Whether the entry with the signatures `text` was built without a remedy that its source needs.
 pub(crate) fn lacks_remedy(text: &[u8], context: &Context, device: &Device, units: &Units) -> bool {
     let (driver, devices) = (context.driver(), std::slice::from_ref(device));
-    let is_concerned =
-        vectors::alignment_limit(driver).is_some() || by_value::misplaces_structs(driver);
+    let is_concerned = vectors::alignment_limit(driver).is_some()
+        || by_value::misplaces_structs(driver)
+        || images::are_lost_in_functions(driver);
     let Some(Ok(lines)) = is_concerned.then(|| decode(text)) else { return false };
     Remedy::ALL.into_iter().any(|remedy| {
         let mut readings = units.iter().map(|unit| unit.reading(context, devices));

@@ -1,16 +1,42 @@
-//! Faults in kernels' use of images, which the environment steers around.
+//! Faults in kernels' use of images.
 
-use super::drivers::Identity;
 use super::table::Quirk;
 use crate::loader::Driver;
+use cl_source::Source;
+
+/// Between these two Clang inlines every function, so rusticl's own compiler never sees a call.
+pub(super) const PRELUDE: &str =
+    "#pragma clang attribute push (__attribute__((always_inline)), apply_to = function)\n#line 1\n";
+/// The empty line is for a source that ends in a backslash.
+pub(super) const EPILOGUE: &str = "\n\n#pragma clang attribute pop\n";
+
+const TYPES: [&str; 8] = [
+    "image1d_t",
+    "image1d_array_t",
+    "image1d_buffer_t",
+    "image2d_t",
+    "image2d_array_t",
+    "image2d_depth_t",
+    "image2d_array_depth_t",
+    "image3d_t",
+];
 
 /// Whether kernels cannot use an image that starts inside a buffer.
-pub(crate) fn are_refused_over_sub_buffers(driver: &Identity) -> bool {
+#[cfg(feature = "environment")]
+pub(crate) fn are_refused_over_sub_buffers(driver: &super::Identity) -> bool {
     driver.has(Quirk::KernelsTakeNoImageOverSubBuffer)
 }
 
-/// What goes before a function that takes an image. With this attribute Clang inlines the function,
-/// so rusticl's own compiler never sees the call.
-pub(crate) fn function_attribute(driver: &Driver) -> &'static str {
-    if driver.has(Quirk::ImagesAreLostInFunctions) { "__attribute__((always_inline)) " } else { "" }
+/// Whether `driver` loses an image that a kernel passes to a function.
+pub(crate) fn are_lost_in_functions(driver: &Driver) -> bool {
+    driver.has(Quirk::ImagesAreLostInFunctions)
+}
+
+/// Whether `sources` may have a function that takes an image. There are none if they are not known.
+pub(super) fn may_be_passed(sources: &[Source]) -> bool {
+    let has_image = |source: &Source| {
+        let words = source.vocabulary();
+        !source.is_wholly_known() || TYPES.iter().any(|name| words.may_spell(name))
+    };
+    sources.is_empty() || sources.iter().any(has_image)
 }

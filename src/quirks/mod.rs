@@ -16,7 +16,7 @@ pub(crate) mod devices;
 mod drivers;
 pub(crate) mod exit;
 mod finish;
-#[cfg(feature = "environment")]
+#[cfg(feature = "compute")]
 pub(crate) mod images;
 #[cfg(feature = "environment")]
 mod intel_config;

@@ -1,6 +1,6 @@
 //! The text that some drivers get ahead of a source. It ends in `#line 1`, so lines keep their numbers.
 
-use super::{by_value, vectors};
+use super::{by_value, images, vectors};
 use crate::loader::Driver;
 use cl_source::Source;
 use std::borrow::Cow;
@@ -17,10 +17,15 @@ pub(crate) fn add<'a>(driver: &Driver, text: &'a str, sources: &[Source]) -> Cow
         }
         prelude += by_value::PRELUDE;
     }
+    let mut epilogue = "";
+    if images::are_lost_in_functions(driver) && images::may_be_passed(sources) {
+        prelude += images::PRELUDE;
+        epilogue = images::EPILOGUE;
+    }
     match prelude.is_empty() {
         true => text.into(),
         // A byte order mark may only stand at the start.
-        false => (prelude + text.strip_prefix('\u{feff}').unwrap_or(text)).into(),
+        false => (prelude + text.strip_prefix('\u{feff}').unwrap_or(text) + epilogue).into(),
     }
 }
 
@@ -32,5 +37,8 @@ pub(crate) fn options(driver: &Driver) -> Option<&'static str> {
 /// Undoes [`add`].
 pub(crate) fn remove(text: &str) -> &str {
     let parts = [vectors::PRELUDE.as_str(), by_value::WITHOUT_NOINLINE, by_value::PRELUDE];
-    parts.into_iter().fold(text, |rest, part| rest.strip_prefix(part).unwrap_or(rest))
+    let rest = parts.into_iter().fold(text, |rest, part| rest.strip_prefix(part).unwrap_or(rest));
+    let inside =
+        rest.strip_prefix(images::PRELUDE).and_then(|it| it.strip_suffix(images::EPILOGUE));
+    inside.unwrap_or(rest)
 }

@@ -179,7 +179,7 @@ quirks! {
         => "The program is built again without descriptions";
     ImagesAreLostInFunctions [RUSTICL.since(23)]
         "If a kernel passes an image to a function, the compiler can crash, or the kernel writes nothing"
-        => "The functions of `Tensor::source` are marked `always_inline`";
+        => "Every function of a source with images is marked `always_inline`";
     LinkerWantsOneSpirvVersion [RUSTICL]
         "Parts of one program get different SPIR-V versions, and then do not link"
         => "They are compiled again with a function that brings all to one version";

@@ -111,6 +111,27 @@ fn a_kernel_samples_one_image_into_another() -> Outcome {
 }
 
 #[test]
+fn a_kernel_may_pass_its_images_to_functions() -> Outcome {
+    let rig = Rig::new();
+    for attribute in ["", "static", "__attribute__((noinline))"] {
+        let source = format!(
+            "{attribute} float4 get(read_only image2d_t from) {{ return read_imagef(from, (int2)(0)); }}
+            {attribute} void put(write_only image2d_t to, float4 v) {{ write_imagef(to, (int2)(0), v); }}
+            kernel void k(read_only image2d_t from, write_only image2d_t to) {{ put(to, 2 * get(from)); }}
+            // No line ends the source."
+        );
+        let program = Program::from_source(&rig.context, &source, "-Werror")?;
+        assert_eq!(program.source()?, source);
+        let desc = ImageDesc::new_2d(FLOATS, 1, 1);
+        let from = Image::from_slice(&rig.context, desc, &pixels(1))?;
+        let to = Image::zeros(&rig.context, desc)?;
+        rig.run(&program.kernel("k")?, 1, (&from, &to))?;
+        assert_eq!(to.to_vec::<[f32; 4]>(&rig.queue)?, [[0.0, 2.0, 4.0, 6.0]], "{attribute}");
+    }
+    Ok(())
+}
+
+#[test]
 fn an_image_over_a_buffer_shares_its_memory_and_its_lock() -> Outcome {
     let Rig { queue, context, .. } = &Rig::new();
     let buffer = Buffer::from_slice(context, &pixels(8))?;

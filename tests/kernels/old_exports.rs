@@ -11,7 +11,7 @@ fn check(quirk: &str, sources: [&str; 2]) -> Outcome {
     if let Some(path) = std::env::var_os(EXPORT) {
         return renew(path.as_ref(), sources);
     } else if environment().device().platform()?.name()? != "Portable Computing Language" {
-        crate::skip::skip("the workaround is for PoCL");
+        crate::skip::skip("the workarounds are switched on PoCL alone");
         return Ok(());
     }
     let folder = tempfile::tempdir().unwrap();
@@ -57,4 +57,14 @@ fn one_is_built_again_only_if_a_struct_was_misplaced() -> Outcome {
         "typedef struct __attribute__((aligned(32))) { int a; } s; kernel void k(s x) {}",
     ];
     check("aligned-struct-by-value-is-misplaced", sources)
+}
+
+#[test]
+fn one_is_built_again_only_if_a_function_took_an_image() -> Outcome {
+    let sources = [
+        "kernel void k(image2d_t a, global int* x) { *x = get_image_width(a); }",
+        "int width(image2d_t a) { return get_image_width(a); }
+        kernel void k(image2d_t a, global int* x) { *x = width(a); }",
+    ];
+    check("images-are-lost-in-functions", sources)
 }

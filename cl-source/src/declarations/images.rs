@@ -44,6 +44,7 @@ impl Parser<'_> {
                 is_image = false;
             } else if token.is_name() && is_image && (self.token.is(b',') || self.token.is(b')')) {
                 self.images.parameters.insert(token.symbol, position);
+                self.input.source.has_function_with_image = true;
             } else if token.is_name() {
                 is_image |= self.names_image_type(token);
             }

@@ -189,9 +189,7 @@ impl ProgramCache {
             return None;
         }
         if stored::lacks_remedy(signatures, &self.context, &self.device, units) {
-            log::debug!(
-                "cache miss: the entry was built without a workaround that its structs need"
-            );
+            log::debug!("cache miss: the entry was built without a workaround that it needs");
             return None;
         }
         // SAFETY: the payload has passed its checksum, under a key that covers this driver. It is

@@ -54,8 +54,6 @@ pub(super) struct Layout {
     pub lanes: usize,
     /// In pixels.
     pub extent: [usize; 3],
-    /// What goes before each function in its source.
-    pub attribute: &'static str,
 }
 
 impl Layout {
@@ -84,7 +82,7 @@ impl Layout {
             }
             Storage::TextureArray | Storage::Texture3d => [width * batch, height, depth * slices],
         };
-        Ok(Self { shape, storage, precision, lanes: 4, extent, attribute: "" })
+        Ok(Self { shape, storage, precision, lanes: 4, extent })
     }
 
     pub fn is_half(&self) -> bool {
@@ -192,7 +190,6 @@ impl Layout {
             .collect();
         // An image without alpha reads it as one.
         let alpha = if self.lanes < 4 { "    value.w = 0;\n" } else { "" };
-        let attribute = self.attribute;
         format!(
             "{preamble}\
              #define $_WIDTH {width}\n#define $_HEIGHT {height}\n#define $_DEPTH {depth}\n\
@@ -200,9 +197,9 @@ impl Layout {
              #define $_t {data}\n#define $_sum_t {sum}\n\
              #define $_convert convert_{data}\n#define $_convert_sum convert_{sum}\n\
              #define $_input {input}\n#define $_output {output}\n\
-             {attribute}$_t $_read($_input t, int x, int y, int z, int s, int b) {{\n\
+             $_t $_read($_input t, int x, int y, int z, int s, int b) {{\n\
              {guards}    $_t value = {read};\n{alpha}    return value;\n}}\n\
-             {attribute}void $_write($_output t, $_t value, int x, int y, int z, int s, int b) {{\n    {write};\n}}\n\
+             void $_write($_output t, $_t value, int x, int y, int z, int s, int b) {{\n    {write};\n}}\n\
              #line 1\n"
         )
     }

@@ -10,7 +10,7 @@ use crate::event::Submit;
 use crate::kernel::Arg;
 use crate::memory::{Access, ImageDesc};
 use crate::spec::{ChannelOrder, ChannelType, ImageFormat, MemObjectType};
-use crate::{Buffer, Context, Error, Half, Image, Memory, Result, quirks};
+use crate::{Buffer, Context, Error, Half, Image, Memory, Result};
 use layout::Layout;
 
 /// Numbers in any [`Storage`] and [`Precision`], with the OpenCL C to reach them, so that one
@@ -69,7 +69,6 @@ impl Tensor {
                 if storage == Storage::TextureArray && choices.pads_one_layer_arrays().value {
                     layout.extent[2] = layout.extent[2].max(2);
                 }
-                layout.attribute = quirks::images::function_attribute(env.device().driver());
                 Ok(Self { held: allocate(context, &mut layout)?, layout })
             }),
         };
