@@ -1,3 +1,4 @@
+# shellcheck shell=bash disable=SC2034
 # Shared by the scripts: installing what is missing. Source it from bash.
 
 repo=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
