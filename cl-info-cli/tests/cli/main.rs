@@ -41,9 +41,11 @@ fn cl_info(arguments: &[&str]) -> Command {
 fn outcome(command: &mut Command) -> (i32, String, String) {
     let output = command.output().unwrap();
     let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-    // Under valgrind, the replay driver can be slow enough to be mentioned.
-    let is_delay =
-        |line: &&str| line.starts_with("note: waiting for") && line.contains("cl-info-replay-");
+    // Under valgrind, a sound driver can be slow enough to be mentioned.
+    let is_delay = |line: &&str| {
+        line.starts_with("note: waiting for the drivers")
+            || line.starts_with("note: waiting for") && line.contains("cl-info-replay-")
+    };
     let errors = text(&output.stderr).split_inclusive('\n').filter(|it| !is_delay(it)).collect();
     (output.status.code().expect("no signal"), text(&output.stdout), errors)
 }
