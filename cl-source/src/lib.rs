@@ -40,6 +40,7 @@ mod token;
 mod types;
 mod vocabulary;
 
+pub use declarations::builtin::IMAGE_TYPES;
 pub use files::{Disk, File, Files};
 pub use flatten::{Flat, Stretch};
 pub use layout::{Layout, vectors_larger_than};

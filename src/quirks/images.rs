@@ -2,24 +2,13 @@
 
 use super::table::Quirk;
 use crate::loader::Driver;
-use cl_source::Source;
+use cl_source::{IMAGE_TYPES, Source};
 
 /// Between these two Clang inlines every function, so rusticl's own compiler never sees a call.
 pub(super) const PRELUDE: &str =
     "#pragma clang attribute push (__attribute__((always_inline)), apply_to = function)\n#line 1\n";
 /// The empty line is for a source that ends in a backslash.
 pub(super) const EPILOGUE: &str = "\n\n#pragma clang attribute pop\n";
-
-const TYPES: [&str; 8] = [
-    "image1d_t",
-    "image1d_array_t",
-    "image1d_buffer_t",
-    "image2d_t",
-    "image2d_array_t",
-    "image2d_depth_t",
-    "image2d_array_depth_t",
-    "image3d_t",
-];
 
 /// Whether kernels cannot use an image that starts inside a buffer.
 #[cfg(feature = "environment")]
@@ -36,7 +25,7 @@ pub(crate) fn are_lost_in_functions(driver: &Driver) -> bool {
 pub(super) fn may_be_passed(sources: &[Source]) -> bool {
     let has_image = |source: &Source| {
         let words = source.vocabulary();
-        !source.is_wholly_known() || TYPES.iter().any(|name| words.may_spell(name))
+        !source.is_wholly_known() || IMAGE_TYPES.iter().any(|name| words.may_spell(name))
     };
     sources.is_empty() || sources.iter().any(has_image)
 }

@@ -131,8 +131,8 @@ impl Timeline {
         self.take_failure().and(finished)
     }
 
-    /// Waits for every command so far if the queue is in order, and reports none's failure. It enqueues
-    /// no marker on an idle queue, since NVIDIA's would wait for the kernels of other queues.
+    /// Waits for every command so far if the queue is in order. Their failures are left for `finish`.
+    /// An idle queue gets no marker, since NVIDIA's would wait for the kernels of other queues.
     pub(crate) fn wait_until_idle(self: &Arc<Self>) -> Result<()> {
         if self.is_in_order() {
             self.end_batch()?;

@@ -2,7 +2,8 @@
 
 use crate::{Access, Kind, Scalar, Type};
 
-const IMAGES: [&str; 12] = [
+/// The names of the image types.
+pub const IMAGE_TYPES: [&str; 12] = [
     "image1d_t",
     "image1d_array_t",
     "image1d_buffer_t",
@@ -33,7 +34,7 @@ pub(super) fn named(name: &str, pointer_bytes: u64) -> Option<Type> {
         "sampler_t" => Kind::Sampler,
         "cl_mem_fence_flags" => Kind::Scalar(Scalar::UInt),
         "atomic_flag" => Kind::Atomic(Scalar::Int),
-        _ => (listed(&IMAGES).map(|image| Kind::Image(image, Access::ReadOnly)))
+        _ => (listed(&IMAGE_TYPES).map(|image| Kind::Image(image, Access::ReadOnly)))
             .or_else(|| listed(&OPAQUE).map(Kind::Opaque))
             .or_else(|| scalar(name.strip_prefix("atomic_")?, pointer_bytes).map(Kind::Atomic))
             .or_else(|| scalar(name, pointer_bytes).map(Kind::Scalar))

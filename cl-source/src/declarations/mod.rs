@@ -2,7 +2,7 @@
 //! only what concerns images and local variables is read.
 
 mod attributes;
-mod builtin;
+pub(crate) mod builtin;
 mod declarator;
 mod enums;
 mod images;
