@@ -12,6 +12,7 @@ use std::sync::Arc;
 
 /// The scope in which devices share memory, programs and events. Clones refer to the same context.
 #[derive(Clone)]
+#[doc(alias("cl_context", "clRetainContext", "clReleaseContext"))]
 pub struct Context(Arc<Inner>);
 
 struct Inner {
@@ -37,6 +38,7 @@ impl Context {
     }
 
     /// A context for one device.
+    #[doc(alias = "clCreateContext")]
     pub fn new(device: &Device) -> Result<Self> {
         Self::with_properties(std::slice::from_ref(device), ContextProperties::new())
     }
@@ -130,6 +132,7 @@ impl Context {
     }
 
     /// The answer to a key of [`spec::context`].
+    #[doc(alias = "clGetContextInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::context::Family, T>) -> Result<T> {
         self.owned(key)
     }

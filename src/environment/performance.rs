@@ -25,6 +25,7 @@ impl Environment {
     /// # Errors
     /// [`Unsupported`](crate::ErrorKind::Unsupported) if the device offers neither means, or only queue
     /// hints and the queues came [from outside](Self::from_parts). After an error nothing has changed.
+    #[doc(alias = "clSetPerfHintQCOM")]
     pub fn set_performance(&mut self, mode: Performance) -> Result<PerformanceControl> {
         let (hint, priority, throttle) = match mode {
             Performance::High => (sys::CL_PERF_HINT_HIGH_QCOM, Priority::High, Throttle::High),

@@ -27,6 +27,7 @@ use std::time::Duration;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
+#[doc(alias("cl_event", "clRetainEvent", "clReleaseEvent"))]
 pub struct Event(Arc<Inner>);
 
 struct Inner {
@@ -93,6 +94,7 @@ impl Event {
     }
 
     /// Blocks until the command has finished. If it failed, so does this.
+    #[doc(alias = "clWaitForEvents")]
     pub fn wait(&self) -> Result<()> {
         self.tracked().command.wait()
     }
@@ -153,6 +155,7 @@ impl Event {
     }
 
     /// The answer to a key of [`spec::event`].
+    #[doc(alias = "clGetEventInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::event::Family, T>) -> Result<T> {
         self.owned(key)
     }

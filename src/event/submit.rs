@@ -145,17 +145,20 @@ impl Queue {
     /// # Ok::<(), Error>(())
     /// ```
     #[inline]
+    #[doc(alias = "clEnqueueWaitForEvents")]
     pub fn after<'a>(&'a self, events: &'a [&'a Event]) -> Submit<'a> {
         Submit { queue: self, after: events }
     }
 
     /// An event that completes when every command enqueued so far has.
+    #[doc(alias("clEnqueueMarkerWithWaitList", "clEnqueueMarker"))]
     pub fn marker(&self) -> Result<Event> {
         Submit::from(self).marker()
     }
 
     /// A [`marker`](Self::marker) that also holds back every later command, which orders an
     /// out-of-order queue.
+    #[doc(alias("clEnqueueBarrierWithWaitList", "clEnqueueBarrier"))]
     pub fn barrier(&self) -> Result<Event> {
         Submit::from(self).barrier()
     }

@@ -19,6 +19,7 @@ pub struct UserEvent {
 
 impl UserEvent {
     /// A closed gate.
+    #[doc(alias = "clCreateUserEvent")]
     pub fn new(context: &Context) -> Result<Self> {
         Self::of_kind(context, EventKind::User)
     }
@@ -32,6 +33,7 @@ impl UserEvent {
     }
 
     /// Lets the commands that wait for it run.
+    #[doc(alias = "clSetUserEventStatus")]
     pub fn complete(mut self) -> Result<()> {
         self.open()
     }

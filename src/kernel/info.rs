@@ -37,6 +37,7 @@ answers!(
 
 impl Kernel {
     /// Its work-group limits and memory use on `device`.
+    #[doc(alias = "clGetKernelWorkGroupInfo")]
     pub fn work_group_info<'a>(&'a self, device: &'a Device) -> Result<WorkGroupInfo<'a>> {
         self.program.require_device(device)?;
         Ok(WorkGroupInfo { kernel: self, device, cache: Cache::default() })
@@ -44,6 +45,7 @@ impl Kernel {
 
     /// The name, type and qualifiers of the parameter at `index`. A driver need not know them for
     /// a program that was loaded from a binary.
+    #[doc(alias = "clGetKernelArgInfo")]
     pub fn arg_info(&self, index: u32) -> Result<ArgInfo<'_>> {
         self.handle.driver().clGetKernelArgInfo()?;
         match self.num_args()? {

@@ -54,6 +54,8 @@ impl Kernel {
     /// - The kernel writes nothing through a `const` pointer.
     /// - A pointer that it follows from one `Svm` to another was declared with `Svm::pointer_to`.
     #[inline]
+    #[doc(alias("clEnqueueNDRangeKernel", "clEnqueueTask", "clSetKernelArg"))]
+    #[doc(alias("clSetKernelArgSVMPointer", "clSetKernelArgMemPointerINTEL"))]
     pub unsafe fn launch<'a, Form>(
         &self,
         queue: impl Into<Submit<'a>>,

@@ -18,6 +18,7 @@ use std::sync::{Arc, Once, OnceLock};
 ///
 /// Threads can share one, in an `Arc`, a `static` or an async task, and launch it at the same time.
 /// OpenCL allows that for no kernel, so each thread that meets another gets one of its own from the driver.
+#[doc(alias("cl_kernel", "clRetainKernel", "clReleaseKernel"))]
 pub struct Kernel {
     pub(super) handle: Arc<Owned>,
     pub(super) program: Program,
@@ -38,6 +39,7 @@ answers!(Kernel, kernel, |this| this.handle.driver(), this.cache, clGetKernelInf
 
 impl Program {
     /// A new kernel for the function `name`.
+    #[doc(alias = "clCreateKernel")]
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         Kernel::new(self.kernel_handle(name)?, self.clone(), name.into())
     }
@@ -79,6 +81,7 @@ impl Kernel {
 
     /// Another kernel for the same function, which starts with the arguments that this one
     /// [holds](Self::set_arg). What other code has set through [`as_raw`](Self::as_raw) is not copied.
+    #[doc(alias = "clCloneKernel")]
     pub fn try_clone(&self) -> Result<Self> {
         let handle = self.program.kernel_handle(&self.name)?;
         let mut kernel =
@@ -121,6 +124,7 @@ impl Kernel {
     }
 
     /// The answer to a key of [`spec::kernel`].
+    #[doc(alias = "clGetKernelInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::kernel::Family, T>) -> Result<T> {
         self.owned(key)
     }

@@ -30,6 +30,7 @@ use std::sync::Arc;
 /// }
 /// ```
 #[derive(Clone)]
+#[doc(alias("cl_mem", "clRetainMemObject", "clReleaseMemObject"))]
 pub struct Memory(Arc<Inner>);
 
 struct Inner {
@@ -244,6 +245,7 @@ impl Memory {
 
     /// Enqueues moving it to the queue's device, so that a later command there need not wait for that.
     /// Its contents stay as they are. It needs OpenCL 1.2.
+    #[doc(alias = "clEnqueueMigrateMemObjects")]
     pub fn migrate<'a>(&self, queue: impl Into<Submit<'a>>) -> Result<Event> {
         self.migrate_with(queue.into(), 0)
     }
@@ -272,6 +274,7 @@ impl Memory {
     }
 
     /// The answer to a key of [`spec::mem`].
+    #[doc(alias = "clGetMemObjectInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::mem::Family, T>) -> Result<T> {
         self.owned(key)
     }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 /// How a kernel reads an image: a `sampler_t` argument. Clones refer to the same sampler.
 #[derive(Clone)]
+#[doc(alias("cl_sampler", "clRetainSampler", "clReleaseSampler"))]
 pub struct Sampler(Arc<Inner>);
 
 struct Inner {
@@ -34,6 +35,7 @@ answers!(Sampler, sampler, |this| this.0.handle.driver(), this.0.cache, clGetSam
 
 impl Sampler {
     /// A sampler whose coordinates count pixels.
+    #[doc(alias("clCreateSampler", "clCreateSamplerWithProperties"))]
     pub fn new(context: &Context, addressing: AddressingMode, filter: FilterMode) -> Result<Self> {
         if [AddressingMode::REPEAT, AddressingMode::MIRRORED_REPEAT].contains(&addressing) {
             return Err(Error::invalid(format!("{addressing} needs Sampler::normalized")));
@@ -110,6 +112,7 @@ impl Sampler {
     }
 
     /// The answer to a key of [`spec::sampler`].
+    #[doc(alias = "clGetSamplerInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::sampler::Family, T>) -> Result<T> {
         self.owned(key)
     }

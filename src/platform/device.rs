@@ -11,6 +11,7 @@ use std::sync::{Arc, Mutex, Weak};
 
 /// A live device. It has every getter of [`DeviceInfo`], and clones share what has been read.
 #[derive(Clone)]
+#[doc(alias("cl_device_id", "clRetainDevice", "clReleaseDevice"))]
 pub struct Device(Arc<Inner>);
 
 struct Inner {
@@ -207,6 +208,7 @@ impl DeviceInfo {
     }
 
     /// The answer to a key of [`spec::device`]. Keys of handles are refused: [`Device`] has getters for those.
+    #[doc(alias = "clGetDeviceInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::device::Family, T>) -> Result<T> {
         if key.param().shape.holds_addresses() && key.param().shape != cl_core::Shape::Strings {
             let (name, getter) = (key.param().name, key.param().getter);

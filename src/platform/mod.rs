@@ -18,6 +18,7 @@ use std::sync::{Arc, OnceLock};
 /// # Errors
 /// [`ErrorKind::NoLoader`] or [`ErrorKind::NoPlatform`], with what was tried and what to install.
 /// The list is never empty.
+#[doc(alias = "clGetPlatformIDs")]
 pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORMS: OnceLock<Vec<Platform>> = OnceLock::new();
     discover::once(&PLATFORMS, || {
@@ -39,6 +40,7 @@ pub fn no_device_hint(platform: &PlatformInfo) -> Option<&'static str> {
 
 /// A live platform. It has every getter of [`PlatformInfo`].
 #[derive(Clone)]
+#[doc(alias = "cl_platform_id")]
 pub struct Platform(Arc<Inner>);
 
 struct Inner {
@@ -50,6 +52,7 @@ identified_by_handle!(Platform);
 
 impl Platform {
     /// The platform's devices, of every type. There may be none.
+    #[doc(alias = "clGetDeviceIDs")]
     pub fn devices(&self) -> Result<Vec<Device>> {
         discover::once(&self.0.devices, || {
             // SAFETY: platforms last as long as the process.
@@ -120,6 +123,7 @@ impl PlatformInfo {
     }
 
     /// The answer to a key of [`spec::platform`].
+    #[doc(alias = "clGetPlatformInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::platform::Family, T>) -> Result<T> {
         self.owned(key)
     }

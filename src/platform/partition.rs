@@ -27,6 +27,7 @@ impl Device {
     /// let context = cl_info::Context::with_properties(&workers, Default::default())?;
     /// # Ok::<(), cl_info::Error>(())
     /// ```
+    #[doc(alias = "clCreateSubDevices")]
     pub fn partition_equally(&self, units: u32) -> Result<Vec<Self>> {
         require_some(&[units])?;
         self.require_scheme(PartitionScheme::EQUALLY)?;

@@ -20,6 +20,7 @@ impl Program {
     /// log. The source reaches the driver as it is, so the line numbers are yours.
     ///
     /// A source with a constructor, or other code that would run without a launch, gets such an error too.
+    #[doc(alias("clCreateProgramWithSource", "clBuildProgram"))]
     pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
         Self::from_units(context, context.members(), &Unit::alone(source, options)?)
     }
@@ -29,6 +30,7 @@ impl Program {
     /// # Safety
     /// `il` is a valid module. Only its header is checked, and drivers crash on damaged ones. If it
     /// has constructors, they may run in this process.
+    #[doc(alias("clCreateProgramWithIL", "clCreateProgramWithILKHR"))]
     pub unsafe fn from_il(context: &Context, il: &[u8], options: &str) -> Result<Self> {
         let magic = il.first_chunk().copied().map(u32::from_le_bytes);
         let is_spirv =
@@ -68,6 +70,7 @@ impl Program {
     /// # Safety
     /// `binary` is whole and unchanged, and came from this driver. Drivers crash on damaged
     /// binaries, and some run code from them as they load.
+    #[doc(alias = "clCreateProgramWithBinary")]
     pub unsafe fn from_binary(
         context: &Context,
         device: &Device,

@@ -107,6 +107,7 @@ impl ProgramBuilder {
 
     /// Links with `other`, which is compiled by itself, with its own headers, macros and options.
     /// On a cache hit, neither is compiled. It needs OpenCL 1.2.
+    #[doc(alias = "clLinkProgram")]
     pub fn link(mut self, mut other: ProgramBuilder) -> Self {
         self.compiled.append(&mut other.compiled);
         self.linked.append(&mut other.linked);
@@ -121,6 +122,7 @@ impl ProgramBuilder {
     }
 
     /// Compiles for every device of `context`, and does not link. It needs OpenCL 1.2.
+    #[doc(alias = "clCompileProgram")]
     pub fn compile(&self, context: &Context) -> Result<Compiled> {
         let units = self.units()?;
         units

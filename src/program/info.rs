@@ -23,6 +23,7 @@ answers!(
 
 impl Program {
     /// The log, options and status of the build for `device`.
+    #[doc(alias = "clGetProgramBuildInfo")]
     pub fn build_info<'a>(&'a self, device: &'a Device) -> Result<BuildInfo<'a>> {
         self.require_device(device)?;
         Ok(BuildInfo { program: self, device, cache: Cache::default() })

@@ -30,6 +30,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
+#[doc(alias("cl_program", "clRetainProgram", "clReleaseProgram"))]
 pub struct Program(Arc<Inner>);
 
 struct Inner {
@@ -188,6 +189,7 @@ impl Program {
     /// Its binary for `device`, which [`from_binary`](Self::from_binary) loads. `CL_PROGRAM_BINARIES` in C.
     ///
     /// PoCL compiles every kernel to answer, which can take seconds.
+    #[doc(alias = "CL_PROGRAM_BINARIES")]
     pub fn binary(&self, device: &Device) -> Result<Vec<u8>> {
         self.require_device(device)?;
         if self.lacks_binary() {
@@ -313,6 +315,7 @@ impl Program {
     }
 
     /// The answer to a key of [`spec::program`].
+    #[doc(alias = "clGetProgramInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::program::Family, T>) -> Result<T> {
         self.owned(key)
     }

@@ -40,6 +40,7 @@ use std::sync::Arc;
 /// # Ok::<(), cl_info::Error>(())
 /// ```
 #[derive(Clone)]
+#[doc(alias("cl_command_queue", "clRetainCommandQueue", "clReleaseCommandQueue"))]
 pub struct Queue {
     #[cfg(feature = "compute")]
     user: crate::track::TimelineUser,
@@ -82,6 +83,8 @@ impl Queue {
     }
 
     /// Starts an in-order queue with no profiling and no hints.
+    #[doc(alias("clCreateCommandQueue", "clCreateCommandQueueWithProperties"))]
+    #[doc(alias = "clCreateCommandQueueWithPropertiesKHR")]
     pub fn builder<'a>(context: &'a Context, device: &'a Device) -> QueueBuilder<'a> {
         QueueBuilder::new(context, device)
     }
@@ -102,6 +105,7 @@ impl Queue {
     }
 
     /// Sends the commands enqueued so far to the device, without waiting for them.
+    #[doc(alias = "clFlush")]
     pub fn flush(&self) -> Result<()> {
         #[cfg(feature = "compute")]
         return self.timeline().flush();
@@ -114,6 +118,7 @@ impl Queue {
     ///
     /// # Errors
     /// If one of the queue's commands has failed since the last call.
+    #[doc(alias = "clFinish")]
     pub fn finish(&self) -> Result<()> {
         #[cfg(feature = "compute")]
         return self.timeline().finish();
@@ -157,6 +162,7 @@ impl Queue {
     }
 
     /// The answer to a key of [`spec::queue`].
+    #[doc(alias = "clGetCommandQueueInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::queue::Family, T>) -> Result<T> {
         self.owned(key)
     }

@@ -114,6 +114,7 @@ impl<T: Pod> BufferBuilder<'_, T> {
     /// assert_eq!(frame.map(&queue, ..1)?[0], 7);
     /// # Ok::<(), Error>(())
     /// ```
+    #[doc(alias = "clSetMemObjectDestructorCallback")]
     pub fn over<H>(self, host: H) -> Result<Buffer<T>, TransferError<H>>
     where
         H: DerefMut<Target = [T]> + Send + 'static,

@@ -44,6 +44,7 @@ use std::ops::{Bound, Range, RangeBounds};
 ///     cl_info::Buffer::from_slice(context, &[true, false]);
 /// }
 /// ```
+#[doc(alias = "clCreateBuffer")]
 pub struct Buffer<T> {
     pub(crate) raw: Untyped,
     element: PhantomData<fn() -> T>,
@@ -114,6 +115,7 @@ impl<T: Pod> Buffer<T> {
 
     /// A buffer that shares `range` of this one's memory. It must start at a multiple of the
     /// device's [`mem_base_addr_align`](crate::DeviceInfo::mem_base_addr_align).
+    #[doc(alias = "clCreateSubBuffer")]
     pub fn sub_buffer(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         self.raw.sub_buffer(bounds(range)).map(Self::typed)
     }
@@ -126,6 +128,7 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Fills `data` with the elements from `offset` on, and blocks until that is done.
+    #[doc(alias = "clEnqueueReadBuffer")]
     pub fn read<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -137,6 +140,7 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Copies `data` to the elements from `offset` on, and blocks until that is done.
+    #[doc(alias = "clEnqueueWriteBuffer")]
     pub fn write<'a>(&self, queue: impl Into<Submit<'a>>, offset: usize, data: &[T]) -> Result<()> {
         // SAFETY: the command is over before the borrow is.
         unsafe { self.raw.transfer_now(queue.into().target()?, offset, HostBytes::source(data)) }
@@ -146,6 +150,7 @@ impl<T: Pod> Buffer<T> {
     ///
     /// OpenCL fills only with sizes that are a power of two up to 128 bytes. Other elements are
     /// written from the host, which blocks.
+    #[doc(alias = "clEnqueueFillBuffer")]
     pub fn fill<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -156,6 +161,7 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Enqueues copying `range` to the elements of `target` from `offset` on. The two may not overlap.
+    #[doc(alias = "clEnqueueCopyBuffer")]
     pub fn copy_to<'a>(
         &self,
         queue: impl Into<Submit<'a>>,

@@ -53,6 +53,7 @@ impl Rect {
 
 impl<T: Pod> Buffer<T> {
     /// Reads `rect` into `data`, which has exactly its size, or its [pitches](Region::host_row_pitch). Blocks until that is done.
+    #[doc(alias = "clEnqueueReadBufferRect")]
     pub fn read_rect<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -64,6 +65,7 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// Writes `rect` from `data`, which has exactly its size, or its [pitches](Region::host_row_pitch). Blocks until that is done.
+    #[doc(alias = "clEnqueueWriteBufferRect")]
     pub fn write_rect<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -76,6 +78,7 @@ impl<T: Pod> Buffer<T> {
 
     /// Enqueues copying `from` to `to` in `target`. The two have one size and share no element.
     /// Within one buffer, OpenCL also wants their matrices equally wide.
+    #[doc(alias = "clEnqueueCopyBufferRect")]
     pub fn copy_rect_to<'a>(
         &self,
         queue: impl Into<Submit<'a>>,

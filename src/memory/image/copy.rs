@@ -11,6 +11,7 @@ use bytemuck::Pod;
 
 impl Image {
     /// Enqueues copying `region` to `origin` in `target`, which has the same format.
+    #[doc(alias = "clEnqueueCopyImage")]
     pub fn copy_to<'a, const N: usize>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -23,6 +24,7 @@ impl Image {
     }
 
     /// Enqueues copying `region`, packed, to the elements of `target` from `offset` on.
+    #[doc(alias = "clEnqueueCopyImageToBuffer")]
     pub fn copy_to_buffer<'a, T: Pod>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -34,6 +36,7 @@ impl Image {
     }
 
     /// Enqueues filling `region` with the packed pixels in `source`, from the element `offset` on.
+    #[doc(alias = "clEnqueueCopyBufferToImage")]
     pub fn copy_from_buffer<'a, T: Pod>(
         &self,
         queue: impl Into<Submit<'a>>,

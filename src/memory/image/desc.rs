@@ -12,6 +12,7 @@ use std::ptr::null_mut;
 
 /// The kind, format and size of an [`Image`](crate::Image) to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[doc(alias = "cl_image_desc")]
 pub struct ImageDesc {
     pub(crate) kind: MemObjectType,
     pub(crate) format: ImageFormat,
@@ -249,6 +250,7 @@ impl ImageDesc {
 
 impl Context {
     /// The formats that images of this kind can have. A device without images has none.
+    #[doc(alias = "clGetSupportedImageFormats")]
     pub fn image_formats(&self, kind: MemObjectType, access: Access) -> Result<Vec<ImageFormat>> {
         if !kind.name().is_some_and(|name| name.contains("IMAGE")) {
             return Err(Error::invalid(format!("{kind} is no kind of image")));

@@ -43,6 +43,7 @@ use std::sync::Arc;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
+#[doc(alias("clCreateImage", "clCreateImage2D", "clCreateImage3D"))]
 pub struct Image(Arc<Inner>);
 
 struct Inner {
@@ -217,6 +218,7 @@ impl Image {
     }
 
     /// Reads `region` into `data`, which has exactly its size, or its [pitches](Region::host_row_pitch). Blocks until that is done.
+    #[doc(alias = "clEnqueueReadImage")]
     pub fn read<'a, T: Pod>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -229,6 +231,7 @@ impl Image {
     }
 
     /// Writes `region` from `data`, which has exactly its size, or its [pitches](Region::host_row_pitch). Blocks until that is done.
+    #[doc(alias = "clEnqueueWriteImage")]
     pub fn write<'a, T: Pod>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -276,6 +279,7 @@ impl Image {
     }
 
     /// Enqueues setting `region` to `color`.
+    #[doc(alias = "clEnqueueFillImage")]
     pub fn fill<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -314,6 +318,7 @@ impl Image {
     }
 
     /// The answer to a key of [`spec::image`].
+    #[doc(alias = "clGetImageInfo")]
     pub fn get<T: Info>(&self, key: Key<spec::image::Family, T>) -> Result<T> {
         self.owned(key)
     }

@@ -105,6 +105,7 @@ impl Image {
     }
 
     /// Shows `region` as rows of `T`, by the rules of [`Buffer::map`](crate::Buffer::map).
+    #[doc(alias = "clEnqueueMapImage")]
     pub fn map<'a, T: Pod>(
         &self,
         queue: impl Into<Submit<'a>>,

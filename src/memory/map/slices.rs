@@ -74,6 +74,7 @@ impl<T: Pod> Buffer<T> {
     /// It first waits for every earlier command that writes `range`, on any queue. Until the mapping is dropped, whatever would write those
     /// bytes is an error, through whichever clone, sub-buffer, parent or image. A forgotten mapping
     /// leaves it so for good.
+    #[doc(alias = "clEnqueueMapBuffer")]
     pub fn map<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -187,6 +188,7 @@ macro_rules! unmapping {
     ($type:ident, $guard:tt) => {
         impl<T> $type<T> {
             /// Ends the mapping as dropping does, and reports a failure.
+            #[doc(alias = "clEnqueueUnmapMemObject")]
             pub fn unmap(mut self) -> Result<()> {
                 self.$guard.unmap()
             }

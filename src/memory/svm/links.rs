@@ -15,6 +15,7 @@ impl<T: Pod> Svm<T> {
     ///
     /// From now on a launch that may use this memory may use `target` too, and is refused if
     /// `target` is mapped or has been dropped. Also call it for pointers that a kernel stores.
+    #[doc(alias = "clSetKernelExecInfo")]
     pub fn pointer_to<U: Pod>(&self, target: &Svm<U>, index: usize) -> Result<Pointer<U>> {
         self.view().link(target.view(), index)?;
         Ok(Pointer(target.as_ptr().wrapping_add(index).addr() as u64, PhantomData))

@@ -156,6 +156,7 @@ impl<T: Pod> Svm<T> {
     ///
     /// Until the mapping is dropped, any use of the allocation but another `map` is an error, through
     /// whichever clone, part or pointer. A forgotten mapping leaves it so for good.
+    #[doc(alias = "clEnqueueSVMMap")]
     pub fn map<'a>(&self, queue: impl Into<Submit<'a>>) -> Result<Mapped<T>> {
         Ok(Mapped(Guard::new(self.view(), queue.into(), false)?, PhantomData))
     }
@@ -170,6 +171,7 @@ macro_rules! mapping {
     ($($type:ident)*) => {$(
         impl<T> $type<T> {
             /// Ends the mapping as dropping does, and reports a failure.
+            #[doc(alias = "clEnqueueSVMUnmap")]
             pub fn unmap(mut self) -> Result<()> {
                 self.0.unmap()
             }

@@ -33,6 +33,8 @@ use std::ops::RangeBounds;
 /// }
 /// # Ok::<(), Error>(())
 /// ```
+#[doc(alias("clSVMAlloc", "clSVMFree", "clHostMemAllocINTEL", "clDeviceMemAllocINTEL"))]
+#[doc(alias("clSharedMemAllocINTEL", "clMemFreeINTEL"))]
 pub struct Svm<T> {
     view: View,
     element: PhantomData<fn() -> T>,
@@ -115,6 +117,7 @@ impl<T: Pod> Svm<T> {
     ///
     /// OpenCL fills only with sizes that are a power of two up to 128 bytes. Other elements are
     /// written from the host, which blocks.
+    #[doc(alias("clEnqueueSVMMemFill", "clEnqueueMemFillINTEL"))]
     pub fn fill<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
@@ -126,6 +129,7 @@ impl<T: Pod> Svm<T> {
 
     /// Enqueues copying `range` to the elements of `target` from `offset` on. The two may not
     /// overlap, and are both shared virtual memory or both Intel's.
+    #[doc(alias("clEnqueueSVMMemcpy", "clEnqueueMemcpyINTEL"))]
     pub fn copy_to<'a>(
         &self,
         queue: impl Into<Submit<'a>>,
