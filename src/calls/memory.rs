@@ -58,6 +58,17 @@ impl MemoryHandle {
         })
     }
 
+    /// That of an empty buffer, which OpenCL has no object for.
+    pub(crate) fn null(driver: &'static Driver) -> Arc<Self> {
+        Arc::new(Self {
+            raw: AtomicPtr::default(),
+            serial: serial().into(),
+            is_fixed: true.into(),
+            driver,
+            owner: Mutex::default(),
+        })
+    }
+
     #[inline]
     pub(crate) fn raw(&self) -> *mut c_void {
         self.raw.load(Acquire)

@@ -5,8 +5,9 @@ use super::{CacheSettings, Environment, ProfilingQueue, ProgramCache};
 use crate::{Context, Device, DeviceInfo, Error, ErrorKind, Queue, QueueBuilder, Result};
 use std::fmt;
 use std::io::{self, Write};
+use std::sync::Arc;
 
-pub(super) type QueueSettings = Box<dyn Fn(QueueBuilder<'_>) -> QueueBuilder<'_> + Send + Sync>;
+pub(super) type QueueSettings = Arc<dyn Fn(QueueBuilder<'_>) -> QueueBuilder<'_> + Send + Sync>;
 
 /// Builds an [`Environment`].
 ///
@@ -33,7 +34,7 @@ pub struct EnvironmentBuilder {
 impl EnvironmentBuilder {
     pub(super) fn new() -> Self {
         let (device, requirements, cache) = Default::default();
-        Self { device, requirements, queue: Box::new(|queue| queue), cache, is_quiet: false }
+        Self { device, requirements, queue: Arc::new(|queue| queue), cache, is_quiet: false }
     }
 
     /// Uses this device, whatever `CL_INFO_DEVICE` says. It must still meet the requirements.
@@ -69,7 +70,7 @@ impl EnvironmentBuilder {
         self,
         settings: impl Fn(QueueBuilder<'_>) -> QueueBuilder<'_> + Send + Sync + 'static,
     ) -> Self {
-        Self { queue: Box::new(settings), ..self }
+        Self { queue: Arc::new(settings), ..self }
     }
 
     /// Where the cache keeps programs, and how many bytes of them.
@@ -98,7 +99,7 @@ impl EnvironmentBuilder {
         for device in ranked.value {
             let named = |error: Error| error.context(pick::name(&device));
             let parts = Context::new(&device)
-                .and_then(|context| Ok((queues(&context, &device, &self.queue)?, context)));
+                .and_then(|context| Ok((queues(&context, &device, &*self.queue)?, context)));
             let ((queue, profiling), context) = match parts.map_err(named) {
                 Ok(parts) => parts,
                 // No device could do it.
@@ -119,8 +120,13 @@ impl EnvironmentBuilder {
                 if refusals.is_empty() { &ranked.reason } else { "the better ones refused" };
             log::info!("using the device {}: {reason}", pick::name(&device));
             context.prepare_private_queues(&device);
-            let queue_settings = Some(self.queue);
-            return Ok(Environment { cache, queue, profiling, queue_settings, refusals });
+            return Ok(Environment {
+                cache: Arc::new(cache),
+                queue,
+                profiling: Arc::new(profiling),
+                queue_settings: Some(self.queue),
+                refusals: refusals.into(),
+            });
         }
         Err(all_refused(&refusals))
     }

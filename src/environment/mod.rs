@@ -50,17 +50,20 @@ use crate::kernel::{Args, ProgramBuilder};
 use crate::{Buffer, Context, Device, Error, Grid, Kernel, Program, Queue, Result};
 use bytemuck::Pod;
 use std::fmt;
+use std::sync::Arc;
 
 /// One device, with a context, a queue, a profiling queue and a program cache. Threads can share it.
 ///
-/// Dropping it can store programs in its cache: see [`CacheSettings::flush_on_drop`].
+/// Clones are cheap, and share all of these. Dropping the last can store programs in its cache: see
+/// [`CacheSettings::flush_on_drop`].
+#[derive(Clone)]
 pub struct Environment {
-    cache: ProgramCache,
+    cache: Arc<ProgramCache>,
     queue: Queue,
-    profiling: ProfilingQueue,
+    profiling: Arc<ProfilingQueue>,
     /// How the queues were made, unless they were given.
     queue_settings: Option<builder::QueueSettings>,
-    refusals: Vec<Error>,
+    refusals: Arc<[Error]>,
 }
 
 impl Environment {
@@ -89,7 +92,8 @@ impl Environment {
                 "the {part} is of another context or device than the queue"
             ))),
             None => {
-                Ok(Self { cache, queue, profiling, queue_settings: None, refusals: Vec::new() })
+                let (cache, profiling) = (Arc::new(cache), Arc::new(profiling));
+                Ok(Self { cache, queue, profiling, queue_settings: None, refusals: Arc::default() })
             }
         }
     }

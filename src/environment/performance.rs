@@ -2,6 +2,7 @@
 
 use super::{Environment, PerformanceControl, builder};
 use crate::{Error, Priority, Result, Throttle, loader, sys};
+use std::sync::Arc;
 
 /// How a device weighs speed against energy: see [`Environment::set_performance`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -19,8 +20,8 @@ impl Environment {
     /// Sets the performance mode, and says by which means.
     ///
     /// Queue hints can only be given to new queues, so with those it waits for both queues and
-    /// replaces them. A clone of an old one keeps its old mode. The mode overrides any priority and
-    /// throttle among the builder's queue settings.
+    /// replaces them. A clone of an old queue keeps its old mode, and an earlier clone of the environment
+    /// keeps the old queues. The mode overrides any priority and throttle among the builder's queue settings.
     ///
     /// # Errors
     /// [`Unsupported`](crate::ErrorKind::Unsupported) if the device offers neither means, or only queue
@@ -67,7 +68,10 @@ impl Environment {
         self.queue.finish()?;
         self.profiling.queue().finish()?;
         self.queue = queue;
-        self.profiling.replace_queue(profiling);
+        match Arc::get_mut(&mut self.profiling) {
+            Some(only) => only.replace_queue(profiling),
+            None => self.profiling = Arc::new(profiling),
+        }
         Ok(())
     }
 }

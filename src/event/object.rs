@@ -51,8 +51,33 @@ impl Query<spec::profiling::Family> for Event {
     fn read(&self, param: &'static Param) -> Result<Value> {
         let driver = self.0.context.driver();
         // SAFETY: the event is live.
-        let stamp = unsafe { ask!(driver, param, clGetEventProfilingInfo(self.as_raw())) }?;
+        let stamp = unsafe { ask!(driver, param, clGetEventProfilingInfo(self.as_raw())) };
+        let stamp = stamp.map_err(|error| self.explain_missing_stamp(error, param))?;
         Ok(quirks::time_stamps::in_nanoseconds(driver, stamp))
+    }
+}
+
+impl Event {
+    /// Drivers give one code for all the reasons.
+    #[cold]
+    fn explain_missing_stamp(&self, error: Error, param: &'static Param) -> Error {
+        let is_unprofiled = |queue: &RetainedQueue| {
+            let flags = queue.to_queue().properties();
+            flags.is_ok_and(|flags| !flags.contains(QueueFlags::PROFILING_ENABLE))
+        };
+        let reason = match &self.0.queue {
+            None => "a user event has no time stamps",
+            Some(queue) if is_unprofiled(queue) => {
+                "the queue does not profile, so its events have no time stamps: build it with \
+                 `.profiling(true)`, or use `Environment::profiling_queue`"
+            }
+            Some(_) if self.tracked().raw.is_unfinished() => {
+                "the command has no time stamps until it has ended: wait for it first"
+            }
+            Some(_) => return error,
+        };
+        let explained = Error::new(error.kind(), reason).with_param(param);
+        error.status().into_iter().fold(explained, Error::with_status)
     }
 }
 

@@ -87,7 +87,7 @@ impl<'a> Arguments<'a> {
         let (kernel, mut needs) = (self.kernel, Needs::default());
         self.kinds.clear();
         for (index, state) in instance.slots.iter_mut().enumerate() {
-            let (given, blame) = (self.get(index), |error| kernel.blame(error, Some(index)));
+            let (mut given, blame) = (self.get(index), |error| kernel.blame(error, Some(index)));
             if let ArgKind::Held = given.kind {
                 return Err(blame(kernel.unset(index)));
             }
@@ -98,6 +98,10 @@ impl<'a> Arguments<'a> {
                 state.checked = Some(given.id);
                 state.value_size = parameter.and_then(|it| it.value_size()).unwrap_or(0);
                 state.only_reads = parameter.is_some_and(|it| it.writes() == Some(false));
+            }
+            // Its address may be the end of its block, which a driver need not accept.
+            if matches!(given.kind, ArgKind::Svm(view, _) if view.is_empty()) {
+                given.kind = ArgKind::Null;
             }
             needs.replaces_svm |= state.has_had_svm && !matches!(given.kind, ArgKind::Svm(..));
             needs.has_image |=

@@ -118,6 +118,8 @@ fn require_group(grid: &mut Grid, required: &[usize; 3]) -> Result<()> {
     }
     if grid.local_size().is_none() {
         *grid = grid.local(*required);
+        // It may have been rounded up.
+        grid.check()?;
     }
     Ok(())
 }

@@ -24,6 +24,7 @@ pub use crate::program::define::MacroValue;
 pub use crate::program::info::BuildInfo;
 pub use arg::{Arg, Null};
 pub use args::Args;
+pub use grid::GridSize;
 pub use held::Held;
 pub use info::{ArgInfo, WorkGroupInfo};
 pub use names::NameOrPosition;

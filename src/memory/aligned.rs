@@ -1,8 +1,8 @@
 //! Host memory that a buffer can be made over.
 
-use super::host::PAGE;
+use super::host::{PAGE, require_element_size};
+use crate::Result;
 use crate::zeroed::zeroed;
-use crate::{Error, Result};
 use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
@@ -18,10 +18,8 @@ pub struct Aligned<T> {
 impl<T: Pod> Aligned<T> {
     /// `len` zeroed elements.
     pub fn zeros(len: usize) -> Result<Self> {
+        require_element_size(size_of::<T>())?;
         let (size, alignment) = (len.saturating_mul(size_of::<T>()), align_of::<T>().max(PAGE));
-        if size == 0 {
-            return Err(Error::invalid("OpenCL has no empty memory objects"));
-        }
         // Drivers that map it to a device take whole pages.
         let bytes = zeroed::<u8>(size.saturating_add(2 * alignment))?;
         let skip = bytes.as_ptr().addr().wrapping_neg() % alignment;

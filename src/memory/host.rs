@@ -77,15 +77,24 @@ pub(crate) unsafe fn copy_past_cache(from: *const u8, to: *mut u8, len: usize) {
 #[cfg(not(target_arch = "x86_64"))]
 pub(crate) use std::ptr::copy_nonoverlapping as copy_past_cache;
 
-/// The size of an allocation of `len` elements, if a device of `context` allows it.
-pub(crate) fn allocation_size(context: &Context, len: usize, element: usize) -> Result<usize> {
-    let bytes = len.checked_mul(element).filter(|bytes| isize::try_from(*bytes).is_ok());
-    let bytes = bytes.ok_or_else(|| {
-        Error::invalid(format!("{len} elements of {element} bytes exceed the address space"))
-    })?;
-    if bytes == 0 {
-        return Err(Error::invalid("OpenCL has no empty memory objects"));
+pub(crate) fn require_element_size(element: usize) -> Result<()> {
+    match element {
+        0 => Err(Error::invalid("an element cannot be empty, and this type has a size of zero")),
+        _ => Ok(()),
     }
+}
+
+/// The bytes that `len` elements take, if they have a size and can be addressed.
+pub(crate) fn array_size(len: usize, element: usize) -> Result<usize> {
+    require_element_size(element)?;
+    len.checked_mul(element).filter(|bytes| isize::try_from(*bytes).is_ok()).ok_or_else(|| {
+        Error::invalid(format!("{len} elements of {element} bytes exceed the address space"))
+    })
+}
+
+/// As [`array_size`], if a device of `context` allows that much.
+pub(crate) fn allocation_size(context: &Context, len: usize, element: usize) -> Result<usize> {
+    let bytes = array_size(len, element)?;
     // NVIDIA's driver allocates more than its stated limit, so only the whole memory is a sure bound.
     let sizes = context.members().iter().map(|device| device.global_mem_size().unwrap_or(u64::MAX));
     match sizes.max() {

@@ -258,6 +258,9 @@ impl Memory {
     fn migrate_with(&self, on: Submit<'_>, flags: u64) -> Result<Event> {
         on.event(|target| {
             same_context(target.context, self.own_context(), "the memory object")?;
+            if self.has_no_object() {
+                return target.marker();
+            }
             let migration = Operation::Migrate { memory: self.raw(), flags };
             // SAFETY: it names only this object.
             unsafe {
@@ -267,7 +270,7 @@ impl Memory {
     }
 
     /// The `cl_mem`, valid while `self` lives. If `zeros` has only just made the object, this waits
-    /// until it is filled, so that other code may use it on any queue.
+    /// until it is filled, so that other code may use it on any queue. An empty buffer's is null.
     pub fn as_raw(&self) -> *mut c_void {
         self.storage().allocation.wait_for_private_leaders();
         self.raw().handle.fix()
@@ -301,6 +304,9 @@ impl Query<spec::mem::Family> for Memory {
     }
 
     fn read(&self, param: &'static Param) -> Result<Value> {
+        if self.has_no_object() {
+            return self.answer_without_object(param);
+        }
         let driver = self.own_context().driver();
         // This keeps a sub-buffer's handle from being replaced.
         let _lock = driver.lock_commands();
@@ -322,6 +328,9 @@ impl Adopt for Memory {
 
 impl PartialEq for Memory {
     fn eq(&self, other: &Self) -> bool {
+        if self.has_no_object() || other.has_no_object() {
+            return Arc::ptr_eq(&self.0, &other.0);
+        }
         let _lock = self.own_context().driver().lock_commands();
         self.raw().raw() == other.raw().raw()
     }

@@ -79,7 +79,7 @@ impl<T: Pod> Pinned<T> {
             HostAllocated::Ordinary => !device.has_own_memory(),
             HostAllocated::Pinned => true,
         };
-        let pages = if is_worth_it {
+        let pages = if is_worth_it && bytes > 0 {
             let alignment = align_of::<T>().max(PAGE);
             Pages::Pinned(PinnedMemory::zeros(&context.pinner(device)?, bytes, alignment)?)
         } else {

@@ -2,6 +2,7 @@
 
 use super::buffer::create::allocate;
 use super::buffer::{Untyped, bounds};
+use super::flags::Flags;
 use super::host::allocation_size;
 use super::storage::{Block, Source};
 use crate::calls::HostBytes;
@@ -83,9 +84,10 @@ impl Pool {
         let (buffer, target) =
             (self.lend(queue, len, size_of::<T>())?, Submit::from(queue).target()?);
         match self.context.driver().clEnqueueFillBuffer() {
-            Ok(_) => buffer.zero(&target)?,
-            Err(_) => buffer.as_bytes().fill(target, bounds(..), &[0])?,
-        };
+            _ if len == 0 => {}
+            Ok(_) => drop(buffer.zero(&target)?),
+            Err(_) => drop(buffer.as_bytes().fill(target, bounds(..), &[0])?),
+        }
         Ok(Buffer::typed(buffer))
     }
 
@@ -116,6 +118,9 @@ impl Pool {
     fn lend(&self, queue: &Queue, len: usize, element: usize) -> Result<Untyped> {
         same_context(&self.context, queue.own_context(), "the queue")?;
         let bytes = allocation_size(&self.context, len, element)?;
+        if bytes == 0 {
+            return Ok(Untyped::empty(&self.context, element, Flags::default()));
+        }
         let (device, rounded) = (queue.own_device(), self.block_size(bytes));
         let spare = self
             .shelf

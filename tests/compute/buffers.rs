@@ -62,7 +62,6 @@ fn empty_ranges_do_nothing() -> Outcome {
 #[test]
 fn impossible_sizes_are_refused() {
     let Rig { context, .. } = &Rig::new();
-    refused(Buffer::<u32>::zeros(context, 0), "empty");
     refused(Buffer::from_slice(context, &[(); 4]), "empty");
     refused(Buffer::<u32>::zeros(context, usize::MAX / 4 + 2), "address space");
     #[cfg(target_pointer_width = "64")]
@@ -104,7 +103,6 @@ fn sub_buffers_share_memory_and_outlive_their_parents() -> Outcome {
     assert_eq!(inner.offset()?, 8 * step);
     assert_eq!(inner.associated_memobject()?.as_ref(), Some(&*whole));
     refused(whole.sub_buffer(1..), "multiple of");
-    refused(whole.sub_buffer(..0), "empty");
     refused(inner.sub_buffer(..3), "outside");
     drop(whole);
     assert_eq!(inner.to_vec(queue)?, [2 * step as u32, 7]);

@@ -131,10 +131,7 @@ fn given_memory_that_does_not_suit_is_given_back() -> Outcome {
     let error = Buffer::builder(&rig.context).over(&mut page[1..]).unwrap_err();
     assert!(error.to_string().contains("must start at a multiple of"), "{error}");
     assert_eq!(error.into_host().unwrap()[0], 9);
-    assert!(
-        Buffer::<u8>::builder(&rig.context).over(Vec::new()).unwrap_err().into_host().is_some()
-    );
-    refused(Aligned::<u8>::zeros(0), "empty");
+    refused(Aligned::<()>::zeros(1), "empty");
     fails(Aligned::<u32>::zeros(usize::MAX), ErrorKind::Driver, "out of memory");
     Ok(())
 }

@@ -76,7 +76,10 @@ fn events_answer() -> Outcome {
     // Some drivers time every queue.
     match untimed.command_end() {
         Ok(end) => assert!(end >= untimed.command_start()?),
-        Err(error) => assert_eq!(error.status(), Some(Status::PROFILING_INFO_NOT_AVAILABLE)),
+        Err(error) => {
+            assert_eq!(error.status(), Some(Status::PROFILING_INFO_NOT_AVAILABLE));
+            assert!(error.to_string().starts_with("the queue does not profile"), "{error}");
+        }
     }
     Ok(())
 }

@@ -9,12 +9,14 @@ mod copies;
 #[path = "../support/device.rs"]
 mod device;
 mod drop_order;
+mod empty;
 mod endings;
 mod events;
 mod failures;
 mod flags;
 mod gates;
 mod getters;
+mod grids;
 mod growth;
 mod host_allocated;
 mod images;

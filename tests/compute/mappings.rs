@@ -14,7 +14,6 @@ fn a_mapping_reads_and_writes_its_range() -> Outcome {
     mapped.unmap()?;
     assert_eq!(*buffer.map(queue, ..)?, [0, 1, 20, 3]);
     refused(buffer.map(queue, 2..5), "outside");
-    refused(buffer.map(queue, 2..2), "empty");
     assert_eq!(buffer.to_vec(&rig.second_queue())?, [0, 1, 20, 3]);
     Ok(())
 }

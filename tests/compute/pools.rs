@@ -94,7 +94,6 @@ fn a_pool_keeps_to_its_limit_and_frees_the_oldest() -> Outcome {
     pool.clear();
     assert_eq!(pool.held(), 0);
 
-    refused(take(0), "empty");
     refused(pool.zeros::<u8>(&rig.foreign_queue().1, 1), "another context");
     let survivor = take(LEN)?;
     drop(pool);

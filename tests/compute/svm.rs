@@ -178,16 +178,34 @@ fn nvidias_faults_are_worked_around() -> Outcome {
 }
 
 #[test]
+fn it_may_be_empty() -> Outcome {
+    each_kind(|rig, kind, program| {
+        let (queue, add) = (&rig.queue, program.kernel("add")?);
+        let full = Svm::from_slice(queue, kind, &[1_u32, 2])?;
+        let made = [Svm::zeros(queue, kind, 0)?, Svm::from_slice(queue, kind, &[])?];
+        for empty in made.into_iter().chain([full.slice(..0)?, full.slice(2..)?]) {
+            assert!(empty.is_empty() && empty.to_vec(queue)?.is_empty());
+            empty.fill(queue, .., 7)?.wait()?;
+            empty.copy_to(queue, .., &full, 2)?.wait()?;
+            assert!(kind == Kind::UsmDevice || empty.map_mut(queue)?.is_empty());
+            // The kernel does nothing with a null pointer.
+            rig.run(&add, 1, (&empty, 100_u32))?;
+            rig.run(&add, 1, (&full, 1_u32))?;
+        }
+        assert_eq!(full.to_vec(queue)?, [5, 2]);
+        Ok(())
+    })
+}
+
+#[test]
 fn mistakes_are_named() -> Outcome {
     each_kind(|rig, kind, program| {
         let (queue, mut add) = (&rig.queue, program.kernel("add")?);
         let x = Svm::<u32>::zeros(queue, kind, 4)?;
-        refused(Svm::<u32>::zeros(queue, kind, 0), "empty");
         refused(Svm::<[u8; 0]>::zeros(queue, kind, 1), "empty");
         refused(Svm::<u32>::zeros(queue, kind, usize::MAX), "address space");
         let too_many = (isize::MAX as usize / 2).max(rig.device.max_mem_alloc_size()? as usize + 1);
         fails(Svm::<u8>::zeros(queue, kind, too_many), ErrorKind::Unsupported, "exceed");
-        refused(x.slice(2..2), "empty");
         refused(x.slice(3..=4), "elements 3..5 are outside a slice of 4");
         refused(x.write(queue, usize::MAX, &[1]), "outside");
         refused(x.copy_to(queue, ..3, &x.slice(1..)?, 0), "overlap");

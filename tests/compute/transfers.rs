@@ -16,7 +16,7 @@ fn pinned_memory_is_aligned_zeroed_and_reusable() -> Outcome {
         host = pollster::block_on(buffer.read_async(queue, 0, host)?.into_future())?;
         assert_eq!((host.as_ptr(), &*host), (address, &[round; 1000][..]));
     }
-    refused(Pinned::<u32>::zeros(queue, 0), "empty");
+    refused(Pinned::<()>::zeros(queue, 1), "empty");
     refused(Pinned::<u32>::zeros(queue, usize::MAX), "address space");
     Ok(())
 }

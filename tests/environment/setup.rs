@@ -105,6 +105,20 @@ fn what_an_environment_made_outlives_it() {
 }
 
 #[test]
+fn clones_share_the_queues_and_the_cache() {
+    let env = in_memory();
+    let mut clone = env.clone();
+    assert!(clone.queue() == env.queue() && std::ptr::eq(clone.cache(), env.cache()));
+    assert!(std::ptr::eq(clone.profiling_queue(), env.profiling_queue()));
+    let (queue, means) = (env.queue().clone(), clone.set_performance(Performance::Low).ok());
+    assert_eq!(*clone.queue() != queue, means == Some(PerformanceControl::QueueHints));
+    run_add(&env, 1);
+    drop(env);
+    run_add(&clone, 1);
+    assert_eq!(clone.cache().stats().built, 1);
+}
+
+#[test]
 fn performance_modes_act_or_say_why_not() {
     let mut env = in_memory();
     let control = env.choices().performance_control().value;

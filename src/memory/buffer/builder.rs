@@ -78,7 +78,7 @@ impl<T: Pod> BufferBuilder<'_, T> {
         self.build(len, Contents::Zeros)
     }
 
-    /// A buffer with a copy of `data`, which may not be empty.
+    /// A buffer with a copy of `data`.
     pub fn from_slice(self, data: &[T]) -> Result<Buffer<T>> {
         self.build(data.len(), Contents::of(data))
     }
@@ -126,7 +126,6 @@ impl<T: Pod> BufferBuilder<'_, T> {
         let (len, start) = (elements.len(), elements.as_ptr().cast());
         let flags = Flags { home: Home::Given, ..self.flags };
         let made = require_flags(self.context, flags)
-            .and_then(|()| require_aligned(self.context, elements.addr().get(), "the host memory"))
             // SAFETY: `owner` keeps those elements, which nothing else reaches.
             .and_then(|()| unsafe {
                 Untyped::over(self.context, len, size_of::<T>(), flags, start, &owner)

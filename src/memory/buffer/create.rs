@@ -1,5 +1,6 @@
 //! Making a buffer.
 
+use super::builder::require_aligned;
 use super::given::Owner;
 use super::{Untyped, bounds};
 use crate::calls::{HostBytes, RawMemory};
@@ -23,6 +24,9 @@ impl Untyped {
         contents: Contents<'_>,
     ) -> Result<Self> {
         let bytes = allocation_size(context, len, element)?;
+        if bytes == 0 {
+            return Ok(Self::empty(context, element, flags));
+        }
         let make = |data: Option<&[u8]>| {
             let copies = data.map_or(MemFlags::empty(), |_| MemFlags::COPY_HOST_PTR);
             let host = data.map_or(null_mut(), |data| data.as_ptr().cast_mut().cast());
@@ -65,6 +69,10 @@ impl Untyped {
         owner: &Arc<Owner>,
     ) -> Result<Self> {
         let bytes = allocation_size(context, len, element)?;
+        if bytes == 0 {
+            return Ok(Self::empty(context, element, flags));
+        }
+        require_aligned(context, start.addr(), "the host memory")?;
         // SAFETY: the memory outlives the buffer, which is released here if that cannot be arranged.
         let raw = unsafe { allocate(context, bytes, flags.for_driver(), start) }?;
         owner.outlive(&raw)?;

@@ -2,6 +2,7 @@
 
 pub(crate) mod builder;
 pub(crate) mod create;
+mod empty;
 pub(crate) mod fill;
 pub(crate) mod given;
 pub(crate) mod rect;
@@ -24,6 +25,8 @@ use std::ops::{Bound, Range, RangeBounds};
 ///
 /// Lengths, offsets and ranges count elements. `T` is any [`Pod`]: a number, an array such as
 /// `[f32; 4]` for a vector type, or a `#[repr(C)]` struct.
+///
+/// It may be empty. A kernel then gets a null pointer.
 ///
 /// ```
 /// # use cl_info::*;
@@ -70,7 +73,7 @@ impl<T: Pod> Buffer<T> {
         Self { raw, element: PhantomData }
     }
 
-    /// A buffer with a copy of `data`, which may not be empty.
+    /// A buffer with a copy of `data`.
     pub fn from_slice(context: &Context, data: &[T]) -> Result<Self> {
         Self::builder(context).from_slice(data)
     }
@@ -101,10 +104,14 @@ impl<T: Pod> Buffer<T> {
         Untyped::adopt(unsafe { Memory::from_raw(raw) }?, size_of::<T>()).map(Self::typed)
     }
 
-    /// How many elements it has: at least one.
-    #[allow(clippy::len_without_is_empty)]
+    /// How many elements it has.
     pub fn len(&self) -> usize {
         self.raw.len
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.raw.len == 0
     }
 
     /// The same memory as elements of another type, whose size must divide the buffer's.
@@ -114,7 +121,8 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// A buffer that shares `range` of this one's memory. It must start at a multiple of the
-    /// device's [`mem_base_addr_align`](crate::DeviceInfo::mem_base_addr_align).
+    /// device's [`mem_base_addr_align`](crate::DeviceInfo::mem_base_addr_align). An empty range may start
+    /// anywhere in the buffer, and gives an empty buffer that has no parent.
     #[doc(alias = "clCreateSubBuffer")]
     pub fn sub_buffer(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         self.raw.sub_buffer(bounds(range)).map(Self::typed)
@@ -231,7 +239,8 @@ impl Untyped {
     fn sub_buffer(&self, range: Bounds) -> Result<Self> {
         let range = self.range(range)?;
         if range.is_empty() {
-            return Err(Error::invalid("OpenCL has no empty sub-buffers"));
+            let (context, flags) = (self.memory.own_context(), self.memory.storage().flags);
+            return Ok(Self::empty(context, self.element, flags));
         }
         // OpenCL does not nest sub-buffers, so this one is cut from the root.
         let (root, origin) = (self.memory.root(), self.memory.raw().bytes.start + range.start);

@@ -84,7 +84,7 @@ pub(crate) struct Guard {
 
 impl Guard {
     /// # Safety
-    /// `memory` has the wanted area, which is not empty.
+    /// `memory` has the wanted area.
     pub(crate) unsafe fn new(on: Submit<'_>, memory: &Memory, wanted: Wanted) -> Result<Self> {
         let (mut target, storage) = (on.target()?, memory.storage());
         let (part, writes) = (memory.part(&target, wanted.bytes)?, wanted.intent != Intent::Read);
@@ -102,6 +102,15 @@ impl Guard {
             memory: memory.clone(),
             queue: on.queue.retained(),
         };
+        if part.bytes.len() == 0 {
+            // OpenCL cannot map nothing, and an empty slice needs only an aligned address.
+            guard.view.start = std::ptr::without_provenance_mut(wanted.alignment);
+            match wanted.way {
+                Way::Later => guard.beginning = Some(Event::of_queue(target.marker()?, on.queue)),
+                _ => target.wait_for_turn()?,
+            }
+            return Ok(guard);
+        }
         let touch = memory.touch(&part, if writes { Effect::Modify } else { Effect::Read });
         let is_in_place = guard.is_made_in_place(&target);
         if wanted.way == Way::Later {

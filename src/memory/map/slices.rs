@@ -5,7 +5,7 @@ use crate::calls::Area;
 use crate::event::Submit;
 use crate::memory::Mapping;
 use crate::memory::buffer::{Bounds, Untyped, bounds};
-use crate::{Buffer, Error, Event, Result};
+use crate::{Buffer, Event, Result};
 use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
@@ -44,9 +44,6 @@ impl Untyped {
         intent: Intent,
         way: Way,
     ) -> Result<Guard> {
-        if bytes.is_empty() {
-            return Err(Error::invalid("OpenCL cannot map an empty range"));
-        }
         let area = Area::Bytes { start: bytes.start, len: bytes.len() };
         let wanted = Wanted { area, bytes: bytes.into(), alignment, intent, way };
         // SAFETY: the buffer has the bytes.

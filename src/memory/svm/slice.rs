@@ -7,7 +7,7 @@ use crate::event::Submit;
 use crate::memory::buffer::bounds;
 use crate::memory::host::fresh;
 use crate::zeroed::zeroed;
-use crate::{Error, Event, Queue, Result};
+use crate::{Event, Queue, Result};
 use bytemuck::Pod;
 use std::fmt;
 use std::marker::PhantomData;
@@ -45,7 +45,7 @@ impl<T: Pod> Svm<T> {
         Self { view, element: PhantomData }
     }
 
-    /// A copy of `data`, which may not be empty, for the device of `queue`. It blocks on that queue.
+    /// A copy of `data`, for the device of `queue`. It blocks on that queue.
     ///
     /// # Errors
     /// [`Unsupported`](crate::ErrorKind::Unsupported) if the device lacks this kind.
@@ -66,10 +66,14 @@ impl<T: Pod> Svm<T> {
         Ok(Self::typed(view))
     }
 
-    /// How many elements it has: at least one.
-    #[allow(clippy::len_without_is_empty)]
+    /// How many elements it has.
     pub fn len(&self) -> usize {
         self.view.len
+    }
+
+    /// Whether it has no elements. A kernel then gets a null pointer.
+    pub fn is_empty(&self) -> bool {
+        self.view.is_empty()
     }
 
     /// The kind that it was made as.
@@ -77,12 +81,10 @@ impl<T: Pod> Svm<T> {
         self.view.storage.kind
     }
 
-    /// A `range` of the same memory, which may start at any element. As an argument it is a pointer to that.
+    /// A `range` of the same memory, which may start at any element. As an argument it is a pointer to that,
+    /// or null if it is empty.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
-        match self.view.part(bounds(range))? {
-            View { len: 0, .. } => Err(Error::invalid("a slice of shared memory cannot be empty")),
-            part => Ok(Self::typed(part)),
-        }
+        self.view.part(bounds(range)).map(Self::typed)
     }
 
     /// Reads all of it, and blocks until that is done.

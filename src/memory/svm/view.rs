@@ -6,7 +6,7 @@ use crate::calls::{HostBytes, Operation, serial};
 use crate::event::{Submit, Target};
 use crate::memory::buffer::Bounds;
 use crate::memory::buffer::fill::WIDEST_PATTERN;
-use crate::memory::host::repeated;
+use crate::memory::host::{array_size, repeated};
 use crate::track::{Effect, Part, Role, Touch, TrackedEvent};
 use crate::{Context, Error, Event, Queue, Result};
 use std::ffi::c_void;
@@ -34,13 +34,8 @@ impl View {
         len: usize,
         (element, alignment): (usize, usize),
     ) -> Result<Self> {
-        let bytes = len.checked_mul(element).filter(|bytes| isize::try_from(*bytes).is_ok());
-        let bytes = bytes.ok_or_else(|| {
-            Error::invalid(format!("{len} elements of {element} bytes exceed the address space"))
-        })?;
-        if bytes == 0 {
-            return Err(Error::invalid("OpenCL has no empty shared memory"));
-        }
+        // OpenCL has no empty shared memory.
+        let bytes = array_size(len, element)?.max(1);
         let storage = SvmStorage::new(queue, kind, bytes, alignment)?;
         Ok(Self { storage, offset: 0, len, element, serial: serial() })
     }
@@ -52,6 +47,11 @@ impl View {
 
     fn bytes(&self) -> usize {
         self.len * self.element
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.len == 0
     }
 
     pub(crate) fn context(&self) -> &Context {
