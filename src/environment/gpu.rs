@@ -22,6 +22,8 @@ pub enum Vendor {
     Intel,
     /// NVIDIA's GPUs.
     Nvidia,
+    /// Moore Threads' GPUs.
+    MooreThreads,
 }
 
 /// A GPU's architecture, as its vendor counts them.
@@ -55,7 +57,7 @@ pub enum Generation {
 }
 
 /// Words that only a GPU's names hold. They go first: one company's driver may run another's GPU.
-const PRODUCTS: [(&str, Vendor); 9] = [
+const PRODUCTS: [(&str, Vendor); 11] = [
     ("adreno", Vendor::Adreno),
     ("mali", Vendor::Mali),
     ("immortalis", Vendor::Mali),
@@ -65,10 +67,12 @@ const PRODUCTS: [(&str, Vendor); 9] = [
     ("gfx", Vendor::Amd),
     ("geforce", Vendor::Nvidia),
     ("quadro", Vendor::Nvidia),
+    ("musa", Vendor::MooreThreads),
+    ("mtt", Vendor::MooreThreads),
 ];
 
 /// Companies, which make other processors too, with their PCI vendor numbers.
-const COMPANIES: [(&str, u32, Vendor); 8] = [
+const COMPANIES: [(&str, u32, Vendor); 9] = [
     ("nvidia", 0x10de, Vendor::Nvidia),
     ("amd", 0x1002, Vendor::Amd),
     ("advanced micro devices", 0x1002, Vendor::Amd),
@@ -77,6 +81,7 @@ const COMPANIES: [(&str, u32, Vendor); 8] = [
     ("arm", 0x13b5, Vendor::Mali),
     ("imagination", 0x1010, Vendor::PowerVr),
     ("apple", 0x106b, Vendor::Apple),
+    ("moore threads", 0x1ed5, Vendor::MooreThreads),
 ];
 
 /// Simulators claim every type at once, and are no GPUs.
@@ -165,6 +170,7 @@ pub(super) fn generation(
         Vendor::Amd => (amd(&words, device), "gfx number"),
         Vendor::Intel => (intel(device), "CL_DEVICE_IP_VERSION_INTEL"),
         Vendor::Nvidia => (nvidia(device), "compute capability"),
+        Vendor::MooreThreads => return Choice::new(None, "its generations are not told apart"),
     };
     match generation {
         Some(_) => Choice::new(generation, format!("from its {source}")),
@@ -254,6 +260,7 @@ impl fmt::Display for Vendor {
             Self::Amd => "AMD",
             Self::Intel => "Intel",
             Self::Nvidia => "NVIDIA",
+            Self::MooreThreads => "Moore Threads",
         })
     }
 }

@@ -88,12 +88,13 @@ impl Hardware {
             Some(Vendor::Intel) => {
                 (intel_is_built_in(&words, shares_memory), intel(device, generation, &words))
             }
+            Some(Vendor::MooreThreads) => (shares_memory, 128),
             Some(vendor) => (true, mobile(vendor, generation)),
             None if !device.device_type().is_ok_and(gpu::is_gpu) => {
                 (false, device.native_vector_width_float().unwrap_or(4).clamp(1, 16))
             }
-            // Towards the low end of the known ones, so that a guess does not beat a known card.
-            None => (shares_memory, if shares_memory { 16 } else { 32 }),
+            None if shares_memory => (true, 16),
+            None => (false, unknown_card(device)),
         };
         let clock = device.max_clock_frequency().ok().filter(|&it| it >= SLOWEST_REAL_CLOCK);
         Self { is_built_in, units, lanes, clock }
@@ -117,6 +118,14 @@ impl Hardware {
         let reason = format!("{units} units x {lanes} lanes x 2 at {clock}{place}");
         Choice::new(self.gflops(), reason)
     }
+}
+
+/// A card's unit has at least the lanes of one warp. Where the driver does not tell that size, the
+/// guess is towards the low end of the known ones, so that it does not beat a known card.
+fn unknown_card(device: &DeviceInfo) -> u32 {
+    let multiple = || u32::try_from(device.preferred_work_group_size_multiple().ok()?).ok();
+    let warp = device.warp_size_nv().or(device.wavefront_width_amd()).ok().or_else(multiple);
+    warp.unwrap_or(0).clamp(32, 128)
 }
 
 fn nvidia(generation: Option<Generation>, words: &Words) -> u32 {

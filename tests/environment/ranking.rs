@@ -62,6 +62,9 @@ fn estimates_are_near_the_makers_figures() {
         (plain("Mesa Intel(R) Arc(tm) A770 Graphics (DG2)", 32, 2400), 19.7),
         (plain("Intel(R) Arc(TM) B580 Graphics", 160, 2850), 14.6),
         (plain("Apple M1", 8, 1278), 2.6),
+        (plain("MUSA GEN1-104", 32, 1800), 14.4),
+        (plain("MTT S3000", 32, 1900), 15.2),
+        (gpu("Graphics", 32, 1800, json!({"VENDOR_ID": 0x1ed5})), 14.4),
     ] {
         let machine = machine(&[&[&device]]);
         let estimate = Choices::new(machine.devices().next().unwrap()).throughput();
@@ -95,6 +98,13 @@ fn the_default_is_the_device_that_its_owner_would_pick() {
         (&iris, &nvidia("GT 710", 1, 954, (3, 5))),
         (&plain("Example GPU", 64, 1500), &iris),
         (&laptop, &plain("Example GPU", 32, 1500)),
+        (&plain("MUSA GEN1-104", 32, 1800), &laptop),
+        // A card of an unknown vendor that tells the size of its warps.
+        (
+            &gpu("Example GPU", 32, 1500, json!({"PREFERRED_WORK_GROUP_SIZE_MULTIPLE": 128})),
+            &laptop,
+        ),
+        (&gpu("Example GPU", 40, 1500, json!({"WARP_SIZE_NV": 64})), &laptop),
         (&plain("QUALCOMM Adreno(TM) 740", 6, 1), &cpu),
         (&cpu, &plain("llvmpipe (LLVM 15.0.6, 256 bits)", 64, 5000)),
     ] {
