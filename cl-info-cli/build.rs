@@ -22,6 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     for source in [
         "cl-replay",
         "cl-core",
+        "cl-emulation",
         "cl-source/src",
         "cl-info-derive/src",
         "src",

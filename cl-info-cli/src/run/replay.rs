@@ -85,7 +85,7 @@ pub fn prepare(command: &mut Command, profile: &Profile, folder: &Folder) -> Res
     folder.write("replay/replay.icd", folder.library.as_os_str().as_encoded_bytes())?;
     // The folder ends with a separator, as older Khronos loaders, CUDA's among them, add none.
     command.env("OCL_ICD_VENDORS", recording.with_file_name("").join(""));
-    command.env("CL_REPLAY_PROFILE", recording).env_remove(super::emulate::VARIABLE);
+    command.env("CL_REPLAY_PROFILE", recording).env_remove(cl_emulation::VARIABLE);
     // ocl-icd would put the platform with the most GPUs first.
     command.env("OCL_ICD_PLATFORM_SORT", "none").env_remove("OCL_ICD_DEFAULT_PLATFORM");
     if cfg!(windows) {

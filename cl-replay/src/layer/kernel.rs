@@ -35,6 +35,8 @@ pub struct Description {
     pub host_group: usize,
     /// Of its own arrays, by the host's count if it gives one.
     pub local_bytes: u64,
+    /// Its program was built with Arm's option for uneven work-groups.
+    pub asks_for_uneven_groups: bool,
 }
 
 pub struct Argument {
@@ -128,6 +130,7 @@ unsafe fn adopt(session: &Session, program: Raw, kernel: Raw) -> Raw {
             host_group: of_groups!(CL_KERNEL_WORK_GROUP_SIZE).unwrap_or(usize::MAX),
             local_bytes: (of_groups!(CL_KERNEL_LOCAL_MEM_SIZE).filter(|bytes| *bytes > 0))
                 .unwrap_or_else(|| super::local_memory::unreported_size(program, &name)),
+            asks_for_uneven_groups: program::asks_for_uneven_groups(program),
             name,
         };
         let count = next::number(query!(clGetKernelInfo(kernel, sys::CL_KERNEL_NUM_ARGS)));

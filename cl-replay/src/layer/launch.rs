@@ -6,6 +6,7 @@ use super::kernel::{self, Kernel};
 use super::local_memory;
 use super::next::{self, call};
 use super::parameters::Role;
+use super::program::ARM_UNEVEN_EXTENSION;
 use super::session::{Session, session};
 use super::violation::Site;
 use crate::boundary::{self, Outcome, Raw, lock};
@@ -55,15 +56,15 @@ unsafe fn launch(
         let (global, local) = (read(range.global), read(range.local));
         check_extent(session, site, read(range.offset), global)?;
         if !local.is_empty() {
-            check_group(session, site, global, local)?;
+            check_group(session, site, kernel, global, local)?;
             return Ok(false);
         }
         if let Some(required) = kernel.description.required_group {
-            check_group(session, site, global, &required)?;
+            check_group(session, site, kernel, global, &required)?;
             chosen = required;
             return Ok(true);
         }
-        if any_group_fits(session, global) {
+        if host_may_choose(session, global) {
             return Ok(false);
         }
         let mut last = lock(&kernel.last_choice);
@@ -102,7 +103,13 @@ fn product(sides: &[usize]) -> u64 {
 }
 
 #[inline(always)]
-fn check_group(session: &Session, site: Site<'_>, global: &[usize], group: &[usize]) -> Outcome {
+fn check_group(
+    session: &Session,
+    site: Site<'_>,
+    kernel: &Kernel,
+    global: &[usize],
+    group: &[usize],
+) -> Outcome {
     let limits = &session.limits;
     session.hold(site, &limits.group, product(group))?;
     for (limit, &side) in limits.sides.iter().zip(group) {
@@ -110,24 +117,42 @@ fn check_group(session: &Session, site: Site<'_>, global: &[usize], group: &[usi
     }
     let is_uneven = |(count, &side): (&usize, &usize)| side > 1 && !count.is_multiple_of(side);
     if !limits.takes_uneven_groups && global.iter().zip(group).any(is_uneven) {
-        return uneven(session, site, global, group);
+        return uneven(session, site, kernel, global, group);
     }
     Ok(())
 }
 
 #[cold]
-fn uneven(session: &Session, site: Site<'_>, global: &[usize], group: &[usize]) -> Outcome {
+fn uneven(
+    session: &Session,
+    site: Site<'_>,
+    kernel: &Kernel,
+    global: &[usize],
+    group: &[usize],
+) -> Outcome {
     let asked = format!("work-groups of {group:?} that do not divide {global:?}");
-    let key = device::NON_UNIFORM_WORK_GROUP_SUPPORT;
-    session.lacks(site, key, &asked, Status::INVALID_WORK_GROUP_SIZE)
+    let status = Status::INVALID_WORK_GROUP_SIZE;
+    if !kernel.description.asks_for_uneven_groups {
+        session.lacks(site, device::NON_UNIFORM_WORK_GROUP_SUPPORT, &asked, status)
+    } else if session.device.supports(ARM_UNEVEN_EXTENSION) {
+        Ok(())
+    } else {
+        session.lacks(
+            site,
+            device::EXTENSIONS,
+            &format!("{asked} ({ARM_UNEVEN_EXTENSION})"),
+            status,
+        )
+    }
 }
 
-/// Whether whatever the host chooses is within the limits.
+/// Whether whatever the host chooses is within the limits, and cannot differ from a suggestion.
 #[inline(always)]
-fn any_group_fits(session: &Session, global: &[usize]) -> bool {
+fn host_may_choose(session: &Session, global: &[usize]) -> bool {
     let (limits, count) = (&session.limits, product(global));
     count == 0
-        || count <= limits.group.allowed
+        || !limits.suggests_groups
+            && count <= limits.group.allowed
             && global.iter().zip(&limits.sides).all(|(&side, limit)| side as u64 <= limit.allowed)
 }
 
@@ -271,7 +296,7 @@ pub unsafe extern "C" fn record(
 }
 
 pub unsafe extern "C" fn suggest(
-    _queue: Raw,
+    queue: Raw,
     kernel: Raw,
     dimensions: u32,
     _offset: *const usize,
@@ -279,7 +304,9 @@ pub unsafe extern "C" fn suggest(
     local_out: *mut usize,
 ) -> i32 {
     boundary::status(|| {
-        if !(1..=3).contains(&dimensions) {
+        if queue.is_null() {
+            return Err(Status::INVALID_COMMAND_QUEUE);
+        } else if !(1..=3).contains(&dimensions) {
             return Err(Status::INVALID_WORK_DIMENSION);
         } else if local_out.is_null() {
             return Err(Status::INVALID_VALUE);

@@ -2,7 +2,7 @@
 //! loses none, and is rewritten in place, so a long run's file stays small.
 
 use crate::boundary::lock;
-use serde_json::{Value, json};
+use cl_emulation::{LEDGER_EXTENSION, Peak, Record, Violation};
 use std::collections::HashMap;
 use std::fs::OpenOptions;
 use std::io::{self, Seek, SeekFrom, Write};
@@ -33,7 +33,7 @@ struct Page {
 struct Line {
     start: u64,
     room: usize,
-    record: Value,
+    record: Record,
 }
 
 pub fn tell(message: &str) {
@@ -47,70 +47,72 @@ impl Ledger {
     }
 
     pub fn start(&self) {
-        self.update(|_| "start".to_owned(), || json!({"kind": "start"}), |_| true);
+        self.update(|_| "start".to_owned(), || Record::Start, |_| true);
     }
 
     /// The layer cannot do its job.
     pub fn fault(&self, message: &str) {
         tell(message);
-        self.update(
-            |_| message.to_owned(),
-            || json!({"kind": "fault", "message": message}),
-            |_| true,
-        );
+        self.update(|_| message.to_owned(), || Record::Fault(message.to_owned()), |_| true);
+    }
+
+    /// The host has refused something that the device may take.
+    pub fn host_refusal(&self, message: &str) {
+        let key = |lines: &HashMap<String, Line>| match lines.len() < DETAILED_VIOLATIONS {
+            true => message.to_owned(),
+            false => "host refusal".to_owned(),
+        };
+        self.update(key, || Record::HostRefusal(message.to_owned()), |_| true);
     }
 
     pub fn peak(&self, limit: &str, allowed: u64, asked: u64) {
-        let first = || json!({"kind": "peak", "limit": limit, "allowed": allowed, "peak": 0});
-        self.update(
-            |_| limit.to_owned(),
-            first,
-            |record| {
-                let is_higher = Some(asked) > record["peak"].as_u64();
-                if is_higher {
-                    record["peak"] = asked.into();
-                }
-                is_higher
-            },
-        );
+        let first = || Record::Peak(Peak { limit: limit.to_owned(), peak: 0, allowed });
+        let raise = |record: &mut Record| match record {
+            Record::Peak(Peak { peak, .. }) if asked > *peak => {
+                *peak = asked;
+                true
+            }
+            _ => false,
+        };
+        self.update(|_| limit.to_owned(), first, raise);
     }
 
     /// Counts a violation, and says whether it is the first of its kind.
-    pub fn violation(&self, record: Value) -> bool {
-        let key = |lines: &HashMap<String, Line>| match record["message"].to_string() {
-            whole if lines.len() < DETAILED_VIOLATIONS || lines.contains_key(&whole) => whole,
-            _ => format!("{} {}", record["call"], record["limit"]),
+    pub fn violation(&self, violation: &Violation) -> bool {
+        let Violation { call, limit, message, .. } = violation;
+        let key = |lines: &HashMap<String, Line>| {
+            let is_detailed = lines.len() < DETAILED_VIOLATIONS || lines.contains_key(message);
+            if is_detailed { message.clone() } else { format!("{call} {limit}") }
         };
-        let mut count = 0;
-        self.update(
-            key,
-            || record.clone(),
-            |record| {
-                count = record["count"].as_u64().unwrap_or(0) + 1;
-                record["count"] = count.into();
-                true
-            },
-        );
-        count == 1
+        let first = || Record::Violation(Violation { count: 0, ..violation.clone() });
+        let mut is_first = false;
+        self.update(key, first, |record| {
+            if let Record::Violation(Violation { count, .. }) = record {
+                *count += 1;
+                is_first = *count == 1;
+            }
+            true
+        });
+        is_first
     }
 
     /// Writes a line again if `change` says so. It may only change one number.
     fn update(
         &self,
         key: impl FnOnce(&HashMap<String, Line>) -> String,
-        first: impl FnOnce() -> Value,
-        change: impl FnOnce(&mut Value) -> bool,
+        first: impl FnOnce() -> Record,
+        change: impl FnOnce(&mut Record) -> bool,
     ) {
         let page = &mut *lock(&self.page);
         let process = std::process::id();
         if page.process != process {
             let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
-            let path = self.folder.join(format!("{time}-{process}.ledger"));
+            let path = self.folder.join(format!("{time}-{process}.{LEDGER_EXTENSION}"));
             *page = Page { process, path, ..Page::default() };
         }
         let line = page.lines.entry(key(&page.lines)).or_insert_with(|| {
             let record = first();
-            let (start, room) = (page.end, record.to_string().len() + DIGITS);
+            let (start, room) = (page.end, record.to_line().len() + DIGITS);
             page.end += room as u64 + 1;
             Line { start, room, record }
         });
@@ -126,7 +128,7 @@ impl Ledger {
 impl Line {
     /// The file is opened each time, since a program may close descriptors that are not its own.
     fn write(&self, path: &Path) -> io::Result<()> {
-        let mut text = self.record.to_string().into_bytes();
+        let mut text = self.record.to_line().into_bytes();
         text.resize(self.room, b' ');
         text.push(b'\n');
         let mut file = OpenOptions::new().write(true).create(true).truncate(false).open(path)?;

@@ -1,6 +1,6 @@
 //! The device's limits that are numbers, and how near the program has come to each.
 
-use super::session::Session;
+use super::session::{Session, V3_1, platform_version};
 use super::violation::{Site, Violation};
 use crate::boundary::Outcome;
 use cl_info::spec::{Param, Value, device};
@@ -43,6 +43,8 @@ macro_rules! limits {
             pub largest_size: u64,
             pub pointer_bytes: u64,
             pub takes_uneven_groups: bool,
+            /// A program can ask which work-group a launch without a local size gets.
+            pub suggests_groups: bool,
         }
 
         impl Limits {
@@ -57,6 +59,7 @@ macro_rules! limits {
                     largest_size: u64::MAX >> (64 - bits),
                     pointer_bytes: u64::from(bits / 8),
                     takes_uneven_groups: takes_uneven_groups(info),
+                    suggests_groups: suggests_groups(info),
                 }
             }
         }
@@ -101,9 +104,11 @@ fn sides(info: &DeviceInfo) -> [Limit; 3] {
 
 fn takes_uneven_groups(info: &DeviceInfo) -> bool {
     let major = info.api_version().map_or(1, |version| version.major());
-    major == 2
-        || major > 2 && info.non_uniform_work_group_support().unwrap_or(false)
-        || info.supports("cl_arm_non_uniform_work_group_size")
+    major == 2 || major > 2 && info.non_uniform_work_group_support().unwrap_or(false)
+}
+
+fn suggests_groups(info: &DeviceInfo) -> bool {
+    info.supports("cl_khr_suggested_local_work_size") || platform_version(info) >= V3_1
 }
 
 impl Session {

@@ -1,15 +1,7 @@
 //! The loader layer behind `cl-info emulate`. It keeps the driver's own handles, answers for the
 //! platform and the device from the profile, and checks each call before passing it on.
 //!
-//! The command and the layer meet in the folder that `CL_INFO_EMULATION` names:
-//!
-//! | File | Written by | Holds |
-//! |---|---|---|
-//! | `device.json`, `host.json` | the command | Profiles of the device to show, and of the real one |
-//! | `plan.json` | the command | `warn`, the real device's `index`, and what was `lowered` for it |
-//! | `layers-work` | the layer, while there is no plan | Nothing: the loader has layers |
-//! | `*.ledger` | the layer | One process's peaks and violations, a JSON object to a line |
-//! | `*.unchecked` | the driver; the layer removes it | The name of a program whose loader has started |
+//! `cl-emulation` has the files and records through which it and the command talk.
 
 mod context;
 mod extensions;
@@ -34,6 +26,7 @@ mod violation;
 
 use crate::boundary::{self, Raw, Request};
 use crate::dispatch;
+use cl_emulation::{LAYERS_WORK_FILE, PLAN_FILE, UNCHECKED_EXTENSION};
 use cl_info::Status;
 use opencl_sys::cl_icd::cl_icd_dispatch;
 use std::fs;
@@ -43,11 +36,11 @@ const API_VERSION: u32 = 0x4240;
 const NAME: u32 = 0x4241;
 
 fn folder() -> Option<PathBuf> {
-    std::env::var_os("CL_INFO_EMULATION").map(PathBuf::from)
+    std::env::var_os(cl_emulation::VARIABLE).map(PathBuf::from)
 }
 
 fn unchecked_mark(folder: &Path) -> PathBuf {
-    folder.join(format!("{}.unchecked", std::process::id()))
+    folder.join(format!("{}.{UNCHECKED_EXTENSION}", std::process::id()))
 }
 
 /// The command also lists this library as a driver. A loader that starts the driver and never the
@@ -151,9 +144,9 @@ unsafe fn start(
 /// While there is no plan, the command is only trying the loader, and calls pass untouched.
 fn emulation_table(folder: &Path) -> &'static cl_icd_dispatch {
     let _ = fs::remove_file(unchecked_mark(folder));
-    if folder.join("plan.json").exists() {
+    if folder.join(PLAN_FILE).exists() {
         return table::outer();
     }
-    let _ = fs::write(folder.join("layers-work"), "");
+    let _ = fs::write(folder.join(LAYERS_WORK_FILE), "");
     next::table()
 }

@@ -4,17 +4,19 @@ use super::ledger::Ledger;
 use super::limits::Limits;
 use super::next::{self, call, query};
 use crate::boundary::{Outcome, Raw};
+use cl_emulation::{DEVICE_FILE, HOST_FILE, Lowered, PLAN_FILE, Plan};
 use cl_info::driver::Answers;
 use cl_info::profile::Profile;
 use cl_info::spec::{Handle, SvmCapabilities, VersionText, device, platform};
 use cl_info::{DeviceInfo, Status, Version};
 use opencl_sys::{CL_DEVICE_NAME, CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CUSTOM};
 use opencl_sys::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
-use serde_json::Value;
 use std::error::Error;
 use std::path::Path;
 use std::sync::LazyLock;
 
+pub const V1_0: Version = Version::new(1, 0, 0);
+pub const V1_1: Version = Version::new(1, 1, 0);
 pub const V1_2: Version = Version::new(1, 2, 0);
 pub const V2_0: Version = Version::new(2, 0, 0);
 pub const V3_0: Version = Version::new(3, 0, 0);
@@ -36,7 +38,7 @@ pub struct Session {
     /// Violations are reported, and not refused.
     pub warns: bool,
     /// By parameter, what the profile has where the host has less.
-    pub lowered: Value,
+    pub lowered: Lowered,
     pub ledger: Ledger,
 }
 
@@ -52,13 +54,12 @@ pub fn session() -> Outcome<&'static Session> {
 }
 
 fn load(folder: &Path) -> Result<Session, Box<dyn Error>> {
-    let plan: Value = serde_json::from_slice(&std::fs::read(folder.join("plan.json"))?)?;
+    let plan: Plan = serde_json::from_slice(&std::fs::read(folder.join(PLAN_FILE))?)?;
     let open = |name| Profile::load(folder.join(name)).map(|it| &*Box::leak(Box::new(it)));
-    let (seen, real) = (open("device.json")?, open("host.json")?);
+    let (seen, real) = (open(DEVICE_FILE)?, open(HOST_FILE)?);
     let (device, host) =
         seen.devices().next().zip(real.devices().next()).ok_or("a profile has no device")?;
-    let index = plan["index"].as_u64().unwrap_or(0) as usize;
-    let (platform_handle, device_handle) = find(host, index).ok_or_else(|| {
+    let (platform_handle, device_handle) = find(host, plan.index).ok_or_else(|| {
         format!("this process's loader does not list the host, {}", host.name().unwrap_or("?"))
     })?;
     let platform = &seen.platforms()[0];
@@ -74,13 +75,13 @@ fn load(folder: &Path) -> Result<Session, Box<dyn Error>> {
         version: platform_version(device),
         host_version: platform_version(host),
         limits: Limits::of(device),
-        warns: plan["warn"] == true,
-        lowered: plan["lowered"].clone(),
+        warns: plan.warn,
+        lowered: plan.lowered,
         ledger,
     })
 }
 
-fn platform_version(device: &DeviceInfo) -> Version {
+pub fn platform_version(device: &DeviceInfo) -> Version {
     let stated = device.platform_info().version().ok().and_then(VersionText::number);
     stated.or(device.api_version().ok()).unwrap_or(V1_2)
 }
@@ -124,6 +125,14 @@ impl Session {
     /// OpenCL 2.x requires much that 3.0 makes optional.
     pub fn is_2_x(&self) -> bool {
         (V2_0..V3_0).contains(&self.device_version())
+    }
+
+    /// The profile's extensions, with those that the program does not get because the host lacks them.
+    pub fn profile_extensions(&self) -> impl Iterator<Item = &str> {
+        let given = self.device.extensions().into_iter().flat_map(|all| all.iter());
+        let lowered = self.lowered.get(device::EXTENSIONS.param().name());
+        let missing = lowered.into_iter().flat_map(|change| change.missing.iter().flatten());
+        given.chain(missing.map(String::as_str))
     }
 
     pub fn has_images(&self) -> bool {

@@ -5,7 +5,7 @@ use super::session::Session;
 use crate::boundary::Outcome;
 use cl_info::Status;
 use cl_info::spec::{Key, Param, device, platform};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 /// Where a program asks for something.
 #[derive(Clone, Copy)]
@@ -76,11 +76,17 @@ impl Session {
         let message = format!("{}{kernel}: {}{note}", site.call, violation.text);
         let message = message.replace(char::is_control, " ");
         let code = format!("{} ({})", status.name().unwrap_or("an error"), status.raw());
-        let is_new = self.ledger.violation(json!({
-            "kind": "violation", "call": site.call, "kernel": site.kernel, "limit": limit,
-            "asked": asked, "allowed": allowed, "status": status.raw(), "message": message,
-            "host_only": claimed.is_some(),
-        }));
+        let is_new = self.ledger.violation(&cl_emulation::Violation {
+            call: site.call.to_owned(),
+            kernel: site.kernel.map(str::to_owned),
+            limit: (*limit).to_owned(),
+            asked: asked.clone(),
+            allowed: allowed.clone(),
+            status: status.raw(),
+            message: message.clone(),
+            host_only: claimed.is_some(),
+            count: 1,
+        });
         if is_new {
             let verdict = if self.warns { "It would be refused" } else { "Refused" };
             tell(&format!("{message}. {verdict} with {code}"));
@@ -91,14 +97,14 @@ impl Session {
     /// A note, if the profile itself would allow what the host does not.
     fn claimed(&self, violation: &Violation<'_>) -> Option<String> {
         let lowered = self.lowered.get(violation.param.name())?;
-        let (profile, asked) = (&lowered["profile"], &violation.asked);
+        let (profile, asked) = (&lowered.profile, &violation.asked);
         let axis = violation.limit.strip_suffix(']').and_then(|name| name.rsplit('[').next());
         let profile =
             axis.and_then(|axis| axis.parse::<usize>().ok()).map_or(profile, |at| &profile[at]);
-        let would_allow = match (asked, lowered["missing"].as_array()) {
+        let would_allow = match (asked, &lowered.missing) {
             (Value::Number(asked), _) => asked.as_u64() <= profile.as_u64(),
             (Value::String(asked), Some(missing)) => {
-                missing.iter().filter_map(Value::as_str).any(|name| asked.contains(name))
+                missing.iter().any(|name| asked.contains(name))
             }
             _ => *profile == true,
         };

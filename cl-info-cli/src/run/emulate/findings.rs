@@ -1,7 +1,7 @@
 //! What the layer wrote down in each process, put together.
 
 use crate::output::Failure;
-use serde_json::Value;
+use cl_emulation::{LEDGER_EXTENSION, Peak, Record, UNCHECKED_EXTENSION, Violation};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::{fs, io};
@@ -10,17 +10,19 @@ use std::{fs, io};
 pub struct Findings {
     /// How many made a call through the layer.
     pub processes: usize,
-    /// The `peak` and what is `allowed` of each `limit`, the nearest first.
-    pub peaks: Vec<Value>,
-    /// Each different one with its `count`, in the order of their processes.
-    pub violations: Vec<Value>,
+    /// The highest of each limit, the nearest first.
+    pub peaks: Vec<Peak>,
+    /// Each different one with its count, in the order of their processes.
+    pub violations: Vec<Violation>,
+    /// What the host refused and the device may take.
+    pub host_refusals: BTreeSet<String>,
     /// Why some process was not checked.
     faults: BTreeSet<String>,
 }
 
 /// How much of its limit a peak is.
-pub fn share(peak: &Value) -> f64 {
-    peak["peak"].as_f64().unwrap_or(0.0) / peak["allowed"].as_f64().unwrap_or(0.0)
+pub fn share(peak: &Peak) -> f64 {
+    peak.peak as f64 / peak.allowed as f64
 }
 
 impl Findings {
@@ -38,15 +40,12 @@ impl Findings {
         let (mut findings, mut records) = (Self::default(), Vec::new());
         for path in files.collect::<io::Result<BTreeSet<_>>>()? {
             match path.extension().and_then(|it| it.to_str()) {
-                Some("ledger") => {
-                    // A process that is still running may be in the middle of a line.
+                Some(LEDGER_EXTENSION) => {
                     let text = fs::read(path)?;
                     let lines = text.split(|&byte| byte == b'\n');
-                    records.extend(
-                        lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok()),
-                    );
+                    records.extend(lines.filter_map(Record::from_line));
                 }
-                Some("unchecked") => {
+                Some(UNCHECKED_EXTENSION) => {
                     let program =
                         String::from_utf8_lossy(&fs::read(path).unwrap_or_default()).into_owned();
                     findings.faults.insert(format!(
@@ -57,28 +56,23 @@ impl Findings {
             }
         }
         let (mut peaks, mut places) = (BTreeMap::new(), HashMap::new());
-        for mut record in records {
-            let kind =
-                record.as_object_mut().and_then(|fields| fields.remove("kind")).unwrap_or_default();
-            let text = |key: &str| record[key].as_str().unwrap_or_default().to_owned();
-            match kind.as_str() {
-                Some("start") => findings.processes += 1,
-                Some("fault") => drop(findings.faults.insert(text("message"))),
-                Some("peak") => {
-                    let highest: &mut Value = peaks.entry(text("limit")).or_default();
-                    if record["peak"].as_u64() > highest["peak"].as_u64() {
-                        *highest = record;
-                    }
+        for record in records {
+            match record {
+                Record::Start => findings.processes += 1,
+                Record::Fault(message) => drop(findings.faults.insert(message)),
+                Record::HostRefusal(message) => drop(findings.host_refusals.insert(message)),
+                Record::Peak(peak) => {
+                    let highest = peaks.entry(peak.limit.clone()).or_insert_with(|| peak.clone());
+                    highest.peak = highest.peak.max(peak.peak);
                 }
-                Some("violation") => {
-                    let place = *places.entry(text("message")).or_insert(findings.violations.len());
-                    let count = |record: &Value| record["count"].as_u64().unwrap_or(1);
+                Record::Violation(violation) => {
+                    let next = findings.violations.len();
+                    let place = *places.entry(violation.message.clone()).or_insert(next);
                     match findings.violations.get_mut(place) {
-                        Some(same) => same["count"] = (count(same) + count(&record)).into(),
-                        None => findings.violations.push(record),
+                        Some(same) => same.count += violation.count,
+                        None => findings.violations.push(violation),
                     }
                 }
-                _ => {}
             }
         }
         findings.peaks = peaks.into_values().collect();

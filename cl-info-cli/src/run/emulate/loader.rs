@@ -1,11 +1,11 @@
 //! Getting the layer into the program: finding a loader that has layers, and naming the layer to it.
 
-use super::VARIABLE;
 use crate::output::{self, Failure};
 use crate::run::child::Runner;
 use crate::run::folder::{Folder, unprepared};
 use crate::run::replay::CHOSEN_LIBRARY;
 use crate::run::{elevated, replay};
+use cl_emulation::{LAYERS_WORK_FILE, VARIABLE};
 use cl_info::profile::Profile;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
@@ -30,7 +30,7 @@ pub fn install(
         let status = runner.run(&mut trial)?;
         if was_interrupted(status) {
             return Ok(Some(status));
-        } else if !folder.path.join("layers-work").exists() {
+        } else if !folder.path.join(LAYERS_WORK_FILE).exists() {
             tried.extend(other.map(|path| format!(", nor has {}", path.display())));
             continue;
         }

@@ -1,12 +1,10 @@
 //! Lowering what a profile claims to what the host can do.
 
 use super::answers::Answers;
+use cl_emulation::{Change, Lowered};
 use cl_info::Version;
 use cl_info::spec::{Family, device, platform};
-use serde_json::{Map, Value, json};
-
-/// By parameter: the `profile`'s value, the one `given`, and for a list what is `missing`.
-pub type Lowered = Map<String, Value>;
+use serde_json::{Value, json};
 
 /// Device parameters of which the host needs at least as much: numbers, booleans, and sets.
 const AT_MOST: &str = "\
@@ -35,7 +33,8 @@ const FREE: &str = "\
     cl_khr_icd cl_khr_icd_unloadable cl_khr_extended_versioning cl_khr_device_uuid cl_khr_pci_bus_info \
     cl_nv_device_attribute_query cl_amd_device_attribute_query cl_intel_device_attribute_query \
     cl_altera_device_temperature cl_khr_create_command_queue cl_khr_suggested_local_work_size \
-    cl_khr_priority_hints cl_khr_throttle_hints cl_qcom_perf_hint cl_qcom_priority_hint cles_khr_int64";
+    cl_khr_priority_hints cl_khr_throttle_hints cl_qcom_perf_hint cl_qcom_priority_hint cles_khr_int64 \
+    cl_nv_compiler_options";
 
 /// How the names start of extensions through which a program could pass a limit unseen.
 const UNCHECKABLE: &str = "\
@@ -82,11 +81,12 @@ impl Lowering<'_> {
         if claimed.is_null() || *claimed == given {
             return;
         }
-        let mut change = json!({"profile": claimed, "given": given});
-        if let Some(kept) = given.as_array().filter(|_| name != "CL_DEVICE_MAX_WORK_ITEM_SIZES") {
+        let kept = given.as_array().filter(|_| name != "CL_DEVICE_MAX_WORK_ITEM_SIZES");
+        let missing = kept.map(|kept| {
             let gone = self.answers.list(name).iter().filter(|item| !kept.contains(item));
-            change["missing"] = gone.map(label).collect();
-        }
+            gone.map(label).collect()
+        });
+        let change = Change { profile: claimed.clone(), given: given.clone(), missing };
         self.lowered.insert(name.to_owned(), change);
         self.answers.set(name, given);
         follow.iter().for_each(|name| self.answers.set(name, Value::Null));
@@ -143,7 +143,12 @@ impl Lowering<'_> {
         let is_kept = |name: &str| {
             let is_uncheckable = name == "cl_khr_spir"
                 || UNCHECKABLE.split_whitespace().any(|start| name.starts_with(start));
+            // The layer does this one's work with a newer version of OpenCL C.
+            let is_carried_out = name == "cl_arm_non_uniform_work_group_size"
+                && (*host.get("CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT") == true
+                    || host.version("CL_DEVICE_VERSION").is_some_and(|it| it.major() == 2));
             FREE.split_whitespace().any(|free| free == name)
+                || is_carried_out
                 || host.supports(name) && !is_uncheckable
         };
         let is_lost = |name: &&str| self.answers.supports(name) && !is_kept(name);

@@ -14,17 +14,15 @@ use crate::drivers::Survey;
 use crate::machine::{self, Source};
 use crate::output::{self, Failure};
 use answers::Answers;
+use cl_emulation::{DEVICE_FILE, HOST_FILE, Lowered, PLAN_FILE, Plan, VARIABLE};
 use cl_info::Selector;
 use cl_info::environment::{best_device, device_override};
 use cl_info::profile::Profile;
 use findings::Findings;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
-
-/// Names the folder in which the command and the layer meet.
-pub const VARIABLE: &str = "CL_INFO_EMULATION";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -71,12 +69,10 @@ pub fn run(args: &Args, source: &Source) -> Result<u32, Failure> {
     if let Some(interrupted) = loader::install(&mut command, &folder, &device, &mut runner)? {
         return Ok(child::exit_code(interrupted));
     }
-    folder.write("device.json", device.to_json())?;
-    folder.write("host.json", host.to_json())?;
-    folder.write(
-        "plan.json",
-        json!({"warn": args.warn, "index": index, "lowered": lowered}).to_string(),
-    )?;
+    folder.write(DEVICE_FILE, device.to_json())?;
+    folder.write(HOST_FILE, host.to_json())?;
+    let plan = Plan { warn: args.warn, index, lowered };
+    folder.write(PLAN_FILE, json!(plan).to_string())?;
     if let Some(path) = &args.report {
         try_report(path, &args.file)?;
     }
@@ -99,13 +95,24 @@ pub fn run(args: &Args, source: &Source) -> Result<u32, Failure> {
             "device": answers.name(), "host": host_answers.name(), "warn": args.warn,
             "command_status": status, "processes": findings.processes, "unchecked": unchecked,
             "limits": findings.peaks, "violations": findings.violations,
-            "lowered": lowered, "filled": filled,
+            "host_refusals": findings.host_refusals, "lowered": reported(&plan.lowered),
+            "filled": filled,
         });
         let mut text = Vec::new();
         output::json(&mut text, &report)?;
         fs::write(path, text).map_err(|error| cannot_write(path, error))?;
     }
     Ok(code)
+}
+
+/// In the report, only a list has the key `missing`.
+fn reported(lowered: &Lowered) -> Value {
+    let mut all = json!(lowered);
+    let changes = all.as_object_mut().into_iter().flat_map(|all| all.values_mut());
+    for change in changes.filter_map(Value::as_object_mut) {
+        change.retain(|_, value| !value.is_null());
+    }
+    all
 }
 
 /// The best of the devices that `selector` picks, alone, and its index on its platform.

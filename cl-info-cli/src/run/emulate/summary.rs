@@ -2,8 +2,8 @@
 
 use super::answers::Answers;
 use super::findings::{Findings, share};
-use super::lower::Lowered;
 use crate::output::{HEADING, escape};
+use cl_emulation::{Change, Lowered, Violation};
 use serde_json::Value;
 use std::io::Write;
 
@@ -48,10 +48,10 @@ pub fn opening(
     });
     tell(&format!("{}, on {}", device.name(), host.name()), others.into_iter().chain(widths));
     if !lowered.is_empty() {
-        let line = |(name, change): (&String, &Value)| match change.get("missing") {
-            Some(missing) => format!("{name}: without {}", plain(missing)),
+        let line = |(name, change): (&String, &Change)| match &change.missing {
+            Some(missing) => format!("{name}: without {}", missing.join(" ")),
             None => {
-                format!("{name}: {}, not {}", plain(&change["given"]), plain(&change["profile"]))
+                format!("{name}: {}, not {}", plain(&change.given), plain(&change.profile))
             }
         };
         tell(
@@ -84,14 +84,14 @@ pub fn closing(findings: &Findings, warns: bool) {
                 share if share > 100.0 => format!("{}%", share.ceil()),
                 share => format!("{}%", share.floor()),
             };
-            row([&plain(&it["limit"]), &plain(&it["peak"]), &plain(&it["allowed"]), &percent])
+            row([&it.limit, &it.peak.to_string(), &it.allowed.to_string(), &percent])
         });
         let head = row(["Limit", "Peak", "Allowed", "Share"]);
         tell("how near the program came to each limit", [head].into_iter().chain(rows));
     }
-    let line = |it: &Value| match it["count"].as_u64() {
-        Some(count @ 2..) => format!("{} ({count} times)", plain(&it["message"])),
-        _ => plain(&it["message"]),
+    let line = |it: &Violation| match it.count {
+        count @ 2.. => format!("{} ({count} times)", it.message),
+        _ => it.message.clone(),
     };
     let count = findings.violations.len();
     let rest = count.checked_sub(VIOLATIONS_SHOWN).filter(|&rest| rest > 0);
@@ -105,4 +105,8 @@ pub fn closing(findings: &Findings, warns: bool) {
         ),
     };
     tell(&heading, findings.violations.iter().take(VIOLATIONS_SHOWN).map(line).chain(rest));
+    if !findings.host_refusals.is_empty() {
+        let shown = findings.host_refusals.iter().take(VIOLATIONS_SHOWN).cloned();
+        tell("these refusals are the host's, and the device may not make them", shown);
+    }
 }

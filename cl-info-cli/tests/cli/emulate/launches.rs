@@ -117,3 +117,24 @@ fn warning_refuses_nothing_and_lists_everything() {
         assert_eq!((cl.launch(kernel, &[16], &[16]), cl.read(out, 1)), (0, vec![16]));
     }
 }
+
+#[test]
+fn a_launch_without_a_local_size_gets_the_one_that_was_suggested() {
+    let profile = tiny(json!({
+        "CL_DEVICE_EXTENSIONS": ["cl_khr_suggested_local_work_size"],
+        "CL_DEVICE_MAX_WORK_GROUP_SIZE": 256, "CL_DEVICE_MAX_WORK_ITEM_SIZES": [256, 256, 64],
+    }));
+    if let Some(run) = emulated(profile, &[], &[]) {
+        return assert_eq!(run.violations(), [""; 0]);
+    }
+    let cl = Client::new();
+    let (out, queue) = (cl.buffer(12).unwrap(), cl.queue);
+    let sides = kernel(cl.program(SOURCE, "").unwrap(), "sides", &[out]);
+    let suggest = cl.function("clGetKernelSuggestedLocalWorkSizeKHR");
+    for global in [&[96_usize][..], &[1000], &[12, 12], &[3, 4, 16]] {
+        let (count, mut local) = (global.len() as u32, [1_usize; 3]);
+        let status = call_at!(suggest, (queue, sides, count, NONE, global.as_ptr(), local.as_mut_ptr()) -> i32);
+        assert_eq!((status, cl.launch(sides, global, &[])), (0, 0));
+        assert_eq!(cl.read(out, 3), local.map(|side| side as u32), "{global:?}");
+    }
+}

@@ -167,3 +167,22 @@ fn a_pool_gives_its_memory_back_when_the_device_runs_out() -> cl_info::Result<()
     assert_eq!((env.buffer(&third)?.to_vec(env.queue())?, pool.held()), (third, 0));
     Ok(())
 }
+
+#[test]
+fn buffers_that_nearly_fill_the_device_also_fit_from_a_pool() -> cl_info::Result<()> {
+    const MEMORY: usize = (64 << 20) - 1000;
+    let profile =
+        json!({"CL_DEVICE_GLOBAL_MEM_SIZE": MEMORY, "CL_DEVICE_MAX_MEM_ALLOC_SIZE": MEMORY});
+    if emulated(tiny(profile), &[], &[]).is_some() {
+        return Ok(());
+    }
+    let env = cl_info::Environment::new()?;
+    // The last of these fits only at its exact size.
+    for sizes in [&[29 << 20, 34 << 20][..], &[5_100_000; 13], &[32 << 20, MEMORY - (32 << 20)]] {
+        let pool = cl_info::memory::Pool::new(env.context(), MEMORY);
+        let buffers = sizes.iter().map(|&size| pool.zeros::<u8>(env.queue(), size));
+        assert_eq!(buffers.collect::<cl_info::Result<Vec<_>>>()?.len(), sizes.len());
+        env.queue().finish()?;
+    }
+    Ok(())
+}

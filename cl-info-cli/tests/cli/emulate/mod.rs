@@ -3,9 +3,11 @@
 pub mod client;
 mod command;
 mod compiler;
+mod languages;
 mod launches;
 mod memory;
 mod opencl_3_1;
+mod options;
 mod routes;
 
 use crate::{Saved, child, cl_info, outcome, read_json};

@@ -19,9 +19,12 @@ fn an_older_device_refuses_an_empty_local_argument() {
         );
     }
     let cl = Client::new();
-    let side = kernel(cl.program(SOURCE, "").unwrap(), "side", &[]);
-    assert_eq!(call!(clSetKernelArg(side, 1, 0_usize, NONE)), CL_INVALID_ARG_SIZE);
-    assert_eq!(call!(clSetKernelArg(side, 1, 4_usize, NONE)), 0);
+    let built = cl.program(SOURCE, "").unwrap();
+    let loaded = cl.build(cl.load(&cl.binary(built)).unwrap(), "").unwrap();
+    for side in [built, loaded].map(|program| kernel(program, "side", &[])) {
+        assert_eq!(call!(clSetKernelArg(side, 1, 0_usize, NONE)), CL_INVALID_ARG_SIZE);
+        assert_eq!(call!(clSetKernelArg(side, 1, 4_usize, NONE)), 0);
+    }
 }
 
 #[test]

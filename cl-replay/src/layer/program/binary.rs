@@ -36,6 +36,7 @@ fn label(session: &Session, state: &State) -> Vec<u8> {
         "lacking": lacking,
         "kernels": state.declared,
         "local": state.local_bytes,
+        "uneven": state.asks_for_uneven_groups,
     });
     [MAGIC, label.to_string().as_bytes(), b"\n"].concat()
 }
@@ -116,6 +117,7 @@ fn admit<'a>(session: &Session, binary: &'a [u8], state: &mut State) -> Outcome<
     }
     state.declared = serde_json::from_value(label["kernels"].clone()).unwrap_or_default();
     state.local_bytes = serde_json::from_value(label["local"].clone()).unwrap_or_default();
+    state.asks_for_uneven_groups = label["uneven"] == true;
     Ok(inner)
 }
 

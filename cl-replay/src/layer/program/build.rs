@@ -3,6 +3,7 @@
 
 use super::features::{self, Feature};
 use super::options::{self, Attempt};
+use super::vendor_options::{self, ARM_UNEVEN_EXTENSION};
 use super::{PROGRAMS, State, context_of, device_of, track, with_prelude};
 use crate::boundary::{self, Outcome, Raw, lock};
 use crate::layer::gate::Need;
@@ -12,7 +13,7 @@ use crate::layer::session::{Session, session};
 use crate::layer::violation::{Site, Violation};
 use cl_info::Status;
 use cl_info::spec::device;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::ptr::null_mut;
 
 type Notify = Option<unsafe extern "C" fn(Raw, Raw)>;
@@ -22,6 +23,8 @@ struct Job<'a> {
     call: &'static str,
     /// The status of a source that does not compile.
     failure: Status,
+    /// The status of an option that the compiler does not take.
+    bad_option: Status,
     program: Raw,
     options: *const c_char,
     /// Makes the host's call on a program, with these options.
@@ -41,8 +44,9 @@ pub unsafe extern "C" fn build(
         let run = &|program, options| {
             call!(clBuildProgram(program, count, devices, options, None, null_mut()))
         };
-        let failure = Status::BUILD_PROGRAM_FAILURE;
-        Job { call: "clBuildProgram", failure, program, options, run }.finish(notify, user_data)
+        let (failure, bad_option) = (Status::BUILD_PROGRAM_FAILURE, Status::INVALID_BUILD_OPTIONS);
+        Job { call: "clBuildProgram", failure, bad_option, program, options, run }
+            .finish(notify, user_data)
     })
 }
 
@@ -72,8 +76,10 @@ pub unsafe extern "C" fn compile(
                 null_mut()
             ))
         };
-        let failure = Status::COMPILE_PROGRAM_FAILURE;
-        Job { call: "clCompileProgram", failure, program, options, run }.finish(notify, user_data)
+        let (failure, bad_option) =
+            (Status::COMPILE_PROGRAM_FAILURE, Status::INVALID_COMPILER_OPTIONS);
+        Job { call: "clCompileProgram", failure, bad_option, program, options, run }
+            .finish(notify, user_data)
     })
 }
 
@@ -89,11 +95,21 @@ impl Job<'_> {
         let given = unsafe { boundary::text(self.options) };
         let mut state =
             State { options: Some(given.to_vec()), refusal: None, ..lock(&known.state).clone() };
+        let asks = vendor_options::ask_for_uneven_groups(given);
+        state.asks_for_uneven_groups =
+            asks || known.source.is_none() && state.asks_for_uneven_groups;
+        let changed = admit_vendor_options(session, Site::of(self.call), given, self.bad_option)
+            .inspect_err(|_| {
+                let refusal = Some("error: this build has another vendor's option".to_owned());
+                *lock(&known.state) = State { refusal, ..state.clone() };
+            })?;
+        let given = changed.as_deref().map_or(given, CStr::to_bytes);
         let outcome = match &known.source {
             Some(source) => self.compile_source(session, source, given, &mut state),
-            None => self
-                .admit(session, given, &mut state)
-                .and_then(|()| (self.run)(self.program, self.options)),
+            None => self.admit(session, given, &mut state).and_then(|()| {
+                let options = changed.as_deref().map_or(self.options, CStr::as_ptr);
+                self.blame_host(session, given, (self.run)(self.program, options))
+            }),
         };
         // Any other error leaves the program as it was.
         if outcome.is_ok() || outcome == Err(self.failure) {
@@ -151,14 +167,52 @@ impl Job<'_> {
             let failure = unsafe { self.log_of_failure(self.program, outcome) };
             self.explain(session, site, (source, given), &mut attempt, failure, state);
         }
-        outcome?;
+        self.blame_host(session, given, outcome)?;
+        self.check_nameless(session, site, (source, given), &attempt, state)?;
 
-        // A use that no name shows is an error in OpenCL C 1.2.
+        // The source has passed as OpenCL C 1.x. Only a newer one gives this host uneven groups.
+        let is_ours_to_do = state.asks_for_uneven_groups
+            && session.device.supports(ARM_UNEVEN_EXTENSION)
+            && !session.host.supports(ARM_UNEVEN_EXTENSION);
+        match attempt.options_for_uneven_groups(session, given).filter(|_| is_ours_to_do) {
+            Some(options) => (self.run)(self.program, options.as_ptr()).inspect_err(|_| {
+                let cause = "the host needs a newer OpenCL C for uneven work-groups, in which the source does not build";
+                session.ledger.host_refusal(&format!("{}: {cause}", self.call));
+            }),
+            None => Ok(()),
+        }
+    }
+
+    /// Notes that the host, and not the layer, has refused an option.
+    fn blame_host(&self, session: &Session, options: &[u8], outcome: Outcome) -> Outcome {
+        // Oclgrind and rusticl fail as they do for a source with an error.
+        const SIGNS: [&str; 2] = ["unknown argument", "create Clang invocation"];
+        // SAFETY: the program is live.
+        let log = unsafe { self.log_of_failure(self.program, outcome) }.unwrap_or_default();
+        if [Err(self.bad_option), Err(Status::INVALID_BUILD_OPTIONS)].contains(&outcome)
+            || SIGNS.iter().any(|sign| log.contains(sign))
+        {
+            let (call, options) = (self.call, String::from_utf8_lossy(options));
+            let message = format!("{call}: the host's compiler does not take one of `{options}`");
+            session.ledger.host_refusal(&message);
+        }
+        outcome
+    }
+
+    /// A use that no name shows is an error in the device's default language.
+    fn check_nameless(
+        &self,
+        session: &Session,
+        site: Site<'_>,
+        (source, given): (&[u8], &[u8]),
+        attempt: &Attempt,
+        state: &mut State,
+    ) -> Outcome {
         let nameless = attempt.nameless_features(session);
         if nameless.is_empty() {
             return Ok(());
         }
-        let log = self.rehearse(session, source, &attempt.options_for_1_2(session, given));
+        let log = self.rehearse(session, source, &attempt.options_for_default(session, given));
         let log = log.unwrap_or_default();
         for (feature, sign) in nameless {
             if log.contains(sign) {
@@ -181,7 +235,7 @@ impl Job<'_> {
         mut failure: Option<String>,
         state: &mut State,
     ) {
-        let mut log_of_1_2 = None;
+        let mut log_of_default = None;
         while let Some(log) = failure {
             let (used, unused): (Vec<&Feature>, _) =
                 attempt.hidden.iter().partition(|feature| feature.use_in(&log).is_some());
@@ -194,28 +248,29 @@ impl Job<'_> {
                 {
                     return;
                 }
-                (attempt.hidden, log_of_1_2) = (unused, None);
+                (attempt.hidden, log_of_default) = (unused, None);
                 state.lacking.extend(used);
-            } else if std::mem::take(&mut attempt.is_held_to_1_2) {
+            } else if std::mem::take(&mut attempt.is_held_to_default) {
                 // Whether the host's own default takes it shows whether the version is the cause.
-                log_of_1_2 = Some(log);
+                log_of_default = Some(log);
             } else {
                 return;
             }
             failure = self.rehearse(session, source, &attempt.options(session, given));
         }
-        let Some(log) = log_of_1_2 else { return };
+        let Some(log) = log_of_default else { return };
         let cause =
             log.lines().find_map(|line| Some(line.split_once("error:")?.1)).unwrap_or_default();
         // The place of the error is a temporary file, which would make each report a new one.
         let cause = cause.rsplit(": ").next().unwrap_or_default().trim();
-        let asked = "more than OpenCL C 1.2";
+        let language = session.default_language();
+        let asked = format!("more than OpenCL C {}.{}", language.major(), language.minor());
         let text =
             format!("asks for {asked} ({cause}), which is all that a build without -cl-std gets");
         let violation =
-            session.violation(site, device::OPENCL_C_VERSION.param(), asked, self.failure);
+            session.violation(site, device::OPENCL_C_VERSION.param(), &asked, self.failure);
         let _ = session.report(Violation { text, ..violation });
-        state.lacking.push(features::NEWER_LANGUAGE);
+        state.lacking.push(features::newer_than(language));
     }
 
     /// Builds a copy, since some drivers never build a program again once it has failed. Returns
@@ -246,6 +301,18 @@ impl Job<'_> {
     }
 }
 
+/// Refuses another vendor's options. Gives the options for the host, if they differ from `given`.
+fn admit_vendor_options(
+    session: &Session,
+    site: Site<'_>,
+    given: &[u8],
+    status: Status,
+) -> Outcome<Option<CString>> {
+    let violations = vendor_options::violations(session, site, given, status);
+    violations.into_iter().try_for_each(|violation| session.report(violation))?;
+    Ok(vendor_options::removed(session, given))
+}
+
 /// The first few, to tell the user which source is meant.
 fn kernel_names(declared: &Declared) -> Option<String> {
     const SHOWN: usize = 3;
@@ -274,7 +341,12 @@ pub unsafe extern "C" fn link(
         if notify.is_none() && !user_data.is_null() {
             return Err(Status::INVALID_VALUE);
         }
-        session()?.needs(Site::of("clLinkProgram"), &Need::Linker)?;
+        let (session, site) = (session()?, Site::of("clLinkProgram"));
+        session.needs(site, &Need::Linker)?;
+        // SAFETY: OpenCL requires null or a C string of the caller.
+        let given = unsafe { boundary::text(options) };
+        let changed = admit_vendor_options(session, site, given, Status::INVALID_LINKER_OPTIONS)?;
+        let options = changed.as_deref().map_or(options, CStr::as_ptr);
         let (mut state, mut status) = (State::default(), 0);
         // SAFETY: OpenCL requires that many programs of the caller.
         for &part in unsafe { boundary::items(parts, part_count) } {
@@ -285,6 +357,7 @@ pub unsafe extern "C" fn link(
             state.declared.extend(part.declared);
             state.local_bytes.extend(part.local_bytes);
             state.lacking.extend(part.lacking);
+            state.asks_for_uneven_groups |= part.asks_for_uneven_groups;
         }
         // SAFETY: the program's own arguments are passed on.
         linked = unsafe {

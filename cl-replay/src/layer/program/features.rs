@@ -1,10 +1,10 @@
 //! The parts of OpenCL C that a device may lack, and the names that use each.
 
 use crate::boundary::Outcome;
-use crate::layer::session::{Session, V2_0};
+use crate::layer::session::{Session, V1_1, V1_2, V2_0};
 use crate::layer::violation::Site;
-use cl_info::Status;
 use cl_info::spec::{FpConfig, Param, device};
+use cl_info::{Status, Version};
 
 pub struct Feature {
     /// Part of an identifier.
@@ -21,8 +21,8 @@ pub struct Feature {
     pub keyword: Option<&'static str>,
     /// It is no part of OpenCL C 1.x, where programs may use its names for themselves.
     pub is_new: bool,
-    /// If it can be used without any of its names: what that gives in OpenCL C 1.2.
-    pub error_in_1_2: Option<&'static str>,
+    /// If it can be used without any of its names: what that gives in the device's OpenCL C 1.x.
+    pub error_in_1_x: Option<&'static str>,
     /// What the error of a host that lacks it too would hold.
     signs: &'static [&'static str],
     /// The SPIR-V capabilities that need it.
@@ -38,14 +38,14 @@ const PLAIN: Feature = Feature {
     words: "",
     keyword: None,
     is_new: false,
-    error_in_1_2: None,
+    error_in_1_x: None,
     signs: &[],
     capabilities: &[],
 };
 
 const NEW: Feature = Feature { param: device::OPENCL_C_FEATURES.param(), is_new: true, ..PLAIN };
 
-pub static FEATURES: [Feature; 12] = [
+pub static FEATURES: [Feature; 15] = [
     Feature {
         name: "fp64",
         asked: "double (cl_khr_fp64)",
@@ -134,7 +134,7 @@ pub static FEATURES: [Feature; 12] = [
         },
         macros: "__opencl_c_generic_address_space",
         words: "to_{global,local,private} get_fence __generic",
-        error_in_1_2: Some("changes address space"),
+        error_in_1_x: Some("changes address space"),
         capabilities: &[38],
         ..NEW
     },
@@ -146,7 +146,7 @@ pub static FEATURES: [Feature; 12] = [
                 || session.lists_feature("__opencl_c_program_scope_global_variables")
         },
         macros: "__opencl_c_program_scope_global_variables",
-        error_in_1_2: Some("constant address space"),
+        error_in_1_x: Some("constant address space"),
         ..NEW
     },
     Feature {
@@ -168,6 +168,37 @@ pub static FEATURES: [Feature; 12] = [
         ..NEW
     },
     Feature {
+        name: "printf",
+        asked: "printf (OpenCL C 1.2)",
+        param: device::OPENCL_C_VERSION.param(),
+        is_there: |session| {
+            let extensions = ["cl_amd_printf", "cl_arm_printf", "cl_intel_printf"];
+            session.takes_language(V1_2)
+                || session.profile_extensions().any(|name| extensions.contains(&name))
+        },
+        words: "printf",
+        ..PLAIN
+    },
+    Feature {
+        name: "version_1_1",
+        asked: "parts of OpenCL C 1.1",
+        param: device::OPENCL_C_VERSION.param(),
+        is_there: |session| session.takes_language(V1_1),
+        words: "{char,uchar,short,ushort,int,uint,long,ulong,float}3 v{load,store}3 get_global_offset \
+                async_work_group_strided_copy shuffle{,2} {min,max}mag \
+                atomic_{add,sub,xchg,inc,dec,cmpxchg,min,max,and,or,xor}",
+        ..PLAIN
+    },
+    Feature {
+        name: "version_1_2",
+        asked: "parts of OpenCL C 1.2",
+        param: device::OPENCL_C_VERSION.param(),
+        is_there: |session| session.takes_language(V1_2),
+        words: "popcount image{1d,1d_array,1d_buffer,2d_array}_t get_image_array_size",
+        error_in_1_x: Some("storage class specifier"),
+        ..PLAIN
+    },
+    Feature {
         name: "c11",
         asked: "parts of OpenCL C 2.0",
         param: device::OPENCL_C_VERSION.param(),
@@ -179,8 +210,11 @@ pub static FEATURES: [Feature; 12] = [
     },
 ];
 
-/// What any other use of a language newer than OpenCL C 1.2 counts as.
-pub static NEWER_LANGUAGE: &Feature = &FEATURES[FEATURES.len() - 1];
+/// What any other use of a language newer than `version` counts as.
+pub fn newer_than(version: Version) -> &'static Feature {
+    let [.., version_1_2, version_2_0] = &FEATURES;
+    if version < V1_2 { version_1_2 } else { version_2_0 }
+}
 
 impl Feature {
     /// How the names start that take the place of its own.

@@ -6,8 +6,10 @@ mod features;
 mod options;
 mod prelude;
 pub mod spirv;
+mod vendor_options;
 
 pub use prelude::HALF_STAND_IN;
+pub use vendor_options::ARM_UNEVEN_EXTENSION;
 
 use super::local_memory::LocalBytes;
 use super::next::{self, call, create, query};
@@ -43,6 +45,8 @@ struct State {
     lacking: Vec<&'static Feature>,
     declared: Declared,
     local_bytes: LocalBytes,
+    /// It was built with the option of [`ARM_UNEVEN_EXTENSION`].
+    asks_for_uneven_groups: bool,
 }
 
 fn track(program: Raw, state: State) -> Raw {
@@ -73,6 +77,10 @@ pub fn parameters(program: Raw, kernel: &str) -> Option<String> {
 /// The bytes of a kernel's own local arrays, if its source shows them.
 pub fn local_bytes(program: Raw, kernel: &str) -> Option<u64> {
     lock(&PROGRAMS.get(program).ok()?.state).local_bytes.get(kernel).copied()
+}
+
+pub fn asks_for_uneven_groups(program: Raw) -> bool {
+    PROGRAMS.get(program).is_ok_and(|known| lock(&known.state).asks_for_uneven_groups)
 }
 
 /// # Safety

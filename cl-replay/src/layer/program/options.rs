@@ -4,7 +4,7 @@ use super::features::Feature;
 use super::prelude;
 use crate::layer::local_memory::{self, LocalBytes};
 use crate::layer::parameters::{self, Declared};
-use crate::layer::session::{Session, V1_2, V2_0, V3_0};
+use crate::layer::session::{Session, V1_0, V1_1, V1_2, V2_0, V3_0};
 use crate::layer::violation::{Site, Violation};
 use cl_info::spec::{FpConfig, VersionText, device};
 use cl_info::{Status, Version};
@@ -29,10 +29,20 @@ fn language_number(name: &str) -> Option<Version> {
     name.get(2..).filter(|_| name[..2].eq_ignore_ascii_case("CL"))?.parse().ok()
 }
 
+fn without_language(options: &[u8]) -> Vec<u8> {
+    let words = options.split(|&byte| byte == b' ');
+    Vec::from_iter(words.filter(|word| !word.starts_with(b"-cl-std="))).join(&b' ')
+}
+
 impl Session {
     fn language(&self) -> Version {
         let stated = self.device.opencl_c_version().ok().and_then(VersionText::number);
         stated.unwrap_or(self.device_version().min(V1_2))
+    }
+
+    /// The language of a build without `-cl-std`: the device's highest OpenCL C 1.x.
+    pub(super) fn default_language(&self) -> Version {
+        [V1_2, V1_1].into_iter().find(|&version| self.takes_language(version)).unwrap_or(V1_0)
     }
 
     /// Whether the compiler takes this `-cl-std`.
@@ -81,10 +91,11 @@ pub fn violations<'a>(
 }
 
 /// One try at compiling a source.
+#[derive(Clone)]
 pub struct Attempt {
     pub hidden: Vec<&'static Feature>,
-    /// The layer asks for OpenCL C 1.2, which some hosts do not take as the default.
-    pub is_held_to_1_2: bool,
+    /// The layer asks for the device's default language, since the host's may be newer.
+    pub is_held_to_default: bool,
     /// The program's own `-cl-std`, if it has one.
     language: Option<Version>,
     pub declared: Declared,
@@ -110,10 +121,12 @@ impl Attempt {
         let matters = |feature: &&Feature| feature.keyword.is_none_or(mentions);
         Self {
             hidden: session.lacking_features().filter(matters).collect(),
-            // Under that option some hosts lose the functions of images and sub-groups.
-            is_held_to_1_2: language.is_none()
-                && session.host_version >= V2_0
-                && !["image", "sub_group"].into_iter().any(mentions),
+            is_held_to_default: language.is_none()
+                && match session.host_version >= V2_0 {
+                    // Under that option some hosts lose the functions of images and sub-groups.
+                    true => !["image", "sub_group"].into_iter().any(mentions),
+                    false => session.default_language() < session.host_version.min(V1_2),
+                },
             language,
             declared: parameters::declared_in(&read),
             local_bytes: local_memory::declared_in(&read),
@@ -121,38 +134,59 @@ impl Attempt {
     }
 
     /// What the host may have let through that the device lacks and that no name shows, each with the
-    /// error that it is in OpenCL C 1.2.
+    /// error that it is in the device's default language.
     pub fn nameless_features(&self, session: &Session) -> Vec<(&'static Feature, &'static str)> {
         if self.is_1_x() || session.host_version < V2_0 {
             return Vec::new();
         }
         // Some hosts take these without listing them.
-        self.hidden.iter().filter_map(|&feature| Some((feature, feature.error_in_1_2?))).collect()
+        self.hidden.iter().filter_map(|&feature| Some((feature, feature.error_in_1_x?))).collect()
     }
 
     fn is_1_x(&self) -> bool {
-        self.language.map_or(self.is_held_to_1_2, |language| language < V2_0)
+        self.language.map_or(self.is_held_to_default, |language| language < V2_0)
     }
 
-    /// As [`options`](Self::options), with OpenCL C 1.2 in place of the program's language.
-    pub fn options_for_1_2(self, session: &Session, given: &[u8]) -> CString {
-        let given = String::from_utf8_lossy(given);
-        let others = given.split(' ').filter(|word| !word.starts_with("-cl-std="));
-        let older = Self { is_held_to_1_2: true, language: None, ..self };
-        older.options(session, Vec::from_iter(others).join(" ").as_bytes())
+    /// As [`options`](Self::options), with the device's default language in place of the program's.
+    pub fn options_for_default(&self, session: &Session, given: &[u8]) -> CString {
+        let older = Self { is_held_to_default: true, language: None, ..self.clone() };
+        older.options(session, &without_language(given))
+    }
+
+    /// The options that give a source in OpenCL C 1.x the uneven work-groups of a newer version.
+    /// `None` if it is in a newer one.
+    pub fn options_for_uneven_groups(&self, session: &Session, given: &[u8]) -> Option<CString> {
+        let language = self.language.unwrap_or(session.default_language());
+        let newer = if session.host_version >= V3_0 { V3_0 } else { V2_0 };
+        (language < V2_0).then(|| {
+            self.options_with(session, &without_language(given), Some(language), Some(newer))
+        })
     }
 
     /// The options for the host: ours, and then the program's.
     pub fn options(&self, session: &Session, given: &[u8]) -> CString {
+        let default = session.default_language();
+        // OpenCL C 1.0 has no name for `-cl-std`, so the prelude hides what 1.1 added.
+        let compiled = self.is_held_to_default.then_some(default.max(V1_1));
+        self.options_with(session, given, self.language.is_none().then_some(default), compiled)
+    }
+
+    /// The source sees the version `shown` in its macros, and the host is asked for `compiled`.
+    fn options_with(
+        &self,
+        session: &Session,
+        given: &[u8],
+        shown: Option<Version>,
+        compiled: Option<Version>,
+    ) -> CString {
         let hidden = self.hidden.iter().filter(|feature| !(feature.is_new && self.is_1_x()));
         let mut ours: Vec<String> = hidden.map(|it| format!("-D{}", prelude::switch(it))).collect();
-        if self.language.is_none() {
-            let minor = session.language().min(V1_2).minor();
-            ours.push(format!("-D{}=1{minor}0", prelude::LANGUAGE));
-        }
+        ours.extend(
+            shown.map(|it| format!("-D{}={}{}0", prelude::LANGUAGE, it.major(), it.minor())),
+        );
+        ours.extend(compiled.map(|it| format!("-cl-std=CL{}.{}", it.major(), it.minor())));
         let has_no_empty_kernel = self.declared.values().all(|parameters| !parameters.is_empty());
         for (option, is_wanted) in [
-            ("-cl-std=CL1.2", self.is_held_to_1_2),
             // Literals such as `1.0` would keep the host's precision.
             ("-cl-single-precision-constant", self.hidden.iter().any(|it| it.name == "fp64")),
             // Some compilers fail to describe a kernel that has no parameters.
