@@ -65,6 +65,8 @@ pub mod environment;
 mod error;
 #[cfg(feature = "compute")]
 pub mod event;
+#[cfg(any(feature = "environment", feature = "profile"))]
+mod file;
 #[cfg(feature = "compute")]
 mod half_float;
 #[cfg(feature = "compute")]

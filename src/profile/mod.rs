@@ -104,7 +104,7 @@ impl Profile {
     /// Writes the profile to a file. If that fails, a file already there is left whole.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
-        text::replace_file(path, &self.to_json())
+        text::write_file(path, &self.to_json())
             .map_err(|error| text::io_error(error).context(path.display()))
     }
 

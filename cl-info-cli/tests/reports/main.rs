@@ -3,6 +3,7 @@
 mod check;
 mod diff;
 mod fuzz;
+mod joined;
 mod live;
 mod pasted;
 mod values;

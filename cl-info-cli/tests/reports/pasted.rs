@@ -19,6 +19,7 @@ fn pasting_changes_no_value() {
             vec![("UTF-16", utf16.encode_utf16().flat_map(u16::to_le_bytes).collect())];
         let texts = [
             ("a BOM and CRLF", utf16),
+            ("CR", format!("{}\n", report.trim_end()).replace('\n', "\r")),
             ("no margins", each_line(report, |line| line.trim().to_owned())),
             ("wide margins", each_line(report, |line| format!("\t  {line}   "))),
             ("blank lines", report.replace('\n', "\n\n")),

@@ -2,13 +2,12 @@
 
 use super::key::CacheKey;
 use super::room::{Room, is_stale, private_file};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, file};
 use std::fs::{self, File, Metadata};
-use std::hash::{BuildHasher, RandomState};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 #[derive(Debug)]
 pub(super) struct Disk {
@@ -82,16 +81,9 @@ impl Disk {
 
     fn write_file(&self, path: &Path, bytes: &[u8]) -> io::Result<()> {
         self.require_within_limit(bytes.len() as u64)?;
-        // Process numbers repeat across containers that share a folder; this does not.
-        let partial =
-            path.with_extension(format!("{:016x}.tmp", RandomState::new().hash_one(path)));
         let room = Room::before_write(&self.folder, self.limit);
         // No sync: what a power cut leaves behind fails its checksum, and is rebuilt.
-        let written = private_file().write(true).create_new(true).open(&partial)?.write_all(bytes);
-        let stored = written.and_then(|()| replace(&partial, path));
-        if stored.is_err() {
-            let _ = fs::remove_file(&partial);
-        }
+        let stored = file::replace(path, private_file(), |mut file| file.write_all(bytes));
         stored.and(room.make(path, bytes.len() as u64))
     }
 
@@ -104,25 +96,6 @@ impl Disk {
             ))),
         }
     }
-}
-
-/// Windows may refuse to replace a file that is open, or that is being replaced. Other processes
-/// and virus scanners hold an entry only briefly, so this waits for up to two seconds.
-fn replace(new: &Path, old: &Path) -> io::Result<()> {
-    const ACCESS_DENIED: i32 = 5;
-    const SHARING_VIOLATION: i32 = 32;
-    let is_in_use = |error: &io::Error| {
-        cfg!(windows) && matches!(error.raw_os_error(), Some(ACCESS_DENIED | SHARING_VIOLATION))
-    };
-    for pause in 1..64 {
-        match fs::rename(new, old) {
-            Err(error) if is_in_use(&error) && !old.is_dir() => {
-                std::thread::sleep(Duration::from_millis(pause));
-            }
-            outcome => return outcome,
-        }
-    }
-    fs::rename(new, old)
 }
 
 /// Opens without following a link, or waiting for a pipe's writer. The caller checks what it got.

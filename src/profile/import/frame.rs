@@ -3,7 +3,7 @@
 //! No format is known by name. A few labels are looked for anywhere in each line, and whatever
 //! stands around them on all those lines is the frame. Its numbers, and words that differ, may vary.
 
-use super::labels;
+use super::{joined, labels};
 use crate::{Error, Result};
 use std::collections::BTreeSet;
 
@@ -200,7 +200,13 @@ impl<'a> Frame<'a> {
 
 fn frames(text: &str) -> Vec<Frame<'_>> {
     let mut frames: Vec<Frame<'_>> = Vec::new();
-    for anchor in text.lines().filter_map(anchor) {
+    // What stands before a label may be the row before it, whose line break was lost.
+    let follows_a_row = |anchor: &Anchor<'_>| {
+        let before = anchor.before.trim();
+        labels::find(before).is_some_and(|found| !found.value.is_empty() || before.contains(' '))
+            || joined::continues_a_list(before)
+    };
+    for anchor in text.lines().filter_map(anchor).filter(|anchor| !follows_a_row(anchor)) {
         let known =
             frames.iter_mut().find_map(|frame| Some((frame.widened(anchor.before)?, frame)));
         if let Some((prefix, frame)) = known {

@@ -5,7 +5,7 @@
 
 use super::answer::Style;
 use crate::spec::{Family, Param, device, device::*, platform};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 
 /// What a line with some label holds.
@@ -358,6 +358,18 @@ static BY_TEXT: LazyLock<HashMap<String, Label>> = LazyLock::new(|| {
         .collect()
 });
 
+/// Whether a label starts with `word`, spelt just so. It is much cheaper than [`find`].
+pub(super) fn is_first_word(word: &str) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| {
+        let texts = TABLE.iter().flat_map(|row| row.1);
+        texts.filter_map(|text| text.split(' ').next()).collect()
+    });
+    // AMD's program may leave no space after a colon.
+    WORDS.contains(word.split_inclusive(':').next().unwrap_or(word))
+        || word.starts_with("CL_")
+        || word.contains("(NULL")
+}
+
 /// A line that starts with a known label.
 #[derive(Clone, Copy)]
 pub(super) struct Labelled<'a> {
@@ -408,6 +420,10 @@ pub(super) fn find(line: &str) -> Option<Labelled<'_>> {
                 column: line.len() - value.len(),
                 stands_apart,
             });
+            // No longer label goes on past the gap before a value's column.
+            if gap.len() > 2 {
+                break;
+            }
         }
     }
     // Such as vulkaninfo's `deviceName = …` and nvidia-smi's `Driver Version : …`.

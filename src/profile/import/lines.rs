@@ -1,10 +1,13 @@
-//! A report's lines, with those that a terminal broke joined again.
+//! A report's lines as clinfo wrote them: broken ones are joined, and joined ones are parted.
 
 use super::answer::Style;
-use super::{labels, paste};
+use super::{joined, labels, paste};
 use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::ops::Range;
 
 /// What was done to the report as a whole.
+#[derive(Clone, Copy)]
 pub(super) struct Look {
     /// Runs of spaces have become one, as on a web page.
     pub is_squeezed: bool,
@@ -14,7 +17,7 @@ pub(super) struct Look {
 
 impl Look {
     pub(super) fn lines<'a>(&self, text: &'a str) -> Lines<'a> {
-        Lines { rest: text, number: 0, wrap: self.wrap }
+        Lines { rest: text, number: 0, look: *self, joined: None }
     }
 
     pub(super) fn of(text: &str) -> Self {
@@ -43,19 +46,46 @@ pub(super) struct Line<'a> {
     pub text: Cow<'a, str>,
     /// Whether anything follows it, to show that it was not cut.
     pub is_whole: bool,
+    /// It shared its line with other rows, so its label counts even with one space after it.
+    pub was_joined: bool,
 }
 
 pub(super) struct Lines<'a> {
-    pub rest: &'a str,
+    rest: &'a str,
     number: usize,
-    wrap: Option<usize>,
+    look: Look,
+    joined: Option<JoinedRows<'a>>,
 }
 
-impl<'a> Iterator for Lines<'a> {
-    type Item = Line<'a>;
+/// A line of several rows.
+struct JoinedRows<'a> {
+    line: Line<'a>,
+    /// Where those lie that are still to come.
+    rows: VecDeque<Range<usize>>,
+}
 
-    fn next(&mut self) -> Option<Line<'a>> {
-        let mut line = Line { number: self.number + 1, text: Cow::Borrowed(""), is_whole: true };
+impl<'a> Lines<'a> {
+    /// The text of the lines to come. Of those, only the current one is parted into its rows.
+    pub(super) fn ahead(&self) -> impl Iterator<Item = &str> {
+        let rows =
+            self.joined.iter().flat_map(|it| it.rows.iter().map(|at| &it.line.text[at.clone()]));
+        rows.chain(self.rest.lines())
+    }
+
+    fn next_joined_row(&mut self) -> Option<Line<'a>> {
+        let JoinedRows { line, rows } = self.joined.as_mut()?;
+        let text = Cow::Owned(line.text[rows.pop_front()?].to_owned());
+        let is_whole = line.is_whole || !rows.is_empty();
+        Some(Line { number: line.number, text, is_whole, was_joined: true })
+    }
+
+    fn next_unbroken(&mut self) -> Option<Line<'a>> {
+        let mut line = Line {
+            number: self.number + 1,
+            text: Cow::Borrowed(""),
+            is_whole: true,
+            was_joined: false,
+        };
         while !self.rest.is_empty() {
             let ended = self.rest.split_once('\n');
             let piece;
@@ -63,7 +93,8 @@ impl<'a> Iterator for Lines<'a> {
             self.number += 1;
             line.text += piece;
             line.is_whole = ended.is_some() || piece.ends_with('`') || piece.ends_with("</pre>");
-            if Some(piece.len()) != self.wrap || !self.rest.lines().next().is_some_and(goes_on) {
+            if Some(piece.len()) != self.look.wrap || !self.rest.lines().next().is_some_and(goes_on)
+            {
                 if line.text.contains("\\_") {
                     line.text = Cow::Owned(line.text.replace("\\_", "_"));
                 }
@@ -71,5 +102,24 @@ impl<'a> Iterator for Lines<'a> {
             }
         }
         None
+    }
+}
+
+impl<'a> Iterator for Lines<'a> {
+    type Item = Line<'a>;
+
+    fn next(&mut self) -> Option<Line<'a>> {
+        if let Some(row) = self.next_joined_row() {
+            return Some(row);
+        }
+        let line = self.next_unbroken()?;
+        let body = paste::body(&line.text);
+        let rows = joined::rows(body, self.look.is_squeezed);
+        if rows.len() < 2 {
+            return Some(line);
+        }
+        let line = Line { text: Cow::Owned(body.to_owned()), ..line };
+        self.joined = Some(JoinedRows { line, rows: rows.into() });
+        self.next_joined_row()
     }
 }

@@ -29,9 +29,10 @@ pub(super) fn read(text: &str) -> Option<Draft> {
         if body.is_empty() {
             continue;
         }
-        let labelled = labels::find(body).filter(|found| found.stands_apart || look.is_squeezed);
+        let labelled = labels::find(body)
+            .filter(|found| found.stands_apart || look.is_squeezed || line.was_joined);
         let more_labels_follow = || {
-            let ahead = lines.rest.lines().take(6).map(paste::body).filter(|body| !body.is_empty());
+            let ahead = lines.ahead().take(6).map(paste::body).filter(|body| !body.is_empty());
             ahead
                 .take(3)
                 .filter_map(labels::find)
@@ -110,6 +111,12 @@ impl Reader {
     ) -> bool {
         if !line.is_whole && !self.trusts_last_line(line.number, body, labelled) {
             return false;
+        }
+        // What follows the extensions on their own line is no wrapped part of them.
+        if self.multiline.as_ref().is_some_and(|multiline| {
+            multiline.first.0 == line.number && answer::is_extension_list(multiline.param)
+        }) {
+            self.end_multiline(true);
         }
         if self.multiline.as_mut().is_some_and(|multiline| multiline.takes(body, labelled)) {
             return true;

@@ -1,13 +1,14 @@
 //! Reports from `clinfo`, as profiles.
 //!
-//! `paste` and `frame` undo what pasting and logging did to the text. `listing` reads the forms that give a value a line,
-//! with the table in `labels`, and `json` reads `--json`. Both hand each value to `answer`, and
-//! collect the results in a `draft`.
+//! `paste`, `frame` and `joined` undo what pasting and logging did to the text. `listing` reads the
+//! forms that give a value a line, with the table in `labels`, and `json` reads `--json`. Both hand
+//! each value to `answer`, and collect the results in a `draft`.
 
 mod answer;
 mod complete;
 mod draft;
 mod frame;
+mod joined;
 mod json;
 mod labels;
 mod lines;
@@ -92,13 +93,14 @@ fn import(text: &str) -> Option<Result<Import>> {
     if loose::first_key(start) == Some("format") && start.trim_end().ends_with('}') {
         return None;
     }
-    let cleaned = match frame::removed(paste::cleaned(text)) {
+    let cleaned = match frame::removed(joined::unwrapped(paste::cleaned(text))) {
         Ok(cleaned) => cleaned,
         Err(error) => return Some(Err(error)),
     };
     let is_bare_json =
         start.starts_with('{') || start.starts_with('[') && start.contains("\"format\"");
-    let is_framed = cleaned.trim_start().chars().next() != start.chars().next();
+    let needs_cleaning =
+        cleaned.trim_start().chars().next() != start.chars().next() || text.contains('\0');
     let pasted_profile = match json::find(&cleaned) {
         Some(json::Found::Report(draft)) => return Some(draft.finish()),
         Some(json::Found::TooLarge(error)) => return Some(Err(error)),
@@ -108,7 +110,7 @@ fn import(text: &str) -> Option<Result<Import>> {
             None => paste::fenced_json(&cleaned),
         },
     };
-    (!is_bare_json || is_framed).then(|| {
+    (!is_bare_json || needs_cleaning).then(|| {
         let json = pasted_profile.ok_or_else(|| no_report(&cleaned))?;
         read::profile(&json).map(Import::whole)
     })

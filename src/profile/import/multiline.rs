@@ -81,12 +81,16 @@ impl MultilineAnswer {
                 let properties = line.strip_prefix("Queue properties");
                 match properties.filter(|_| !self.text.ends_with(": ")) {
                     Some(properties) => Some(format!("{properties}: ")),
-                    None if line.starts_with("Capabilities") => Some(String::new()),
+                    None if line.starts_with("Capabilities") => {
+                        // The next family has run into this line.
+                        self.has_gap |= family(line).is_some();
+                        Some(String::new())
+                    }
                     None => family(line).filter(|_| labelled.is_none()),
                 }
             }
             (Kind::Extensions, None) => more_extensions(line),
-            (Kind::Versioned, None) => is_versioned_item(line).then(|| format!(" {line}")),
+            (Kind::Versioned, None) => are_versioned_items(line).then(|| format!(" {line}")),
             _ => None,
         };
         if more.is_none() && labelled.is_none() {
@@ -161,8 +165,10 @@ fn more_extensions(line: &str) -> Option<String> {
     }
 }
 
-fn is_versioned_item(line: &str) -> bool {
+/// There are several where line breaks were lost.
+fn are_versioned_items(line: &str) -> bool {
     let is_name = |name: &str| name == "OpenCL C" || !name.contains(' ');
     line.ends_with(')')
-        && matches!(answer::versioned(line).as_deref(), Some([item]) if is_name(&item.name))
+        && answer::versioned(line)
+            .is_some_and(|items| !items.is_empty() && items.iter().all(|it| is_name(&it.name)))
 }

@@ -15,6 +15,12 @@ pub(super) fn cleaned(text: &str) -> String {
         while let Some(quoted) = rest.trim_start().strip_prefix('>') {
             rest = quoted.strip_prefix(' ').unwrap_or(quoted);
         }
+        // Quoted lines that were joined have their marks inside.
+        let unmarked;
+        if rest.len() < line.len() && rest.matches(" > ").count() > 1 {
+            unmarked = Vec::from_iter(rest.split(' ').filter(|word| *word != ">")).join(" ");
+            rest = &unmarked;
+        }
         while let Some((before, after)) = split_at_break(rest) {
             cleaned.push_str(before);
             rest = after;
@@ -24,6 +30,8 @@ pub(super) fn cleaned(text: &str) -> String {
         }
         cleaned.push_str(rest);
     }
+    // The last line is whole if any kind of line end follows it.
+    cleaned.extend(text.ends_with('\r').then_some('\n'));
     cleaned
 }
 
