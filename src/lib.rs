@@ -31,6 +31,7 @@
 //!
 //! [`spec`] has every parameter, flag and status code. The OpenCL library is opened at run time, so
 //! a program starts on machines without one. `CL_INFO_LIBRARY` names another file to open.
+//! `CL_INFO_TRACE=FILE` writes a timeline of builds, transfers and launches, which Perfetto opens.
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
@@ -95,6 +96,8 @@ pub mod spec;
 pub mod svm;
 mod sync;
 mod sys;
+#[cfg(feature = "compute")]
+mod trace;
 #[cfg(feature = "compute")]
 mod track;
 #[cfg(feature = "kernels")]

@@ -1,6 +1,7 @@
 //! The work-items of a launch.
 
 use crate::axes::three_axes;
+use crate::trace::{Details, Object};
 use crate::{Error, Result};
 
 /// How many work-items a launch has, and how they are grouped.
@@ -193,6 +194,18 @@ impl Grid {
             axes.values,
             self.global_size()
         ))
+    }
+}
+
+impl Details for Grid {
+    fn add_to(&self, mut details: Object) -> Object {
+        let parts = [("grid", Some(self.global)), ("group", self.local), ("offset", self.offset)];
+        for (name, axes) in parts {
+            if let Some(axes) = axes {
+                details = details.sizes(name, axes.as_slice());
+            }
+        }
+        details
     }
 }
 

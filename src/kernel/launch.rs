@@ -131,6 +131,7 @@ impl Kernel {
                 operation: Operation::Other(&enqueue),
                 role: Role::Launch {
                     kernel: &self.name,
+                    grid: &launch.grid,
                     needs_event: needs_event || needs.has_device_queue,
                 },
                 after: &target.after,

@@ -1,6 +1,7 @@
 //! Giving a new buffer or image its first contents, by the fastest way.
 
 use crate::event::Target;
+use crate::trace::{self, Work};
 use crate::track::{Command, TrackedEvent};
 use crate::zeroed::zeroed;
 use crate::{Context, Result};
@@ -59,11 +60,12 @@ impl<'a> Contents<'a> {
         bytes: usize,
         create: impl FnOnce(Option<&[u8]>) -> Result<T>,
     ) -> Result<T> {
-        match self {
-            Self::Unwritten => create(None),
-            Self::Zeros => create(Some(&zeroed(bytes)?)),
-            Self::Copy(data) => create(Some(data)),
-        }
+        let (name, data) = match self {
+            Self::Unwritten => return create(None),
+            Self::Zeros => ("fill at creation", &zeroed(bytes)?[..]),
+            Self::Copy(data) => ("write at creation", data),
+        };
+        trace::call(|| create(Some(data)), |_| Work::transfer(name, bytes))
     }
 }
 

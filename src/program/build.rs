@@ -3,6 +3,7 @@
 use super::object::Origin;
 use super::options::Options;
 use super::stack::CodeSize;
+use super::traced::Step;
 use super::unit::Unit;
 use crate::loader::{self, Owned, call, own};
 use crate::spec::Status;
@@ -47,7 +48,7 @@ impl Program {
         let driver = context.driver();
         let (release, mut status) = (driver.clReleaseProgram()?, 0);
         let size = CodeSize(words.len() / 4);
-        size.compile(|| {
+        let build = || {
             // SAFETY: the context is live, the caller vouches for the module, and the new reference goes to `Owned`.
             let handle = unsafe {
                 let _lock = driver.lock();
@@ -56,7 +57,8 @@ impl Program {
             };
             let program = Self::new(handle, context, context.members(), Origin::Il, size);
             program.build(&text, options).inspect(Self::log_warnings)
-        })
+        };
+        Step::new("build SPIR-V", il.len(), options).run(|| size.compile(build))
     }
 
     /// Loads what [`binary`](Self::binary) gave, for one device of `context`.
@@ -100,7 +102,8 @@ impl Program {
         }
         let text = options.map(|options| options.for_driver(context.driver(), &[])).transpose()?;
         let size = CodeSize::of_binary(binary);
-        size.may_compile(|| {
+        let given = options.map_or("", |options| &options.given);
+        let load = || {
             let (raw, mut bytes, mut status) = (context.as_raw(), binary.as_ptr(), 0);
             // SAFETY: each list has one entry, and the caller vouches for the binary.
             let handle = unsafe {
@@ -119,8 +122,9 @@ impl Program {
             }?;
             loader::check("clCreateProgramWithBinary", status)?;
             Self::new(handle, context, devices, origin, size)
-                .build(&text.unwrap_or_default(), options.map_or("", |options| &options.given))
-        })
+                .build(&text.unwrap_or_default(), given)
+        };
+        Step::new("load binary", binary.len(), given).run(|| size.may_compile(load))
     }
 
     /// `given` is `options` as the user wrote them.

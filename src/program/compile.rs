@@ -5,6 +5,7 @@ use super::object::Origin;
 use super::options::Options;
 use super::stack::CodeSize;
 use super::startup;
+use super::traced::Step;
 use super::unit::{self, Unit, Units};
 use crate::loader::{self, Owned, call, own};
 use crate::quirks::compiler::{self, Retry};
@@ -40,18 +41,21 @@ impl Program {
         // Drivers link only what was compiled for the same devices.
         let devices =
             if units.iter().any(|it| it.is_compiled()) { context.members() } else { devices };
-        Attempt::first(context, devices, units).run(units, &|attempt| match unit::single(units) {
+        let make = |attempt: Attempt<'_>| match unit::single(units) {
             Some(unit) => attempt.build(unit, units),
             None => attempt.link(units),
-        })
+        };
+        Step::build(units).run(|| Attempt::first(context, devices, units).run(units, &make))
     }
 }
 
 /// Compiles `unit` for every device of `context`, to be linked later.
 pub(crate) fn compile(context: &Context, unit: &Arc<Unit>) -> Result<()> {
     let units = std::slice::from_ref(unit);
-    let compiled = Attempt::first(context, context.members(), units)
-        .run(units, &|attempt| attempt.compile(unit))?;
+    let compiled = Step::compile(units).run(|| {
+        Attempt::first(context, context.members(), units)
+            .run(units, &|attempt| attempt.compile(unit))
+    })?;
     unit.compiled.get_or_init(|| compiled);
     Ok(())
 }

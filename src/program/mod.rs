@@ -17,4 +17,5 @@ pub(crate) mod stack;
 mod startup;
 #[cfg(feature = "environment")]
 pub(crate) mod stored;
+mod traced;
 pub(crate) mod unit;

@@ -211,8 +211,11 @@ impl<'a> QueueBuilder<'a> {
 
     fn create(&self, chosen: &Chosen) -> Result<Core> {
         let list = self.list(chosen);
-        create::queue(self.context, self.device, list.as_slice())
-            .map_err(|error| error.context(format_args!("creating a queue with {list}")))
+        #[cfg(feature = "compute")]
+        let created = super::tracked::host_queue(self.context, self.device, &list);
+        #[cfg(not(feature = "compute"))]
+        let created = create::queue(self.context, self.device, list.as_slice());
+        created.map_err(|error| error.context(format_args!("creating a queue with {list}")))
     }
 }
 

@@ -1,11 +1,12 @@
 //! A queue's place in the tracker.
 
+use super::builder::with_flags;
 use super::{Core, Inner, Queue, create};
 use crate::calls::RawQueue;
 use crate::query::Query;
 use crate::spec::{self, Handle, QueueFlags, QueueProperties};
 use crate::track::{Timeline, TimelineUser};
-use crate::{Context, Device, Result};
+use crate::{Context, Device, Result, trace};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,8 +32,20 @@ impl Core {
                 .is_some_and(|it| it.contains(QueueFlags::OUT_OF_ORDER_EXEC_MODE_ENABLE)),
             is_on_sub_device: matches!(self.device.parent_device(), Ok(Some(_))),
         };
-        self.context.tracker().timeline(queue, is_private)
+        let device = trace::current().and_then(|_| self.device.name().ok());
+        self.context.tracker().timeline(queue, is_private, device.unwrap_or("a device"))
     }
+}
+
+/// Creates a host queue from `list`. For a trace it also profiles, if the driver allows that.
+pub(super) fn host_queue(
+    context: &Context,
+    device: &Device,
+    list: &QueueProperties,
+) -> Result<Core> {
+    let create = |list: &QueueProperties| create::queue(context, device, list.as_slice());
+    let profiled = || create(&with_flags(*list, QueueFlags::PROFILING_ENABLE)).ok();
+    trace::current().and_then(|_| profiled()).map_or_else(|| create(list), Ok)
 }
 
 impl Queue {
@@ -63,8 +76,7 @@ impl RetainedQueue {
 impl PrivateQueue {
     pub(crate) fn new(context: &Context, device: &Device) -> Result<Self> {
         let properties = QueueProperties::new();
-        let timeline =
-            create::queue(context, device, properties.as_slice())?.timeline(&properties, true);
+        let timeline = host_queue(context, device, &properties)?.timeline(&properties, true);
         Ok(Self { user: TimelineUser::new(&timeline), device: device.clone() })
     }
 

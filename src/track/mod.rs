@@ -59,6 +59,7 @@ mod failure;
 mod lock;
 mod submit;
 mod timeline;
+mod traced;
 mod tracker;
 mod uses;
 mod watcher;

@@ -7,6 +7,7 @@ use super::{Command, Effect, Timeline, Touch, TrackedEvent};
 use crate::calls::{Operation, RawEvent};
 use crate::error::{Error, ErrorKind, Result};
 use crate::quirks::Enqueued;
+use crate::trace::Details;
 use std::sync::{Arc, Weak};
 
 /// A command to enqueue.
@@ -26,10 +27,13 @@ pub(crate) enum Role<'a> {
     Plain,
     Launch {
         kernel: &'a Arc<str>,
+        grid: &'a dyn Details,
         needs_event: bool,
     },
     /// It is refused on damaged bytes.
     HostRead,
+    /// It brings bytes from the host.
+    HostWrite,
     /// It uses bytes that its own mapping has claimed, and is refused if it reads damaged ones.
     MappingBegins,
     /// It uses bytes that its own mapping has claimed, and leads later commands.
@@ -143,7 +147,8 @@ impl Timeline {
     ) -> Result<Option<TrackedEvent>, Refusal> {
         // SAFETY: passed on from the caller.
         unsafe {
-            if let Role::Launch { kernel, needs_event: false } = request.role
+            if let Role::Launch { kernel, needs_event: false, .. } = request.role
+                && self.trace.is_none()
                 && plan.after.is_empty()
                 && let Some(batch) = self.batch_to_join(order)
             {
@@ -207,6 +212,7 @@ impl Timeline {
         }
         command.follow(links, &gates);
 
+        let began = self.trace_time();
         // SAFETY: passed on from the caller.
         let enqueued = unsafe {
             self.record_and_enqueue((&command, 0), request, plan, &gates, Some(&wait_list))
@@ -217,6 +223,7 @@ impl Timeline {
                 command.conclude_without_event(true);
             })?;
         command.set_event(&raw);
+        self.trace_command(began, request, &command, &raw);
         if let Role::Launch { kernel, .. } = request.role {
             command.note_kernel(kernel);
         }
@@ -347,8 +354,10 @@ impl Timeline {
         }
         let command = Command::new(self.tracker(), Arc::downgrade(self), false);
         let recorded = self.record((&command, 0), request, &[]);
+        let began = self.trace_time();
         let is_done = recorded.is_ok() && work();
         if is_done {
+            self.trace_work(began, request);
             note_accepted(request, None);
         }
         let kept = command.conclude_without_event(!is_done);

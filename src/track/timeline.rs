@@ -5,6 +5,7 @@ use super::submit::Order;
 use super::{Command, Lock, Rank, Request, Tracker, Urgency, watch};
 use crate::calls::{Operation, RawQueue};
 use crate::error::{Error, Result};
+use crate::trace::QueueTrace;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -21,6 +22,8 @@ pub(crate) struct Timeline {
     is_private: bool,
     /// How many [`TimelineUser`]s it has.
     users: AtomicUsize,
+    /// If the process writes a trace. Each launch is then a command of its own, with an event.
+    pub(super) trace: Option<Arc<QueueTrace>>,
 }
 
 #[derive(Default)]
@@ -34,7 +37,12 @@ pub(super) struct Pending {
 }
 
 impl Timeline {
-    pub(super) fn new(tracker: &Arc<Tracker>, queue: RawQueue, is_private: bool) -> Arc<Self> {
+    pub(super) fn new(
+        tracker: &Arc<Tracker>,
+        queue: RawQueue,
+        is_private: bool,
+        device: &str,
+    ) -> Arc<Self> {
         Arc::new(Self {
             order: Lock::with_default(Rank::Queue),
             pending: Lock::with_default(Rank::Pending),
@@ -42,6 +50,7 @@ impl Timeline {
             tracker: tracker.clone(),
             is_private,
             users: AtomicUsize::new(0),
+            trace: QueueTrace::new(is_private, device),
         })
     }
 

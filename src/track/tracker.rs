@@ -81,15 +81,20 @@ impl Tracker {
         })
     }
 
-    /// The one timeline of `queue`.
-    pub(crate) fn timeline(self: &Arc<Self>, queue: RawQueue, is_private: bool) -> Arc<Timeline> {
+    /// The one timeline of `queue`. A trace shows the name of its `device`.
+    pub(crate) fn timeline(
+        self: &Arc<Self>,
+        queue: RawQueue,
+        is_private: bool,
+        device: &str,
+    ) -> Arc<Timeline> {
         self.remedies.queue_created(&queue);
         let mut timelines = self.timelines.lock();
         timelines.retain(|timeline| timeline.strong_count() > 0);
         let all = Vec::from_iter(timelines.iter().filter_map(Weak::upgrade));
         let known = all.iter().find(|timeline| timeline.queue().raw() == queue.raw()).cloned();
         let timeline = known.unwrap_or_else(|| {
-            let new = Timeline::new(self, queue, is_private);
+            let new = Timeline::new(self, queue, is_private, device);
             timelines.push(Arc::downgrade(&new));
             new
         });

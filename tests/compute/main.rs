@@ -37,6 +37,7 @@ mod skip;
 mod staging;
 #[path = "../support/strict.rs"]
 mod strict;
+mod trace;
 #[path = "../../cl-selftest/src/tracked.rs"]
 mod tracked;
 mod transfers;

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::Command;
 
-const MARK: &str = "CL_INFO_TEST_CHILD";
+pub const MARK: &str = "CL_INFO_TEST_CHILD";
 
 /// Whether this process was started by [`rerun`].
 pub fn is_child() -> bool {

@@ -141,7 +141,7 @@ impl View {
         host: HostBytes,
     ) -> Result<TrackedEvent> {
         let (from, to, role) = match host {
-            HostBytes::Source(_) => (host.start(), self.start(), Role::Plain),
+            HostBytes::Source(_) => (host.start(), self.start(), Role::HostWrite),
             _ => (self.start(), host.start(), Role::HostRead),
         };
         // SAFETY: the caller vouches for the host's end, and the storage outlives its commands.

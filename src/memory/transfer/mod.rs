@@ -10,7 +10,7 @@ use crate::{Memory, Result};
 use staging::Background;
 
 fn role(copy: &HostCopy) -> Role<'static> {
-    if copy.writes() { Role::Plain } else { Role::HostRead }
+    if copy.writes() { Role::HostWrite } else { Role::HostRead }
 }
 
 /// For each function here, `copy` moves just these `bytes`, which the object has. Its host memory stays

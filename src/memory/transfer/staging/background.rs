@@ -8,6 +8,7 @@ use crate::calls::{EventKind, HostCopy, Operation};
 use crate::event::{Target, UserEvent};
 use crate::quirks::exit::hold_exit;
 use crate::sync::{Backoff, lock};
+use crate::trace::{self, Work};
 use crate::track::{Command, Role, Touch, TrackedEvent};
 use crate::{Device, Memory, Result};
 use std::sync::atomic::Ordering::Relaxed;
@@ -128,12 +129,13 @@ impl Counted {
         let copy = lock(&job.copy);
         let Some(copy) = &*copy else { return Ok(()) };
         // SAFETY: the host's memory is ours while `job.copy` is locked, and `self` keeps the object.
-        unsafe {
+        let transfer = || unsafe {
             if pool.as_ref().is_some_and(|pool| pool.try_transfer(timeline, memory, copy)) {
                 return Ok(());
             }
             timeline.wait_untracked(timeline.start_untracked(Operation::Transfer(memory, *copy))?)
-        }
+        };
+        trace::call(transfer, |_| Work::transfer("staging", copy.bytes()))
     }
 }
 
