@@ -5,7 +5,7 @@ use crate::calls::{Footprint, HostBytes, HostCopy};
 use crate::event::{EventFuture, Submit};
 use crate::memory::Region;
 use crate::memory::image::format::require_element;
-use crate::spec::QueueFlags;
+use crate::spec::{QueueFlags, QueueProperties};
 use crate::{Buffer, Error, Event, Image, Memory, Pinned, Result};
 use bytemuck::Pod;
 use std::fmt;
@@ -145,9 +145,9 @@ impl<H: Send + 'static> Transfer<H> {
         H: Host<T>,
     {
         let data: *mut [u8] = bytemuck::cast_slice_mut::<T, u8>(&mut host);
-        // Time stamps must be those of one command.
-        let is_timed =
-            on.queue.properties().is_ok_and(|it| it.contains(QueueFlags::PROFILING_ENABLE));
+        // Time stamps must be those of one command. A queue that profiles only for a trace does not count.
+        let flags = on.queue.granted().get(QueueProperties::PROPERTIES);
+        let is_timed = flags.is_some_and(|it| it.contains(QueueFlags::PROFILING_ENABLE));
         // SAFETY: the copy is checked, and the transfer keeps the memory to itself until it is over.
         let start = |(bytes, copy)| unsafe {
             memory.start_fastest_transfer(on.target()?, bytes, copy, !is_timed)
