@@ -18,7 +18,7 @@ impl Program {
     /// `"-DTILE=16 -cl-fast-relaxed-math"`.
     ///
     /// If it does not compile, the error is of the kind [`Build`](ErrorKind::Build) and shows the
-    /// log. The source reaches the driver as it is, so the line numbers are yours.
+    /// log, with the source's own line numbers.
     ///
     /// A source with a constructor, or other code that would run without a launch, gets such an error too.
     #[doc(alias("clCreateProgramWithSource", "clBuildProgram"))]

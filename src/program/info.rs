@@ -1,7 +1,7 @@
 //! A program's answers for one device.
 
-use crate::handle::answers;
-use crate::query::{Cache, Query};
+use crate::query::{Cache, Query, ask};
+use crate::quirks::lines;
 use crate::spec::{self, *};
 use crate::{Device, Program, Result};
 use std::fmt;
@@ -13,13 +13,23 @@ pub struct BuildInfo<'a> {
     cache: Cache,
 }
 
-answers!(
-    BuildInfo<'_>,
-    program_build,
-    |this| this.program.driver(),
-    this.cache,
-    clGetProgramBuildInfo(this.program.as_raw(), this.device.listed_as().as_raw())
-);
+impl Query<spec::program_build::Family> for BuildInfo<'_> {
+    fn cache(&self) -> &Cache {
+        &self.cache
+    }
+
+    fn read(&self, param: &'static Param) -> Result<Value> {
+        let (program, driver) = (self.program, self.program.driver());
+        let device = self.device.listed_as().as_raw();
+        // SAFETY: `self` keeps both handles live.
+        match unsafe { ask!(driver, param, clGetProgramBuildInfo(program.as_raw(), device)) }? {
+            Value::Text(log) if param == spec::program_build::BUILD_LOG.param() => {
+                Ok(Value::Text(lines::log::relocated(driver, log, || program.text_for_driver())))
+            }
+            answer => Ok(answer),
+        }
+    }
+}
 
 impl Program {
     /// The log, options and status of the build for `device`.

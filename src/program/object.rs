@@ -237,6 +237,12 @@ impl Program {
         unsafe { ask!(self.driver(), param, clGetProgramInfo(self.as_raw())) }
     }
 
+    /// The source with its prelude, if it was made from one.
+    pub(super) fn text_for_driver(&self) -> Option<String> {
+        let param = spec::program::SOURCE.param();
+        typed(param, self.ask(param).ok()?).ok()
+    }
+
     pub(super) fn lacks_binary(&self) -> bool {
         !compiler::empty_program_has_binary(self.driver()) && !matches!(self.num_kernels(), Ok(1..))
     }

@@ -20,6 +20,8 @@ mod finish;
 pub(crate) mod images;
 #[cfg(feature = "environment")]
 mod intel_config;
+#[cfg(feature = "compute")]
+pub(crate) mod lines;
 pub(crate) mod listing;
 #[cfg(feature = "compute")]
 pub(crate) mod local_memory;

@@ -1,5 +1,7 @@
 //! The text that some drivers get ahead of a source. It ends in `#line 1`, so lines keep their numbers.
 
+use super::lines::quotations;
+use super::table::Quirk;
 use super::{by_value, images, vectors};
 use crate::loader::Driver;
 use cl_source::Source;
@@ -8,6 +10,9 @@ use std::borrow::Cow;
 /// What `driver` is given for `text`, of which `sources` are our readings. [`options`] must go with it.
 pub(crate) fn add<'a>(driver: &Driver, text: &'a str, sources: &[Source]) -> Cow<'a, str> {
     let mut prelude = String::new();
+    if driver.has(Quirk::ReportsQuoteWrongLines) {
+        prelude += &quotations::table(text);
+    }
     if vectors::alignment_limit(driver).is_some() {
         prelude += &vectors::PRELUDE;
     }
@@ -36,6 +41,7 @@ pub(crate) fn options(driver: &Driver) -> Option<&'static str> {
 
 /// Undoes [`add`].
 pub(crate) fn remove(text: &str) -> &str {
+    let text = quotations::without_table(text);
     let parts = [vectors::PRELUDE.as_str(), by_value::WITHOUT_NOINLINE, by_value::PRELUDE];
     let rest = parts.into_iter().fold(text, |rest, part| rest.strip_prefix(part).unwrap_or(rest));
     let inside =

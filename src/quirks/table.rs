@@ -177,6 +177,12 @@ quirks! {
     ArgumentInfoBreaksEmptyKernels [NVIDIA]
         "Asked to describe a kernel that has no parameters, the compiler emits bad PTX"
         => "The program is built again without descriptions";
+    LogIgnoresLineDirectives [NVIDIA, OCLGRIND]
+        "The compiler's log counts lines without regard to `#line`"
+        => "Its positions are changed to those that `#line` gives";
+    ReportsQuoteWrongLines [OCLGRIND]
+        "After a `#line`, its report of an invalid access or a race names the right line and quotes another"
+        => "The source follows a skipped copy of its lines, each at the place of its number";
     ImagesAreLostInFunctions [RUSTICL.since(23)]
         "If a kernel passes an image to a function, the compiler can crash, or the kernel writes nothing"
         => "Every function of a source with images is marked `always_inline`";

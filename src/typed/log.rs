@@ -1,45 +1,10 @@
 //! A compiler's log, with the user's own files and lines. Some drivers ignore `#line`.
 
 use super::module::Embedded;
+use crate::quirks::lines::log::Message;
 
 /// What `#line` calls the guard.
 const GUARD: &str = "cl-info/guard";
-
-/// A line of a log, cut around its `file:line:column`.
-struct Message<'a> {
-    before: &'a str,
-    file: &'a str,
-    line: u32,
-    /// From the colon before the column on.
-    after: &'a str,
-}
-
-impl<'a> Message<'a> {
-    fn parse(text: &'a str) -> Option<Self> {
-        // PoCL puts the level first. Lines that quote the source are indented, or have no level.
-        let levels = ["error: ", "warning: ", "note: "];
-        let start = levels.iter().find(|level| text.starts_with(**level)).map(|level| level.len());
-        if start.is_none() && !levels.iter().any(|level| text.contains(&format!(" {level}"))) {
-            return None;
-        }
-        let (before, rest) = text.split_at(start.unwrap_or(0));
-        rest.match_indices(':').find_map(|(colon, _)| {
-            let (line, column) = rest[colon + 1..].split_once(':')?;
-            let line =
-                line.parse().ok().filter(|_| column.starts_with(|it: char| it.is_ascii_digit()))?;
-            Some(Self {
-                before,
-                file: &rest[..colon],
-                line,
-                after: &rest[rest.len() - column.len() - 1..],
-            })
-        })
-    }
-
-    fn is_error(&self) -> bool {
-        self.before == "error: " || self.after.contains(" error: ")
-    }
-}
 
 impl Embedded {
     /// The user's file and line, or the guard's.
@@ -62,7 +27,7 @@ impl Embedded {
         let lines = log.split_inclusive('\n').map(|text| match Message::parse(text) {
             Some(message) => {
                 let (file, line) = self.origin(&message);
-                format!("{}{file}:{line}{}", message.before, message.after)
+                message.at(file, line)
             }
             None => text.to_owned(),
         });

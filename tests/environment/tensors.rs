@@ -160,8 +160,5 @@ fn bad_shapes_data_and_names_are_refused() {
         fails(tensor.source(name), ErrorKind::InvalidArgument, "C identifier");
     }
     let broken = tensor.source("a").unwrap() + "\nkernel void broken() { nonsense; }";
-    // Oclgrind's and NVIDIA's logs ignore `#line`.
-    let is_nvidia = env.device().supports("cl_nv_compiler_options");
-    let place = if is_oclgrind(env.device()) || is_nvidia { "nonsense" } else { ":2:" };
-    fails(env.program(&broken, ""), ErrorKind::Build, place);
+    fails(env.program(&broken, ""), ErrorKind::Build, ":2:");
 }

@@ -78,6 +78,21 @@ pub fn pass_unknown_option_with_value(rig: &Rig) -> Outcome {
     Ok(())
 }
 
+pub fn fail_after_line_directive(rig: &Rig) -> Outcome {
+    let source = "#line 7041\nkernel void put(global uint* x) { *x = undeclared; }";
+    let error = Program::from_source(&rig.context, source, "").expect_err("the source is wrong");
+    assert!(error.build_log().is_some_and(|log| log.contains("7041")), "{error}");
+    Ok(())
+}
+
+/// A report goes to standard error, so this shows only that the workaround changes nothing else.
+pub fn run_with_line_directives(rig: &Rig) -> Outcome {
+    let source = "#line 1 \"a.cl\"\nkernel void put(global uint* x) { /* it's\n#endif */\n\
+                  #line 7\n*x = __LINE__; // */\n}";
+    assert_eq!(value(rig, &rig.build(source)?)?, 7);
+    Ok(())
+}
+
 pub fn limit_registers(rig: &Rig) -> Outcome {
     require(rig.device.supports("cl_nv_compiler_options"), "the device has no NVIDIA options")?;
     let program = Program::from_source(&rig.context, PUT, "-cl-nv-maxrregcount 32")?;
