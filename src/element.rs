@@ -1,5 +1,6 @@
 //! OpenCL C's scalar and vector types, and the Rust types that stand for them.
 
+use crate::same_layout::plain_name;
 use crate::spec::ChannelType;
 use crate::{Error, Half, Result};
 use std::any::type_name;
@@ -60,7 +61,7 @@ impl Builtin {
 
     /// Whether a parameter of this type can be given `value`.
     pub(crate) fn takes_value(self, value: Element) -> bool {
-        match value.builtin() {
+        match value.plain().builtin() {
             Some(given) => {
                 given == self || (given.scalar == self.scalar && value.size == self.size())
             }
@@ -70,6 +71,7 @@ impl Builtin {
 
     /// Whether a pointer to this type can be given an array of `element`.
     pub(crate) fn takes_array(self, element: Element) -> bool {
+        let element = element.plain();
         match element.number() {
             Some(number) => number.scalar == self.scalar && self.lines_up_with_numbers(element),
             None => self.lines_up_with_structs(element),
@@ -101,12 +103,14 @@ impl Builtin {
     pub(crate) fn takes_value_behind_typedef(self, value: Element) -> bool {
         self.takes_value(value)
             || value
+                .plain()
                 .builtin()
                 .is_some_and(|given| self.has_bits_of(given) && given.size() == self.size())
     }
 
     /// As [`takes_array`](Self::takes_array), for such a typedef. Bytes are accepted for any type.
     pub(crate) fn takes_array_behind_typedef(self, element: Element) -> bool {
+        let element = element.plain();
         let stands_in = |given: Self| {
             let has_lanes =
                 given.scalar_size == self.scalar_size && self.lines_up_with_numbers(element);
@@ -137,6 +141,11 @@ impl Element {
     #[inline]
     pub(crate) fn of<T: 'static>() -> Self {
         Self { size: size_of::<T>(), name: type_name::<T>() }
+    }
+
+    /// The array that it stands for, if it is another crate's vector.
+    fn plain(self) -> Self {
+        Self { name: plain_name(self.name), ..self }
     }
 
     /// Whether it is a number, or arrays of numbers.
@@ -203,7 +212,7 @@ impl Element {
     /// Fails if the host would take an image's bytes for floats that they are not. Transfers and
     /// mappings convert nothing, so a normalised channel is an integer there.
     pub(crate) fn check_pixels(self, channel: ChannelType) -> Result<()> {
-        let fits = match self.number().map(|number| number.scalar) {
+        let fits = match self.plain().number().map(|number| number.scalar) {
             Some("float") => channel == ChannelType::FLOAT,
             Some("half") => channel == ChannelType::HALF_FLOAT,
             Some("double") => false,

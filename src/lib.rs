@@ -44,6 +44,8 @@
 //! | `svm` | on | `Svm`: shared virtual memory, and Intel's unified shared memory. Brings `compute` |
 //! | `bindgen` | on | Bindings from the system's headers, if there are any. The API is the same without |
 //! | `half` | off | `half::f16` in buffers and arguments. Brings `compute` |
+//! | `glam` | off | The vectors of `glam` 0.34 as OpenCL C's, in buffers and arguments. Brings `compute` |
+//! | `num-complex` | off | `Complex<f32>` as a `float2`, and likewise for other numbers. Brings `compute` |
 
 // The core has crate-private parts that only the optional modules use.
 #![cfg_attr(
@@ -90,6 +92,8 @@ mod quirks;
 #[cfg(feature = "raw")]
 pub mod raw;
 mod reading;
+#[cfg(feature = "compute")]
+mod same_layout;
 mod selector;
 pub mod spec;
 #[cfg(feature = "svm")]
@@ -125,6 +129,9 @@ pub use memory::svm::slice::Svm;
 pub use platform::{Device, DeviceInfo, Platform, PlatformInfo, platforms};
 pub use queue::{DeviceQueue, DeviceQueueBuilder, Preferred, Queue, QueueBuilder, Setting};
 pub use reading::{Reading, Summary};
+#[cfg(feature = "compute")]
+#[doc(hidden)]
+pub use same_layout::Takes;
 pub use selector::{Selector, test_device};
 pub use spec::{DeviceType, Priority, Status, Throttle, Version};
 

@@ -75,8 +75,9 @@ struct Parameter {
     declared: String,
     /// What a launch is given for it.
     passed: String,
-    /// Its type, if it takes no other.
+    /// Its type, if it takes only values of that size.
     only_type: Option<String>,
+    is_number: bool,
     /// As OpenCL C.
     spelt: String,
 }
@@ -102,6 +103,7 @@ fn parameters(model: &Model<'_>, kernel: &Kernel, variables: &mut Names) -> Vec<
             passed: format!("__cl::{}({name})", if is_three { "four_lanes" } else { "passed" }),
             spelt: format!("{} {}", model.source.spell(&parameter.ty), parameter.name),
             only_type: has_one_type.then_some(ty),
+            is_number: matches!(parameter.ty.kind, Kind::Scalar(_) | Kind::Enum(_)),
             name,
         }
     });
@@ -168,14 +170,22 @@ fn holder(kernel: &Kernel, name: &str) -> String {
 /// They are outside the module `held`, where the file's types have their names.
 fn holder_methods(name: &str, parameters: &[Parameter]) -> String {
     let setters = parameters.iter().enumerate().map(|(position, parameter)| {
-        let Parameter { name, declared, passed, only_type, spelt } = parameter;
+        let Parameter { name, declared, passed, only_type, is_number, spelt } = parameter;
+        let result = "-> __cl::Result<&mut Self>";
         // A setter's own name says what is wrong, and one that is not generic compiles faster.
         let (signature, passed) = match only_type {
-            Some(ty) => (format!("(&mut self, {name}: {ty})"), name),
-            None => (format!("<'a>(&mut self, {declared})"), passed),
+            Some(ty) if *is_number => (format!("(&mut self, {name}: {ty}) {result}"), name),
+            // Unlike `ArgFor`, this bound lets the compiler infer the type of `Default::default()`.
+            Some(ty) => (
+                format!(
+                    "<__A: __cl::Pod>(&mut self, {name}: __A) {result} where {ty}: __cl::Takes<__A>"
+                ),
+                name,
+            ),
+            None => (format!("<'a>(&mut self, {declared}) {result}"), passed),
         };
         format!(
-            "{} #[inline] pub fn set_{}{signature} -> __cl::Result<&mut Self> {{
+            "{} #[inline] pub fn set_{}{signature} {{
                 __cl::hold(self, {position}, {passed})
             }}",
             docs::attribute(None, &format!("Holds `{spelt}`.")),

@@ -16,6 +16,7 @@ use std::marker::PhantomData;
 /// | `float`, `uint`, … | `f32`, `u32`, … |
 /// | `float4`, `int2`, … | `[f32; 4]`, `[i32; 2]`, … |
 /// | `float3` | `[f32; 3]` or `[f32; 4]` |
+/// | a vector, with the features `glam` and `num-complex` | also `Vec3`, `IVec2`, `Complex<f32>`, … |
 /// | a typedef | as for the type behind it |
 /// | a struct or enum | any [`Pod`] with its layout |
 /// | `global T*`, `constant T*` | [`&Buffer<T>`](Buffer), `&Svm<T>`, [`Null`], or [`&Memory`](Memory) to skip the checks of `T` and of access |
@@ -39,7 +40,8 @@ use std::marker::PhantomData;
     message = "`{Self}` cannot be a kernel argument",
     label = "not a kernel argument",
     note = "a kernel takes a number, an array or a `bytemuck::Pod` struct by value, or `&Buffer`, `&Svm`, `&Image`, `&Sampler`, `&DeviceQueue`, `Local`, `Null` or `Held`",
-    note = "put a slice or a `Vec` in a `Buffer`, and pass a `bool` as an integer"
+    note = "put a slice or a `Vec` in a `Buffer`, and pass a `bool` as an integer",
+    note = "for the types of `glam`, `num-complex` or `half`, turn on cl-info's feature of that name"
 )]
 pub trait Arg<Form = Plain>: Describe<Form> {}
 

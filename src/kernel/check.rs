@@ -195,8 +195,12 @@ impl Parameter {
             && number.is_vector()
             && ours != number.size()
         {
+            let remedy = match 4 * ours == 3 * number.size() {
+                true => ". Use elements of four lanes, or a pointer to single numbers and `vload3`",
+                false => "",
+            };
             return format!(
-                ": a `{number}` takes {} bytes, and the Rust element {ours}",
+                ": a `{number}` takes {} bytes, and the Rust element {ours}{remedy}",
                 number.size()
             );
         }

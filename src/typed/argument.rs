@@ -2,7 +2,7 @@
 
 use crate::kernel::arg::OrNull;
 use crate::kernel::{Arg, Null};
-use crate::{Buffer, DeviceQueue, Image, Local, Memory, Sampler};
+use crate::{Buffer, DeviceQueue, Image, Local, Memory, Sampler, Takes};
 use bytemuck::Pod;
 use sealed::Exact;
 
@@ -18,10 +18,21 @@ use sealed::Exact;
 /// | `image2d_t` and its like, `sampler_t` | [`&Image`](Image), [`&Sampler`](Sampler) | |
 /// | `queue_t` | [`&DeviceQueue`](DeviceQueue) | |
 ///
-/// With the `half` feature, `half::f16` serves for `Half`.
+/// Other types serve for a `T` or an `E` whose layout they have:
+///
+/// | With | These | Serve for |
+/// |---|---|---|
+/// | The `half` feature | `half::f16` | `half` |
+/// | The `num-complex` feature | `Complex<f32>`, `Complex<f64>`, … | `float2`, `double2`, … |
+/// | The `glam` feature | `Vec2`, `Vec4`, `IVec2`, `U8Vec4`, … | `float2`, `float4`, `int2`, `uchar4`, … |
+/// | | `Vec3A`, and by value also `Vec3`, `IVec3`, … | `float3`, `int3`, … |
+/// | | `Quat`, `Mat2`, `Mat4`, and their `D` forms | `float4`, `float4`, `float16` |
+/// | [`same_layout!`](crate::same_layout) | Your own | What you declare |
 #[diagnostic::on_unimplemented(
     message = "the kernel's parameter `{Name}` takes `{T}`, and is given `{Self}`",
-    label = "expected `{T}`"
+    label = "expected `{T}`",
+    note = "for a type with the same layout, turn on cl-info's feature `glam`, `num-complex` or `half`, declare your own with `cl_info::same_layout!`, or use `Buffer::cast`",
+    note = "in memory a vector of three takes the room of four: a `float3*` needs `[f32; 4]` or glam's `Vec3A`, and `[f32; 3]` or `Vec3` needs a `float*` and `vload3`"
 )]
 pub trait ArgFor<T, Name>: Exact<T> {}
 
@@ -78,31 +89,21 @@ macro_rules! pointers {
 }
 
 pointers! {
-    [T: Pod] Buffer<T>: Buffer<T>;
+    [T: Takes<E>, E: Pod] Buffer<T>: Buffer<E>;
     [T: Pod] Memory: Buffer<T>;
     [] Memory: Memory;
 }
 
 #[cfg(feature = "svm")]
 pointers! {
-    [T: Pod] Buffer<T>: crate::Svm<T>;
+    [T: Takes<E>, E: Pod] Buffer<T>: crate::Svm<E>;
     [T: Pod] Memory: crate::Svm<T>;
 }
 
-#[cfg(feature = "half")]
-pointers! {
-    [] Buffer<crate::Half>: Buffer<half::f16>;
-}
-
-#[cfg(all(feature = "half", feature = "svm"))]
-pointers! {
-    [] Buffer<crate::Half>: crate::Svm<half::f16>;
-}
-
 arguments! {
-    [T: Pod] T: T {
+    [T: Takes<A> + Pod, A: Pod] T: A {
         fn exact(self) -> Option<T> {
-            Some(self)
+            bytemuck::try_cast(self).ok()
         }
     };
     [T: Pod] [T; 3]: [T; 4] {
@@ -112,16 +113,19 @@ arguments! {
     };
     [T: Pod] &Buffer<T>: Null;
     [] &Memory: Null;
-    [T: Pod] Local<T>: Local<T>;
+    [T: Takes<E>, E: Pod] Local<T>: Local<E>;
     [] &Image: &Image;
     [] &Sampler: &Sampler;
     [] &DeviceQueue: &DeviceQueue;
 }
 
-#[cfg(feature = "half")]
+#[cfg(feature = "glam")]
 arguments! {
-    [] crate::Half: half::f16;
-    [] Local<crate::Half>: Local<half::f16>;
+    [] [f32; 3]: glam::Vec3A {
+        fn exact(self) -> Option<[f32; 3]> {
+            Some(self.into())
+        }
+    };
 }
 
 /// What a launch is given for it.

@@ -10,6 +10,7 @@ pub use crate::kernel::arg::Chain;
 pub use crate::kernel::{Args, Pointer};
 pub use crate::{
     Buffer, DeviceQueue, Event, Grid, Half, Image, Kernel, Local, Memory, Program, Result, Sampler,
+    Takes,
 };
 pub use bytemuck::{Pod, Zeroable};
 pub use cl_info_kernels::kernels;
