@@ -135,11 +135,23 @@ def method(function: Function) -> str:
     return f'    "{origin}" {outcome} {function.name}({", ".join(parameters)}) -> {output};\n'
 
 
+def methods(all_functions: list[Function]) -> str:
+    """Those whose names are search aliases of the library's safe items stand apart."""
+    files = (Path(__file__).resolve().parent.parent / "src").rglob("*.rs")
+    attributes = [line for file in files for line in file.read_text().splitlines() if "#[doc(alias" in line]
+    aliases = set(re.findall(r'"(\w+)"', "".join(attributes)))
+    raw_only = "".join(method(it) for it in all_functions if it.name not in aliases)
+    also_safe = "".join(method(it) for it in all_functions if it.name in aliases)
+    return "methods! {\n" + raw_only + "}\nlisted_methods! {\n" + also_safe + "}\n"
+
+
 def types_and_constants(bindings: str, lines: list[Line]) -> str:
     words = set(re.findall(r"\w+", "\n".join(line.text for line in lines)))
     declared = re.findall(r"^pub (?:type|struct|union) (?!cl[A-Z])(\w+)", bindings, re.MULTILINE)
     types = [name for name in declared if name.split("__bindgen")[0] in words]
-    text = "pub use crate::sys::checked_in::{\n" + filled([f"{name}," for name in types], 4) + "};\n"
+    # Hiding a glob from the docs does not hide the re-exports that it passes on.
+    text = "#[cfg_attr(doc, doc(hidden))]\n"
+    text += "pub use crate::sys::checked_in::{\n" + filled([f"{name}," for name in types], 4) + "};\n"
 
     aliases = dict(re.findall(r"^pub type (\w+) = (\w+);", bindings, re.MULTILINE))
     headings = {found[1]: line.heading for line in lines if (found := re.match(r"#define\s+(CL_\w+)", line.text))}
@@ -167,7 +179,7 @@ def main(bindings_file: Path, headers: Path, output: Path) -> None:
     files = {
         "promoted.rs": "".join(f"pub type {it.name} = {PROMOTED[it.name][0]};\n" for it in newer),
         "functions.rs": table(stable, dispatch_slots(headers / "cl_icd.h")),
-        "raw_methods.rs": "methods! {\n" + "".join(map(method, stable)) + "}\n",
+        "raw_methods.rs": methods(stable),
         "raw_items.rs": types_and_constants(bindings, lines),
     }
     for name, text in files.items():

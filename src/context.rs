@@ -12,7 +12,6 @@ use std::sync::Arc;
 
 /// The scope in which devices share memory, programs and events. Clones refer to the same context.
 #[derive(Clone)]
-#[doc(alias("cl_context", "clRetainContext", "clReleaseContext"))]
 pub struct Context(Arc<Inner>);
 
 struct Inner {
@@ -98,6 +97,7 @@ impl Context {
 
     /// The `cl_context`, valid while `self` lives.
     #[inline]
+    #[doc(alias = "cl_context")]
     pub fn as_raw(&self) -> *mut c_void {
         self.0.handle.raw()
     }
@@ -106,6 +106,7 @@ impl Context {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_context`.
+    #[doc(alias("clRetainContext", "clReleaseContext"))]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         let handle = loader::non_null(raw, "context")?;
         // SAFETY: the caller vouches for the handle.

@@ -47,6 +47,8 @@
 //! | `glam` | off | The vectors of `glam` 0.34 as OpenCL C's, in buffers and arguments. Brings `compute` |
 //! | `num-complex` | off | `Complex<f32>` as a `float2`, and likewise for other numbers. Brings `compute` |
 
+// On docs.rs, each item shows the Cargo features that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
 // The core has crate-private parts that only the optional modules use.
 #![cfg_attr(
     not(all(feature = "environment", feature = "profile", feature = "raw")),
@@ -126,7 +128,9 @@ pub use environment::Environment;
 pub use error::{Error, ErrorKind, Result};
 #[cfg(feature = "svm")]
 pub use memory::svm::slice::Svm;
-pub use platform::{Device, DeviceInfo, Platform, PlatformInfo, platforms};
+#[doc(alias = "clGetPlatformIDs")]
+pub use platform::platforms;
+pub use platform::{Device, DeviceInfo, Platform, PlatformInfo};
 pub use queue::{DeviceQueue, DeviceQueueBuilder, Preferred, Queue, QueueBuilder, Setting};
 pub use reading::{Reading, Summary};
 #[cfg(feature = "compute")]

@@ -14,7 +14,6 @@ use std::task::{Context, Poll, Waker};
 /// Dropping it does not stop the command.
 #[derive(Debug)]
 #[must_use = "a future does nothing until it is awaited"]
-#[doc(alias = "clSetEventCallback")]
 pub struct EventFuture {
     event: Event,
     /// Once it has been polled. The watcher shares it, and takes the waker when the command has ended.

@@ -27,7 +27,6 @@ use std::time::Duration;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
-#[doc(alias("cl_event", "clRetainEvent", "clReleaseEvent"))]
 pub struct Event(Arc<Inner>);
 
 struct Inner {
@@ -153,6 +152,7 @@ impl Event {
 
     /// The `cl_event`, valid while `self` lives.
     #[inline]
+    #[doc(alias = "cl_event")]
     pub fn as_raw(&self) -> *mut c_void {
         self.tracked().raw.raw()
     }
@@ -162,6 +162,7 @@ impl Event {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_event`, whose queue is still valid.
+    #[doc(alias("clRetainEvent", "clReleaseEvent"))]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         let param = spec::event::COMMAND_QUEUE.param();
         // SAFETY: the caller vouches for the event and its queue, and an event keeps its context valid.

@@ -18,7 +18,6 @@ use std::sync::{Arc, Once, OnceLock};
 ///
 /// Threads can share one, in an `Arc`, a `static` or an async task, and launch it at the same time.
 /// OpenCL allows that for no kernel, so each thread that meets another gets one of its own from the driver.
-#[doc(alias("cl_kernel", "clRetainKernel", "clReleaseKernel"))]
 pub struct Kernel {
     pub(super) handle: Arc<Owned>,
     pub(super) program: Program,
@@ -101,6 +100,7 @@ impl Kernel {
 
     /// The `cl_kernel`, valid while `self` lives. From now on, every launch sets every argument,
     /// and threads take turns with this one handle.
+    #[doc(alias = "cl_kernel")]
     pub fn as_raw(&self) -> *mut c_void {
         self.instances.expose()
     }
@@ -109,6 +109,7 @@ impl Kernel {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_kernel`, which no other thread uses while `self` does.
+    #[doc(alias("clRetainKernel", "clReleaseKernel"))]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         let handle = loader::non_null(raw, "kernel")?;
         // SAFETY: the caller vouches for the handle, which keeps its program valid.

@@ -30,7 +30,6 @@ use std::sync::Arc;
 /// }
 /// ```
 #[derive(Clone)]
-#[doc(alias("cl_mem", "clRetainMemObject", "clReleaseMemObject"))]
 pub struct Memory(Arc<Inner>);
 
 struct Inner {
@@ -113,6 +112,7 @@ impl Memory {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_mem`.
+    #[doc(alias("clRetainMemObject", "clReleaseMemObject"))]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: passed on from the caller.
         unsafe { Self::with_ancestors(raw, MOST_ANCESTORS) }
@@ -271,6 +271,7 @@ impl Memory {
 
     /// The `cl_mem`, valid while `self` lives. If `zeros` has only just made the object, this waits
     /// until it is filled, so that other code may use it on any queue. An empty buffer's is null.
+    #[doc(alias = "cl_mem")]
     pub fn as_raw(&self) -> *mut c_void {
         self.storage().allocation.wait_for_private_leaders();
         self.raw().handle.fix()

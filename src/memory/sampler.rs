@@ -11,7 +11,6 @@ use std::sync::Arc;
 
 /// How a kernel reads an image: a `sampler_t` argument. Clones refer to the same sampler.
 #[derive(Clone)]
-#[doc(alias("cl_sampler", "clRetainSampler", "clReleaseSampler"))]
 pub struct Sampler(Arc<Inner>);
 
 struct Inner {
@@ -95,6 +94,7 @@ impl Sampler {
 
     /// The `cl_sampler`, valid while `self` lives.
     #[inline]
+    #[doc(alias = "cl_sampler")]
     pub fn as_raw(&self) -> *mut c_void {
         self.0.handle.raw()
     }
@@ -103,6 +103,7 @@ impl Sampler {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_sampler`.
+    #[doc(alias("clRetainSampler", "clReleaseSampler"))]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the handle, which keeps its context valid.
         let (handle, context) = unsafe {

@@ -11,7 +11,6 @@ use std::sync::{Arc, Mutex, Weak};
 
 /// A live device. It has every getter of [`DeviceInfo`], and clones share what has been read.
 #[derive(Clone)]
-#[doc(alias("cl_device_id", "clRetainDevice", "clReleaseDevice"))]
 pub struct Device(Arc<Inner>);
 
 struct Inner {
@@ -71,6 +70,7 @@ impl Device {
 
     /// The `cl_device_id`, valid while `self` lives.
     #[inline]
+    #[doc(alias = "cl_device_id")]
     pub fn as_raw(&self) -> *mut c_void {
         self.source.handle()
     }
@@ -79,6 +79,7 @@ impl Device {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_device_id`.
+    #[doc(alias("clRetainDevice", "clReleaseDevice"))]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         let handle = loader::non_null(raw, "device")?;
         if let Some(device) = Self::known(raw) {

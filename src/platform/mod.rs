@@ -18,7 +18,6 @@ use std::sync::{Arc, OnceLock};
 /// # Errors
 /// [`ErrorKind::NoLoader`] or [`ErrorKind::NoPlatform`], with what was tried and what to install.
 /// The list is never empty.
-#[doc(alias = "clGetPlatformIDs")]
 pub fn platforms() -> Result<Vec<Platform>> {
     static PLATFORMS: OnceLock<Vec<Platform>> = OnceLock::new();
     discover::once(&PLATFORMS, || {
@@ -40,7 +39,6 @@ pub fn no_device_hint(platform: &PlatformInfo) -> Option<&'static str> {
 
 /// A live platform. It has every getter of [`PlatformInfo`].
 #[derive(Clone)]
-#[doc(alias = "cl_platform_id")]
 pub struct Platform(Arc<Inner>);
 
 struct Inner {
@@ -67,6 +65,7 @@ impl Platform {
     }
 
     /// The `cl_platform_id`.
+    #[doc(alias = "cl_platform_id")]
     pub fn as_raw(&self) -> *mut c_void {
         self.source.handle()
     }

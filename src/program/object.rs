@@ -30,7 +30,6 @@ use std::sync::{Arc, Mutex, MutexGuard};
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
-#[doc(alias("cl_program", "clRetainProgram", "clReleaseProgram"))]
 pub struct Program(Arc<Inner>);
 
 struct Inner {
@@ -289,6 +288,7 @@ impl Program {
 
     /// The `cl_program`, valid while `self` lives.
     #[inline]
+    #[doc(alias = "cl_program")]
     pub fn as_raw(&self) -> *mut c_void {
         self.0.handle.raw()
     }
@@ -298,6 +298,7 @@ impl Program {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_program`, which is not built again while `self` lives.
+    #[doc(alias("clRetainProgram", "clReleaseProgram"))]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: the caller vouches for the handle, which keeps its context valid.
         let (handle, context) = unsafe {

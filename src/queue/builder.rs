@@ -66,6 +66,7 @@ impl<'a> QueueBuilder<'a> {
     }
 
     /// Whether events carry time stamps.
+    #[doc(alias = "clGetEventProfilingInfo")]
     pub fn profiling(self, on: impl Into<Setting<bool>>) -> Self {
         self.flag(Knob::Profiling, QueueFlags::PROFILING_ENABLE, on.into())
     }

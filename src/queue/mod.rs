@@ -40,7 +40,6 @@ use std::sync::Arc;
 /// # Ok::<(), cl_info::Error>(())
 /// ```
 #[derive(Clone)]
-#[doc(alias("cl_command_queue", "clRetainCommandQueue", "clReleaseCommandQueue"))]
 pub struct Queue {
     #[cfg(feature = "compute")]
     user: crate::track::TimelineUser,
@@ -128,6 +127,7 @@ impl Queue {
 
     /// The `cl_command_queue`, valid while `self` lives.
     #[inline]
+    #[doc(alias = "cl_command_queue")]
     pub fn as_raw(&self) -> *mut c_void {
         self.inner.core.handle.raw()
     }
@@ -136,6 +136,7 @@ impl Queue {
     ///
     /// # Safety
     /// `raw` is null or a valid `cl_command_queue`.
+    #[doc(alias("clRetainCommandQueue", "clReleaseCommandQueue"))]
     pub unsafe fn from_raw(raw: *mut c_void) -> Result<Self> {
         // SAFETY: passed on from the caller.
         let core = unsafe { Core::from_raw(raw, false) }?;

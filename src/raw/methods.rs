@@ -23,7 +23,8 @@ macro_rules! outcome {
 }
 
 macro_rules! methods {
-    ($($origin:literal $kind:ident $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
+    ($(#[$attribute:meta])? $($origin:literal $kind:ident $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
+        $(#[$attribute])?
         #[allow(non_snake_case, clippy::too_many_arguments)]
         impl Functions {$(
             #[doc = concat!("From `", $origin, "`.")]
@@ -42,6 +43,26 @@ macro_rules! methods {
                 }
             }
         )*}
+    };
+}
+
+/// A search ranks an item's own name before any alias. So the methods for which there is a safe item
+/// get no entries in the docs, only a list.
+macro_rules! listed_methods {
+    ($($origin:literal $kind:ident $name:ident($($argument:ident: $type:ty),*) -> $output:ty;)*) => {
+        /// # Functions that have a safe form
+        /// A search for one of these names finds the safe item. They are `unsafe` methods here too,
+        /// with the same [rules](super#safety) as the others.
+        ///
+        /// ```text
+        $(#[doc = concat!(" ", stringify!($name), "(", stringify!($($argument),*), ")")])*
+        /// ```
+        impl Functions {}
+
+        methods! {
+            #[cfg_attr(doc, doc(hidden))]
+            $($origin $kind $name($($argument: $type),*) -> $output;)*
+        }
     };
 }
 

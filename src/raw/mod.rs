@@ -34,9 +34,20 @@ mod available;
 mod methods;
 
 /// The C types and constants of the core and of the stable extensions. Handles are `*mut c_void`.
+///
+/// They have the names and layouts of the Khronos headers. They are listed here and have no pages of
+/// their own, so that a search finds the typed items of [`spec`](crate::spec) instead.
+///
+#[cfg_attr(doc, doc = concat!("```text\n", include_str!("../../headers/raw_items.rs"), "```"))]
 #[allow(missing_docs, non_upper_case_globals)]
 pub mod sys {
-    include!("../../headers/raw_items.rs");
+    // Only the docs hide them, so that editors still complete their names.
+    #[cfg_attr(doc, doc(hidden))]
+    pub use items::*;
+
+    mod items {
+        include!("../../headers/raw_items.rs");
+    }
 }
 
 use crate::loader::{self, Address, Function};

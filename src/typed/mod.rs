@@ -43,6 +43,7 @@ pub use module::Compiler;
 ///
 /// The file and its headers are embedded. If a device or an option gives a kernel other types than
 /// the module has, building fails and says what differs. `docs/kernels.md` in the repository is the guide.
+#[cfg_attr(docsrs, doc(cfg(feature = "kernels")))]
 #[macro_export]
 macro_rules! kernels {
     ($($input:tt)*) => {

@@ -11,4 +11,5 @@ mod generated;
 mod headers;
 #[cfg(feature = "profile")]
 mod profiles;
+mod search;
 mod table;

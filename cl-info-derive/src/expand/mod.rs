@@ -11,7 +11,8 @@ pub use types::{choice, codes, flags, record};
 use crate::ast::Entry;
 use crate::valid;
 use proc_macro2::TokenStream;
-use quote::quote_spanned;
+use quote::{quote, quote_spanned};
+use std::fmt::Display;
 
 /// Statements for a constant that fail the build unless `ty` stands for the entry's C type,
 /// by name and by width.
@@ -32,6 +33,12 @@ fn type_checks(entry: &Entry, ty: &TokenStream, shape: &TokenStream) -> TokenStr
         require(represents(<#ty as Codec>::C_TYPES, shape, #element, #is_array), #mismatch);
         require(shape.element_size(Layout::HOST) == size_of::<#sized>(), #resized);
     }
+}
+
+/// Lets a search of the docs for `c_name` find the item `name`. An item cannot be its own alias.
+fn search_alias(c_name: &dyn Display, name: &dyn Display) -> Option<TokenStream> {
+    let c_name = c_name.to_string();
+    (c_name != name.to_string()).then(|| quote!(#[doc(alias = #c_name)]))
 }
 
 /// Says in the docs when an entry applies.

@@ -1,6 +1,6 @@
 //! `#[params]`: keys, metadata rows, the lookup by number, and getters.
 
-use super::{availability, type_checks};
+use super::{availability, search_alias, type_checks};
 use crate::ast::{self, Entry, short_name, snake_case};
 use crate::attr::Header;
 use crate::item::Item;
@@ -138,24 +138,34 @@ fn checks(index: usize, entry: &Entry) -> TokenStream {
     }
 }
 
-/// Each name of an entry, less its prefix, with its docs.
-fn names(entry: &Entry, prefix: &str) -> Vec<(String, String)> {
+/// One name of an entry.
+struct Name<'a> {
+    in_c: &'a Ident,
+    /// In upper case, without its prefix.
+    short: String,
+    doc: String,
+}
+
+fn names<'a>(entry: &'a Entry, prefix: &str) -> Vec<Name<'a>> {
     if entry.cl.has("manual") {
         return Vec::new();
     }
     let name = &entry.cl.constant.name;
-    let mut names = vec![(entry.name.to_string().to_ascii_uppercase(), availability(entry))];
-    names.extend(entry.cl.aliases.iter().map(|alias| {
-        (short_name(alias, prefix), format!("`{alias}`: another name for `{name}`."))
+    let short = entry.name.to_string().to_ascii_uppercase();
+    let mut names = vec![Name { in_c: name, short, doc: availability(entry) }];
+    names.extend(entry.cl.aliases.iter().map(|alias| Name {
+        in_c: alias,
+        short: short_name(alias, prefix),
+        doc: format!("`{alias}`: another name for `{name}`."),
     }));
     names
 }
 
 fn keys(index: usize, entry: &Entry, prefix: &str) -> TokenStream {
     let ty = key_type(entry);
-    let key = |(name, doc): (String, String)| {
-        let name = Ident::new(&name, entry.name.span());
-        quote!(#[doc = #doc] pub const #name: Key<Family, #ty> = Key::new(&TABLE, #index);)
+    let key = |Name { in_c, short, doc }| {
+        let (name, alias) = (Ident::new(&short, entry.name.span()), search_alias(in_c, &short));
+        quote!(#[doc = #doc] #alias pub const #name: Key<Family, #ty> = Key::new(&TABLE, #index);)
     };
     names(entry, prefix).into_iter().map(key).collect()
 }
@@ -195,11 +205,13 @@ fn getters(module: &Ident, entry: &Entry, prefix: &str) -> TokenStream {
         _ => ("copied", quote!(#ty)),
     };
     let method = format_ident!("{method}");
-    let getter = |(name, doc): (String, String)| {
+    let getter = |Name { in_c, short, doc }| {
         let (key, getter) =
-            (format_ident!("{name}"), format_ident!("{}", name.to_ascii_lowercase()));
+            (format_ident!("{short}"), format_ident!("{}", short.to_ascii_lowercase()));
+        let alias = search_alias(in_c, &getter);
         quote! {
             #[doc = #doc]
+            #alias
             #[inline]
             pub fn #getter(&self) -> crate::Result<#output> {
                 crate::query::Query::#method(self, crate::spec::#module::#key)

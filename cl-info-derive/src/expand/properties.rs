@@ -1,6 +1,6 @@
 //! `#[properties]`: list types with a typed key for each entry, and the type of all their keys.
 
-use super::{availability, type_checks};
+use super::{availability, search_alias, type_checks};
 use crate::ast::{self, Entry, short_name};
 use crate::attr::{Constant, Header};
 use crate::item::{Item, Member};
@@ -44,7 +44,8 @@ fn list(header: &Header, variant: &Member, entries: &[Entry]) -> Result<TokenStr
     let keys = entries.iter().enumerate().map(|(index, entry)| {
         let (ty, doc) = (&entry.ty, availability(entry));
         let key = Ident::new(&short_name(&entry.cl.constant.name, &header.prefix), entry.name.span());
-        quote!(#[doc = #doc] pub const #key: Property<#list, #ty> = Property::new(&Self::ROWS[#index]);)
+        let alias = search_alias(&entry.cl.constant.name, &key);
+        quote!(#[doc = #doc] #alias pub const #key: Property<#list, #ty> = Property::new(&Self::ROWS[#index]);)
     });
     let checks = entries.iter().enumerate().map(|(index, entry)| {
         let (ty, name) = (&entry.ty, &entry.cl.constant.name);

@@ -1,5 +1,6 @@
 //! `#[flags]`, `#[codes]`, `#[choice]` and `#[record]`: the types that answers have.
 
+use super::search_alias;
 use crate::ast::{self, short_name};
 use crate::attr::{Constant, Header};
 use crate::item::Item;
@@ -25,7 +26,9 @@ impl Declared {
     fn new(arguments: TokenStream, item: &Item) -> Result<Self> {
         let header: Header = syn::parse2(arguments)?;
         let doc = format!("{}\n\n`{}` in C.", item.attributes.doc(&item.name)?, header.c_type()?);
-        Ok(Self { name: item.name.clone(), docs: quote!(#[doc = #doc]), header })
+        let aliases = header.c_types.iter().map(|c_type| search_alias(c_type, &item.name));
+        let docs = quote!(#[doc = #doc] #(#aliases)*);
+        Ok(Self { name: item.name.clone(), docs, header })
     }
 
     /// The `Info` implementation, and a check of its size against the headers.
@@ -99,7 +102,7 @@ impl Declared {
         &self,
         integer: &Ident,
         constants: &[Constant],
-    ) -> (TokenStream, Vec<Ident>, Vec<String>) {
+    ) -> (TokenStream, Vec<Ident>, Vec<TokenStream>) {
         let (name, docs) = (&self.name, &self.docs);
         let debug = format!("{name}({{}})");
         let definition = quote! {
@@ -117,8 +120,13 @@ impl Declared {
         let short = |constant: &Constant| {
             Ident::new(&short_name(&constant.name, &self.header.prefix), constant.name.span())
         };
-        let c_names = constants.iter().map(|constant| format!("`{}`", constant.name));
-        (definition, constants.iter().map(short).collect(), c_names.collect())
+        let names: Vec<Ident> = constants.iter().map(short).collect();
+        let docs = constants.iter().zip(&names).map(|(constant, name)| {
+            let (doc, alias) = (format!("`{}`", constant.name), search_alias(&constant.name, name));
+            quote!(#[doc = #doc] #alias)
+        });
+        let docs = docs.collect();
+        (definition, names, docs)
     }
 }
 
@@ -138,7 +146,7 @@ pub fn flags(arguments: TokenStream, item: Item) -> Result<TokenStream> {
         #definition
         ::bitflags::bitflags! {
             impl #name: u64 {
-                #(#[doc = #docs] const #names = #numbers as u64;)*
+                #(#docs const #names = #numbers as u64;)*
             }
         }
         #symbol
@@ -169,7 +177,7 @@ pub fn codes_of(
     Ok(quote! {
         #definition
         impl #name {
-            #(#[doc = #docs] pub const #names: Self = Self(#numbers as #integer);)*
+            #(#docs pub const #names: Self = Self(#numbers as #integer);)*
 
             /// The value with this number, named or not.
             #[inline]
@@ -199,8 +207,11 @@ pub fn choice(arguments: TokenStream, item: Item) -> Result<TokenStream> {
     let (mut variants, mut variant_docs, mut constants) = (Vec::new(), Vec::new(), Vec::new());
     for variant in &item.members {
         let missing = || Error::new(variant.name.span(), "this variant needs `#[cl(C_NAME)]`");
-        constants.push(variant.attributes.find::<Constant>("cl")?.ok_or_else(missing)?);
-        variant_docs.push(variant.attributes.doc(&variant.name)?);
+        let constant: Constant = variant.attributes.find("cl")?.ok_or_else(missing)?;
+        let (doc, alias) =
+            (variant.attributes.doc(&variant.name)?, search_alias(&constant.name, &variant.name));
+        variant_docs.push(quote!(#[doc = #doc] #alias));
+        constants.push(constant);
         variants.push(&variant.name);
     }
     let numbers: Vec<_> = constants.iter().map(Constant::value).collect();
@@ -211,7 +222,7 @@ pub fn choice(arguments: TokenStream, item: Item) -> Result<TokenStream> {
         #docs
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
-        pub enum #name { #(#[doc = #variant_docs] #variants),* }
+        pub enum #name { #(#variant_docs #variants),* }
         #symbol
     })
 }

@@ -47,7 +47,6 @@ use std::ops::{Bound, Range, RangeBounds};
 ///     cl_info::Buffer::from_slice(context, &[true, false]);
 /// }
 /// ```
-#[doc(alias = "clCreateBuffer")]
 pub struct Buffer<T> {
     pub(crate) raw: Untyped,
     element: PhantomData<fn() -> T>,
@@ -74,11 +73,13 @@ impl<T: Pod> Buffer<T> {
     }
 
     /// A buffer with a copy of `data`.
+    #[doc(alias = "clCreateBuffer")]
     pub fn from_slice(context: &Context, data: &[T]) -> Result<Self> {
         Self::builder(context).from_slice(data)
     }
 
     /// A buffer of `len` zeroed elements.
+    #[doc(alias = "clCreateBuffer")]
     pub fn zeros(context: &Context, len: usize) -> Result<Self> {
         Self::builder(context).zeros(len)
     }

@@ -12,7 +12,6 @@ use std::ptr::null_mut;
 
 /// The kind, format and size of an [`Image`](crate::Image) to make.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[doc(alias = "cl_image_desc")]
 pub struct ImageDesc {
     pub(crate) kind: MemObjectType,
     pub(crate) format: ImageFormat,
@@ -42,6 +41,7 @@ impl ImageDesc {
     }
 
     /// An `image2d_t`.
+    #[doc(alias = "cl_image_desc")]
     pub fn new_2d(format: ImageFormat, width: usize, height: usize) -> Self {
         Self::new(MemObjectType::IMAGE2D, format, [width, height, 1])
     }

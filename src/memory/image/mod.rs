@@ -43,7 +43,6 @@ use std::sync::Arc;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone)]
-#[doc(alias("clCreateImage", "clCreateImage2D", "clCreateImage3D"))]
 pub struct Image(Arc<Inner>);
 
 struct Inner {
@@ -60,6 +59,7 @@ answers!(Image, image, |this| this.own_context().driver(), this.0.cache, clGetIm
 
 impl Image {
     /// An image whose bytes are all zero.
+    #[doc(alias("clCreateImage", "clCreateImage2D", "clCreateImage3D"))]
     pub fn zeros(context: &Context, desc: ImageDesc) -> Result<Self> {
         desc.check(context).and(desc.require_no_pitch())?;
         Self::create(context, desc, Contents::Zeros)
@@ -67,6 +67,7 @@ impl Image {
 
     /// An image with a copy of `data`, which holds exactly its pixels, or rows of its
     /// [pitch](ImageDesc::row_pitch).
+    #[doc(alias = "clCreateImage")]
     pub fn from_slice<T: Pod>(context: &Context, desc: ImageDesc, data: &[T]) -> Result<Self> {
         require_element::<T>(desc.format)?;
         Self::from_bytes(context, desc, bytemuck::cast_slice(data))

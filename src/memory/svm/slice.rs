@@ -33,8 +33,6 @@ use std::ops::RangeBounds;
 /// }
 /// # Ok::<(), Error>(())
 /// ```
-#[doc(alias("clSVMAlloc", "clSVMFree", "clHostMemAllocINTEL", "clDeviceMemAllocINTEL"))]
-#[doc(alias("clSharedMemAllocINTEL", "clMemFreeINTEL"))]
 pub struct Svm<T> {
     view: View,
     element: PhantomData<fn() -> T>,
@@ -59,6 +57,8 @@ impl<T: Pod> Svm<T> {
     }
 
     /// As [`from_slice`](Self::from_slice), with `len` zeroed elements.
+    #[doc(alias("clSVMAlloc", "clSVMFree", "clHostMemAllocINTEL"))]
+    #[doc(alias("clDeviceMemAllocINTEL", "clSharedMemAllocINTEL", "clMemFreeINTEL"))]
     pub fn zeros(queue: &Queue, kind: Kind, len: usize) -> Result<Self> {
         // SAFETY: it is written here.
         let view = unsafe { View::uninit(queue, kind, len, (size_of::<T>(), align_of::<T>())) }?;
