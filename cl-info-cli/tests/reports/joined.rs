@@ -151,3 +151,19 @@ fn a_flattened_report_that_is_cut_gives_no_wrong_value() {
         assert_within(&imported(&flat[..end]), &whole, &format!("a cut at {end}"));
     }
 }
+
+#[test]
+fn a_joined_row_leaves_its_logs_prefix_in_no_value() {
+    for prefix in ["probe-1  | ", "01-02 03:04:05.678 I clinfo: "] {
+        let line = |(at, line): (usize, &str)| {
+            let is_joined =
+                ["Device Name", "Driver Version", "Max compute"].map(|it| line.contains(it));
+            format!(
+                "{prefix}{line}{}",
+                if is_joined.contains(&true) && at < 100 { "   " } else { "\n" }
+            )
+        };
+        let log = String::from_iter(TEXT.lines().enumerate().map(line));
+        assert_same(&imported(log), &imported(TEXT), prefix);
+    }
+}

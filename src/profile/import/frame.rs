@@ -196,6 +196,24 @@ impl<'a> Frame<'a> {
             None => strip(line, &self.suffix, last_token).filter(|rest| rest.trim().is_empty()),
         }
     }
+
+    /// `line` without the prefixes that rows brought along when they were joined to it.
+    fn without_inner_prefixes(&self, line: &str) -> String {
+        // Numbers and words alone could as well be the end of a value.
+        if !self.prefix.iter().any(|piece| matches!(piece, Piece::Exact(_))) {
+            return line.to_owned();
+        }
+        let (mut bare, mut rest) = (String::new(), line);
+        while let Some(gap) = rest.find(' ') {
+            let word = rest[gap..].trim_start();
+            bare += &rest[..rest.len() - word.len()];
+            let row = self.prefix.iter().try_fold(word, |text, piece| {
+                first_token(text).filter(|(token, _)| piece.takes(token)).map(|(_, rest)| rest)
+            });
+            rest = row.filter(|row| labels::find(row.trim_start()).is_some()).unwrap_or(word);
+        }
+        bare + rest
+    }
 }
 
 fn frames(text: &str) -> Vec<Frame<'_>> {
@@ -245,8 +263,12 @@ pub(super) fn removed(text: String) -> Result<String> {
         let fits = |frame: &Frame<'_>| {
             frame.inside(line).filter(|_| frame.prefix.is_empty() || !is_bare())
         };
-        let inside = frames.iter().find_map(fits).unwrap_or(line);
-        bare.push_str(inside);
+        let found = frames.iter().find_map(|frame| Some((frame, fits(frame)?)));
+        let inside = found.map_or(line, |(_, inside)| inside);
+        match found {
+            Some((frame, _)) => bare += &frame.without_inner_prefixes(inside),
+            None => bare += line,
+        }
         // A mark at its end shows that the last line is whole.
         let is_marked = !line.trim_end().ends_with(inside.trim_end());
         bare.extend((line.len() < ended.len() || is_marked).then_some('\n'));
