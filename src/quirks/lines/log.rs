@@ -77,7 +77,8 @@ fn relocate(log: &str, text: &str, is_known_to_ignore: bool) -> String {
     let is_the_text = |file: &str| {
         // The driver has headers of its own, and `<built-in>` and its like.
         let may_be_another = has_headers || file.ends_with(".h") || file.starts_with('<');
-        !named.contains(file) && (NAMES_OF_THE_TEXT.contains(&file) || !may_be_another)
+        !named.contains(file)
+            && (NAMES_OF_THE_TEXT.contains(&file) || is_evident && !may_be_another)
     };
     let moved = |original: &str| {
         let message = Message::parse(original).filter(|message| is_the_text(message.file))?;
@@ -123,6 +124,7 @@ mod tests {
         let (log, unnamed) = ("input.cl:2:1: error: no", "#line 40\na\n");
         assert_eq!(relocate(log, unnamed, true), "input.cl:40:1: error: no");
         assert_eq!(relocate(log, unnamed, false), log);
+        assert_eq!(relocate("1.cl:2:1: error: no", unnamed, true), "1.cl:2:1: error: no");
         let (log, skipped) = ("input.cl:4:1: error: no", "#if 0\n#line 9 \"a.cl\"\n#endif\na");
         assert_eq!(relocate(log, skipped, false), log);
         let (log, including) =
