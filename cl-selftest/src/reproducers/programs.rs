@@ -85,11 +85,19 @@ pub fn fail_after_line_directive(rig: &Rig) -> Outcome {
     Ok(())
 }
 
-/// A report goes to standard error, so this shows only that the workaround changes nothing else.
-pub fn run_with_line_directives(rig: &Rig) -> Outcome {
-    let source = "#line 1 \"a.cl\"\nkernel void put(global uint* x) { /* it's\n#endif */\n\
-                  #line 7\n*x = __LINE__; // */\n}";
-    assert_eq!(value(rig, &rig.build(source)?)?, 7);
+pub fn overrun_after_line_directive(rig: &Rig) -> Outcome {
+    require(rig.device.name()?.contains("Oclgrind"), "only Oclgrind reports an invalid access")?;
+    let path = rig.process.folder.join("reports");
+    // SAFETY: the process is this reproducer's own, and Oclgrind has no thread at work. It reads the
+    // variable for each new context.
+    unsafe { std::env::set_var("OCLGRIND_LOG", &path) };
+    let rig = Rig::on(rig.device.clone(), rig.process.clone())?;
+    let source = "#line 1 \"a.cl\"\nkernel void k(global uint* x) {\n  x[9] = 7;\n}";
+    // SAFETY: Oclgrind leaves the invalid access out.
+    unsafe { rig.launch(&rig.build(source)?.kernel("k")?, (&rig.counting(1)?,)) }?;
+    rig.queue.finish()?;
+    let reports = std::fs::read_to_string(path).expect("Oclgrind makes its log");
+    assert!(reports.contains("x[9] = 7;"), "{reports}");
     Ok(())
 }
 

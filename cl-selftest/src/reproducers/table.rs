@@ -95,7 +95,8 @@ pub const REPRODUCERS: &[Reproducer] = &[
     new("argument-info-breaks-empty-kernels", Whole, programs::build_kernel_without_parameters),
     new("log-ignores-line-directives", Whole, programs::fail_after_line_directive)
         .only_for_its_drivers(),
-    new("reports-quote-wrong-lines", Part, programs::run_with_line_directives),
+    new("reports-quote-wrong-lines", Whole, programs::overrun_after_line_directive)
+        .only_for_its_drivers(),
     new("images-are-lost-in-functions", Part, images::read_tensor_in_image),
     new("linker-wants-one-spirv-version", Part, programs::link_two_parts),
     new("empty-program-is-not-built", Whole, programs::ask_program_without_kernels),
