@@ -99,8 +99,9 @@ impl Error {
         self.0.build_log.as_deref()
     }
 
+    /// An error of your own, for a library that is built on this one.
     #[cold]
-    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         let (status, param, build_log, source) = Default::default();
         Self(Arc::new(Details { kind, message: message.into(), status, param, build_log, source }))
     }

@@ -9,7 +9,7 @@ use crate::calls::HostBytes;
 use crate::context::same_context;
 use crate::event::Submit;
 use crate::spec::MemFlags;
-use crate::track::{Allocation, Lock, Rank, Reclaim};
+use crate::track::{Allocation, Lock, Rank, Reclaim, Timeline};
 use crate::{Buffer, Context, Device, Memory, Queue, Result};
 use bytemuck::Pod;
 use std::collections::VecDeque;
@@ -25,7 +25,7 @@ const MOST_BLOCKS: usize = 1024;
 ///
 /// A buffer from it is an ordinary [`Buffer`], whose [`size`](Memory::size) may be up to an eighth more
 /// than its elements take. Its memory is reused only after the commands that use it have ended, on
-/// every queue. So other code must not keep or use its raw handle after it is dropped. When an
+/// every queue; only [`scratch`](Self::scratch) may have it sooner. So other code must not keep or use its raw handle after it is dropped. When an
 /// allocation fails anywhere in the context, the pool gives up what it holds, and that is tried again.
 /// If the device has no room for the rounded size, the buffer gets its exact one.
 ///
@@ -65,10 +65,17 @@ struct SpareBlock {
     block: Block,
     /// That of its last buffer, whose commands may be unfinished.
     last_use: Arc<Allocation>,
+    /// If that buffer was scratch memory, its queue. Otherwise it points nowhere.
+    scratch_of: Weak<Timeline>,
 }
 
 /// Where a buffer's memory goes when it is dropped.
-pub(crate) struct Loan(Weak<Shelf>);
+pub(crate) struct Loan {
+    shelf: Weak<Shelf>,
+    scratch_of: Weak<Timeline>,
+    /// For scratch memory, the allocation of the block's previous buffer.
+    earlier_use: Option<Arc<Allocation>>,
+}
 
 impl Pool {
     /// A pool that holds at most `limit` bytes that are not in a buffer, in at most 1,024 blocks. Past that, it frees the oldest.
@@ -82,7 +89,7 @@ impl Pool {
     /// and whatever uses the buffer comes after it, on any queue.
     pub fn zeros<T: Pod>(&self, queue: &Queue, len: usize) -> Result<Buffer<T>> {
         let (buffer, target) =
-            (self.lend(queue, len, size_of::<T>())?, Submit::from(queue).target()?);
+            (self.lend(queue, len, size_of::<T>(), Weak::new())?, Submit::from(queue).target()?);
         match self.context.driver().clEnqueueFillBuffer() {
             _ if len == 0 => {}
             Ok(_) => drop(buffer.zero(&target)?),
@@ -93,7 +100,7 @@ impl Pool {
 
     /// A buffer with a copy of `data`, which is [written](Buffer::write) on `queue`.
     pub fn from_slice<T: Pod>(&self, queue: &Queue, data: &[T]) -> Result<Buffer<T>> {
-        let buffer = Buffer::typed(self.lend(queue, data.len(), size_of::<T>())?);
+        let buffer = Buffer::typed(self.lend(queue, data.len(), size_of::<T>(), Weak::new())?);
         buffer.write(queue, 0, data).map(|()| buffer)
     }
 
@@ -102,7 +109,17 @@ impl Pool {
     /// # Safety
     /// No element is read by the host or mapped before something has written it.
     pub unsafe fn uninit<T: Pod>(&self, queue: &Queue, len: usize) -> Result<Buffer<T>> {
-        self.lend(queue, len, size_of::<T>()).map(Buffer::typed)
+        self.lend(queue, len, size_of::<T>(), Weak::new()).map(Buffer::typed)
+    }
+
+    /// As [`uninit`](Self::uninit), for a temporary that only `queue` uses. It may get the memory of an
+    /// earlier one whose commands are still on that queue, so a loop that never waits allocates only once.
+    ///
+    /// # Safety
+    /// As for `uninit`. Every command on the buffer is on `queue`, and comes after all the queue's earlier
+    /// commands: the queue is in order, or there is a barrier between them.
+    pub unsafe fn scratch<T: Pod>(&self, queue: &Queue, len: usize) -> Result<Buffer<T>> {
+        self.lend(queue, len, size_of::<T>(), Arc::downgrade(queue.timeline())).map(Buffer::typed)
     }
 
     /// The bytes that it holds for reuse.
@@ -115,41 +132,46 @@ impl Pool {
         self.shelf.reclaim();
     }
 
-    fn lend(&self, queue: &Queue, len: usize, element: usize) -> Result<Untyped> {
+    fn lend(
+        &self,
+        queue: &Queue,
+        len: usize,
+        element: usize,
+        scratch_of: Weak<Timeline>,
+    ) -> Result<Untyped> {
         same_context(&self.context, queue.own_context(), "the queue")?;
         let bytes = allocation_size(&self.context, len, element)?;
         if bytes == 0 {
             return Ok(Untyped::empty(&self.context, element, Flags::default()));
         }
         let (device, rounded) = (queue.own_device(), self.block_size(bytes));
-        let spare = self
-            .shelf
-            .take(rounded)
-            .or_else(|| (rounded != bytes).then(|| self.shelf.take(bytes))?);
-        let memory = match spare {
-            Some(block) => self.wrap(block, bytes),
-            None => self.allocate(device, rounded, bytes).or_else(|error| {
-                if rounded == bytes {
-                    return Err(error);
-                }
-                log::debug!("a pool tries {bytes} bytes in place of {rounded}: {error}");
-                self.allocate(device, bytes, bytes)
-            })?,
+        let take = |size| {
+            let same_queue = self.shelf.blocks.lock().remove_scratch(size, &scratch_of);
+            match same_queue {
+                Some(spare) => Some((spare.block, Some(spare.last_use))),
+                None => Some((self.shelf.take(size)?, None)),
+            }
         };
+        let (block, earlier_use) =
+            match take(rounded).or_else(|| (rounded != bytes).then(|| take(bytes))?) {
+                Some(spare) => spare,
+                None => (
+                    self.allocate(device, rounded).or_else(|error| {
+                        if rounded == bytes {
+                            return Err(error);
+                        }
+                        log::debug!("a pool tries {bytes} bytes in place of {rounded}: {error}");
+                        self.allocate(device, bytes)
+                    })?,
+                    None,
+                ),
+            };
+        let loan = Loan { shelf: Arc::downgrade(&self.shelf), scratch_of, earlier_use };
+        let memory = Memory::in_block(block, bytes, &self.context, Source::Pool(loan));
         Ok(Untyped { memory, len, element })
     }
 
-    fn wrap(&self, block: Block, bytes: usize) -> Memory {
-        Memory::in_block(
-            block,
-            bytes,
-            &self.context,
-            Source::Pool(Loan(Arc::downgrade(&self.shelf))),
-        )
-    }
-
-    /// A buffer of `bytes` in a new block of `size`.
-    fn allocate(&self, device: &Device, size: usize, bytes: usize) -> Result<Memory> {
+    fn allocate(&self, device: &Device, size: usize) -> Result<Block> {
         // SAFETY: no host memory is named.
         let raw =
             unsafe { allocate(&self.context, size, MemFlags::READ_WRITE, std::ptr::null_mut()) }?;
@@ -164,7 +186,7 @@ impl Pool {
             unsafe { first_byte.transfer_now(queue.target(), 0, HostBytes::source(&[0_u8])) }
                 .map_err(|error| error.context(format_args!("allocating {size} bytes")))?;
         }
-        Ok(self.wrap(block(), bytes))
+        Ok(block())
     }
 
     /// Buffers of nearly one size share a block. There are eight sizes to each doubling, but no step is
@@ -242,6 +264,14 @@ impl Blocks {
         self.remove(self.all.iter().rposition(|spare| spare.block.size == size)?)
     }
 
+    fn remove_scratch(&mut self, size: usize, queue: &Weak<Timeline>) -> Option<SpareBlock> {
+        if queue.strong_count() == 0 {
+            return None;
+        }
+        let suits = |spare: &SpareBlock| spare.block.size == size && spare.scratch_of.ptr_eq(queue);
+        self.remove(self.all.iter().rposition(suits)?)
+    }
+
     fn remove(&mut self, at: usize) -> Option<SpareBlock> {
         self.all.remove(at).inspect(|spare| self.bytes -= spare.block.size)
     }
@@ -249,8 +279,11 @@ impl Blocks {
 
 impl Loan {
     pub(crate) fn repay(self, block: Block, last_use: &Arc<Allocation>) {
-        if let Some(shelf) = self.0.upgrade().filter(|shelf| block.size <= shelf.limit) {
-            shelf.put(SpareBlock { block, last_use: last_use.clone() });
+        if let Some(shelf) = self.shelf.upgrade().filter(|shelf| block.size <= shelf.limit) {
+            // An unfinished command of this buffer stands for the earlier ones, since it comes after them.
+            let earlier_use = self.earlier_use.filter(|_| last_use.poll());
+            let last_use = earlier_use.unwrap_or_else(|| last_use.clone());
+            shelf.put(SpareBlock { block, last_use, scratch_of: self.scratch_of });
         }
     }
 }

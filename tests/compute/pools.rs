@@ -110,3 +110,25 @@ fn a_mapping_keeps_its_memory_out_of_the_pool() -> Outcome {
     assert_eq!(*mapped, [4; LEN]);
     Ok(())
 }
+
+#[test]
+fn busy_scratch_memory_goes_only_to_scratch_of_its_own_queue() -> Outcome {
+    let rig = Rig::new();
+    let (pool, gate) = (Pool::new(&rig.context, 1 << 20), UserEvent::new(&rig.context)?);
+    // SAFETY: the queues are in order, each buffer is used only on its own, and none is read.
+    let scratch = |queue| unsafe { pool.scratch::<u32>(queue, LEN) };
+    let first = scratch(&rig.queue)?;
+    let raw = first.as_raw();
+    first.fill(rig.queue.after(&[&gate]), .., 7)?;
+    drop(first);
+    // This one is dropped unused, and the memory is still busy afterwards.
+    assert_eq!(scratch(&rig.queue)?.as_raw(), raw);
+
+    let other = rig.second_queue();
+    let (elsewhere, ordinary) = (scratch(&other)?, pool.zeros::<u32>(&rig.queue, LEN)?);
+    assert!(elsewhere.as_raw() != raw && ordinary.as_raw() != raw);
+    gate.complete()?;
+    rig.queue.finish()?;
+    assert_eq!(scratch(&other)?.as_raw(), raw);
+    Ok(())
+}
