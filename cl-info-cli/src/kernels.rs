@@ -2,6 +2,7 @@
 
 use crate::machine;
 use crate::output::{self, Failure, HEADING, LABEL, Outcome, escape};
+use cl_check::{Build, Input, Plan, Target};
 use cl_source::{Definition, Disk, Enum, Kernel, Kind, Options, Reader, Record, Source, limits};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
@@ -28,6 +29,12 @@ pub struct Args {
     /// Print JSON
     #[arg(long)]
     json: bool,
+    /// Print the source with its checks, as a typical device gets it
+    #[arg(long, conflicts_with = "json")]
+    rewritten: bool,
+    /// With --rewritten, leave out the checks that a test at the launch can replace
+    #[arg(long, requires = "rewritten")]
+    proven: bool,
 }
 
 pub fn run(args: &Args, machine: &machine::Source, out: &mut dyn Write) -> Outcome {
@@ -51,8 +58,24 @@ pub fn run(args: &Args, machine: &machine::Source, out: &mut dyn Write) -> Outco
     for problem in &source.problems {
         output::warn(format_args!("{problem}, so this declaration is passed over"));
     }
-    let listing = Listing::new(&source);
+    let input = Input { path, text: &text, options: &options };
+    if args.rewritten {
+        let build = if args.proven { Build::Proven } else { Build::Complete };
+        return print_rewritten(&input.check(&Target::default(), &mut Disk).plan, build, out);
+    }
+    let listing = Listing::new(&source, input.foresee(&mut Disk));
     if args.json { output::json(out, &listing.json()) } else { listing.print(out) }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn print_rewritten(plan: &Plan, build: Build, out: &mut dyn Write) -> Outcome {
+    if let Some(why) = &plan.failure {
+        return Err(Failure::Failed(why.clone()));
+    }
+    for (name, why) in &plan.refused {
+        output::warn(format_args!("{why}, so the kernel `{name}` is left out"));
+    }
+    out.write_all(plan.sources[build as usize].as_bytes())?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -72,10 +95,11 @@ struct Listing<'a> {
     source: &'a Source,
     records: Vec<&'a Record>,
     enums: Vec<&'a Enum>,
+    plan: Plan,
 }
 
 impl<'a> Listing<'a> {
-    fn new(source: &'a Source) -> Self {
+    fn new(source: &'a Source, plan: Plan) -> Self {
         let reached = source.records_reached(source.parameter_types()).into_iter();
         // A struct that is only declared has nothing to list.
         let records = reached.map(|index| &source.records[index]).filter(|it| it.layout.is_some());
@@ -87,7 +111,8 @@ impl<'a> Listing<'a> {
                 _ => None,
             });
         let enums = BTreeSet::from_iter(enums).into_iter().map(|index| &source.enums[index]);
-        Self { source, records, enums: enums.filter(|found| found.name().is_some()).collect() }
+        let enums = enums.filter(|found| found.name().is_some()).collect();
+        Self { source, records, enums, plan }
     }
 
     /// The macros that devices set in their own ways, if anything listed rests on one.
@@ -123,7 +148,13 @@ impl<'a> Listing<'a> {
         let parameters = kernel.parameters.iter();
         let parameters =
             parameters.map(|it| json!({"name": it.name, "type": self.source.spell(&it.ty)}));
-        json!({"name": kernel.name, "parameters": Value::from_iter(parameters)})
+        let (parameters, verdict) = (Value::from_iter(parameters), self.plan.verdict(&kernel.name));
+        let mut json =
+            json!({"name": kernel.name, "parameters": parameters, "checked": verdict.is_ok()});
+        if let Err(why) = verdict {
+            json["why"] = why.into();
+        }
+        json
     }
 
     fn record_json(&self, record: &Record) -> Value {
@@ -144,7 +175,11 @@ impl<'a> Listing<'a> {
             writeln!(out, "no kernels")?;
         }
         for kernel in &self.source.kernels {
-            writeln!(out, "kernel {HEADING}{}{HEADING:#}", escape(&kernel.name))?;
+            let verdict = match self.plan.verdict(&kernel.name) {
+                Ok(_) => "checked".into(),
+                Err(why) => format!("not checked: {}", escape(why)),
+            };
+            writeln!(out, "kernel {HEADING}{}{HEADING:#}: {verdict}", escape(&kernel.name))?;
             for parameter in &kernel.parameters {
                 let name = escape(&parameter.name);
                 writeln!(out, "  {} {LABEL}{name}{LABEL:#}", spell(&parameter.ty))?;

@@ -23,11 +23,13 @@ pub(crate) struct Value {
 }
 
 impl Scalar {
-    pub(crate) fn holds(self, value: i128) -> bool {
+    /// Whether this integer type has `value`.
+    pub fn holds(self, value: i128) -> bool {
         self.wrap(value) == value && (value >= 0 || !self.is_unsigned())
     }
 
-    fn wrap(self, value: i128) -> i128 {
+    /// `value` converted to this integer type.
+    pub fn wrap(self, value: i128) -> i128 {
         let spare = 128 - 8 * self.size();
         match self {
             Self::Bool => (value != 0).into(),
@@ -156,7 +158,8 @@ pub(crate) trait Grammar: Sized {
     }
 }
 
-fn precedence(operator: &str) -> u8 {
+/// How tightly a binary operator binds, from 1 up. It is 0 for any other word.
+pub fn precedence(operator: &str) -> u8 {
     match operator {
         "*" | "/" | "%" => 10,
         "+" | "-" => 9,

@@ -96,7 +96,8 @@ pub fn vectors_larger_than(bytes: u64) -> impl Iterator<Item = (String, Scalar)>
 }
 
 /// Places the fields of one struct or union.
-pub(crate) struct Placer {
+#[derive(Debug)]
+pub struct Placer {
     is_union: bool,
     /// From `#pragma pack`.
     most_align: u64,
@@ -104,18 +105,14 @@ pub(crate) struct Placer {
 }
 
 impl Placer {
-    pub(crate) fn new(is_union: bool, pack: u8) -> Self {
+    /// `pack` is the `#pragma pack` in force, or 0.
+    pub fn new(is_union: bool, pack: u8) -> Self {
         let most_align = if pack == 0 { u64::MAX } else { pack.into() };
         Self { is_union, most_align, so_far: Layout { size: 0, align: 1 } }
     }
 
     /// The next field's offset, unless the whole grows too large.
-    pub(crate) fn place(
-        &mut self,
-        field: Layout,
-        packed: bool,
-        aligned: Option<u64>,
-    ) -> Option<u64> {
+    pub fn place(&mut self, field: Layout, packed: bool, aligned: Option<u64>) -> Option<u64> {
         let own = if packed { 1 } else { field.align };
         let align = own.max(aligned.unwrap_or(1)).min(self.most_align);
         let offset = if self.is_union { 0 } else { self.so_far.size.next_multiple_of(align) };
@@ -124,7 +121,8 @@ impl Placer {
         (self.so_far.size < LARGEST).then_some(offset)
     }
 
-    pub(crate) fn finish(&self, aligned: Option<u64>) -> Layout {
+    /// The layout of the whole, which may have the attribute `aligned`.
+    pub fn finish(&self, aligned: Option<u64>) -> Layout {
         let align = self.so_far.align.max(aligned.unwrap_or(1));
         Layout { size: self.so_far.size.next_multiple_of(align), align }
     }

@@ -39,11 +39,13 @@ mod text;
 mod token;
 mod types;
 mod vocabulary;
+mod words;
 
 pub use declarations::builtin::IMAGE_TYPES;
+pub use expression::precedence;
 pub use files::{Disk, File, Files};
 pub use flatten::{Flat, Stretch};
-pub use layout::{Layout, vectors_larger_than};
+pub use layout::{Layout, Placer, vectors_larger_than};
 pub use options::{Definition, Options};
 pub use reader::Reader;
 pub use source::{
@@ -52,3 +54,4 @@ pub use source::{
 pub use token::Place;
 pub use types::{Access, Enum, Enumerator, Field, Kind, Record, Scalar, Space, Type};
 pub use vocabulary::Vocabulary;
+pub use words::{Line, Literal, Word, Words};

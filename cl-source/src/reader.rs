@@ -38,12 +38,18 @@ impl<'a> Reader<'a> {
     /// Reads `text`, which is the file at `path`. Without a path it is a string that a driver is
     /// given, whose includes may also be found in the working folder.
     pub fn read(&self, path: Option<&Path>, text: &[u8], files: &mut dyn Files) -> Source {
+        self.until_no_error(|reader| {
+            declarations::parse(Preprocessor::new(reader, path, text, files), self.pointer_bytes)
+        })
+    }
+
+    /// Calls `read` again while it gives extensions whose lack led to `#error`.
+    pub(crate) fn until_no_error<T>(&self, mut read: impl FnMut(&Self) -> (T, Vec<String>)) -> T {
         let (mut reader, mut retries) = (self.clone(), 0);
         loop {
-            let preprocessor = Preprocessor::new(&reader, path, text, files);
-            let (source, needed) = declarations::parse(preprocessor, self.pointer_bytes);
+            let (found, needed) = read(&reader);
             if needed.is_empty() || retries == RETRIES {
-                return source;
+                return found;
             }
             reader.needed.extend(needed);
             retries += 1;

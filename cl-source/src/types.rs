@@ -28,7 +28,7 @@ pub enum Scalar {
 
 impl Scalar {
     /// Those that have vectors.
-    pub(crate) const WITH_VECTORS: [Self; 11] = {
+    pub const WITH_VECTORS: [Self; 11] = {
         use Scalar::*;
         [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double]
     };
@@ -65,11 +65,13 @@ impl Scalar {
         }
     }
 
-    pub(crate) fn is_float(self) -> bool {
+    /// Whether it is a floating-point type.
+    pub fn is_float(self) -> bool {
         self >= Self::Half
     }
 
-    pub(crate) fn is_unsigned(self) -> bool {
+    /// Whether it is an integer without a sign, or `bool`.
+    pub fn is_unsigned(self) -> bool {
         use Scalar::*;
         matches!(self, Bool | UChar | UShort | UInt | ULong | ULongLong)
     }

@@ -1,8 +1,8 @@
 //! Telling directives apart, and choosing and skipping branches.
 
-use super::{Certainty, Preprocessor};
+use super::{Certainty, Preprocessor, Remark};
 use crate::lexer::Class;
-use crate::token::{DOUBT, GAP, Symbol, quote};
+use crate::token::{DOUBT, GAP, Symbol, Token, quote};
 use crate::{Place, Severity};
 use std::rc::Rc;
 
@@ -53,12 +53,13 @@ impl Preprocessor<'_> {
             "warning" | "ident" | "sccs" => drop(self.line()),
             "line" => {
                 let tokens = self.line();
-                let number = self.expand_all(tokens).0.first().map(|token| self.text(*token));
-                self.set_line(&number.unwrap_or_default(), place);
+                let tokens = self.expand_all(tokens).0;
+                let number = tokens.first().map(|token| self.text(*token));
+                self.set_line(&number.unwrap_or_default(), tokens.get(1), place);
             }
             _ if word.starts_with(|first: char| first.is_ascii_digit()) => {
-                self.line();
-                self.set_line(&word, place);
+                let tokens = self.line();
+                self.set_line(&word, tokens.first(), place);
             }
             _ => {
                 self.line();
@@ -74,12 +75,17 @@ impl Preprocessor<'_> {
         Some(self.text(token))
     }
 
-    fn set_line(&mut self, number: &str, place: Place) {
+    fn set_line(&mut self, number: &str, name: Option<&Token>, place: Place) {
         let Ok(number) = number.parse::<u32>() else {
             return self.error(place, "#line needs a number");
         };
         let frame = self.frame();
         frame.line_shift = i64::from(number) - i64::from(frame.file.text.line(frame.lexer.at));
+        let (file, shift) = (frame.index, frame.line_shift);
+        let name = name.map(|name| self.text(*name).trim_matches('"').to_owned());
+        if let Some(remarks) = &mut self.remarks {
+            remarks.push(Remark::Line { file, shift, name });
+        }
     }
 
     /// A compiler that gets here builds nothing, so what follows stays as sure as it was.

@@ -59,6 +59,12 @@ struct Frame {
     line_shift: i64,
 }
 
+/// A directive that matters only to a reader of function bodies.
+pub(crate) enum Remark {
+    Pragma(Vec<Token>),
+    Line { file: u32, shift: i64, name: Option<String> },
+}
+
 pub(crate) struct Preprocessor<'a> {
     pub(crate) symbols: Symbols,
     /// What is found so far.
@@ -66,6 +72,8 @@ pub(crate) struct Preprocessor<'a> {
     /// Extensions whose lack led to `#error`.
     pub(crate) needed: Vec<String>,
     pub(crate) is_stopped: bool,
+    /// They are collected only if this is set.
+    pub(crate) remarks: Option<Vec<Remark>>,
     options: &'a Options,
     files: &'a mut dyn Files,
     /// The source is a string, so drivers may look in the working folder.
@@ -110,6 +118,11 @@ impl Preprocessor<'_> {
             token.pack = self.packing.now;
             return token;
         }
+    }
+
+    pub(crate) fn is_defined(&mut self, name: &str) -> bool {
+        let symbol = self.symbols.intern(name.as_bytes());
+        self.name(symbol).definition.is_some()
     }
 
     /// Whether `#pragma pack` could be otherwise for some compiler.

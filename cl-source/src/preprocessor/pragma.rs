@@ -1,6 +1,6 @@
 //! The pragmas that bear on declarations: `once`, `pack`, `push_macro` and `pop_macro`.
 
-use super::{Certainty, Name, Preprocessor};
+use super::{Certainty, Name, Preprocessor, Remark};
 use crate::lexer::Class;
 use crate::literal;
 use crate::token::{DOUBT, Symbol, Token};
@@ -59,6 +59,14 @@ impl Preprocessor<'_> {
             }
             // `#pragma options align=packed` and `#pragma ms_struct` change layouts too.
             ("options" | "align" | "ms_struct", _) => self.packing.is_doubtful = true,
+            (word, _) if self.remarks.is_some() => {
+                let rest = match word {
+                    "unroll" => self.expand_all(rest.to_vec()).0,
+                    _ => rest.to_vec(),
+                };
+                let remark = Remark::Pragma([&[*first], &rest[..]].concat());
+                self.remarks.get_or_insert_default().push(remark);
+            }
             _ => {}
         }
     }

@@ -42,6 +42,7 @@ impl<'a> Preprocessor<'a> {
             source: Source { headers_are_known: true, ..Source::default() },
             needed: Vec::new(),
             is_stopped: false,
+            remarks: None,
             options,
             files,
             is_string: path.is_none(),
