@@ -58,10 +58,9 @@ fn run(
     src.write(env.queue(), &image)?;
 
     let source = src.source("src")? + &dst.source("dst")? + SOURCE;
-    let convolve = env.program(&source, "")?.kernel("convolve")?;
+    let convolve = env.checked_program(&source, "")?.kernel("convolve")?;
     let args: &[&dyn Arg] = &[src.arg(), &env.buffer(&WEIGHTS)?, dst.arg()];
-    // SAFETY: the grid is the size of `dst`, reads may leave `src`, and there are nine weights.
-    unsafe { convolve.launch(env.queue(), [shape.width, shape.height, shape.slices()], args) }?;
+    convolve.launch(env.queue(), [shape.width, shape.height, shape.slices()], args)?;
 
     let tolerance = if precision == Precision::F32 { 1e-5 } else { 1e-2 };
     for (index, got) in dst.to_vec(env.queue())?.into_iter().enumerate() {

@@ -34,8 +34,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         let step = candidates.len().div_ceil(MOST_CANDIDATES_ON_A_CPU);
         candidates = candidates.into_iter().step_by(step).collect();
     }
-    // SAFETY: the grid and the matrices are all n by n, and the kernel suits any work-group.
-    let tuned = unsafe { env.tune(matmul, &candidates, &matrices) }?;
+    let tuned = matmul.tune(&env, &candidates, &matrices)?;
     for (grid, time) in &tuned.times {
         println!("{time:>12.3?} with work-groups of {:?}", grid.local_size().unwrap_or_default());
     }
@@ -43,11 +42,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     println!("best: {:?} ({origin})", tuned.best.local_size().unwrap_or_default());
 
     for (label, grid) in [("driver's work-groups", Grid::new([n, n])), ("tuned", tuned.best)] {
-        // SAFETY: as above. The first launch of a size may compile, so it is not timed.
-        unsafe { product.matmul(timer.queue(), grid, &a, &b, &c) }?;
+        // The first launch of a size may compile, so it is not timed.
+        product.matmul(timer.queue(), grid, &a, &b, &c)?;
         timer.record("clear", &c.fill(timer.queue(), .., f32::NAN)?)?;
-        // SAFETY: as above.
-        unsafe { timer.repeat(label, 4, matmul, grid, &matrices) }?;
+        matmul.profile(timer, label, 4, grid, &matrices)?;
     }
     let report = timer.report()?;
     println!("{report}");

@@ -22,8 +22,7 @@ fn main() -> cl_info::Result<()> {
 
     let (mut before, mut after) = (env.buffer(&expected)?, env.buffer(&expected)?);
     for _ in 0..STEPS {
-        // SAFETY: there is one work-item for each body, and it writes only its own.
-        unsafe { gravity.advance(env.queue(), before.len(), &before, &after, rules) }?;
+        gravity.advance(env.queue(), before.len(), &before, &after, rules)?;
         std::mem::swap(&mut before, &mut after);
         expected = expected.iter().map(|own| advance(*own, &expected, rules)).collect();
     }

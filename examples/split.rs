@@ -37,10 +37,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (device, first) in devices.iter().zip((0..COUNT).step_by(share)) {
         let queue = Queue::builder(&context, device).build()?;
         let cache = ProgramCache::new(&context, device, CacheSettings::default())?;
-        let kernel = cache.program(SOURCE, "")?.kernel("collatz")?;
+        let kernel = cache.checked_program(SOURCE, "")?.kernel("collatz")?;
         let steps = Buffer::<u32>::zeros(&context, share.min(COUNT - first))?;
-        // SAFETY: there is a work-item for each of `steps`, and `starts` has as many from `first` on.
-        unsafe { kernel.launch(&queue, steps.len(), (&starts, first as u32, &steps)) }?;
+        kernel.launch(&queue, steps.len(), (&starts, first as u32, &steps))?;
         // Each device starts now, and not when its result is asked for.
         queue.flush()?;
         parts.push((device, queue, steps, cache));

@@ -70,6 +70,9 @@ pub enum ErrorKind {
     Io,
     /// A wait with a time limit has reached it.
     TimedOut,
+    /// A checked kernel went out of bounds, or divided by zero. The message has the file and the line. No
+    /// other memory was harmed, and the queue works on.
+    KernelFault,
 }
 
 impl Error {

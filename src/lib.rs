@@ -59,6 +59,8 @@
 mod axes;
 #[cfg(feature = "compute")]
 mod calls;
+#[cfg(feature = "environment")]
+mod checked;
 mod context;
 mod discover;
 #[cfg(feature = "driver")]
@@ -120,6 +122,8 @@ pub use self::{
     memory::{buffer::Buffer, image::Image, object::Memory, pinned::Pinned, sampler::Sampler},
     program::object::Program,
 };
+#[cfg(feature = "environment")]
+pub use checked::{CheckedKernel, CheckedProgram};
 pub use context::Context;
 #[doc(hidden)]
 pub use discover::Loader as TestLoader;

@@ -135,8 +135,7 @@ fn held(work: &Work, kernels: &typed::Kernels) -> Result {
                             let [x, y, z] = work.three(index);
                             typed.set_x(x).unwrap().set_y(y).unwrap().set_z(z).unwrap();
                         }
-                        // SAFETY: the kernel stays inside its buffers.
-                        unsafe { typed.launch(&work.queue, ITEMS, Held) }.unwrap();
+                        typed.launch(&work.queue, ITEMS, Held).unwrap();
                     })
                 }),
             ],
@@ -165,8 +164,7 @@ fn shared_memory(work: &Work, kernels: &typed::Kernels, device: &Device) -> Resu
             ("cl-info, typed", &mut || {
                 work.time(|index| {
                     let [x, y, z] = std::array::from_fn(|slot| &all[3 * (index % 2) + slot]);
-                    // SAFETY: the kernel stays inside its memory.
-                    unsafe { kernels.add(&work.queue, ITEMS, index as f32, x, y, z) }.unwrap();
+                    kernels.add(&work.queue, ITEMS, index as f32, x, y, z).unwrap();
                 })
             }),
         ],
@@ -220,8 +218,7 @@ fn threads(works: &[Work], kernels: &typed::Kernels) -> Result {
                 together(works, |work| {
                     move |index| {
                         let [x, y, z] = work.three(index);
-                        // SAFETY: the kernel stays inside its buffers.
-                        unsafe { kernels.add(&work.queue, ITEMS, index as f32, x, y, z) }.unwrap();
+                        kernels.add(&work.queue, ITEMS, index as f32, x, y, z).unwrap();
                     }
                 })
             }),

@@ -125,8 +125,7 @@ pub fn run(device: &Device) -> Result {
                     finished(batch(COUNT, |index| {
                         let (a, first) = arguments(index);
                         let (x, y, z) = (&buffers[first], &buffers[first + 1], &buffers[first + 2]);
-                        // SAFETY: the kernel stays inside its buffers.
-                        unsafe { typed.add(&shared.queue, ITEMS, a, x, y, z) }.unwrap();
+                        typed.add(&shared.queue, ITEMS, a, x, y, z).unwrap();
                     }))
                 }),
                 ("opencl3", &mut || {

@@ -4,6 +4,7 @@ use crate::guard::Dialect;
 use crate::input::Input;
 use crate::model::Model;
 use crate::{guard, methods, types, valid};
+use cl_check::Plan;
 use cl_source::{Disk, Files, Flat, Kind, Options, Reader, Stretch};
 use std::path::{Path, PathBuf};
 
@@ -37,10 +38,20 @@ pub(crate) fn module(input: &Input) -> (String, Option<String>) {
         Err(fault) => return (items, Some(fault)),
     };
     let tracked: String = flat.files.iter().map(|(_, path)| track(path)).collect();
-    (
-        tracked + &items + &methods::items(&model) + &embedded(&model, flat, &options, &input.path),
-        None,
-    )
+    let plan = foresee(&flat, &options);
+    let methods = methods::items(&mut model, &plan);
+    (tracked + &items + &methods + &embedded(&model, flat, &plan, &options, &input.path), None)
+}
+
+/// Which kernels can be checked. It reads the text and the options that the library will have.
+fn foresee(flat: &Flat, options: &Options) -> Plan {
+    match Options::parse(&options.other_words.join(" ")) {
+        Ok(options) => {
+            cl_check::Input { path: None, text: flat.text.as_bytes(), options: &options }
+                .foresee(&mut Disk)
+        }
+        Err(why) => Plan { failure: Some(why), ..Plan::default() },
+    }
 }
 
 /// Cargo rebuilds for a file that the compiler reads, and not for one that a macro does.
@@ -49,7 +60,7 @@ fn track(path: &Path) -> String {
 }
 
 /// All that the library needs at run time.
-fn embedded(model: &Model<'_>, flat: Flat, options: &Options, path: &str) -> String {
+fn embedded(model: &Model<'_>, flat: Flat, plan: &Plan, options: &Options, path: &str) -> String {
     let source = model.source;
     let kernels = source.kernels.iter().map(|kernel| {
         let parameters: Vec<_> = kernel.parameters.iter().map(|it| (&it.name, source.spell(&it.ty))).collect();
@@ -57,7 +68,7 @@ fn embedded(model: &Model<'_>, flat: Flat, options: &Options, path: &str) -> Str
             matches!(parameter.ty.kind, Kind::Record(index) if model.shapes[index].is_some_and(|it| it.is_packed))
         });
         let (name, packed) = (&kernel.name, format!("::core::option::Option::{packed:?}"));
-        format!("__cl::Signature {{ name: {name:?}, parameters: &{parameters:?}, packed: {packed}, is_sure: {} }},", kernel.is_sure)
+        format!("__cl::Signature {{ name: {name:?}, parameters: &{parameters:?}, packed: {packed}, is_sure: {}, is_checked: {} }},", kernel.is_sure, plan.verdict(name).is_ok())
     });
     let kernels: String = kernels.collect();
     let files: Vec<&String> = flat.files.iter().map(|(name, _)| name).collect();

@@ -1,6 +1,6 @@
 //! What `cl_info::kernels!` expands to. An implementation detail of `cl-info`.
 //!
-//! The stages are `input`, `cl-source`, `valid`, and then the module's text from `types`, `methods`
+//! The stages are `input`, `cl-source`, `valid`, `cl-check`, and then the module's text from `types`, `methods`
 //! and `guard`. In that text `__cl` is `cl_info::typed::private`.
 
 #![forbid(unsafe_code)]

@@ -1,8 +1,9 @@
-//! `Kernels`, with four methods for each kernel, and the kernels that hold their arguments.
+//! `Kernels`, with five methods for each kernel, and the kernels that hold their arguments.
 
 use crate::docs;
 use crate::model::Model;
 use crate::names::{Names, bare};
+use cl_check::Plan;
 use cl_source::{Kernel, Kind, Scalar};
 use std::collections::HashSet;
 
@@ -14,43 +15,84 @@ const BASICS: &str = r#"
     pub fn new(__on: &impl __cl::Compiler) -> __cl::Result<Self> { Self::with_options(__on, "") }
     #[doc = "As `new`, with more build options, such as `\"-DTILE=16\"`. If they change a type, it fails."]
     pub fn with_options(__on: &impl __cl::Compiler, __options: &str) -> __cl::Result<Self> {
-        __cl::Module::new(__on, &__EMBEDDED, __options).map(Self)
+        __cl::Module::new(__on, &__EMBEDDED, __options).map(|__module| Self(__Unchecked { module: __module }))
     }
-    #[doc = "The program that the kernels are of."]
-    pub fn program(&self) -> &__cl::Program { self.0.program() }
+    #[doc = "The program of the source as it is written, without checks."]
+    pub fn program(&self) -> &__cl::Program { self.0.module.program() }
 "#;
 
 const SAFETY: &str = "# Safety\nWith this grid and these arguments, the kernel stays inside its \
-    memory and has no other undefined behaviour. It has finished before its memory is mapped.";
+    memory and has no other undefined behaviour.";
+const CHECKED: &str = "Every access is checked. One that is out of bounds gives a `KernelFault` at the next \
+    wait, or read of what the kernel writes.";
 
-pub(crate) fn items(model: &Model<'_>) -> String {
-    let kernels = &model.source.kernels;
+/// The names that one kernel's methods have, and have in them.
+struct Methods {
+    launch: String,
+    with_event: String,
+    bound: String,
+    held: String,
+    kernel: String,
+    queue: String,
+    grid: String,
+}
+
+/// One set of a kernel's methods.
+struct Variant<'a> {
+    is_checked: bool,
+    /// The `Module`, from `self`.
+    module: &'a str,
+    /// What the documentation of a launch ends with.
+    safety: String,
+}
+
+pub(crate) fn items(model: &mut Model<'_>, plan: &Plan) -> String {
+    let (kernels, unchecked_type) = (&model.source.kernels, model.types.take("Unchecked"));
     let mut names = Names::without("new with_options program");
     // Kernels have the first right to a name.
     let own_names: Vec<String> = kernels.iter().map(|kernel| names.take(&kernel.name)).collect();
-    let mut basics = BASICS.to_owned();
+    let suffixed =
+        |name: &String, suffix, names: &mut Names| names.take(&format!("{}_{suffix}", bare(name)));
+    let later_names = Vec::from_iter(
+        own_names
+            .iter()
+            .map(|name| ["with_event", "bound", "held"].map(|it| suffixed(name, it, &mut names))),
+    );
+    let unchecked = names.take("unchecked");
+    let mut basics = BASICS.replace("__Unchecked", &format!("self::{unchecked_type}"));
     for (hidden, shown) in [("__on", "on"), ("__options", "options")] {
         basics = basics.replace(hidden, &Names::default().take_avoiding(shown, &model.constants));
     }
-    let (mut methods, mut holders, mut setters) = (String::new(), String::new(), String::new());
-    let (mut markers, mut seen) = (String::new(), HashSet::new());
-    for (index, (kernel, name)) in kernels.iter().zip(&own_names).enumerate() {
-        let [with_event, bound, held] = ["with_event", "bound", "held"]
-            .map(|suffix| names.take(&format!("{}_{suffix}", bare(name))));
+    let (mut methods, mut unchecked_methods) = (String::new(), String::new());
+    let (mut holders, mut setters, mut markers, mut seen) =
+        (String::new(), String::new(), String::new(), HashSet::new());
+    for (index, ((kernel, name), [with_event, bound, held])) in
+        kernels.iter().zip(&own_names).zip(later_names).enumerate()
+    {
         let mut variables = Names::without("Kernels __EMBEDDED");
         let parameters = parameters(model, kernel, &mut variables);
         let [queue, grid] =
             ["queue", "grid"].map(|name| variables.take_avoiding(name, &model.constants));
-        let names = [name, &with_event, &bound, &queue, &grid].map(String::as_str);
-        methods += &launches(model, kernel, index, names, &parameters);
-        let ours = format!("A new kernel `{}`, which holds its arguments.", kernel.name);
-        methods += &format!(
-            "{} #[inline] pub fn {held}(&self) -> __cl::Result<held::{name}> {{
-                self.0.holder({index})
-            }}",
-            docs::attribute(None, &ours),
-        );
-        holders += &holder(kernel, name);
+        let own = Methods {
+            launch: name.clone(),
+            with_event,
+            bound,
+            held,
+            kernel: suffixed(name, "kernel", &mut names),
+            queue,
+            grid,
+        };
+        let verdict = plan.verdict(&kernel.name);
+        let safety = match verdict {
+            Ok(_) => CHECKED.into(),
+            Err(why) => format!("{SAFETY}\n\nIt cannot be checked: {}.", docs::text(why)),
+        };
+        let usual = Variant { is_checked: verdict.is_ok(), module: "self.0.module", safety };
+        methods += &launches(model, kernel, index, &own, &parameters, &usual);
+        let as_written =
+            Variant { is_checked: false, module: "self.module", safety: SAFETY.into() };
+        unchecked_methods += &launches(model, kernel, index, &own, &parameters, &as_written);
+        holders += &holder(kernel, name, &usual);
         setters += &holder_methods(name, &parameters);
         for Parameter { name, .. } in parameters {
             if seen.insert(name.clone()) {
@@ -61,11 +103,26 @@ pub(crate) fn items(model: &Model<'_>) -> String {
     format!(
         "#[doc(hidden)] pub mod parameter {{ {markers} }}
         #[doc = \"Kernels that hold their arguments.\"] pub mod held {{ {holders} }} {setters}
-        #[doc = \"The kernels, ready to launch. Threads can share it.\"]
-        #[derive(::core::fmt::Debug)]
-        pub struct Kernels(__cl::Module);
-        impl Kernels {{ {basics} {methods} }}"
+        #[doc = \"The kernels, ready to launch. Threads can share it, and clones are cheap.\"]
+        #[derive(::core::clone::Clone, ::core::fmt::Debug)]
+        pub struct Kernels({unchecked_type});
+        impl Kernels {{
+            {basics}
+            #[doc = \"The kernels as they are written, without checks.\"]
+            #[inline] pub fn {unchecked}(&self) -> &{unchecked_type} {{ &self.0 }}
+            {methods}
+        }}
+        #[doc = \"The kernels as they are written. Their launches are `unsafe`.\"]
+        #[derive(::core::clone::Clone, ::core::fmt::Debug)]
+        pub struct {unchecked_type} {{ module: __cl::Module }}
+        impl {unchecked_type} {{ {unchecked_methods} }}"
     )
+}
+
+impl Variant<'_> {
+    fn kernel_type(&self) -> &'static str {
+        if self.is_checked { "__cl::CheckedKernel" } else { "__cl::Kernel" }
+    }
 }
 
 /// One parameter, as pieces of Rust.
@@ -114,56 +171,62 @@ fn launches(
     model: &Model<'_>,
     kernel: &Kernel,
     index: usize,
-    [name, with_event, bound, queue, grid]: [&str; 5],
+    names: &Methods,
     parameters: &[Parameter],
+    variant: &Variant<'_>,
 ) -> String {
+    let Methods { launch: name, with_event, bound, held, kernel: getter, queue, grid } = names;
+    let Variant { module, safety, .. } = variant;
     let declared: String = parameters.iter().map(|it| it.declared.as_str()).collect();
     let given: String = parameters.iter().map(|it| it.name.clone() + ",").collect();
-    let arguments = chain(parameters);
+    let (arguments, ty) = (chain(parameters), variant.kernel_type());
+    let (keyword, prefix) = if variant.is_checked { ("", "checked_") } else { ("unsafe", "") };
     let launch = |doc: String, name: &str, function: &str, result: &str| {
         format!(
-            "{doc} #[inline] pub unsafe fn {name}<'a>(
+            "{doc} #[inline] pub {keyword} fn {name}<'a>(
                 &'a self,
                 {queue}: impl ::core::convert::Into<__cl::Submit<'a>>,
                 {grid}: impl ::core::convert::Into<__cl::Grid>,
                 {declared}
             ) -> __cl::Result<{result}> {{
-                unsafe {{ __cl::{function}(self.{bound}({given}), {queue}, {grid}) }}
+                {keyword} {{ __cl::{prefix}{function}(self.{bound}({given}), {queue}, {grid}) }}
             }}"
         )
     };
     let at = docs::text(&model.at(kernel.place));
     let prototype = Vec::from_iter(parameters.iter().map(|it| it.spelt.as_str())).join(", ");
-    let ours = format!("Launches `{}({prototype})` of {at}.\n\n{SAFETY}", kernel.name);
-    let event_doc = format!("As `{}`, with an event.\n\n{SAFETY}", bare(name));
-    let bound_doc = format!(
-        "The kernel `{}` and these arguments, for the profiling queue and the tuner.",
-        kernel.name
-    );
+    let launch_doc = format!("Launches `{}({prototype})` of {at}.\n\n{safety}", kernel.name);
+    let launch_doc = docs::attribute(model.source.comment_above(kernel.place), &launch_doc);
+    let event_doc =
+        docs::attribute(None, &format!("As `{}`, with an event.\n\n{safety}", bare(name)));
+    let doc = |start: &str, end: &str| {
+        docs::attribute(None, &format!("{start} kernel `{}`{end}.", kernel.name))
+    };
     format!(
-        "{} {} {} #[inline] pub fn {bound}<'a>(&'a self, {declared})
-            -> __cl::Result<(&'a __cl::Kernel, impl __cl::Args + __cl::Captures<'a>)> {{
-            self.0.bound({index}, {arguments})
-        }}",
-        launch(
-            docs::attribute(model.source.comment_above(kernel.place), &ours),
-            name,
-            "launch",
-            "()"
-        ),
-        launch(docs::attribute(None, &event_doc), with_event, "launch_with_event", "__cl::Event"),
-        docs::attribute(None, &bound_doc),
+        "{} {}
+        {} #[inline] pub fn {getter}(&self) -> __cl::Result<&{ty}> {{ {module}.{prefix}kernel({index}) }}
+        {} #[inline] pub fn {bound}<'a>(&'a self, {declared})
+            -> __cl::Result<(&'a {ty}, impl __cl::Args + __cl::Captures<'a>)> {{
+            __cl::bound(self.{getter}(), {arguments})
+        }}
+        {} #[inline] pub fn {held}(&self) -> __cl::Result<held::{name}<{ty}>> {{ __cl::holder(self.{getter}()) }}",
+        launch(launch_doc, name, "launch", "()"),
+        launch(event_doc, with_event, "launch_with_event", "__cl::Event"),
+        doc("The", ", for its limits and other getters"),
+        doc("The", " and these arguments, for profiling and tuning"),
+        doc("A new", ", which holds its arguments"),
     )
 }
 
-fn holder(kernel: &Kernel, name: &str) -> String {
+fn holder(kernel: &Kernel, name: &str, usual: &Variant<'_>) -> String {
     let ours = format!(
         "The kernel `{}`, with the arguments that have been set. Launch it with `kernel::Held`.",
         kernel.name
     );
     format!(
-        "{} #[derive(::core::fmt::Debug)] pub struct {name} {{ pub(super) kernel: super::__cl::Kernel }}",
-        docs::attribute(None, &ours)
+        "{} #[derive(::core::fmt::Debug)] pub struct {name}<__K = super::{}> {{ pub(super) kernel: __K }}",
+        docs::attribute(None, &ours),
+        usual.kernel_type(),
     )
 }
 
@@ -193,14 +256,15 @@ fn holder_methods(name: &str, parameters: &[Parameter]) -> String {
         )
     });
     format!(
-        "impl held::{name} {{ {} }}
-        impl __cl::Holder for held::{name} {{
-            #[inline] fn new(__kernel: __cl::Kernel) -> Self {{ Self {{ kernel: __kernel }} }}
-            #[inline] fn kernel(&mut self) -> &mut __cl::Kernel {{ &mut self.kernel }}
+        "impl<__K: __cl::Launchable> held::{name}<__K> {{ {} }}
+        impl<__K: __cl::Launchable> __cl::Holder for held::{name}<__K> {{
+            type Kernel = __K;
+            #[inline] fn new(__kernel: __K) -> Self {{ Self {{ kernel: __kernel }} }}
+            #[inline] fn kernel(&mut self) -> &mut __K {{ &mut self.kernel }}
         }}
-        impl ::core::ops::Deref for held::{name} {{
-            type Target = __cl::Kernel;
-            #[inline] fn deref(&self) -> &__cl::Kernel {{ &self.kernel }}
+        impl<__K> ::core::ops::Deref for held::{name}<__K> {{
+            type Target = __K;
+            #[inline] fn deref(&self) -> &__K {{ &self.kernel }}
         }}",
         String::from_iter(setters)
     )

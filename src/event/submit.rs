@@ -53,6 +53,12 @@ impl<'a> Submit<'a> {
         Ok(Target { timeline, context, device: self.queue.own_device(), after, may_be_bypassed })
     }
 
+    /// Whether a command here may not start until the program opens a user event.
+    pub(crate) fn may_be_gated(self) -> bool {
+        self.queue.timeline().may_be_gated()
+            || self.after.iter().any(|it| it.tracked().command.may_be_gated())
+    }
+
     /// Has `enqueue` make a command here, and gives its event.
     pub(crate) fn event(
         self,

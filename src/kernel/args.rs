@@ -156,6 +156,20 @@ lists! {
     [] Vec<&dyn Arg>;
 }
 
+/// Arguments that have been described already.
+pub(super) struct Described<'a>(pub &'a [Given<'a>]);
+
+impl List for Described<'_> {
+    fn count(&self, _: usize) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    fn get(&self, index: usize, _: usize) -> Given<'_> {
+        self.0[index]
+    }
+}
+
 impl Args for Held {}
 
 impl List for Held {

@@ -11,7 +11,7 @@ use crate::{Kernel, Queue, Result};
 use smallvec::SmallVec;
 
 /// A list with an entry for each argument. A launch with no more than a tuple holds does not allocate it.
-pub(super) type PerArgument<T> = SmallVec<[T; 16]>;
+pub(crate) type PerArgument<T> = SmallVec<[T; 16]>;
 
 pub(super) struct Arguments<'a> {
     kernel: &'a Kernel,
@@ -39,10 +39,10 @@ impl<'a> Arguments<'a> {
 
     /// It is `Held` only if the kernel holds none for this parameter.
     #[inline]
-    fn get(&self, index: usize) -> Given<'a> {
+    pub(super) fn get(&self, index: usize) -> Given<'a> {
         let given = self.list.get(index, self.kernel.held.len());
-        match (given.kind, &self.kernel.held[index]) {
-            (ArgKind::Held, Some(held)) => held.describe(),
+        match given.kind {
+            ArgKind::Held => self.kernel.held[index].as_ref().map_or(given, Describe::describe),
             _ => given,
         }
     }

@@ -6,19 +6,34 @@ use super::instance::{ParameterState, Setting};
 use crate::context::same_context;
 use crate::loader::{self, Owned};
 use crate::memory::Access;
-use crate::track::{Effect, Touch};
+use crate::track::{Allocation, Effect, Part, Touch};
 use crate::{Error, Kernel, Memory, Result, Version};
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 
 impl<'a> ArgKind<'a> {
     #[inline]
-    pub(super) fn memory(self) -> Option<&'a Memory> {
+    pub(crate) fn memory(self) -> Option<&'a Memory> {
         match self {
             Self::Buffer(memory, _) | Self::Memory(memory) => Some(memory),
             Self::Image(image) => Some(image),
             _ => None,
         }
+    }
+
+    /// The size of a buffer, or of shared or local memory.
+    #[inline]
+    pub(crate) fn bytes(self) -> usize {
+        match self {
+            Self::Local(bytes, _) => bytes,
+            _ => self.allocation().map_or(0, |(_, part)| part.bytes.len()),
+        }
+    }
+
+    /// Its bytes, and what they are part of.
+    #[inline]
+    pub(crate) fn allocation(self) -> Option<(&'a Allocation, &'a Part)> {
+        self.touch(true).map(|touch| (touch.allocation, touch.part))
     }
 
     /// A launch may use all of an argument, and write it unless the parameter `only_reads`.
@@ -55,7 +70,7 @@ impl Kernel {
     /// Fails if `given` does not fit the parameter at `index`. `is_type_checked` says that an argument of
     /// its Rust type has passed before.
     #[inline]
-    pub(super) fn check_argument(
+    pub(crate) fn check_argument(
         &self,
         index: usize,
         given: &Given<'_>,

@@ -11,7 +11,7 @@ impl Kernel {
     }
 
     #[cold]
-    pub(super) fn blame(&self, error: Error, argument: Option<usize>) -> Error {
+    pub(crate) fn blame(&self, error: Error, argument: Option<usize>) -> Error {
         match argument {
             Some(index) => error.context(format_args!("kernel `{}`, argument {index}", self.name)),
             None => error.context(format_args!("kernel `{}`", self.name)),

@@ -143,9 +143,19 @@ impl Grid {
     }
 
     #[inline]
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         let [x, y, z] = self.global.values;
         x == 0 || y == 0 || z == 0
+    }
+
+    /// The global size, the local size and the offset, along all three axes.
+    #[inline]
+    pub(crate) fn all_axes(&self) -> ([usize; 3], Option<[usize; 3]>, [usize; 3]) {
+        (
+            self.global.values,
+            self.local.map(|it| it.values),
+            self.offset.map_or([0; 3], |it| it.values),
+        )
     }
 
     /// Refuses what makes drivers divide by zero or wrap.

@@ -108,7 +108,10 @@ impl Kernel {
     }
 
     fn new_instance(&self) -> Result<Instance> {
-        Ok(Instance::new(Arc::new(self.program.kernel_handle(&self.name)?), self.held.len()))
+        Ok(Instance::new(
+            Arc::new(self.program.kernel_handle(&self.name)?),
+            self.held.len() + self.hidden,
+        ))
     }
 
     /// Replaces a `cl_kernel` that cannot forget the shared memory of an earlier launch.

@@ -2,15 +2,18 @@
 
 use super::Args;
 use super::arg::ArgKind;
-use super::args::{Erased, List};
+use super::arg::sealed::Given;
+use super::args::{Described, Erased, List};
 use super::arguments::{Arguments, PerArgument};
+use super::checks::Extras;
 use super::instance::Instance;
+use super::limits::Limits;
 use crate::calls::{Enqueue, Operation};
 use crate::event::Submit;
 use crate::loader::{self, Owned};
 use crate::memory::svm::Reach;
-use crate::track::{Request, Role, Touch, TrackedEvent};
-use crate::{Device, Error, ErrorKind, Event, Grid, Kernel, Result};
+use crate::track::{Command, Effect, Request, Role, Touch, TrackedEvent};
+use crate::{Device, Error, ErrorKind, Event, Grid, Kernel, Memory, Result};
 use std::cell::RefCell;
 use std::ptr::null;
 
@@ -93,16 +96,90 @@ impl Kernel {
         list: &dyn List,
         needs_event: bool,
     ) -> Result<Option<TrackedEvent>> {
+        let limits = self.check_grid(on, &mut grid, list)?;
+        match &self.checks {
+            Some(checks) => {
+                checks.launch(self, on, grid, &mut self.all_arguments(list)?, needs_event)
+            }
+            // SAFETY: passed on from the caller.
+            None => unsafe {
+                self.enqueue(on, (grid, limits), list, Extras::default(), needs_event)
+            },
+        }
+    }
+
+    /// Shows `judge` what the checks of this launch would be given.
+    pub(crate) fn with_arguments<Form, T>(
+        &self,
+        on: Submit<'_>,
+        mut grid: Grid,
+        args: impl Args<Form>,
+        judge: impl FnOnce(Grid, &[Given<'_>]) -> Result<T>,
+    ) -> Result<T> {
+        let list = Erased::new(&args);
+        self.check_grid(on, &mut grid, &list)?;
+        judge(grid, &self.all_arguments(&list)?)
+    }
+
+    /// A launch that the checks make, with the hidden arguments too.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch). The grid has been checked, and there is an argument for each parameter.
+    #[inline]
+    pub(crate) unsafe fn launch_as_given(
+        &self,
+        on: Submit<'_>,
+        grid: Grid,
+        arguments: &[Given<'_>],
+        extras: Extras<'_>,
+        needs_event: bool,
+    ) -> Result<Option<TrackedEvent>> {
+        let limits = self.limits(on.queue).map_err(|error| self.blame(error, None))?;
+        // SAFETY: passed on from the caller.
+        unsafe { self.enqueue(on, (grid, limits), &Described(arguments), extras, needs_event) }
+    }
+
+    /// It also checks the queue and the number of arguments.
+    #[inline]
+    fn check_grid(&self, on: Submit<'_>, grid: &mut Grid, list: &dyn List) -> Result<&Limits> {
         let blame = |error| self.blame(error, None);
         grid.check().map_err(blame)?;
         on.queue.driver().require_thread()?;
         let limits = self.limits(on.queue).map_err(blame)?;
         match list.count(self.held.len()) {
             count if count == self.held.len() => {
-                limits.apply_required_group(&mut grid).map_err(blame)?
+                limits.apply_required_group(grid).map_err(blame)?
             }
             count => return Err(self.miscounted(count)),
         }
+        Ok(limits)
+    }
+
+    /// With those that the kernel holds in their places.
+    #[inline]
+    fn all_arguments<'a>(&'a self, list: &'a dyn List) -> Result<PerArgument<Given<'a>>> {
+        let (arguments, mut all) = (Arguments::new(self, list), PerArgument::new());
+        for index in 0..self.held.len() {
+            match arguments.get(index) {
+                Given { kind: ArgKind::Held, .. } => {
+                    return Err(self.blame(self.unset(index), Some(index)));
+                }
+                given => all.push(given),
+            }
+        }
+        Ok(all)
+    }
+
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    unsafe fn enqueue(
+        &self,
+        on: Submit<'_>,
+        (grid, limits): (Grid, &Limits),
+        list: &dyn List,
+        extras: Extras<'_>,
+        needs_event: bool,
+    ) -> Result<Option<TrackedEvent>> {
         let (target, mut arguments) = (on.target()?, Arguments::new(self, list));
         self.with_instance(|instance| {
             let (needs, reach) = arguments.prepare(instance, on.queue, limits)?;
@@ -110,8 +187,11 @@ impl Kernel {
                 return target.marker().map(Some);
             }
             let mut touches = PerArgument::new();
-            for (kind, state) in arguments.kinds.iter().zip(&instance.slots) {
-                if let Some(touch) = kind.touch(state.only_reads) {
+            for (index, (kind, state)) in arguments.kinds.iter().zip(&instance.slots).enumerate() {
+                if let Some(mut touch) = kind.touch(state.only_reads) {
+                    if extras.is_stable.get(index) == Some(&true) {
+                        touch.effect = Effect::ReadStable;
+                    }
                     touches.push(touch);
                 }
             }
@@ -124,6 +204,11 @@ impl Kernel {
                 reach: &reach,
                 grid,
                 device: target.device,
+                record: RefCell::new(None),
+                replaced_by_record: extras.stand_ins,
+            };
+            let placed = |command: &Command, position| {
+                launch.record.replace(extras.report.map(|report| report.attach(command, position)));
             };
             // SAFETY: passed on from the caller.
             let enqueue = |to| unsafe { launch.enqueue(to) };
@@ -133,6 +218,7 @@ impl Kernel {
                     kernel: &self.name,
                     grid: &launch.grid,
                     needs_event: needs_event || needs.has_device_queue,
+                    placed: extras.report.is_some().then_some(&placed),
                 },
                 after: &target.after,
                 touches: &touches,
@@ -163,6 +249,9 @@ struct Launch<'a> {
     reach: &'a Reach,
     grid: Grid,
     device: &'a Device,
+    /// For a checked launch that can fault, its last two arguments.
+    record: RefCell<Option<(Memory, u32)>>,
+    replaced_by_record: &'a [usize],
 }
 
 impl Launch<'_> {
@@ -174,7 +263,17 @@ impl Launch<'_> {
         let (kernel, grid) = (self.kernel, &self.grid);
         let Instance { handle, slots, svm_lists } = &mut **self.instance.borrow_mut();
         let stand_ins = &mut self.stand_ins.borrow_mut();
+        let record = self.record.borrow();
         for (index, (state, &kind)) in slots.iter_mut().zip(self.arguments).enumerate() {
+            let kind = match (&*record, self.arguments.len() - index) {
+                (Some((_, tag)), 1) => ArgKind::Value(bytemuck::bytes_of(tag)),
+                (Some((memory, _)), from_end)
+                    if from_end == 2 || self.replaced_by_record.contains(&index) =>
+                {
+                    ArgKind::Memory(memory)
+                }
+                _ => kind,
+            };
             // SAFETY: passed on from the caller.
             let bound = unsafe { kernel.bind(handle, index, state, kind, stand_ins) };
             bound.map_err(|error| kernel.blame(error, Some(index)))?;

@@ -3,9 +3,10 @@
 
 pub(crate) mod arg;
 mod args;
-mod arguments;
+pub(crate) mod arguments;
 mod bind;
 mod check;
+pub(crate) mod checks;
 #[cfg(feature = "kernels")]
 mod declared;
 mod explain;

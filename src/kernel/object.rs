@@ -1,8 +1,10 @@
 //! Kernels.
 
+use super::checks::Checks;
 use super::held::HeldArg;
 use super::instance::Instances;
 use super::limits::Limits;
+use super::names::RENAMED;
 use crate::handle::answers;
 use crate::loader::{self, Owned, retain};
 use crate::program::kernels::Signature;
@@ -28,6 +30,9 @@ pub struct Kernel {
     pub(super) held: Box<[Option<HeldArg>]>,
     /// One for each parameter, once any has been set by its name.
     pub(super) name_tags: Box<[u64]>,
+    /// How many parameters the checks have added behind those.
+    pub(super) hidden: usize,
+    pub(super) checks: Option<Arc<dyn Checks>>,
     pub(super) instances: Instances,
     pub(super) limits: OnceLock<Box<[Limits]>>,
     pub(super) first_launch: Once,
@@ -50,15 +55,18 @@ impl Kernel {
         program: Program,
         name: Arc<str>,
         held: Box<[Option<HeldArg>]>,
+        hidden: usize,
     ) -> Self {
         let handle = Arc::new(handle);
         Self {
-            instances: Instances::new(&handle, held.len()),
+            instances: Instances::new(&handle, held.len() + hidden),
             handle,
             program,
             name,
             parameters: None,
             held,
+            hidden,
+            checks: None,
             name_tags: Box::default(),
             limits: OnceLock::new(),
             first_launch: Once::new(),
@@ -68,9 +76,37 @@ impl Kernel {
 
     fn new(handle: Owned, program: Program, name: Arc<str>) -> Result<Self> {
         let Signature { count, parameters } = program.signature(&handle, &name)?;
-        let mut kernel = Self::with_parts(handle, program, name, vec![None; count].into());
+        let mut kernel = Self::with_parts(handle, program, name, vec![None; count].into(), 0);
         kernel.parameters = parameters;
         Ok(kernel)
+    }
+
+    /// A kernel whose `parameters` are known without asking the driver, and are followed by `hidden` more.
+    pub(crate) fn described(
+        program: &Program,
+        name: &str,
+        parameters: Vec<Parameter>,
+        hidden: usize,
+    ) -> Result<Self> {
+        let made = |name: &str| program.kernel_handle(name).map(|handle| (handle, name.into()));
+        let (handle, name) =
+            made(name).or_else(|error| made(&format!("{RENAMED}{name}")).or(Err(error)))?;
+        let kernel = Self::with_parts(
+            handle,
+            program.clone(),
+            name,
+            vec![None; parameters.len()].into(),
+            hidden,
+        );
+        Ok(Self { parameters: Some(parameters), ..kernel })
+    }
+
+    pub(crate) fn with_checks(self, checks: Arc<dyn Checks>) -> Self {
+        Self { checks: Some(checks), ..self }
+    }
+
+    pub(crate) fn checks(&self) -> Option<&dyn Checks> {
+        self.checks.as_deref()
     }
 
     #[inline]
@@ -83,9 +119,14 @@ impl Kernel {
     #[doc(alias = "clCloneKernel")]
     pub fn try_clone(&self) -> Result<Self> {
         let handle = self.program.kernel_handle(&self.name)?;
-        let mut kernel =
-            Self::with_parts(handle, self.program.clone(), self.name.clone(), self.held.clone());
-        kernel.parameters = self.parameters.clone();
+        let mut kernel = Self::with_parts(
+            handle,
+            self.program.clone(),
+            self.name.clone(),
+            self.held.clone(),
+            self.hidden,
+        );
+        (kernel.parameters, kernel.checks) = (self.parameters.clone(), self.checks.clone());
         Ok(kernel)
     }
 

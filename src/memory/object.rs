@@ -16,7 +16,7 @@ use std::ffi::c_void;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// A memory object of any kind. [`Buffer`](crate::Buffer) and [`Image`](crate::Image) deref to it
 /// for its getters. As a kernel argument it fits any `global` or `constant` parameter.
@@ -41,6 +41,7 @@ struct Inner {
     /// It goes after the handles, since it may own the memory.
     storage: Arc<Storage>,
     context: Context,
+    given_address: OnceLock<usize>,
     cache: Cache,
 }
 
@@ -69,7 +70,8 @@ impl Memory {
         let Range { start, end } = raw.bytes.span();
         let whole = Part { bytes: raw.bytes, object: serial(), object_span: [start, end] };
         let (raw, parent, context) = (Arc::new(raw), parent.cloned(), context.clone());
-        Self(Arc::new(Inner { raw, whole, parent, storage, context, cache: Cache::default() }))
+        let (given_address, cache) = (OnceLock::new(), Cache::default());
+        Self(Arc::new(Inner { raw, whole, parent, storage, context, given_address, cache }))
     }
 
     /// An object with memory of its own.
@@ -178,6 +180,16 @@ impl Memory {
 
     pub(crate) fn uses_given_memory(&self) -> bool {
         self.root().flags().is_ok_and(|flags| flags.contains(MemFlags::USE_HOST_PTR))
+    }
+
+    /// Where it starts in the program's own memory, if it was made over that. Else it is 0: a driver aligns its
+    /// memory for every type.
+    #[inline]
+    pub(crate) fn given_address(&self) -> usize {
+        *self.0.given_address.get_or_init(|| match self.uses_given_memory() {
+            true => self.host_ptr().ok().flatten().map_or(1, |pointer| pointer.as_raw().addr()),
+            false => 0,
+        })
     }
 
     /// What its buffer was built to allow.

@@ -22,6 +22,11 @@ pub(crate) fn replaces_options(variable: &str) -> bool {
     variable == "AMD_OCL_BUILD_OPTIONS"
 }
 
+/// Whether a proof that rests on a loop's condition holds for the code that the driver makes.
+pub(crate) fn keeps_loop_exits(driver: &Driver) -> bool {
+    !driver.has(Quirk::LoopExitIsDropped)
+}
+
 /// Fails on a word of the options that the driver would cut up. Rusticl starts a new word at a quote.
 pub(crate) fn check_option(driver: &Driver, word: &str) -> Result<()> {
     let unquoted = word.strip_prefix('"').and_then(|word| word.strip_suffix('"'));

@@ -18,6 +18,9 @@ quirks! {
     FinishReturnsEarly [RUSTICL]
         "`clFinish` can return before the commands have ended, and a marker can end before their events say so"
         => "Two markers are waited for instead, one after the other";
+    LoopExitIsDropped [RUSTICL.before(25)]
+        "A loop with a `long` counter loses one of two exits as it is unrolled, and runs past its bound"
+        => "Checked kernels keep every check, even those that can be proven";
     StatusWaitsForWholeFlush [RUSTICL.before(25)]
         "A command's status stays unfinished while one that was flushed with it waits for a user event"
         => "The queue is flushed ahead of each command that is behind a closed user event";

@@ -60,7 +60,7 @@ impl Family {
 }
 
 /// One driver's settings, apart from the variables that hold options.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct DriverVariables {
     /// In the order of their names, and then those from `cl.cfg`.
     settings: Vec<(String, String)>,

@@ -5,9 +5,9 @@
 
 use super::claims::{ClaimId, Claims};
 use super::uses::{Place, Use, Uses};
-use super::{Command, Lock, Part, Rank, Role, Timeline, Touch, TrackedEvent};
+use super::{Command, Effect, Lock, Part, Rank, Role, Timeline, Touch, TrackedEvent};
 use crate::calls::Footprint;
-use crate::error::{Error, Result};
+use crate::error::{Error, ErrorKind, Result};
 use crate::quirks::{Commands, Neighbour};
 use std::ops::Range;
 use std::sync::Arc;
@@ -142,7 +142,7 @@ impl Allocation {
         if self.is_paused.load(Acquire) {
             drop(self.pause.lock());
         }
-        if !self.has_leaders.load(Acquire) {
+        if !self.has_leaders.load(Acquire) && touch.effect != Effect::ReadStable {
             return Ok(());
         }
         let state = self.state.lock();
@@ -175,7 +175,7 @@ impl Allocation {
         if let (Some(cause), Role::HostRead | Role::MappingBegins) = (&damage, role) {
             return Err(damaged(cause));
         }
-        let has_unnamed_leader = uses.has_leaders()
+        let has_unnamed_leader = (uses.has_leaders() || touch.effect == Effect::ReadStable)
             && leaders(uses, touch, role, timeline).any(|it| !is_named(it, after));
         if !has_unnamed_leader {
             uses.add(place, touch, matches!(role, Role::ZeroFill | Role::MappingEnds), timeline);
@@ -201,7 +201,12 @@ fn leaders<'a>(
 ) -> impl Iterator<Item = &'a Arc<Command>> {
     // A mapping has followed its leaders as it began. Another reader's end may be behind a user event.
     let follows = !matches!(role, Role::MappingEnds);
-    let leads = move |it: &&Use| follows && it.leads && it.part.bytes.overlaps(&touch.part.bytes);
+    let disturbs = |writer: Effect, reader: Effect| writer.writes() && reader == Effect::ReadStable;
+    let leads = move |it: &&Use| {
+        let is_ahead =
+            it.leads || disturbs(it.effect, touch.effect) || disturbs(touch.effect, it.effect);
+        follows && is_ahead && it.part.bytes.overlaps(&touch.part.bytes)
+    };
     uses.not_ahead_in(timeline).filter(leads).map(|it| &it.command)
 }
 
@@ -216,7 +221,11 @@ fn damage_in(uses: &mut Uses, part: &Part) -> Option<Error> {
 
 #[cold]
 fn damaged(cause: &Error) -> Error {
-    cause.clone().context("the memory has no valid contents until it is written anew")
+    match cause.kind() {
+        // It starts with a file and a line, which editors look for there.
+        ErrorKind::KernelFault => cause.clone(),
+        _ => cause.clone().context("the memory has no valid contents until it is written anew"),
+    }
 }
 
 /// Questions about its commands.
@@ -279,6 +288,11 @@ impl Allocation {
     #[cfg(feature = "svm")]
     pub(crate) fn wait_for_all(&self) -> Result<()> {
         self.unconcluded(|_| true).iter().rev().try_for_each(Command::wait_for_end)
+    }
+
+    /// Whether a command on it may not end until the program opens a user event.
+    pub(crate) fn may_be_gated(&self) -> bool {
+        self.unconcluded(|_| true).iter().any(|command| command.may_be_gated())
     }
 
     /// Whether every command on it has ended. It enqueues nothing.

@@ -2,10 +2,11 @@
 
 use super::batch::BatchedLaunch;
 use super::lock::check_may_wait;
-use super::{Lock, Rank, Timeline, Tracker};
+use super::{Inspection, Lock, Rank, Timeline, Tracker, inspection};
 use crate::calls::{EventKind, RawEvent};
 use crate::error::{Error, ErrorKind, Result};
 use crate::sync::Backoff;
+use std::any::Any;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 use std::time::Duration;
@@ -57,6 +58,7 @@ struct State {
     kernels: Vec<Arc<str>>,
     /// If it is a batch, those of its launches that have an event, which is all or none.
     launches: Option<Arc<Vec<BatchedLaunch>>>,
+    inspections: Vec<Arc<dyn Inspection>>,
     kept: Kept,
 }
 
@@ -136,6 +138,23 @@ impl Command {
         if kernels.len() < MOST_KERNEL_NAMES && !kernels.contains(name) {
             kernels.push(name.clone());
         }
+    }
+
+    /// Has `inspection` judge it too, once it has ended.
+    pub(crate) fn inspect(&self, inspection: Arc<dyn Inspection>) {
+        self.state.lock().inspections.push(inspection);
+    }
+
+    /// What `pick` gives for the first of its inspections that it likes.
+    pub(crate) fn find_inspection<I: Inspection, T>(
+        &self,
+        pick: impl Fn(&I) -> Option<T>,
+    ) -> Option<T> {
+        self.state
+            .lock()
+            .inspections
+            .iter()
+            .find_map(|it| pick((&**it as &dyn Any).downcast_ref()?))
     }
 
     /// Concludes a command that has no event: its work is done, or it `is_cancelled`. Gives what was
@@ -222,7 +241,7 @@ impl Command {
     }
 
     /// Whether waiting for it may last until the program opens a user event.
-    pub(super) fn may_be_gated(&self) -> bool {
+    pub(crate) fn may_be_gated(&self) -> bool {
         self.is_gated() || self.state.lock().possible_gates.iter().any(|gate| gate.is_unfinished())
     }
 
@@ -327,22 +346,48 @@ impl Command {
     /// yet to end. What they kept goes to `kept`, so that dropping that cannot come back here.
     pub(super) fn conclude(self: &Arc<Self>, blocks: bool, kept: &mut Kept) -> Result<bool> {
         check_may_wait();
-        let Some(end) = self.end_in_driver(blocks)? else { return Ok(false) };
+        let Some(end) = self.end(blocks)? else { return Ok(false) };
         // A chain of links can be longer than recursion allows.
         let mut ended = Vec::new();
         let mut next = Some((self.clone(), end));
         while let Some((command, end)) = next.take().or_else(|| ended.pop()) {
             // A command can fail while those ahead of it still wait.
-            let has_run = end.is_ok() || command.good_launches.load(Relaxed) > 0;
+            let is_fault = end.as_ref().is_err_and(|error| error.kind() == ErrorKind::KernelFault);
+            let has_run = end.is_ok() || is_fault || command.good_launches.load(Relaxed) > 0;
             let Some(earlier) = has_run.then(|| command.unconcluded_predecessor()).flatten() else {
                 kept.append(&mut command.set_outcome(end));
                 continue;
             };
-            let Some(earlier_end) = earlier.end_in_driver(blocks)? else { return Ok(false) };
+            let Some(earlier_end) = earlier.end(blocks)? else { return Ok(false) };
             ended.push((command, end));
             next = Some((earlier, earlier_end));
         }
         Ok(true)
+    }
+
+    /// How it ended, unless it has yet to, or that is not known yet.
+    fn end(self: &Arc<Self>, blocks: bool) -> Result<Option<Result<()>>> {
+        let end = self.end_in_driver(blocks)?;
+        let has_run =
+            matches!(end, Some(Ok(()))) || end.is_some() && self.good_launches.load(Relaxed) > 0;
+        let inspections = if has_run { self.state.lock().inspections.clone() } else { Vec::new() };
+        if inspections.is_empty() {
+            return Ok(end);
+        }
+        let Some(verdict) = inspection::verdict_of(&inspections, blocks) else { return Ok(None) };
+        match (verdict, &end) {
+            (Err(fault), Some(Err(_))) if fault.position >= self.good_launches.load(Relaxed) => {
+                Ok(end)
+            }
+            (Err(fault), _) => {
+                let _state = self.state.lock();
+                if !self.is_concluded() {
+                    self.good_launches.store(fault.position, Relaxed);
+                }
+                Ok(Some(Err(fault.error)))
+            }
+            (Ok(()), _) => Ok(end),
+        }
     }
 
     /// How the driver says that it ended, unless it has yet to.
@@ -404,7 +449,9 @@ impl Command {
         if self.is_concluded() {
             return Kept::new();
         }
-        let State { links, failure, kernels, kept, .. } = std::mem::take(&mut *state);
+        let State { links, failure, kernels, inspections, mut kept, .. } =
+            std::mem::take(&mut *state);
+        kept.extend(inspections.into_iter().map(|inspection| Box::new(inspection) as _));
         let has_only_its_own_end = failure.is_none();
         let own = failure.or(end.err().map(|error| self.tracker.blame(error, &kernels)));
         let named = links.iter().filter(|link| link.is_named).find_map(|it| it.command.failure());

@@ -29,8 +29,13 @@ impl Drop for ClosedUserEvent {
     }
 }
 
+/// In any context of the process.
+#[inline]
+pub(crate) fn has_closed_user_event() -> bool {
+    CLOSED_USER_EVENTS.load(Relaxed) > 0
+}
+
 pub(super) fn register() {
-    let has_closed_user_event = || CLOSED_USER_EVENTS.load(Relaxed) > 0;
     exit::set_tracker(exit::Tracker { flush, has_closed_user_event });
 }
 

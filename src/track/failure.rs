@@ -99,7 +99,7 @@ impl Tracker {
     /// Names the kernels of a command that failed with `error`.
     pub(super) fn blame(&self, error: Error, kernels: &[Arc<str>]) -> Error {
         match kernels {
-            _ if self.loss().is_some() => error,
+            _ if self.loss().is_some() || error.kind() == ErrorKind::KernelFault => error,
             [] => error,
             [name] => error.context(format_args!("kernel `{name}`")),
             _ => error.context(format_args!("one of the kernels {}", list(kernels))),

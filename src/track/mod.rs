@@ -29,6 +29,7 @@
 //! | A transfer or a mapping | Every earlier command that writes its bytes, on any queue. If it writes, also those that read them |
 //! | A command on shared memory, but for a launch | Every earlier command on the allocation |
 //! | A launch, a fill or a copy | What its queue and its wait list say |
+//! | A command that writes | Launches that need its bytes to be *stable*. Such a launch comes after earlier writers too |
 //! | All of them | The *leaders* on their bytes: the fill of `zeros`, and the end of a mapping |
 //!
 //! A command is recorded in its allocations before the driver gets it, in the same step that checks
@@ -37,7 +38,8 @@
 //!
 //! # Failures
 //!
-//! A command fails if the driver says so, or if an event in its wait list failed. One that reads
+//! A command fails if the driver says so, if an event in its wait list failed, or if an [`Inspection`]
+//! finds that a checked kernel has faulted. One that reads
 //! memory also fails with an earlier command of its queue, since a driver may have run it on stale
 //! bytes. A failed command damages what it should have written. The host cannot read damaged bytes,
 //! a copy or a launch that reads them damages its own targets, and writing them anew mends them.
@@ -56,6 +58,7 @@ mod command;
 mod damage;
 mod exit;
 mod failure;
+mod inspection;
 mod lock;
 mod submit;
 mod timeline;
@@ -66,7 +69,8 @@ mod watcher;
 
 pub(crate) use allocation::{Allocation, Claim};
 pub(crate) use command::{Command, TrackedEvent};
-pub(crate) use exit::ClosedUserEvent;
+pub(crate) use exit::{ClosedUserEvent, has_closed_user_event};
+pub(crate) use inspection::{Fault, Inspection, Placed};
 pub(crate) use lock::{Lock, Rank};
 pub(crate) use submit::{Request, Role};
 pub(crate) use timeline::{Timeline, TimelineUser};

@@ -3,7 +3,7 @@
 use super::batch::OpenBatch;
 use super::command::Link;
 use super::uses::Place;
-use super::{Command, Effect, Timeline, Touch, TrackedEvent};
+use super::{Command, Effect, Placed, Timeline, Touch, TrackedEvent};
 use crate::calls::{Operation, RawEvent};
 use crate::error::{Error, ErrorKind, Result};
 use crate::quirks::Enqueued;
@@ -29,6 +29,7 @@ pub(crate) enum Role<'a> {
         kernel: &'a Arc<str>,
         grid: &'a dyn Details,
         needs_event: bool,
+        placed: Option<Placed<'a>>,
     },
     /// It is refused on damaged bytes.
     HostRead,
@@ -263,13 +264,16 @@ impl Timeline {
     /// even an empty one, it gets no event.
     unsafe fn record_and_enqueue(
         &self,
-        place @ (command, _): Place<'_>,
+        place @ (command, position): Place<'_>,
         request: &Request<'_>,
         plan: &Plan,
         gates: &[Arc<RawEvent>],
         wait_list: Option<&[Arc<RawEvent>]>,
     ) -> Result<Option<Arc<RawEvent>>, Refusal> {
         let damage = self.record(place, request, &plan.after)?;
+        if let Role::Launch { placed: Some(placed), .. } = request.role {
+            placed(command, position);
+        }
         let (remedies, after) = (self.tracker().remedies(), wait_list.unwrap_or_default());
         // SAFETY: passed on from the caller.
         let enqueued = unsafe {

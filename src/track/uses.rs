@@ -21,6 +21,8 @@ pub(crate) struct Part {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Effect {
     Read,
+    /// It reads them, and nothing may write them meanwhile, even on another queue.
+    ReadStable,
     /// It may read them, and may write any.
     Modify,
     /// It writes every one.
@@ -55,6 +57,7 @@ pub(super) struct Uses {
     all: VecDeque<Use>,
     /// The length at which all are looked at, and not only the oldest.
     sweep_at: usize,
+    /// How many of them some later commands must come after.
     leaders: usize,
     /// The address of the timeline that they are all on, or zero.
     only_timeline: usize,
@@ -63,12 +66,16 @@ pub(super) struct Uses {
 
 impl Effect {
     pub(crate) fn reads(self) -> bool {
-        matches!(self, Self::Read | Self::Modify)
+        matches!(self, Self::Read | Self::ReadStable | Self::Modify)
     }
 
     /// Whether no other command may use the bytes meanwhile.
     pub(crate) fn is_exclusive(self) -> bool {
-        self != Self::Read
+        !matches!(self, Self::Read | Self::ReadStable)
+    }
+
+    pub(super) fn writes(self) -> bool {
+        matches!(self, Self::Modify | Self::Overwrite)
     }
 }
 
@@ -121,7 +128,7 @@ impl Uses {
         let timeline = std::ptr::from_ref(timeline).addr();
         self.only_timeline =
             if self.all.is_empty() || self.only_timeline == timeline { timeline } else { 0 };
-        self.leaders += usize::from(leads);
+        self.leaders += usize::from(leads || touch.effect == Effect::ReadStable);
         self.all.push_back(Use {
             command: command.clone(),
             position,
@@ -138,7 +145,7 @@ impl Uses {
             let Some(oldest) = self.all.pop_front() else { break };
             left -= 1;
             if oldest.command.is_concluded() {
-                self.leaders -= usize::from(oldest.leads);
+                self.leaders -= usize::from(oldest.leads || oldest.effect == Effect::ReadStable);
                 self.note_damage(&oldest, left);
             } else {
                 self.all.push_back(oldest);
@@ -152,8 +159,8 @@ impl Uses {
 
     /// The first `later` of the uses were recorded after `over`.
     fn note_damage(&mut self, over: &Use, later: usize) {
-        let writes = matches!(over.effect, Effect::Modify | Effect::Overwrite);
-        let Some(failure) = over.command.failure_at(over.position).filter(|_| writes) else {
+        let Some(failure) = over.command.failure_at(over.position).filter(|_| over.effect.writes())
+        else {
             return;
         };
         let mut damage = Damage::default();

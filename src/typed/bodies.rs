@@ -3,7 +3,7 @@
 
 use crate::event::Submit;
 use crate::kernel::{Arg, Args};
-use crate::{Event, Grid, Kernel, Result};
+use crate::{CheckedKernel, Event, Grid, Kernel, Result};
 
 /// # Safety
 /// As for [`Kernel::launch`].
@@ -31,19 +31,81 @@ pub unsafe fn launch_with_event<'a>(
     unsafe { kernel.launch_with_event(queue, grid, arguments) }
 }
 
+/// As `launch`, with checks.
+#[inline]
+pub fn checked_launch<'a>(
+    bound: Result<(&CheckedKernel, impl Args)>,
+    queue: impl Into<Submit<'a>>,
+    grid: impl Into<Grid>,
+) -> Result<()> {
+    let (kernel, arguments) = bound?;
+    kernel.launch(queue, grid, arguments)
+}
+
+/// As `launch_with_event`, with checks.
+#[inline]
+pub fn checked_launch_with_event<'a>(
+    bound: Result<(&CheckedKernel, impl Args)>,
+    queue: impl Into<Submit<'a>>,
+    grid: impl Into<Grid>,
+) -> Result<Event> {
+    let (kernel, arguments) = bound?;
+    kernel.launch_with_event(queue, grid, arguments)
+}
+
+/// A kernel with its arguments.
+#[inline]
+pub fn bound<K, A>(kernel: Result<&K>, arguments: A) -> Result<(&K, A)> {
+    Ok((kernel?, arguments))
+}
+
+/// A kernel with or without checks.
+pub trait Launchable: Sized {
+    /// As `try_clone`.
+    fn copy(&self) -> Result<Self>;
+
+    /// As `set_arg`.
+    fn hold(&mut self, position: usize, argument: impl Arg) -> Result<()>;
+}
+
+macro_rules! launchables {
+    ($($type:ty),*) => {$(
+        impl Launchable for $type {
+            fn copy(&self) -> Result<Self> {
+                self.try_clone()
+            }
+
+            #[cfg_attr(not(debug_assertions), inline(always))]
+            fn hold(&mut self, position: usize, argument: impl Arg) -> Result<()> {
+                self.set_arg(position, argument).map(drop)
+            }
+        }
+    )*};
+}
+
+launchables!(Kernel, CheckedKernel);
+
 /// A generated kernel that holds its arguments.
 pub trait Holder {
+    /// What it derefs to.
+    type Kernel: Launchable;
+
     /// One around `kernel`, which has its signature.
-    fn new(kernel: Kernel) -> Self;
+    fn new(kernel: Self::Kernel) -> Self;
 
     /// For its setters alone.
-    fn kernel(&mut self) -> &mut Kernel;
+    fn kernel(&mut self) -> &mut Self::Kernel;
+}
+
+/// One around a copy of `kernel`.
+pub fn holder<H: Holder>(kernel: Result<&H::Kernel>) -> Result<H> {
+    kernel?.copy().map(H::new)
 }
 
 /// A setter's body.
 #[cfg_attr(not(debug_assertions), inline(always))]
 pub fn hold<H: Holder>(holder: &mut H, position: usize, argument: impl Arg) -> Result<&mut H> {
-    holder.kernel().set_arg(position, argument)?;
+    holder.kernel().hold(position, argument)?;
     Ok(holder)
 }
 

@@ -1,6 +1,6 @@
 //! Saying how a driver's view of a file differs from the macro's.
 
-use super::module::{Embedded, Signature};
+use super::embedded::{Embedded, Signature};
 use crate::program::stack;
 use crate::{Context, Error, ErrorKind, Kernel, Result};
 use cl_source::{Definition, Disk, Options, Reader, Source};

@@ -1,6 +1,6 @@
 //! A compiler's log, with the user's own files and lines. Some drivers ignore `#line`.
 
-use super::module::Embedded;
+use super::embedded::Embedded;
 use crate::quirks::lines::log::Message;
 
 /// What `#line` calls the guard.

@@ -36,8 +36,7 @@ fn check_sum(
 fn a_typed_kernel_sees_rusts_layout() -> Result<()> {
     let env = environment()?;
     let kernels = abi::Kernels::new(&env)?;
-    // SAFETY: it writes the second of two elements.
-    check_sum(&env, |all, numbers, last, small, given| unsafe {
+    check_sum(&env, |all, numbers, last, small, given| {
         kernels.add(env.queue(), 1, all, numbers, last, small, given)
     })
 }

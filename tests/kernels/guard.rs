@@ -117,8 +117,7 @@ fn a_devices_own_macro_is_noticed() -> Outcome {
         let message = built.unwrap_err().to_string();
         assert!(message.contains("the parameters of `size` are not"), "{message}");
     } else {
-        // SAFETY: as above.
-        unsafe { built?.size(env.queue(), 1, &out, 0) }?;
+        built?.size(env.queue(), 1, &out, 0)?;
         assert_eq!(out.to_vec(env.queue())?, [4]);
     }
     Ok(())

@@ -36,8 +36,7 @@ fn each_holder_has_its_own_arguments() -> Outcome {
         .set_four([4; 4])?
         .set_small(5)?
         .set_large(0)?;
-    // SAFETY: it writes the two elements.
-    unsafe { vectors.launch(queue, 1, Held) }?;
+    vectors.launch(queue, 1, Held)?;
     assert_eq!(out.to_vec(queue)?[0][..3], [1.0, 2.0, 3.0]);
     Ok(())
 }
@@ -52,12 +51,10 @@ fn an_option_is_its_buffer_or_null() -> Outcome {
     let mut held = kernels.reverse_held()?;
     held.set_from(&from)?.set_to(Some(&to))?.set_room(Local::new(1))?;
     for (flag, expected) in [(Some(&flag), 107), (None, 7)] {
-        // SAFETY: it writes the one element.
-        unsafe { kernels.reverse(queue, grid, &from, &to, Local::new(1), flag) }?;
+        kernels.reverse(queue, grid, &from, &to, Local::new(1), flag)?;
         assert_eq!(to.to_vec(queue)?, [expected]);
         to.write(queue, 0, &[0])?;
-        // SAFETY: as above.
-        unsafe { held.set_unused(flag)?.launch(queue, grid, Held) }?;
+        held.set_unused(flag)?.launch(queue, grid, Held)?;
         assert_eq!(to.to_vec(queue)?, [expected]);
     }
     Ok(())

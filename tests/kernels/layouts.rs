@@ -49,12 +49,10 @@ fn a_struct_by_value_arrives_or_is_refused() -> Outcome {
     let env = environment();
     let (kernels, queue, out) = (Kernels::new(&env)?, env.queue(), env.buffer(&[0; 6])?);
     let (spaced, harmless) = (spaced::new(1, [0.0, 0.0, 2.0], 3.0), harmless::new(0, 4));
-    // SAFETY: it writes six elements.
-    unsafe { kernels.by_value(queue, 1, &out, spaced, harmless, either::from_word(-5), BLUE) }?;
+    kernels.by_value(queue, 1, &out, spaced, harmless, either::from_word(-5), BLUE)?;
     assert_eq!(out.to_vec(queue)?, [1, 2, 3, 4, -5, 5]);
 
-    // SAFETY: it writes two elements.
-    let launched = unsafe { kernels.packed_by_value(queue, 1, &out, packed::new(7, 9)) };
+    let launched = kernels.packed_by_value(queue, 1, &out, packed::new(7, 9));
     if env.device().platform()?.name()? == "rusticl" {
         let error = launched.unwrap_err();
         assert!(

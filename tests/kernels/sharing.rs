@@ -16,8 +16,7 @@ fn threads_share_kernels_in_a_static() {
         let (env, kernels) = &*SHARED;
         let x = env.buffer(&[1])?;
         for _ in 0..8 {
-            // SAFETY: there is one work-item for each element.
-            unsafe { kernels.scale_with_event(env.queue(), 1, &x, factor) }?.await?;
+            kernels.scale_with_event(env.queue(), 1, &x, factor)?.await?;
         }
         x.to_vec(env.queue())
     };
@@ -46,11 +45,8 @@ fn a_context_builds_for_all_its_devices() -> Outcome {
     held.set_x(&x)?.set_a(3)?;
     for (device, factor) in devices.iter().zip([6, 36]) {
         let queue = Queue::builder(&context, device).build()?;
-        // SAFETY: there is one work-item for each element.
-        unsafe {
-            kernels.scale(&queue, 2, &x, 2)?;
-            held.launch(&queue, 2, cl_info::kernel::Held)?;
-        }
+        kernels.scale(&queue, 2, &x, 2)?;
+        held.launch(&queue, 2, cl_info::kernel::Held)?;
         assert_eq!(x.to_vec(&queue)?, [factor, 2 * factor]);
     }
     let mismatch = whole::Kernels::with_options(&context, "-DREAL=float").unwrap_err().to_string();

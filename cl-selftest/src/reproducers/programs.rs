@@ -1,6 +1,7 @@
 //! Compilers, linkers, and what they say of a kernel.
 
 use super::rig::{Outcome, Rig, Stop, require};
+use cl_info::environment::{CacheSettings, ProgramCache};
 use cl_info::{Buffer, ErrorKind, Program};
 
 const PUT: &str = "kernel void put(global uint* x) { *x = 7; }";
@@ -33,6 +34,22 @@ fn use_local_memory(rig: &Rig, len: u64) -> Outcome {
     // SAFETY: the buffer has three elements, and both indices are 0.
     unsafe { rig.launch(&rig.build(&source)?.kernel("k")?, (&out,)) }?;
     assert_eq!(out.to_vec(&rig.queue)?[0], 7);
+    Ok(())
+}
+
+/// The loop may go on too long, but the guard behind the buffer must stay as it is.
+pub fn leave_loop_by_its_first_exit(rig: &Rig) -> Outcome {
+    let source =
+        "kernel void k(global uint* x, int n) { for (long j = 0; j < n && j < 20; j++) x[j] = 0; }";
+    let cache = ProgramCache::new(&rig.context, &rig.device, CacheSettings::in_memory())?;
+    let (kernel, whole) = (cache.checked_program(source, "")?.kernel("k")?, rig.counting(20)?);
+    kernel.launch(&rig.queue, 1, (&whole.sub_buffer(..5)?, 5))?;
+    rig.queue.finish().or_else(|error| {
+        if error.kind() == ErrorKind::KernelFault { Ok(()) } else { Err(error) }
+    })?;
+    let mut guard = [0; 15];
+    whole.read(&rig.queue, 5, &mut guard)?;
+    assert!(!guard.contains(&0), "a checked kernel wrote behind its buffer");
     Ok(())
 }
 

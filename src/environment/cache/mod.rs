@@ -6,6 +6,7 @@ mod key;
 mod listing;
 mod location;
 mod memory;
+mod plans;
 mod programs;
 mod room;
 mod settings;
@@ -57,18 +58,20 @@ pub struct ProgramCache {
     /// Without one, binaries could not be told from those of another driver.
     identity: Result<CacheKey>,
     variables: Variables,
-    disk: Option<Disk>,
+    disk: Option<Arc<Disk>>,
     /// Whether a program from a binary would keep working. If not, programs stay in memory.
     loads_binaries: bool,
     flush_on_drop: bool,
     /// The driver compiles each kernel again to give a binary, so a build does not store at once.
     stores_late: bool,
     /// Never held during a driver call, nor while waiting for an entry.
-    state: Mutex<State>,
+    state: Arc<Mutex<State>>,
     /// Held while the driver makes a binary. It is taken before an entry's lock, and `state` after.
-    exporting: Mutex<()>,
+    exporting: Arc<Mutex<()>>,
     /// Held while an entry is stored, so that only one thread writes it. It is taken before `exporting`.
-    saving: Mutex<()>,
+    saving: Arc<Mutex<()>>,
+    /// It is the user's, and not one that a checked program keeps for its later builds.
+    is_owner: bool,
 }
 
 #[derive(Default)]
@@ -78,6 +81,7 @@ struct State {
     latest_listing: listing::LatestListing,
     stats: CacheStats,
     last_problem: Option<Error>,
+    has_lost_owner: bool,
 }
 
 /// A program, a listing or a tuning result. It is locked while it is being built.
@@ -114,14 +118,16 @@ impl ProgramCache {
         Ok(Self {
             context: context.clone(),
             device: device.clone(),
-            disk: settings.disk().filter(|_| identity.is_ok()),
+            disk: settings.disk().filter(|_| identity.is_ok()).map(Arc::new),
             variables,
             loads_binaries: quirks::cache::binaries_can_be_loaded(driver),
             flush_on_drop: settings.flush_on_drop,
             stores_late: quirks::cache::binary_compiles_kernels(driver),
-            state: Mutex::new(State { last_problem: identity.clone().err(), ..State::default() }),
-            exporting: Mutex::default(),
-            saving: Mutex::default(),
+            state: Mutex::new(State { last_problem: identity.clone().err(), ..State::default() })
+                .into(),
+            exporting: Arc::default(),
+            saving: Arc::default(),
+            is_owner: true,
             identity,
         })
     }
@@ -163,7 +169,7 @@ impl ProgramCache {
             let mut entry = lock(&shared);
             if entry.program.is_none() && entry.payload.is_none() {
                 entry.payload = Some(payload.into());
-                new += usize::from(!listing::is_listing(payload));
+                new += usize::from(!plans::is_hint(payload));
             }
         }
         Ok(new)
@@ -177,6 +183,22 @@ impl ProgramCache {
     /// The latest thing that cost speed: an entry that was rejected, or a folder that cannot be used.
     pub fn last_problem(&self) -> Option<Error> {
         lock(&self.state).last_problem.clone()
+    }
+
+    /// Another handle to the same cache.
+    pub(crate) fn share(&self) -> Self {
+        Self {
+            context: self.context.clone(),
+            device: self.device.clone(),
+            identity: self.identity.clone(),
+            variables: self.variables.clone(),
+            disk: self.disk.clone(),
+            state: self.state.clone(),
+            exporting: self.exporting.clone(),
+            saving: self.saving.clone(),
+            is_owner: false,
+            ..*self
+        }
     }
 
     pub(crate) fn place(&self) -> (&Context, &Device) {

@@ -101,7 +101,7 @@ impl ProgramCache {
         })
     }
 
-    fn find(&self, key: CacheKey, units: &Units) -> Option<Program> {
+    pub(super) fn find(&self, key: CacheKey, units: &Units) -> Option<Program> {
         let shared = self.entry(key);
         let mut entry = lock(&shared);
         let found = self.fill(key, &mut entry, units);

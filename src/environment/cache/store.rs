@@ -138,7 +138,13 @@ fn is_quick_to_compile(program: &Program) -> bool {
 
 impl Drop for ProgramCache {
     fn drop(&mut self) {
-        if std::thread::panicking() || self.stores_late && !self.flush_on_drop {
+        // A checked program may be in a static, so the owner does not wait for it. One that outlives the owner
+        // stores what it has built since.
+        let mut state = lock(&self.state);
+        state.has_lost_owner |= self.is_owner;
+        let is_due = state.has_lost_owner;
+        drop(state);
+        if !is_due || std::thread::panicking() || self.stores_late && !self.flush_on_drop {
             return;
         }
         let start = Instant::now();

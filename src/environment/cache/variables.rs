@@ -5,7 +5,7 @@ use crate::program::outside::{self, OptionVariables};
 use crate::quirks::variables::DriverVariables;
 
 /// Those that were set when the cache was made.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Variables {
     /// Those that hold compiler options. Every key has them, whatever the driver.
     options: OptionVariables,

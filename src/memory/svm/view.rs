@@ -45,6 +45,10 @@ impl View {
         self.storage.block.at(self.offset)
     }
 
+    pub(crate) fn address(&self) -> usize {
+        if self.is_empty() { 0 } else { self.start().addr() }
+    }
+
     fn bytes(&self) -> usize {
         self.len * self.element
     }
