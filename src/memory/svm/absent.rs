@@ -20,6 +20,10 @@ impl View {
         match self.0 {}
     }
 
+    pub(crate) fn address(&self) -> usize {
+        match self.0 {}
+    }
+
     pub(crate) fn context(&self) -> &Context {
         match self.0 {}
     }
