@@ -26,6 +26,8 @@ impl<'a> ArgKind<'a> {
     pub(crate) fn bytes(self) -> usize {
         match self {
             Self::Local(bytes, _) => bytes,
+            // A launch is taken to use its whole block, but a slice ends sooner.
+            Self::Svm(view, _) => view.bytes(),
             _ => self.allocation().map_or(0, |(_, part)| part.bytes.len()),
         }
     }

@@ -10,6 +10,7 @@ mod compiling;
 mod guard;
 mod held;
 mod layouts;
+mod lengths;
 mod lines;
 mod old_exports;
 #[cfg(feature = "svm")]

@@ -16,6 +16,10 @@ pub(crate) struct Reach(());
 pub(crate) struct SvmLists(());
 
 impl View {
+    pub(crate) fn bytes(&self) -> usize {
+        match self.0 {}
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         match self.0 {}
     }

@@ -49,7 +49,8 @@ impl View {
         if self.is_empty() { 0 } else { self.start().addr() }
     }
 
-    fn bytes(&self) -> usize {
+    #[inline]
+    pub(crate) fn bytes(&self) -> usize {
         self.len * self.element
     }
 
