@@ -149,14 +149,18 @@ impl Timeline {
         // SAFETY: passed on from the caller.
         unsafe {
             if let Role::Launch { kernel, needs_event: false, .. } = request.role
-                && self.trace.is_none()
                 && plan.after.is_empty()
                 && let Some(batch) = self.batch_to_join(order)
             {
-                let needs_event = !self.tracker().remedies().launch_needs_no_event();
+                let began = self.trace_time();
+                let needs_event =
+                    began.is_some() || !self.tracker().remedies().launch_needs_no_event();
                 let (place, wait_list) =
                     ((&batch.command, batch.len), needs_event.then_some(&[][..]));
                 let event = self.record_and_enqueue(place, request, plan, &[], wait_list)?;
+                if let Some(event) = &event {
+                    self.trace_command(began, request, &batch.command, event);
+                }
                 batch.add(kernel, event);
                 return Ok(None);
             }

@@ -22,7 +22,7 @@ pub(crate) struct Timeline {
     is_private: bool,
     /// How many [`TimelineUser`]s it has.
     users: AtomicUsize,
-    /// If the process writes a trace. Each launch is then a command of its own, with an event.
+    /// If the process writes a trace. Each launch then has an event, on every driver.
     pub(super) trace: Option<Arc<QueueTrace>>,
 }
 

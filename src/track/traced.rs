@@ -12,6 +12,7 @@ impl Timeline {
         self.trace.as_ref().map(|trace| trace.now())
     }
 
+    #[inline]
     pub(super) fn trace_command(
         &self,
         began: Option<u64>,
