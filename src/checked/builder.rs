@@ -2,6 +2,7 @@
 
 use super::device;
 use crate::environment::ProgramCache;
+use crate::quirks::lines::quotations;
 use crate::{Context, Device, Error, Program, Result};
 use cl_check::{Input, Plan};
 use cl_source::Options;
@@ -71,7 +72,8 @@ impl Builder {
     pub(crate) fn plan(&self, source: &str, options: &str, purpose: &str) -> Result<Plan> {
         let parsed = Options::parse(options).map_err(Error::invalid)?;
         let input = Input { path: None, text: source.as_bytes(), options: &parsed };
-        let checked = device::check(&input, self.context(), self.devices())?;
+        let mut checked = device::check(&input, self.context(), self.devices())?;
+        quotations::quote_original(self.context().driver(), source, &mut checked.plan.sources);
         if let Some(cache) = self.cache().filter(|_| !checked.is_volatile) {
             cache.keep_plan(source, options, &self.checker(purpose), &checked.plan.to_bytes());
         }

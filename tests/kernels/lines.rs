@@ -4,6 +4,8 @@ use crate::*;
 
 cl_info::kernels!(mod lines = "tests/kernels/cl/lines.cl", UNUSED = 1);
 
+const RACE: &str = "*y = 2 * get_global_id(0);";
+
 #[test]
 fn a_warning_has_the_users_file_and_line() -> Outcome {
     let env = environment();
@@ -30,10 +32,12 @@ fn oclgrind_quotes_the_line_that_it_names() -> Outcome {
     }
     if child::is_child() {
         let (kernels, x) = (lines::Kernels::new(&env)?, env.buffer(&[0])?);
-        for (name, work_items) in [("overrun", 1), ("race", 2)] {
-            // SAFETY: Oclgrind leaves out an invalid access, and a race harms nothing there.
-            unsafe { kernels.program().kernel(name)?.launch(env.queue(), work_items, (&x,)) }?;
-        }
+        // SAFETY: Oclgrind leaves out an invalid access.
+        unsafe { kernels.unchecked().overrun(env.queue(), 1, &x) }?;
+        kernels.race(env.queue(), 2, &x)?;
+        let plain =
+            env.checked_program(&format!("\nkernel void race(global int* y) {{\n{RACE}\n}}"), "")?;
+        plain.kernel("race")?.launch(env.queue(), 2, (&x,))?;
         return env.queue().finish();
     }
     let folder = tempfile::tempdir().unwrap();
@@ -45,6 +49,7 @@ fn oclgrind_quotes_the_line_that_it_names() -> Outcome {
         (7, "cl/lines.cl:", "x[100] = 1; /* past the end */"),
         (5, "include/lines.h:", "x[200] = 2;"),
         (12, "cl/lines.cl:", "x[0] = get_global_id(0);"),
+        (3, "<source>:", RACE),
     ] {
         let is_report = |pair: &[&str]| {
             pair[0].starts_with(&format!("At line {number} "))

@@ -1,7 +1,7 @@
 //! Remedies for drivers that count a source's lines without regard to `#line`.
 
 pub(crate) mod log;
-pub(super) mod quotations;
+pub(crate) mod quotations;
 
 /// One line of a text.
 #[derive(Clone, Copy)]
@@ -88,7 +88,7 @@ impl Scanner {
             match rest {
                 [b'/', b'/', ..] => (has_line_comment, at) = (true, line.len()),
                 [b'/', b'*', ..] => (self.is_in_comment, end, at) = (true, at, at + 2),
-                [space, ..] if space.is_ascii_whitespace() => at += 1,
+                [b' ' | b'\t' | b'\x0b' | b'\x0c', ..] => at += 1,
                 _ => {
                     if !std::mem::replace(&mut has_code, true) {
                         let signs = ["#", "%:", "??="].iter();

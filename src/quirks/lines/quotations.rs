@@ -15,12 +15,28 @@ const HIGHEST_LINE: u32 = 1 << 20;
 /// What `#line` calls the text that we add to a source. It has no code that runs.
 const OUR_FILES: &str = "cl-info/";
 
-/// What goes ahead of `text`. It is empty if that has no `#line`.
+/// What goes ahead of `text`. It is empty if that has no `#line`, or has a table already.
 pub(crate) fn table(text: &str) -> String {
-    let mut lines = lines(text);
-    if !lines.iter().any(|line| matches!(line.kind, Kind::Renumbering { .. })) {
-        return String::new();
+    let lines = lines(text);
+    let is_renumbered = lines.iter().any(|line| matches!(line.kind, Kind::Renumbering { .. }));
+    if is_renumbered && !text.starts_with(START) { table_of(lines) } else { String::new() }
+}
+
+/// Has `driver` quote `original` for the `generated` texts, whose `#line`s refer to that.
+#[cfg(feature = "environment")]
+pub(crate) fn quote_original(
+    driver: &crate::loader::Driver,
+    original: &str,
+    generated: &mut [String],
+) {
+    if driver.has(crate::quirks::table::Quirk::ReportsQuoteWrongLines) {
+        let table = table_of(lines(original));
+        generated.iter_mut().for_each(|text| text.insert_str(0, &table));
     }
+}
+
+/// None of its lines starts a directive or is joined to the next, so no text can end it early.
+fn table_of(mut lines: Vec<Line<'_>>) -> String {
     lines.retain(|line| {
         matches!(line.kind, Kind::Code { .. })
             && (1..=HIGHEST_LINE).contains(&line.number)
@@ -31,8 +47,8 @@ pub(crate) fn table(text: &str) -> String {
     let (mut table, mut number) = (START.to_owned(), 1);
     for same in lines.chunk_by(|a, b| a.number == b.number) {
         table += &"\n".repeat((same[0].number - number) as usize);
-        // A backslash would join it to the next.
-        table += quotation(same).trim_end_matches(['\\', ' ', '\t']);
+        let without_trigraph = quotation(same).replace("??/", "\\");
+        table += without_trigraph.trim_end_matches(|it: char| it == '\\' || it.is_whitespace());
         number = same[0].number;
     }
     table + END
@@ -75,5 +91,12 @@ mod tests {
                     #line 1 \"cl-info/guard\"\ncheck;\n#line 4000000000 \"c.h\"\nfar;";
         let rows = "int a;\n\nvoid k() {\nin \"a.cl\": f();  |  in \"b.h\": int f() { b; }\n}";
         assert_eq!(table(text), [START, rows, END].concat());
+    }
+
+    #[test]
+    fn no_line_ends_the_table() {
+        let text =
+            "\x0b#endif\n/**/ %:endif\n??=endif\n/*\n*/#else\n%??/\n:endif\n%\\\x0c\\\n:endif";
+        assert_eq!(table_of(lines(text)), [START, "\n\n\n\n\n%\n:endif\n%\n:endif", END].concat());
     }
 }
