@@ -5,42 +5,32 @@ use crate::input::Input;
 use crate::model::Model;
 use crate::{guard, methods, types, valid};
 use cl_check::Plan;
-use cl_source::{Disk, Files, Flat, Kind, Options, Reader, Stretch};
-use std::path::{Path, PathBuf};
+use cl_source::{Disk, Flat, Gap, Kind, Options, Stretch};
 
 /// The items, and the mistake that leaves them without `Kernels`, if there is one.
 pub(crate) fn module(input: &Input) -> (String, Option<String>) {
-    let root = PathBuf::from(std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default());
-    let root = std::path::absolute(root.join(".")).unwrap_or(root);
-    let path = root.join(&input.path);
-    let text = match Disk.read(&path) {
-        Ok(Some(text)) => text,
-        Ok(None) => {
-            let hint = "paths start at the folder of the crate's Cargo.toml";
-            return (String::new(), Some(format!("there is no file {}: {hint}", input.path)));
-        }
-        Err(error) => return (String::new(), Some(format!("cannot read {}: {error}", input.path))),
+    let (parts, mut options) = (&input.parts, input.options.clone());
+    let source = match parts.read(&mut options) {
+        Ok(source) => source,
+        Err(fault) => return (String::new(), Some(fault)),
     };
-    let mut options = input.options.clone();
-    for path in options.include_folders.iter_mut().chain(&mut options.forced_includes) {
-        *path = root.join(&path);
-    }
-    let source = Reader::new(&options).read(Some(&path), &text, &mut Disk);
-    let mut model = Model::new(&source, &root);
+    let mut model = Model::new(&source, parts);
     model.constants.take("Kernels");
-    let flat = match valid::fault(&model, &input.path) {
-        Some(fault) => Err(fault),
-        None => source.flatten(&options, &root, &mut Disk),
-    };
+    let flat = valid::check(&model).and_then(|()| {
+        model.named_types = valid::named_types(&model, &input.types)?;
+        let flat = source.flatten(&options, &parts.root, &mut &*parts)?;
+        valid::check_headers(parts, &flat).map(|()| flat)
+    });
     let items = types::items(&mut model, flat.is_err());
     let flat = match flat {
         Ok(flat) => flat,
         Err(fault) => return (items, Some(fault)),
     };
-    let tracked: String = flat.files.iter().map(|(_, path)| track(path)).collect();
-    let plan = foresee(&flat, &options);
-    let methods = methods::items(&mut model, &plan);
-    (tracked + &items + &methods + &embedded(&model, flat, &plan, &options, &input.path), None)
+    // A header can decide for any kernel whether it can be checked, so then only the library can tell.
+    let plan = flat.gaps.is_empty().then(|| foresee(&flat, &options));
+    let methods = methods::items(&mut model, plan.as_ref());
+    let embedded = embedded(&model, &flat, plan.as_ref(), &options);
+    (tracking(input, &flat) + &items + &methods + &embedded, None)
 }
 
 /// Which kernels can be checked. It reads the text and the options that the library will have.
@@ -54,13 +44,18 @@ fn foresee(flat: &Flat, options: &Options) -> Plan {
     }
 }
 
-/// Cargo rebuilds for a file that the compiler reads, and not for one that a macro does.
-fn track(path: &Path) -> String {
-    format!("const _: &[u8] = ::core::include_bytes!({:?});", path.to_string_lossy())
+/// Cargo rebuilds for a file or a variable that the compiler reads, and not for one that a macro does.
+fn tracking(input: &Input, flat: &Flat) -> String {
+    let files = flat.files.iter().filter(|(_, path)| input.parts.is_file(path)).map(|(_, path)| {
+        format!("const _: &[u8] = ::core::include_bytes!({:?});", path.to_string_lossy())
+    });
+    let variables =
+        input.variables.iter().map(|name| format!("const _: &str = ::core::env!({name:?});"));
+    files.chain(variables).collect()
 }
 
 /// All that the library needs at run time.
-fn embedded(model: &Model<'_>, flat: Flat, plan: &Plan, options: &Options, path: &str) -> String {
+fn embedded(model: &Model<'_>, flat: &Flat, plan: Option<&Plan>, options: &Options) -> String {
     let source = model.source;
     let kernels = source.kernels.iter().map(|kernel| {
         let parameters: Vec<_> = kernel.parameters.iter().map(|it| (&it.name, source.spell(&it.ty))).collect();
@@ -68,12 +63,16 @@ fn embedded(model: &Model<'_>, flat: Flat, plan: &Plan, options: &Options, path:
             matches!(parameter.ty.kind, Kind::Record(index) if model.shapes[index].is_some_and(|it| it.is_packed))
         });
         let (name, packed) = (&kernel.name, format!("::core::option::Option::{packed:?}"));
-        format!("__cl::Signature {{ name: {name:?}, parameters: &{parameters:?}, packed: {packed}, is_sure: {}, is_checked: {} }},", kernel.is_sure, plan.verdict(name).is_ok())
+        let is_sure = kernel.is_sure && flat.gaps.is_empty();
+        let is_checked = plan.is_none_or(|plan| plan.verdict(name).is_ok());
+        format!("__cl::Signature {{ name: {name:?}, parameters: &{parameters:?}, packed: {packed}, is_sure: {is_sure}, is_checked: {is_checked} }},")
     });
     let kernels: String = kernels.collect();
     let files: Vec<&String> = flat.files.iter().map(|(name, _)| name).collect();
     let stretches: Vec<_> =
         flat.stretches.iter().map(|Stretch { start, file, line }| (start, file, line)).collect();
+    let gaps = Vec::from_iter(flat.gaps.iter().map(|Gap { offset, header }| (offset, header)));
+    let path = model.parts.title();
     let (guard_start, guard_line) = (flat.text.len(), flat.text.matches('\n').count() + 2);
     let [guard, plain_guard] =
         [Dialect::Gnu, Dialect::Plain].map(|dialect| guard::text(model, &flat.macros, dialect));
@@ -82,7 +81,7 @@ fn embedded(model: &Model<'_>, flat: Flat, plan: &Plan, options: &Options, path:
         "static __EMBEDDED: __cl::Embedded = __cl::Embedded {{
             path: {path:?}, text: {text:?}, guard_start: {guard_start}, guard_line: {guard_line},
             options: {:?}, files: &{files:?}, stretches: &{stretches:?}, header_macros: &{:?},
-            kernels: &[{kernels}], plain_guard: {plain_guard:?},
+            kernels: &[{kernels}], plain_guard: {plain_guard:?}, gaps: &{gaps:?},
         }};",
         options.other_words.join(" "),
         source.header_macros,

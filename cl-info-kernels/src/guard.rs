@@ -52,6 +52,7 @@ pub(crate) fn text(model: &Model<'_>, macros: &HashSet<String>, dialect: Dialect
     let mut guard =
         Guard { model, dialect, lines: Vec::new(), waiting: Vec::new(), seen: HashSet::new() };
     model.source.kernels.iter().for_each(|kernel| guard.kernel(kernel));
+    model.named_types.iter().for_each(|(name, ty)| guard.named_type(name, ty));
     let mut next = 0;
     while let Some(kind) = guard.waiting.get(next).cloned() {
         match kind {
@@ -182,16 +183,29 @@ impl Guard<'_> {
         self.lines.push((format!("__kernel void {}({spelt});", kernel.name), fault));
     }
 
+    /// No prototype has it, so a typedef needs a check of its own that it still means this type.
+    fn named_type(&mut self, name: &str, ty: &Type) {
+        let (own, is_tag) = (self.name(&ty.kind), name.contains(' '));
+        if !is_tag && own != name {
+            self.check(self.is_same(name, &own), format!("`{name}` is not `{own}`"));
+        }
+        self.reach(ty);
+    }
+
+    /// The condition that two names mean the same type.
+    fn is_same(&self, first: &str, second: &str) -> String {
+        match self.dialect {
+            Dialect::Gnu => format!("__builtin_types_compatible_p({first}, {second})"),
+            Dialect::Plain => same_pointees(&format!("({first}*)0"), &format!("({second}*)0")),
+        }
+    }
+
     fn enumeration(&mut self, index: usize) {
         let found = &self.model.source.enums[index];
         let (own, scalar) = (self.name(&Kind::Enum(index)), self.name(&Kind::Scalar(found.scalar)));
         let fault =
             format!("the enum `{}` is not held in a `{scalar}`", found.name().unwrap_or_default());
-        let condition = match self.dialect {
-            Dialect::Gnu => format!("__builtin_types_compatible_p({own}, {scalar})"),
-            Dialect::Plain => same_pointees(&format!("({own}*)0"), &format!("({scalar}*)0")),
-        };
-        self.check(condition, fault);
+        self.check(self.is_same(&own, &scalar), fault);
         for enumerator in &found.enumerators {
             let (name, value) = (&enumerator.name, enumerator.value);
             self.check(

@@ -1,6 +1,6 @@
 //! What `cl_info::kernels!` expands to. An implementation detail of `cl-info`.
 //!
-//! The stages are `input`, `cl-source`, `valid`, `cl-check`, and then the module's text from `types`, `methods`
+//! The stages are `input`, `parts`, `cl-source`, `valid`, `cl-check`, and then the module's text from `types`, `methods`
 //! and `guard`. In that text `__cl` is `cl_info::typed::private`.
 
 #![forbid(unsafe_code)]
@@ -12,6 +12,9 @@ mod input;
 mod methods;
 mod model;
 mod names;
+mod parts;
+mod strings;
+mod tokens;
 mod types;
 mod valid;
 
@@ -33,15 +36,15 @@ pub fn kernels(tokens: TokenStream) -> TokenStream {
         // A type with an error in it silences its uses, and from Rust 1.95 at the latest an item that
         // is an error silences all names that its module lacks. The compiler shows the two as one.
         let mut array = code("();");
-        array.extend(error(input.path_span, &message));
+        array.extend(error(input.source_span, &message));
         body.extend(code("#[doc(hidden)] pub type Kernels ="));
         body.extend([TokenTree::from(Group::new(Delimiter::Bracket, array))]);
-        body.extend(code(";").into_iter().chain(error(input.path_span, &message)));
+        body.extend(code(";").into_iter().chain(error(input.source_span, &message)));
     }
     let mut module = code(&format!(
         "#[doc = {:?}] #[doc = \"\"]
         #[allow(dead_code, nonstandard_style, unused_imports, clippy::all, clippy::pedantic)]",
-        format!("The kernels and types of {}.", docs::text(&input.path)),
+        format!("The kernels and types of {}.", docs::text(&input.parts.title())),
     ));
     module.extend(input.head);
     module.extend([TokenTree::from(Group::new(Delimiter::Brace, body))]);

@@ -10,13 +10,25 @@ use std::collections::HashSet;
 /// The most that a tuple of arguments holds.
 const TUPLE: usize = 16;
 
-const BASICS: &str = r#"
+const CONSTRUCTORS: &str = r#"
     #[doc = "Builds the file on an `Environment`, through its cache, or on a `Context`."]
     pub fn new(__on: &impl __cl::Compiler) -> __cl::Result<Self> { Self::with_options(__on, "") }
     #[doc = "As `new`, with more build options, such as `\"-DTILE=16\"`. If they change a type, it fails."]
     pub fn with_options(__on: &impl __cl::Compiler, __options: &str) -> __cl::Result<Self> {
-        __cl::Module::new(__on, &__EMBEDDED, __options).map(|__module| Self(__Unchecked { module: __module }))
+        __cl::Module::new(__on, &__EMBEDDED, &[], __options).map(|__module| Self(__Unchecked { module: __module }))
     }
+"#;
+
+/// In their place, for a source that lacks headers until it is built.
+const WITH_HEADERS: &str = r#"
+    #[doc = "Builds the file with the name and text of each header that it lacks, and with more build options."]
+    #[doc = "If they change a type, it fails."]
+    pub fn with_headers(__on: &impl __cl::Compiler, __headers: &[(&str, &str)], __options: &str) -> __cl::Result<Self> {
+        __cl::Module::new(__on, &__EMBEDDED, __headers, __options).map(|__module| Self(__Unchecked { module: __module }))
+    }
+"#;
+
+const PROGRAM: &str = r#"
     #[doc = "The program of the source as it is written, without checks."]
     pub fn program(&self) -> &__cl::Program { self.0.module.program() }
 "#;
@@ -25,6 +37,8 @@ const SAFETY: &str = "# Safety\nWith this grid and these arguments, the kernel s
     memory and has no other undefined behaviour.";
 const CHECKED: &str = "Every access is checked. One that is out of bounds gives a `KernelFault` at the next \
     wait, or read of what the kernel writes.";
+const UNDECIDED: &str =
+    "If it cannot be checked with the headers that were given, it gives `Unsupported`.";
 
 /// The names that one kernel's methods have, and have in them.
 struct Methods {
@@ -46,9 +60,13 @@ struct Variant<'a> {
     safety: String,
 }
 
-pub(crate) fn items(model: &mut Model<'_>, plan: &Plan) -> String {
+/// There is no `plan` for a source that lacks headers.
+pub(crate) fn items(model: &mut Model<'_>, plan: Option<&Plan>) -> String {
     let (kernels, unchecked_type) = (&model.source.kernels, model.types.take("Unchecked"));
-    let mut names = Names::without("new with_options program");
+    let (constructors, mut names) = match plan {
+        Some(_) => (CONSTRUCTORS, Names::without("new with_options program")),
+        None => (WITH_HEADERS, Names::without("new with_options with_headers program")),
+    };
     // Kernels have the first right to a name.
     let own_names: Vec<String> = kernels.iter().map(|kernel| names.take(&kernel.name)).collect();
     let suffixed =
@@ -59,8 +77,9 @@ pub(crate) fn items(model: &mut Model<'_>, plan: &Plan) -> String {
             .map(|name| ["with_event", "bound", "held"].map(|it| suffixed(name, it, &mut names))),
     );
     let unchecked = names.take("unchecked");
-    let mut basics = BASICS.replace("__Unchecked", &format!("self::{unchecked_type}"));
-    for (hidden, shown) in [("__on", "on"), ("__options", "options")] {
+    let mut basics =
+        constructors.replace("__Unchecked", &format!("self::{unchecked_type}")) + PROGRAM;
+    for (hidden, shown) in [("__on", "on"), ("__headers", "headers"), ("__options", "options")] {
         basics = basics.replace(hidden, &Names::default().take_avoiding(shown, &model.constants));
     }
     let (mut methods, mut unchecked_methods) = (String::new(), String::new());
@@ -82,12 +101,15 @@ pub(crate) fn items(model: &mut Model<'_>, plan: &Plan) -> String {
             queue,
             grid,
         };
-        let verdict = plan.verdict(&kernel.name);
-        let safety = match verdict {
-            Ok(_) => CHECKED.into(),
-            Err(why) => format!("{SAFETY}\n\nIt cannot be checked: {}.", docs::text(why)),
+        let verdict = plan.map(|plan| plan.verdict(&kernel.name));
+        let (is_checked, safety) = match verdict {
+            Some(Ok(_)) => (true, CHECKED.into()),
+            Some(Err(why)) => {
+                (false, format!("{SAFETY}\n\nIt cannot be checked: {}.", docs::text(why)))
+            }
+            None => (true, format!("{CHECKED} {UNDECIDED}")),
         };
-        let usual = Variant { is_checked: verdict.is_ok(), module: "self.0.module", safety };
+        let usual = Variant { is_checked, module: "self.0.module", safety };
         methods += &launches(model, kernel, index, &own, &parameters, &usual);
         let as_written =
             Variant { is_checked: false, module: "self.module", safety: SAFETY.into() };

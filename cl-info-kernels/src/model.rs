@@ -1,8 +1,8 @@
 //! Which Rust type stands for which OpenCL C type.
 
 use crate::names::Names;
+use crate::parts::Parts;
 use cl_source::{Field, Kind, Place, Record, Scalar, Source, Space, Type};
-use std::path::Path;
 
 /// Generated code uses these by their short names.
 const RESERVED_TYPES: &str =
@@ -24,7 +24,9 @@ pub(crate) struct Shape {
 
 pub(crate) struct Model<'a> {
     pub(crate) source: &'a Source,
-    root: &'a Path,
+    pub(crate) parts: &'a Parts,
+    /// Those of `types = […]`, as C spells them.
+    pub(crate) named_types: Vec<(String, Type)>,
     /// The names of the module's types and of its constants.
     pub(crate) types: Names,
     pub(crate) constants: Names,
@@ -35,7 +37,7 @@ pub(crate) struct Model<'a> {
 }
 
 impl<'a> Model<'a> {
-    pub(crate) fn new(source: &'a Source, root: &'a Path) -> Self {
+    pub(crate) fn new(source: &'a Source, parts: &'a Parts) -> Self {
         let mut types = Names::without(RESERVED_TYPES);
         // A typedef keeps its name even if another type has it as a tag.
         let mut record_names = vec![String::new(); source.records.len()];
@@ -51,7 +53,16 @@ impl<'a> Model<'a> {
             source.enums.iter().map(|it| it.name().map(|name| types.take(name))).collect();
         let (constants, shapes) =
             (Names::without("None Some Ok Err"), vec![None; source.records.len()]);
-        let mut model = Self { source, root, types, constants, record_names, shapes, enum_names };
+        let mut model = Self {
+            source,
+            parts,
+            named_types: Vec::new(),
+            types,
+            constants,
+            record_names,
+            shapes,
+            enum_names,
+        };
         // Each round settles the records that nest one level deeper.
         for _ in 0..MOST_DEPTH {
             for (index, record) in source.records.iter().enumerate() {
@@ -153,11 +164,7 @@ impl<'a> Model<'a> {
     /// `file:line`, from the crate's folder.
     pub(crate) fn at(&self, place: Place) -> String {
         let position = self.source.position(place);
-        self.line(&position.path, position.line)
-    }
-
-    pub(crate) fn line(&self, path: &Path, line: u32) -> String {
-        format!("{}:{line}", path.strip_prefix(self.root).unwrap_or(path).display())
+        self.parts.place(&position.path, position.line)
     }
 }
 

@@ -15,6 +15,17 @@ pub trait Files {
     fn identity(&mut self, path: &Path) -> PathBuf {
         tidy(path)
     }
+
+    /// Whether the header that `#include` calls `name` is given only later. It is read as empty, and leaves a
+    /// [`Gap`](crate::Gap) in the flat text.
+    fn is_deferred(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// What the flat text calls the file at `path`, and the number of its first line, if its path would not do.
+    fn origin(&self, _path: &Path) -> Option<(String, u32)> {
+        None
+    }
 }
 
 /// The file system.

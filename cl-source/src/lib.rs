@@ -44,7 +44,7 @@ mod words;
 pub use declarations::builtin::IMAGE_TYPES;
 pub use expression::precedence;
 pub use files::{Disk, File, Files};
-pub use flatten::{Flat, Stretch};
+pub use flatten::{Flat, Gap, Stretch};
 pub use layout::{Layout, Placer, vectors_larger_than};
 pub use options::{Definition, Options};
 pub use reader::Reader;

@@ -30,6 +30,8 @@ pub(crate) struct Outline {
     pub(crate) comments: Vec<Range<usize>>,
     /// The macro of an `#ifndef` that is around everything.
     pub(crate) guard: Option<Vec<u8>>,
+    /// Where a comment starts that never ends.
+    pub(crate) open_comment: Option<usize>,
 }
 
 impl Outline {
@@ -39,7 +41,8 @@ impl Outline {
         loop {
             let lexeme = lexer.next_or_comment(bytes);
             match lexeme.class {
-                Class::End | Class::OpenComment => return outline,
+                Class::End => return outline,
+                Class::OpenComment => return Self { open_comment: Some(lexeme.start), ..outline },
                 Class::Comment => outline.comments.push(lexeme.start..lexeme.end),
                 Class::Newline => {}
                 _ if lexeme.starts_directive(bytes) => {
@@ -67,6 +70,7 @@ impl Outline {
         loop {
             let lexeme = lexer.next_or_comment(bytes);
             if lexeme.ends_line() {
+                self.open_comment = (lexeme.class == Class::OpenComment).then_some(lexeme.start);
                 return (words, lexeme.start);
             } else if lexeme.class == Class::Comment {
                 self.comments.push(lexeme.start..lexeme.end);

@@ -219,25 +219,30 @@ impl Source {
     }
 
     /// The types of all kernels' parameters.
-    pub fn parameter_types(&self) -> impl Iterator<Item = &Type> {
+    pub fn parameter_types(&self) -> impl Iterator<Item = &Type> + Clone {
         self.kernels.iter().flat_map(|kernel| &kernel.parameters).map(|parameter| &parameter.ty)
     }
 
     /// The first reason why the kernels, or the structs that they reach, are not wholly known.
     pub fn first_error(&self) -> Option<&Problem> {
         let grave = self.problems.iter().find(|problem| problem.severity > Severity::Skipped);
-        let unknown = || {
-            let reached = self.records_reached(self.parameter_types());
-            let fields = reached.into_iter().flat_map(|index| &self.records[index].fields);
-            let mut types = self.parameter_types().chain(fields.map(|field| &field.ty));
-            types.find_map(|ty| match &ty.innermost().kind {
-                Kind::Unknown(problem) => Some(problem.as_ref()),
-                Kind::Record(index) => self.records[*index].problem.as_deref(),
-                Kind::Enum(index) => self.enums[*index].problem.as_deref(),
-                _ => None,
-            })
-        };
+        let unknown = || self.first_unknown(self.parameter_types());
         grave.or_else(unknown).or(self.problems.first().filter(|_| self.kernels.is_empty()))
+    }
+
+    /// The first reason why `types`, or the structs that they reach, are not wholly known.
+    pub fn first_unknown<'a>(
+        &'a self,
+        types: impl Iterator<Item = &'a Type> + Clone,
+    ) -> Option<&'a Problem> {
+        let reached = self.records_reached(types.clone());
+        let fields = reached.into_iter().flat_map(|index| &self.records[index].fields);
+        types.chain(fields.map(|field| &field.ty)).find_map(|ty| match &ty.innermost().kind {
+            Kind::Unknown(problem) => Some(problem.as_ref()),
+            Kind::Record(index) => self.records[*index].problem.as_deref(),
+            Kind::Enum(index) => self.enums[*index].problem.as_deref(),
+            _ => None,
+        })
     }
 
     /// Whether every compiler sees just these declarations.

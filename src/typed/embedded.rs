@@ -2,11 +2,10 @@
 
 use crate::quirks::packed::misreads_packed_structs;
 use crate::{Context, Error};
-use cl_source::Options;
 
 /// What the macro keeps of a file.
 pub struct Embedded {
-    /// As the macro was given it.
+    /// What messages call the source.
     pub path: &'static str,
     /// The source with its headers inside, and then the guard.
     pub text: &'static str,
@@ -22,25 +21,12 @@ pub struct Embedded {
     pub files: &'static [&'static str],
     /// A line of the text, and the file and the line that it and those after it come from.
     pub stretches: &'static [(u32, usize, u32)],
+    /// An offset in the text, and the name of the header that goes there at run time.
+    pub gaps: &'static [(usize, &'static str)],
     /// The macros that chose which headers were embedded.
     pub header_macros: &'static [&'static str],
     /// In the order of the methods.
     pub kernels: &'static [Signature],
-}
-
-impl Embedded {
-    /// The text with the plain guard in place of the usual one. It leaves the driver's macros alone,
-    /// but not those of `options`.
-    pub(super) fn with_plain_guard(&self, options: &Options) -> String {
-        let (source, guard) = self.text.split_at(self.guard_start);
-        let is_option = |name: &str| options.definitions.iter().any(|it| it.macro_name() == name);
-        let is_kept = |line: &&str| {
-            line.starts_with("#line ")
-                || line.trim_end().strip_prefix("#undef ").is_some_and(is_option)
-        };
-        let start: String = guard.split_inclusive('\n').filter(is_kept).collect();
-        [source, &start, self.plain_guard].concat()
-    }
 }
 
 /// A kernel as the macro saw it.

@@ -1,6 +1,7 @@
 //! Saying how a driver's view of a file differs from the macro's.
 
-use super::embedded::{Embedded, Signature};
+use super::embedded::Signature;
+use super::text::Text;
 use crate::program::stack;
 use crate::{Context, Error, ErrorKind, Kernel, Result};
 use cl_source::{Definition, Disk, Options, Reader, Source};
@@ -10,7 +11,7 @@ const MOST_DIFFERENCES: usize = 6;
 
 /// One attempt to build a file.
 pub(super) struct Build<'a> {
-    pub(super) file: &'static Embedded,
+    pub(super) text: &'a Text,
     pub(super) options: &'a str,
     pub(super) parsed: &'a Options,
     pub(super) context: &'a Context,
@@ -23,7 +24,7 @@ impl Build<'_> {
         } else {
             format!(" with the options {:?}", self.options)
         };
-        let (path, list) = (self.file.path, differences.join("\n- "));
+        let (path, list) = (self.text.file.path, differences.join("\n- "));
         let message = format!(
             "on this device{with}, {path} does not declare what `kernels!` gave Rust types to:\n- {list}"
         );
@@ -34,7 +35,7 @@ impl Build<'_> {
     /// false differences to the true ones, so the one that found fewer is believed.
     pub(super) fn clearer_failure(&self, first: (Error, &str), second: (Error, &str)) -> Error {
         let (error, text) = std::cmp::min_by_key(first, second, |(error, text)| {
-            let found = self.file.differences(error.build_log().unwrap_or_default(), text);
+            let found = self.text.differences(error.build_log().unwrap_or_default(), text);
             (found.is_empty(), found.len())
         });
         self.failure(error, text)
@@ -42,11 +43,11 @@ impl Build<'_> {
 
     /// Explains why `text`, which is the file with a guard, did not build.
     pub(super) fn failure(&self, error: Error, text: &str) -> Error {
-        let Some(log) = error.build_log() else { return error.context(self.file.path) };
-        let found = self.file.differences(log, text);
+        let Some(log) = error.build_log() else { return error.context(self.text.file.path) };
+        let found = self.text.differences(log, text);
         let explained = if found.is_empty() {
-            let message = self.file.relocated(&error.to_string());
-            Error::new(error.kind(), message).context(self.file.path)
+            let message = self.text.relocated(&error.to_string());
+            Error::new(error.kind(), message).context(self.text.file.path)
         } else {
             let source = self.reread();
             let all = (self.narrow_addresses(&source).into_iter())
@@ -54,7 +55,7 @@ impl Build<'_> {
                 .chain(found.into_iter().map(str::to_owned));
             self.mismatch(&all.take(MOST_DIFFERENCES).collect::<Vec<_>>())
         };
-        let explained = explained.with_build_log(self.file.relocated(log));
+        let explained = explained.with_build_log(self.text.relocated(log));
         match error.status() {
             Some(status) => explained.with_status(status),
             None => explained,
@@ -111,7 +112,8 @@ impl Build<'_> {
     fn parameter_differences(&self, source: &Source) -> Vec<String> {
         let mut found = Vec::new();
         for kernel in &source.kernels {
-            let ours = self.file.kernels.iter().find(|signature| signature.name == kernel.name);
+            let ours =
+                self.text.file.kernels.iter().find(|signature| signature.name == kernel.name);
             let ours =
                 ours.map(|it| it.parameters).filter(|it| it.len() == kernel.parameters.len());
             for ((name, own), theirs) in ours.unwrap_or_default().iter().zip(&kernel.parameters) {
@@ -134,7 +136,7 @@ impl Build<'_> {
     }
 
     fn read_with_extensions(&self) -> Source {
-        let text = &self.file.text.as_bytes()[..self.file.guard_start];
+        let text = self.text.halves().0.as_bytes();
         let mut reader = Reader::new(self.parsed);
         let guessed = reader.read(None, text, &mut Disk);
         let narrowest = self.context.members().iter().min_by_key(|it| it.kernel_address_bits());

@@ -1,6 +1,7 @@
 //! Building an embedded file, and making its kernels.
 
 use super::embedded::Embedded;
+use super::text::Text;
 use super::{Compiler, explain};
 use crate::checked::Builder;
 use crate::kernel::names::RENAMED;
@@ -14,7 +15,7 @@ use std::sync::{Arc, OnceLock};
 pub struct Module(Arc<Inner>);
 
 struct Inner {
-    file: &'static Embedded,
+    text: Text,
     options: String,
     builder: Builder,
     /// The one that `new` built or loaded: the original, or else the proven build.
@@ -33,8 +34,9 @@ struct Original {
 }
 
 impl Original {
-    /// Fails unless the driver sees in `file` what the macro saw.
-    fn new(builder: &Builder, file: &'static Embedded, options: &str) -> Result<Self> {
+    /// Fails unless the driver sees in `text` what the macro saw.
+    fn new(builder: &Builder, text: &Text, options: &str) -> Result<Self> {
+        let file = text.file;
         let (parsed, context) =
             (Options::parse(options).map_err(Error::invalid)?, builder.context());
         let mut defined = parsed.definitions.iter().map(|definition| definition.macro_name());
@@ -44,15 +46,15 @@ impl Original {
                 "`{name}` chose which headers of {path} were embedded: give it to `kernels!` instead"
             )));
         }
-        let build = explain::Build { file, options, parsed: &parsed, context };
-        let program = builder.program(file.text, options).or_else(|error| {
-            if error.build_log().is_none_or(|log| file.blames_source(log)) {
-                return Err(build.failure(error, file.text));
+        let build = explain::Build { text, options, parsed: &parsed, context };
+        let program = builder.program(&text.whole, options).or_else(|error| {
+            if error.build_log().is_none_or(|log| text.blames_source(log)) {
+                return Err(build.failure(error, &text.whole));
             }
             // The fault may be the compiler's. The plain guard makes the same checks.
-            let text = file.with_plain_guard(&parsed);
-            (builder.program(&text, options))
-                .map_err(|second| build.clearer_failure((error, file.text), (second, &text)))
+            let plain = text.with_plain_guard(&parsed);
+            (builder.program(&plain, options))
+                .map_err(|second| build.clearer_failure((error, &text.whole), (second, &plain)))
         })?;
         let mut kernels = Vec::with_capacity(file.kernels.len());
         for signature in file.kernels {
@@ -76,14 +78,20 @@ impl Original {
 }
 
 impl Module {
-    /// Builds `file`, and fails unless the driver sees in it what the macro saw.
+    /// Builds `file` with `headers`, and fails unless the driver sees in it what the macro saw.
     ///
     /// A plan is kept only once the guard has passed. So if the cache has one, and the build that safe launches
     /// use, the original can wait until it is needed.
-    pub fn new(compiler: &dyn Compiler, file: &'static Embedded, options: &str) -> Result<Self> {
+    pub fn new(
+        compiler: &dyn Compiler,
+        file: &'static Embedded,
+        headers: &[(&str, &str)],
+        options: &str,
+    ) -> Result<Self> {
         let (options, builder) =
             (format!("{} {options}", file.options).trim().to_owned(), compiler.builder());
-        let (source, guard) = file.text.split_at(file.guard_start);
+        let text = Text::new(file, headers)?;
+        let (source, guard) = text.halves();
         let has_checked = file.kernels.iter().any(|signature| signature.is_checked);
         let checked_with = |plan| CheckedProgram::new(builder.clone(), plan);
         let kept = has_checked
@@ -92,9 +100,8 @@ impl Module {
             .map(checked_with);
         let (first_program, original) = match kept.as_ref().and_then(CheckedProgram::kept_build) {
             Some(program) => (program, OnceLock::new()),
-            None => {
-                Original::new(&builder, file, &options).map(|it| (it.program.clone(), it.into()))?
-            }
+            None => Original::new(&builder, &text, &options)
+                .map(|it| (it.program.clone(), it.into()))?,
         };
         let checked = match kept {
             Some(kept) => Ok(kept),
@@ -103,7 +110,7 @@ impl Module {
         };
         let checked_kernels = file.kernels.iter().map(|_| OnceLock::new()).collect();
         Ok(Self(Arc::new(Inner {
-            file,
+            text,
             options,
             builder,
             first_program,
@@ -114,10 +121,10 @@ impl Module {
     }
 
     fn original(&self) -> Result<&Original> {
-        let Inner { builder, file, options, original, .. } = &*self.0;
+        let Inner { builder, text, options, original, .. } = &*self.0;
         match original.get() {
             Some(known) => Ok(known),
-            None => Original::new(builder, file, options).map(|new| original.get_or_init(|| new)),
+            None => Original::new(builder, text, options).map(|new| original.get_or_init(|| new)),
         }
     }
 
@@ -129,7 +136,7 @@ impl Module {
             Err(error) => {
                 log::warn!(
                     "the checked program stands in for {}, which no longer builds: {error}",
-                    self.0.file.path
+                    self.0.text.file.path
                 );
                 &self.0.first_program
             }
@@ -154,7 +161,7 @@ impl Module {
 
     #[cold]
     fn new_checked_kernel(&self, index: usize) -> Result<CheckedKernel> {
-        let signature = &self.0.file.kernels[index];
+        let signature = &self.0.text.file.kernels[index];
         signature.refusal(self.0.builder.context()).map_or(Ok(()), Err)?;
         let kernel = self.0.checked.clone().and_then(|program| program.kernel(signature.name));
         kernel.map_err(|error| match error.kind() {
@@ -167,6 +174,6 @@ impl Module {
 
 impl fmt::Debug for Module {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.file.path)
+        f.write_str(self.0.text.file.path)
     }
 }

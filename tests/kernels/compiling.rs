@@ -54,7 +54,7 @@ const GOOD: &str =
 const USE: &str = "
 pub fn run(env: &ocl::Environment) -> ocl::Result<()> {
     let bodies = env.buffer(&[sim::body::default()])?;
-    unsafe { sim::Kernels::new(env)?.step(env.queue(), 1, 0.5, &bodies) }
+    sim::Kernels::new(env)?.step(env.queue(), 1, 0.5, &bodies)
 }";
 
 #[test]
@@ -87,6 +87,7 @@ fn one_mistake_gives_one_error_that_names_it() {
         ),
         ("kernel", "kernel __attribute__((overloadable))", "src/sim.cl:2: `step` is overloadable"),
         ("kernel", "", "src/sim.cl defines no kernel"),
+        ("bodies) {}", "bodies) { *(global int*)(ulong)dt = 0; }", "call to unsafe function"),
     ];
     let in_rust = [
         ("0.5", "5", "dt` takes `f32`, and is given `{integer}`"),
@@ -99,11 +100,11 @@ fn one_mistake_gives_one_error_that_names_it() {
         ("&bodies)", "&[bodies])", "bodies` takes `&cl_info::Buffer<body>`"),
         ("&bodies)", "Some(&env.buffer(&[0_u8])?))", "bodies` takes `&cl_info::Buffer<body>`"),
         (
-            "unsafe {",
-            "sim::Kernels::new(env)?.step_held()?.set_bodies(1)?; unsafe {",
+            ".step(env.queue(), 1, 0.5, &bodies)",
+            ".step_held()?.set_bodies(1)?; Ok(())",
             "bodies` takes",
         ),
-        ("unsafe {", "{ let _ = 1;", "call to unsafe function"),
+        (".step(", ".unchecked().step(", "call to unsafe function"),
     ];
     let in_source =
         in_source.map(|(from, to, words)| (GOOD.replace(from, to), good_use.clone(), words));
@@ -117,6 +118,23 @@ fn one_mistake_gives_one_error_that_names_it() {
         ("\"src/sim.cl\"", "expected `mod name = \"path/to/file.cl\"`"),
         ("mod sim = \"src/sim.cl\", 1 = 2", "expected `NAME`, `NAME = value`"),
         ("mod sim = \"src/sim.cl\", options = \"-I\"", "the build option -I needs a value"),
+        ("mod sim = \"kernel void k() {}\"", "give source text as `inline("),
+        (
+            "mod sim = [\"src/sim.cl\", inline(\"\nkernel void k(real x) {}\")]",
+            "src/lib.rs:2: parameter `x`",
+        ),
+        (
+            "mod sim = concat!(env!(\"CL_INFO_NOT_SET\"), \"/a.cl\")",
+            "`CL_INFO_NOT_SET`: environment variable not found",
+        ),
+        (
+            "mod sim = \"src/sim.cl\", headers = [\"lens.h\"]",
+            "src/sim.cl has no `#include \"lens.h\"`",
+        ),
+        (
+            "mod sim = \"src/sim.cl\", types = [star]",
+            "`types` has `star`, which src/sim.cl does not define",
+        ),
     ];
     let in_call =
         in_call.map(|(input, words)| (GOOD.to_owned(), format!("ocl::kernels!({input});"), words));
@@ -145,6 +163,37 @@ fn a_changed_header_is_compiled_again() {
     assert_eq!(user.cargo(&["check"]), [""; 0]);
     user.write("src/inner.h", "typedef int real;");
     assert!(user.cargo(&["check"]).concat().contains("dt` takes `i32`"));
+}
+
+#[test]
+fn what_a_build_script_makes_is_compiled_again() {
+    let user = Crate::new("generated");
+    user.write(
+        "build.rs",
+        r#"fn main() {
+            println!("cargo::rerun-if-changed=real.txt");
+            let text = format!("typedef {} real;", std::fs::read_to_string("real.txt").unwrap());
+            std::fs::write(std::env::var("OUT_DIR").unwrap() + "/real.cl", text).unwrap();
+        }"#,
+    );
+    let call = r#"ocl::kernels!(mod sim = [concat!(env!("OUT_DIR"), "/real.cl"), "src/sim.cl"]);"#;
+    user.write("src/lib.rs", &format!("{call}{USE}"));
+    user.write("src/sim.cl", &GOOD.replace("float dt", "real dt"));
+    user.write("real.txt", "float");
+    assert_eq!(user.cargo(&["check"]), [""; 0]);
+    user.write("real.txt", "int");
+    assert!(user.cargo(&["check"]).concat().contains("dt` takes `i32`"));
+}
+
+#[test]
+fn a_changed_variable_is_compiled_again() {
+    let user = Crate::new("variables");
+    user.write("src/lib.rs", &format!("ocl::kernels!(mod sim = env!(\"SIM\"));{USE}"));
+    user.write("src/float.cl", GOOD);
+    user.write("src/int.cl", &GOOD.replace("float dt", "int dt"));
+    assert_eq!(user.cargo(&["check", "--config=env.SIM='src/float.cl'"]), [""; 0]);
+    let said = user.cargo(&["check", "--config=env.SIM='src/int.cl'"]);
+    assert!(said.concat().contains("dt` takes `i32`"), "{said:?}");
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod arguments;
 mod child;
 mod compiling;
 mod guard;
+mod headers;
 mod held;
 mod layouts;
 mod lengths;
@@ -18,6 +19,7 @@ mod pointers;
 mod sharing;
 #[path = "../support/skip.rs"]
 mod skip;
+mod sources;
 
 use cl_info::Environment;
 use cl_info::environment::CacheSettings;

@@ -30,6 +30,9 @@ impl Preprocessor<'_> {
             let message = format!("there are more than the limit of {} includes", limits::INCLUDES);
             return self.report(place, Severity::Limit, message);
         }
+        if self.files.is_deferred(&header.name) {
+            return;
+        }
         let Some(index) = self.find(&header, word == "include_next", place) else {
             return self.error(place, format!("the header {} was not found", quote(&header.name)));
         };
@@ -96,7 +99,7 @@ impl Preprocessor<'_> {
         // A compiler has headers of its own.
         call.flags |= if header.is_quoted { 0 } else { DOUBT };
         self.spend(limits::TOKENS / limits::INCLUDES);
-        self.find(&header, false, call.place).is_some()
+        self.files.is_deferred(&header.name) || self.find(&header, false, call.place).is_some()
     }
 
     fn find(&mut self, header: &Header, is_next: bool, place: Place) -> Option<usize> {

@@ -3,6 +3,10 @@
 //! Each `#include` gives way to its header, and all else stays, so a driver still takes the branches
 //! that its own macros choose. Headers in branches that we skipped are put in too.
 
+mod gaps;
+
+pub use gaps::Gap;
+
 use crate::files::{candidates, tidy};
 use crate::outline::{Directive, Role};
 use crate::source::{MAIN_FILE, OPTIONS_FILE};
@@ -39,6 +43,8 @@ pub struct Flat {
     pub stretches: Vec<Stretch>,
     /// The names that it defines or undefines, in any branch.
     pub macros: HashSet<String>,
+    /// Where deferred headers go, in order.
+    pub gaps: Vec<Gap>,
 }
 
 /// Lines of a [`Flat`] that follow one another in one file.
@@ -85,22 +91,7 @@ impl Source {
         root: &Path,
         files: &mut dyn Files,
     ) -> Result<Flat, String> {
-        let mut flattener = Flattener {
-            source: self,
-            options,
-            files,
-            root,
-            flat: Flat::default(),
-            lines: 0,
-            loaded: self.files.clone(),
-            tried: HashMap::new(),
-            numbers: HashMap::new(),
-            open_files: Vec::new(),
-            present: Vec::new(),
-            branches: Vec::new(),
-            branch_count: 0,
-            set_again: HashSet::new(),
-        };
+        let mut flattener = Flattener::new(self, options, root, files);
         for (index, file) in self.files.iter().enumerate().skip(MAIN_FILE) {
             flattener.tried.insert(file.path.clone(), Some(index));
             flattener.number(file);
@@ -113,6 +104,30 @@ impl Source {
 }
 
 impl<'a> Flattener<'a> {
+    fn new(
+        source: &'a Source,
+        options: &'a Options,
+        root: &'a Path,
+        files: &'a mut dyn Files,
+    ) -> Self {
+        Self {
+            source,
+            options,
+            files,
+            root,
+            flat: Flat::default(),
+            lines: 0,
+            loaded: source.files.clone(),
+            tried: HashMap::new(),
+            numbers: HashMap::new(),
+            open_files: Vec::new(),
+            present: Vec::new(),
+            branches: Vec::new(),
+            branch_count: 0,
+            set_again: HashSet::new(),
+        }
+    }
+
     fn preamble(&mut self) -> Result<(), String> {
         let definitions = &self.options.definitions;
         for (index, definition) in definitions.iter().enumerate() {
@@ -159,7 +174,10 @@ impl<'a> Flattener<'a> {
             }
         }
         let path = tidy(&file.path);
-        let name = path.strip_prefix(self.root).unwrap_or(&path).to_string_lossy();
+        let name = match self.files.origin(&file.path) {
+            Some((name, _)) => name,
+            None => path.strip_prefix(self.root).unwrap_or(&path).to_string_lossy().into_owned(),
+        };
         let name =
             name.replace('\\', "/").replace(|c: char| "\"?".contains(c) || c.is_control(), "_");
         // With a folder, it cannot be taken for a driver's own name for the text.
@@ -179,7 +197,8 @@ impl<'a> Flattener<'a> {
     /// Says that the next line is the one of `file` that has `offset`.
     fn mark(&mut self, file: &File, offset: usize) {
         // Lines that hold only a backslash come before the offset, but are put in after this.
-        let line = if offset == 0 { 1 } else { file.text.line(offset - 1) + 1 };
+        let above = if offset == 0 { 0 } else { file.text.line(offset - 1) };
+        let line = above + self.files.origin(&file.path).map_or(1, |(_, first)| first);
         let number = self.number(file);
         self.push(&format!("#line {line} \"{}\"\n", self.flat.files[number].0));
         self.flat.stretches.push(Stretch { start: self.lines + 1, file: number, line });
@@ -245,7 +264,8 @@ impl<'a> Flattener<'a> {
                 }
                 Role::Probe(name, is_quoted) => {
                     self.copy(file, from..range.start);
-                    let exists = self.search(file, name, *is_quoted).is_some();
+                    let exists = self.files.is_deferred(name)
+                        || self.search(file, name, *is_quoted).is_some();
                     self.push(if exists { " 1 " } else { " 0 " });
                     from = range.end;
                 }
@@ -298,6 +318,10 @@ impl<'a> Flattener<'a> {
                 true => self.file(file, Some(child)),
                 false => self.file(file, source.inclusions.iter().find(entered).or(Some(child))),
             };
+        }
+        if let Some((name, _)) = name.filter(|(name, _)| self.files.is_deferred(name)) {
+            self.flat.gaps.push(Gap { offset: self.flat.text.len(), header: name.clone() });
+            return Ok(());
         }
         if let Some(file) = name.and_then(|(name, is_quoted)| self.search(from, name, *is_quoted)) {
             return self.file(&file, None);
