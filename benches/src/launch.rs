@@ -121,7 +121,7 @@ pub fn run(device: &Device) -> Result {
                         .unwrap();
                     }))
                 }),
-                ("cl-info, typed", &mut || {
+                ("cl-info, typed and checked", &mut || {
                     finished(batch(COUNT, |index| {
                         let (a, first) = arguments(index);
                         let (x, y, z) = (&buffers[first], &buffers[first + 1], &buffers[first + 2]);

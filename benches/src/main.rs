@@ -7,6 +7,7 @@ mod allocations;
 mod arguments;
 mod build_time;
 mod busy;
+mod checked;
 mod driver_side;
 mod emulate;
 mod everyday;
@@ -33,6 +34,7 @@ const SECTIONS: &[(&str, Section)] = &[
     ("queries", queries::run),
     ("launch", launch::run),
     ("arguments", arguments::run),
+    ("checked", checked::run),
     ("everyday", everyday::repeated),
     ("first", everyday::first),
     ("busy", busy::run),

@@ -14,7 +14,12 @@ pub fn run(device: &Device) -> Result {
     let cache =
         || ProgramCache::new(&context, device, CacheSettings::in_dir(folder.path().join("cache")));
     let binary = folder.path().join("binary");
-    std::fs::write(&binary, gravity::Kernels::new(&cache()?)?.program().binary(device)?)?;
+    let first = cache()?;
+    std::fs::write(
+        &binary,
+        gravity::Kernels::new(&first)?.advance_kernel()?.program()?.binary(device)?,
+    )?;
+    first.flush()?;
     let from_binary = || {
         let (mut statuses, raw, bytes) = ([0; 3], device.as_raw(), std::fs::read(&binary).unwrap());
         // SAFETY: each list has one entry, and the binary is the driver's own.
@@ -51,7 +56,12 @@ pub fn run(device: &Device) -> Result {
             }),
             ("cl-info, typed, from its cache", &mut || {
                 let (cache, mut made) = (cache().unwrap(), None);
-                let sample = batch(1, |_| made = Some(gravity::Kernels::new(&cache).unwrap()));
+                let sample = batch(1, |_| {
+                    made.insert(gravity::Kernels::new(&cache).unwrap())
+                        .advance_kernel()
+                        .map(drop)
+                        .unwrap()
+                });
                 assert_eq!(cache.stats().loaded, 1);
                 sample
             }),

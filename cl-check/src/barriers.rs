@@ -2,7 +2,7 @@
 //!
 //! A value is *divergent* if it may differ inside a group: it depends on a work-item's id, or on memory
 //! that others can change. So is *control*, under a divergent condition or behind a divergent jump. A
-//! barrier under divergent control is refused.
+//! barrier under divergent control is refused. The same holds for sub-groups and their functions.
 
 use crate::limits;
 use crate::subset::{Budget, Checkable, Findings};
@@ -37,6 +37,8 @@ impl State {
 struct Analysis<'a> {
     unit: &'a Unit,
     budget: &'a Budget,
+    /// It is about sub-groups, and else about work-groups.
+    is_for_sub_groups: bool,
     /// Whether a function's result is divergent, by whether control and each argument are.
     results: HashMap<(usize, Vec<bool>), bool>,
     /// For the condition of each loop: whether control is uniform in the loop, in some call.
@@ -59,11 +61,14 @@ struct Walk<'a, 'w> {
     loops: HashMap<u32, bool>,
 }
 
-fn synchronizes(expr: &Expr) -> bool {
-    matches!(
-        expr.node,
-        Node::Builtin(Builtin::Fence { is_barrier: true, .. } | Builtin::Collective(_))
-    )
+/// Whether every work-item of a sub-group must reach `expr`, or else every one of a work-group.
+fn synchronizes(expr: &Expr, sub_group: bool) -> bool {
+    match &expr.node {
+        Node::Builtin(
+            Builtin::Fence { name, is_barrier: true, .. } | Builtin::Collective(name),
+        ) => name.starts_with("sub_group_") == sub_group,
+        _ => false,
+    }
 }
 
 pub(crate) fn check(
@@ -72,11 +77,14 @@ pub(crate) fn check(
     findings: &mut Findings,
     budget: &Budget,
 ) -> Result<()> {
-    let mut has_barriers = false;
-    kernel.walk(&mut |expr| has_barriers |= synchronizes(expr));
-    if has_barriers {
-        let mut analysis =
-            Analysis { unit, budget, results: HashMap::new(), loops: HashMap::new(), depth: 0 };
+    for is_for_sub_groups in [false, true] {
+        let mut has_barriers = false;
+        kernel.walk(&mut |expr| has_barriers |= synchronizes(expr, is_for_sub_groups));
+        if !has_barriers {
+            continue;
+        }
+        let (results, loops) = Default::default();
+        let mut analysis = Analysis { unit, budget, is_for_sub_groups, results, loops, depth: 0 };
         analysis.call(kernel.index, kernel.definition, vec![false; 1 + kernel.parameters.len()])?;
         for (id, is_uniform) in analysis.loops {
             findings.facts.entry(id).or_default().is_uniform_loop |= is_uniform;
@@ -261,8 +269,14 @@ impl Walk<'_, '_> {
             given.push(self.value(operand)?);
         }
         let is_any = given[1..].contains(&true);
+        let is_ours = synchronizes(expr, self.analysis.is_for_sub_groups);
         Ok(match &expr.node {
-            _ if synchronizes(expr) && given[0] => {
+            Node::Builtin(Builtin::Collective(name))
+                if name.ends_with("broadcast") && is_ours && given[2] =>
+            {
+                return stop(expr.line, "every work-item must name the same one to broadcast from");
+            }
+            _ if is_ours && given[0] => {
                 return stop(
                     expr.line,
                     "not every work-item of a group is sure to reach this barrier: the way to it \
@@ -304,6 +318,10 @@ impl Walk<'_, '_> {
                 matches!(query, Query::GlobalId | Query::LocalId)
             }
             Node::Builtin(Builtin::Pure(_) | Builtin::ImageSize(_)) => is_any,
+            Node::Builtin(Builtin::Varying(name)) => {
+                !(self.analysis.is_for_sub_groups
+                    && matches!(&**name, "get_sub_group_id" | "get_sub_group_size"))
+            }
             Node::Builtin(_) | Node::Deref => true,
             _ => is_any,
         })

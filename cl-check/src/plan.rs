@@ -111,7 +111,8 @@ pub struct Parameter {
     /// An image's pixels, or those that a sampler reads, are taken for integers.
     pub takes_integers: bool,
     pub(crate) takes_integer_coordinates: bool,
-    pub(crate) is_const: bool,
+    /// What it points to is declared `const` or `constant`.
+    pub is_const: bool,
 }
 
 /// A place in a kernel that can fault.

@@ -63,8 +63,9 @@ impl Default for Target {
 }
 
 impl Target {
+    /// Only an emulated device has 64 bits and no `long`. It gets the `size_t` of a real one.
     pub(crate) fn size_type(&self) -> Scalar {
-        if self.address_bits == 32 { Scalar::UInt } else { Scalar::ULong }
+        if self.address_bits == 32 || !self.has_long { Scalar::UInt } else { Scalar::ULong }
     }
 
     /// The type of a pointer's offset.

@@ -146,9 +146,8 @@ pub(crate) enum Node {
     // Places.
     Variable(usize),
     Deref,
-    /// Of an array or a vector that is a place.
+    /// These three are places if their operand is. An element is one of an array or of a vector.
     Element,
-    /// These two are places if their operand is.
     Member(usize),
     Lanes(Vec<u8>),
 

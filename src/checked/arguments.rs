@@ -56,7 +56,7 @@ pub(super) fn described(parameter: &Parameter, driver: &Driver) -> Described {
         (Class::Image(..), false, true) => Some(Pixels::Integers),
         _ => None,
     };
-    let is_const = (*is_read || *is_written).then_some(!is_written);
+    let is_const = (*is_read || *is_written || parameter.is_const).then_some(!is_written);
     Described {
         space,
         access,

@@ -36,7 +36,8 @@ pub(super) struct Launcher {
 
 impl Launcher {
     pub(super) fn new(program: &Arc<Shared>, index: usize) -> Self {
-        let parameters = &program.plan.kernels[index].parameters;
+        let cl_check::Kernel { parameters, private_bytes, .. } = &program.plan.kernels[index];
+        program.builder.context().tracker().remedies().kernel_needs_stack(*private_bytes);
         let is_stable =
             Vec::from_iter(parameters.iter().map(|it| it.gives_indices && !it.is_written));
         let groups = program

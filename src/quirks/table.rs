@@ -27,6 +27,9 @@ quirks! {
     WaitingThreadsDeadlock [INTEL]
         "Threads that wait at the same time can deadlock while an out-of-order queue has work"
         => "Once there has been such a queue, an event is polled until it has ended, and only then waited for";
+    WaitingThreadRunsKernels [INTEL]
+        "A thread that waits runs work-groups on its own stack, which large private arrays overflow"
+        => "Once there has been a checked kernel with over 16 KiB of those, an event is polled until it has ended, and only then waited for";
     LastCommandHangsReleasedQueue [INTEL]
         "Its thread hangs if an out-of-order queue is released before, or just as, its last command ends"
         => "A dropped one is kept until a later queue is dropped, at least a second after that end";

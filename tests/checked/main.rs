@@ -1,20 +1,35 @@
-//! Checked launches on the live driver.
+//! Checked launches, on the device that `CL_INFO_DEVICE` picks.
+
+#![deny(warnings)]
+
+#[path = "../support/allocations.rs"]
+mod allocations;
+mod arguments;
+mod builds;
+#[path = "../support/device.rs"]
+mod device;
+mod faults;
+mod images;
+mod kernels;
+#[path = "../support/skip.rs"]
+mod skip;
 
 use cl_info::environment::CacheSettings;
-use cl_info::{Environment, ErrorKind, Result};
+use cl_info::{Environment, Error, ErrorKind};
+
+/// What a test returns.
+type Outcome = cl_info::Result<()>;
 
 cl_info::kernels!(mod blas = "examples/saxpy.cl", REAL = float);
+cl_info::kernels!(mod host = "tests/checked/host.cl", COUNT = 1);
 
-#[test]
-fn a_grid_that_is_too_large_names_the_line() -> Result<()> {
-    let env = Environment::builder().cache(CacheSettings::in_memory()).build()?;
-    let (x, y) = (env.buffer(&[1.0; 1000])?, env.buffer(&[2.0; 1000])?);
-    blas::Kernels::new(&env)?.saxpy(env.queue(), 1500, 2.0, &x, &y)?;
-    let error = y.to_vec(env.queue()).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::KernelFault);
-    assert_eq!(
-        error.to_string(),
-        "examples/saxpy.cl:4: x[1000] is outside x, which has 1000 elements (kernel saxpy, work-item 1000)"
-    );
-    Ok(())
+fn environment() -> Environment {
+    Environment::builder().cache(CacheSettings::in_memory()).build().unwrap()
+}
+
+#[track_caller]
+fn assert_error<T>(outcome: cl_info::Result<T>, kind: ErrorKind, words: &str) {
+    let error: Error = outcome.err().unwrap_or_else(|| panic!("expected an error with {words:?}"));
+    assert_eq!(error.kind(), kind, "{error}");
+    assert!(error.to_string().contains(words), "{error}");
 }

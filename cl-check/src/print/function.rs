@@ -2,17 +2,13 @@
 
 use super::statement::END;
 use super::types::aligned;
-use super::{Body, Needs, Printer};
+use super::{Body, Needs, Printer, zeroing};
 use crate::limits;
 use crate::plan::{Build, Hidden, Parameter};
 use crate::subset::Checkable;
 use crate::tree::{Definition, Result, Role, Statement, stop};
 use crate::types::Kind;
 use cl_source::{Scalar, Space};
-
-const FIRST_ITEM: &str =
-    "(get_local_id(2) * get_local_size(1) + get_local_id(1)) * get_local_size(0) + get_local_id(0)";
-const ITEMS: &str = "get_local_size(0) * get_local_size(1) * get_local_size(2)";
 
 /// What surrounds the user's statements.
 #[derive(Default)]
@@ -106,13 +102,8 @@ impl<'a> Printer<'a> {
         for variable in
             definition.variables.clone().filter(|it| unit.variables[*it].ty.space() == Space::Local)
         {
-            let kind = &unit.variables[variable].ty.kind;
             frame.before.push(self.declaration(variable) + ";");
-            zeroed.push(zeroing(
-                &format!("&{}", self.variable_name(variable)),
-                &kind.size().to_string(),
-                kind,
-            ));
+            zeroed.push(self.zeroing_of_variable(variable));
         }
         if !zeroed.is_empty() {
             frame.before.extend(zeroed.into_iter().chain(["barrier(CLK_LOCAL_MEM_FENCE);".into()]));
@@ -154,7 +145,7 @@ impl<'a> Printer<'a> {
         }
         let mut declared = pointee.clone();
         if space == Space::Local {
-            zeroed.push(zeroing(&name, &self.length(variable), pointee));
+            zeroed.push(zeroing::of_memory(&name, &self.length(variable), pointee));
             // OpenCL aligns local memory only for the parameter's type.
             if parameter.access_align > parameter.align {
                 declared = with_alignment(parameter.access_align);
@@ -232,21 +223,6 @@ fn split_contraction(definition: &Definition) -> (&[Statement], &[Statement]) {
     definition
         .body
         .split_at(usize::from(matches!(definition.body.first(), Some(Statement::Contract(_)))))
-}
-
-/// A work-group's loop that clears local memory, which may hold another kernel's data. It writes the
-/// memory's own numbers where it can, since a compiler may reorder stores of other types.
-fn zeroing(start: &str, bytes: &str, kind: &Kind) -> String {
-    let scalar = kind
-        .element()
-        .lanes()
-        .map(|(scalar, _)| scalar)
-        .filter(|it| *it != Scalar::Half)
-        .unwrap_or(Scalar::UChar);
-    let (ty, size) = (scalar.name(), scalar.size());
-    format!(
-        "for (uint i = {FIRST_ITEM}; i < (uint){bytes} / {size}; i += {ITEMS}) ((local {ty}*){start})[i] = 0;"
-    )
 }
 
 fn with_alignment(align: u64) -> Kind {

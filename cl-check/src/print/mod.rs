@@ -11,6 +11,7 @@ mod function;
 mod helpers;
 mod statement;
 mod types;
+mod zeroing;
 
 use crate::intervals::Proven;
 use crate::plan::{Build, Class, Hidden};

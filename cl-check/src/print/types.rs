@@ -13,7 +13,7 @@ impl Printer<'_> {
     pub(super) fn type_name(&mut self, kind: &Kind) -> String {
         match kind {
             Kind::Pointer(to) => self.pointer_type(to.space()),
-            Kind::StoredPointer(_) => "size_t".into(),
+            Kind::StoredPointer(_) => self.context.target.size_type().name().into(),
             Kind::Image(name, access) => format!("{} {name}", access.name()),
             Kind::Array(element, len) => {
                 let key = (self.type_name(element), *len);

@@ -250,7 +250,8 @@ impl Accesses<'_, '_> {
                 format!("{}[…]", self.names(&self.origins.of(&place.operands[0]).origins))
             }
             Node::Element => format!("{}[…]", holder()),
-            _ => holder(),
+            Node::Lanes(_) => holder(),
+            _ => "the value".into(),
         }
     }
 }

@@ -86,7 +86,7 @@ pub(super) fn private_bytes(unit: &Unit, kernel: &Checkable<'_>, findings: &Find
                 {
                     bytes(expr.kind())
                 }
-                Node::Member(_) if !expr.is_place() => copies(),
+                Node::Member(_) | Node::Element if !expr.is_place() => copies(),
                 Node::Choose | Node::Sequence => copies(),
                 _ => 0,
             });

@@ -52,6 +52,8 @@ const APPROXIMATE: [(usize, &str); 2] =
 const COLLECTIVE: &str = "all any reduce_add reduce_max reduce_min scan_exclusive_add \
     scan_exclusive_max scan_exclusive_min scan_inclusive_add scan_inclusive_max scan_inclusive_min";
 
+const EXCHANGES: &str = "sub_group_broadcast sub_group_shuffle sub_group_shuffle_xor";
+
 pub(super) const ROUNDINGS: [&str; 5] = ["_rte", "_rtz", "_rtp", "_rtn", ""];
 
 pub(super) fn is_listed(list: &str, name: &str) -> bool {
@@ -281,7 +283,32 @@ impl Parser<'_> {
         self.after(first, answer)
     }
 
+    /// Takes `value` from another work-item of the sub-group. One that is not there would be undefined, so the
+    /// last stands in for it.
+    fn exchange(&mut self, name: &str, value: Expr, from: Expr) -> Result<Expr> {
+        let ask = |this: &mut Self, name: &str| {
+            this.node(Node::Builtin(Builtin::Varying(name.into())), Vec::new(), Scalar::UInt)
+        };
+        self.lanes_of(&value)?;
+        let mut from = self.convert(from, &Kind::Scalar(Scalar::UInt))?;
+        if name.ends_with("_xor") {
+            let own = ask(self, "get_sub_group_local_id")?;
+            from = self.binary(Operator::BitXor, own, from)?;
+        }
+        let size = ask(self, "get_sub_group_size")?;
+        let last = self.with_constant(Operator::Subtract, size, 1)?;
+        let (from, kind) = (self.binary(Operator::Min, from, last)?, value.kind().clone());
+        self.node(
+            Node::Builtin(Builtin::Collective(name.trim_end_matches("_xor").into())),
+            vec![value, from],
+            kind,
+        )
+    }
+
     fn synchronization(&mut self, name: &str, arguments: &mut Vec<Expr>) -> Result<Option<Expr>> {
+        if is_listed(EXCHANGES, name) && arguments.len() == 2 {
+            return self.exchange(name, arguments.remove(0), arguments.remove(0)).map(Some);
+        }
         let [argument] = &arguments[..] else { return Ok(None) };
         let bare = name.strip_prefix("work_group_").or(name.strip_prefix("sub_group_"));
         let is_barrier = bare.unwrap_or(name) == "barrier";

@@ -34,8 +34,8 @@ impl Parser<'_> {
             (Kind::Vector(_, lanes), Some(lane)) if (0..i128::from(*lanes)).contains(&lane) => {
                 return self.lanes(base, vec![lane as u8]);
             }
-            (Kind::Vector(scalar, _), _) if base.is_place() => Kind::Scalar(*scalar),
-            (Kind::Array(element, _), _) if base.is_place() => (**element).clone(),
+            (Kind::Vector(scalar, _), _) => Kind::Scalar(*scalar),
+            (Kind::Array(element, _), _) => (**element).clone(),
             _ => {
                 let pointer = self.value(base)?;
                 let size = pointer.kind().pointee().map_or(1, |to| to.kind.size());

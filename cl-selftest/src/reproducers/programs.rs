@@ -2,7 +2,7 @@
 
 use super::rig::{Outcome, Rig, Stop, require};
 use cl_info::environment::{CacheSettings, ProgramCache};
-use cl_info::{Buffer, ErrorKind, Program};
+use cl_info::{Buffer, CheckedKernel, ErrorKind, Grid, Program};
 
 const PUT: &str = "kernel void put(global uint* x) { *x = 7; }";
 
@@ -37,12 +37,34 @@ fn use_local_memory(rig: &Rig, len: u64) -> Outcome {
     Ok(())
 }
 
+fn checked(rig: &Rig, source: &str) -> Outcome<CheckedKernel> {
+    let cache = ProgramCache::new(&rig.context, &rig.device, CacheSettings::in_memory())?;
+    Ok(cache.checked_program(source, "")?.kernel("k")?)
+}
+
+pub fn wait_on_a_small_stack(rig: &Rig) -> Outcome {
+    let source = "kernel void k(global uint* x) { uint own[1 << 14]; own[x[0]] = 7; x[1 + get_global_id(0)] = own[x[0]]; }";
+    let (kernel, x) = (checked(rig, source)?, Buffer::<u32>::zeros(&rig.context, 65)?);
+    let run = || {
+        kernel
+            .launch(&rig.queue, Grid::new([64]).local([16]), (&x,))
+            .and_then(|()| rig.queue.finish())
+    };
+    // Some drivers compile at the first launch, on the caller's stack.
+    run()?;
+    let small = std::thread::Builder::new().stack_size(512 << 10);
+    std::thread::scope(|scope| {
+        small.spawn_scoped(scope, || (0..50).try_for_each(|_| run())).unwrap().join().unwrap()
+    })?;
+    assert_eq!(x.to_vec(&rig.queue)?[64], 7);
+    Ok(())
+}
+
 /// The loop may go on too long, but the guard behind the buffer must stay as it is.
 pub fn leave_loop_by_its_first_exit(rig: &Rig) -> Outcome {
     let source =
         "kernel void k(global uint* x, int n) { for (long j = 0; j < n && j < 20; j++) x[j] = 0; }";
-    let cache = ProgramCache::new(&rig.context, &rig.device, CacheSettings::in_memory())?;
-    let (kernel, whole) = (cache.checked_program(source, "")?.kernel("k")?, rig.counting(20)?);
+    let (kernel, whole) = (checked(rig, source)?, rig.counting(20)?);
     kernel.launch(&rig.queue, 1, (&whole.sub_buffer(..5)?, 5))?;
     rig.queue.finish().or_else(|error| {
         if error.kind() == ErrorKind::KernelFault { Ok(()) } else { Err(error) }

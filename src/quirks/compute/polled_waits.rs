@@ -2,7 +2,8 @@
 //!
 //! A thread that waits there runs its queues' tasks meanwhile. An out-of-order queue's task waits
 //! too, and may then be handed another thread's wait for that very task. So once the process has had
-//! such a queue, we poll until the command has ended, and only then call the driver's wait.
+//! such a queue, we poll until the command has ended, and only then call the driver's wait. The same goes for
+//! a kernel that needs more stack than a waiting thread may have.
 
 use crate::calls::{Operation, RawEvent, RawQueue};
 use crate::error::Result;

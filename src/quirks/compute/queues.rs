@@ -13,6 +13,14 @@ impl Remedies {
         }
     }
 
+    /// Precedes the launches of a kernel whose work-items each have so much private memory.
+    pub(crate) fn kernel_needs_stack(&self, bytes: u64) {
+        // The driver runs 16 work-items at once, and a thread's stack may be well below Rust's usual 2 MiB.
+        if bytes > 16 << 10 && self.has(Quirk::WaitingThreadRunsKernels) {
+            polled_waits::begin();
+        }
+    }
+
     /// Precedes the release of a queue whose commands have ended.
     pub(crate) fn queue_dropped(&self, queue: &RawQueue) {
         if self.has(Quirk::LastCommandHangsReleasedQueue) {
@@ -93,6 +101,7 @@ impl Remedies {
     }
 
     fn polls(&self) -> bool {
-        self.has(Quirk::WaitingThreadsDeadlock) && polled_waits::has_begun()
+        (self.has(Quirk::WaitingThreadsDeadlock) || self.has(Quirk::WaitingThreadRunsKernels))
+            && polled_waits::has_begun()
     }
 }
