@@ -62,7 +62,7 @@ struct Walk<'a, 'w> {
 }
 
 /// Whether every work-item of a sub-group must reach `expr`, or else every one of a work-group.
-fn synchronizes(expr: &Expr, sub_group: bool) -> bool {
+pub(crate) fn synchronizes(expr: &Expr, sub_group: bool) -> bool {
     match &expr.node {
         Node::Builtin(
             Builtin::Fence { name, is_barrier: true, .. } | Builtin::Collective(name),

@@ -50,7 +50,7 @@ use subset::{Budget, Findings};
 use tree::Stop;
 
 /// Raise it whenever the same input may give another [`Plan`], so that stored ones are not used.
-pub const REVISION: u32 = 1;
+pub const REVISION: u32 = 2;
 
 /// A source to check.
 #[derive(Clone, Copy, Debug)]
@@ -175,6 +175,7 @@ impl Input<'_> {
             match printed {
                 (Ok(lean), Ok(complete)) => plan.kernels.push(Kernel {
                     name: name.to_string(),
+                    symbol: print::symbol(&name),
                     parameters: kernel.parameters,
                     hidden: [lean, complete],
                     proof,

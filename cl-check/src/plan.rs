@@ -42,15 +42,17 @@ pub struct Plan {
 /// A kernel that can be checked.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Kernel {
-    /// It keeps its name.
+    /// As the user has it.
     pub name: String,
+    /// As the builds have it, which is nearly always the same.
+    pub symbol: String,
     /// The user's. They stay the first.
     pub parameters: Vec<Parameter>,
     /// By [`Build`], the parameters that follow those.
     pub hidden: [Vec<Hidden>; 2],
     /// When the proven build may run, as far as the grid and the arguments' values go.
     pub proof: Proof,
-    /// Of one work-item's arrays and structs.
+    /// That one work-item may keep in memory.
     pub private_bytes: u64,
     pub(crate) sites: Vec<Site>,
 }

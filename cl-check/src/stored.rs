@@ -43,7 +43,17 @@ macro_rules! numbers {
     )*};
 }
 
-numbers!(u8, u32, u64, usize, i128);
+numbers!(u8, u32, u64, i128);
+
+impl Stored for usize {
+    fn write(&self, to: &mut Vec<u8>) {
+        (*self as u64).write(to);
+    }
+
+    fn read(from: &mut &[u8]) -> Option<Self> {
+        u64::read(from)?.try_into().ok()
+    }
+}
 
 /// Types with few values, which are stored by their position in a list of all.
 macro_rules! choices {
@@ -86,7 +96,7 @@ macro_rules! structs {
 
 structs! {
     Plan { sources options files kernels refused failure may_be_invalid has_long scratch_bytes }
-    Kernel { name parameters hidden proof private_bytes sites }
+    Kernel { name symbol parameters hidden proof private_bytes sites }
     Parameter {
         name class type_name size align is_packed least_bytes access_align is_read is_written is_restrict
         gives_indices takes_floats takes_integers takes_integer_coordinates is_const

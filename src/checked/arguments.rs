@@ -154,6 +154,10 @@ fn check(parameter: &Parameter, argument: ArgKind<'_>) -> Result<u64> {
         }
         _ => return Err(Error::invalid(format!("this is no argument for `{}`", parameter.name))),
     };
+    // An access that faults goes to the first element.
+    if is_global && (1..parameter.least_bytes).contains(&(argument.bytes() as u64)) {
+        return Err(Error::invalid(format!("it is smaller than one `{}`", parameter.type_name)));
+    }
     let alignment = 1 << (address as u64 | cl_check::limits::ALIGNMENT).trailing_zeros();
     match alignment >= parameter.align {
         true => Ok(alignment),

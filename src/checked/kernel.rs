@@ -114,7 +114,7 @@ impl CheckedKernel {
     /// A copy that never relies on a proof at the launch. Tests compare the two.
     #[doc(hidden)]
     pub fn with_every_check(&self) -> Result<Self> {
-        Self::new(self.launcher()?.without_proofs())
+        Self::new(self.launcher()?.without_proofs()?)
     }
 
     fn launcher(&self) -> Result<&Launcher> {

@@ -3,21 +3,17 @@
 use super::arguments::{self, Launched};
 use super::program::Shared;
 use super::record::Reporter;
+use super::stack;
 use crate::event::Submit;
 use crate::kernel::arg::sealed::{Describe, Given};
 use crate::kernel::arg::{ArgKind, Null};
 use crate::kernel::arguments::PerArgument;
 use crate::kernel::checks::{Checks, Extras};
-use crate::spec::DeviceType;
 use crate::track::{self, TrackedEvent};
-use crate::{Device, Error, Grid, Kernel, Result};
+use crate::{Error, Grid, Kernel, Result};
 use cl_check::{Build, Class, Hidden, Memo};
 use cl_source::Space;
 use std::sync::{Arc, Mutex, OnceLock};
-
-/// A CPU's driver keeps a whole work-group's private memory on one thread's stack, and crashes if that
-/// overflows. The usual stack has twice this.
-const PRIVATE_BYTES: u64 = 4 << 20;
 
 pub(super) struct Launcher {
     program: Arc<Shared>,
@@ -60,8 +56,9 @@ impl Launcher {
         }
     }
 
-    pub(super) fn without_proofs(&self) -> Self {
-        Self { uses_proofs: false, ..Self::new(&self.program, self.index) }
+    pub(super) fn without_proofs(&self) -> Result<Self> {
+        self.program.build(Build::Complete)?;
+        Ok(Self { uses_proofs: false, ..Self::new(&self.program, self.index) })
     }
 
     fn plan(&self) -> &cl_check::Kernel {
@@ -75,7 +72,7 @@ impl Launcher {
             plan.parameters.iter().map(|it| arguments::described(it, program.driver()));
         Kernel::described(
             program,
-            &plan.name,
+            &plan.symbol,
             parameters.collect(),
             plan.hidden[build as usize].len(),
         )
@@ -95,8 +92,8 @@ impl Launcher {
         if self.minds_overlap {
             is_proven &= launched.check_overlap()?;
         }
-        if plan.private_bytes > PRIVATE_BYTES / self.largest_group {
-            limit_private_memory(plan.private_bytes, on.queue.own_device(), grid)
+        if !stack::always_fits(plan.private_bytes, self.largest_group) {
+            stack::fit(plan.private_bytes, on.queue.own_device(), grid)
                 .map_err(|error| kernel.blame(error, None))?;
         }
         if !self.is_stable.is_empty() && track::has_closed_user_event() {
@@ -161,11 +158,11 @@ impl Launcher {
                     needed.and_then(|needed| usize::try_from(needed).ok()).unwrap_or(usize::MAX);
                 Ok((bytes, false))
             }
-            (Class::Pointer(_), _) if bytes < parameter.least_bytes && can_fault => {
+            (Class::Pointer(_), _) if bytes == 0 && can_fault => {
                 match parameter.least_bytes <= self.program.plan.scratch_bytes {
                     true => Ok((0, true)),
                     false => Err(Error::invalid(format!(
-                        "a checked kernel needs at least one `{}`, which is so large",
+                        "a checked kernel takes no null or empty argument for a type as large as `{}`",
                         parameter.type_name
                     ))),
                 }
@@ -199,11 +196,11 @@ impl Checks for Launcher {
         let can_fault = hidden.contains(&Hidden::Record);
         let (mut lengths, mut stand_ins) = (PerArgument::new(), PerArgument::new());
         for (position, argument) in arguments.iter_mut().enumerate() {
-            let (bytes, is_too_short) = self
+            let (bytes, is_null) = self
                 .pad(position, argument, can_fault)
                 .map_err(|error| kernel.blame(error, Some(position)))?;
             lengths.push((bytes, u32::try_from(bytes).unwrap_or(u32::MAX)));
-            if is_too_short {
+            if is_null {
                 *argument = Null.describe();
                 stand_ins.push(position);
             }
@@ -224,33 +221,5 @@ impl Checks for Launcher {
         // SAFETY: the arguments fit their parameters, and the kernel is told their true lengths. It checks each
         // access that the proof, if it was used, does not cover.
         unsafe { kernel.launch_as_given(on, grid, &all, extras, needs_event) }
-    }
-}
-
-/// Gives a grid without a work-group one that is small enough.
-#[cold]
-fn limit_private_memory(bytes: u64, device: &Device, grid: &mut Grid) -> Result<()> {
-    let shares_stack = device.device_type().map_or(true, |kind| kind.contains(DeviceType::CPU));
-    let (most, global) = (PRIVATE_BYTES / bytes, grid.global_size()[0]);
-    let items = match grid.local_size() {
-        _ if !shares_stack => 1,
-        Some(local) => local.iter().fold(1_u64, |items, size| items.saturating_mul(*size as u64)),
-        None => {
-            let limit = device
-                .max_work_item_sizes()
-                .ok()
-                .and_then(|sizes| sizes.first().copied())
-                .unwrap_or(1);
-            let fitting = (1..=limit.min(most as usize)).rfind(|size| global.is_multiple_of(*size));
-            *grid = grid.local([fitting.unwrap_or(1)]);
-            1
-        }
-    };
-    match items <= most {
-        true => Ok(()),
-        false => Err(Error::invalid(format!(
-            "{bytes} bytes of private memory for each of {items} work-items exceed the limit of {PRIVATE_BYTES} \
-             for a work-group: use smaller groups, or a buffer"
-        ))),
     }
 }

@@ -12,6 +12,7 @@ mod kernel;
 mod launcher;
 mod program;
 mod record;
+mod stack;
 
 #[cfg(feature = "kernels")]
 pub(crate) use builder::Builder;

@@ -165,7 +165,7 @@ impl Module {
         signature.refusal(self.0.builder.context()).map_or(Ok(()), Err)?;
         let kernel = self.0.checked.clone().and_then(|program| program.kernel(signature.name));
         kernel.map_err(|error| match error.kind() {
-            ErrorKind::Unsupported => error
+            ErrorKind::Unsupported | ErrorKind::Build => error
                 .context("on this device and with these options, only `unchecked()` can launch it"),
             _ => error,
         })

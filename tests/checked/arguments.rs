@@ -52,6 +52,8 @@ fn an_argument_of_another_kind_or_a_mapped_one_is_refused() -> Outcome {
     assert_error(put.launch(queue, 1, (&out, 0_i16, 1)), InvalidArgument, "expected `int at`");
     assert_error(put.launch(queue, 1, (&out, 0)), InvalidArgument, "expected 3 arguments");
     assert_error(put.launch(queue, 1, cl_info::kernel::Held), InvalidArgument, "has not been set");
+    let too_short = kernels.optional_kernel()?.launch(queue, 1, (&out, &*out, 0));
+    assert_error(too_short, InvalidArgument, "smaller than one `int4`");
     let mapping = out.map(queue, ..)?;
     assert_error(put.launch(queue, 1, (&out, 0, 1)), InvalidArgument, "mapped");
     drop(mapping);

@@ -81,6 +81,19 @@ fn options_at_run_time_are_checked_too() -> Outcome {
 }
 
 #[test]
+fn a_kernel_may_have_the_name_of_a_built_in() -> Outcome {
+    let source = "kernel void clamp(global int* x) { global int* p = x + x[0] * get_global_size(0); *p = 3; }
+        kernel void step(global int* x) { x[1] += abs(x[0]); }";
+    let env = environment();
+    let (program, x) = (env.checked_program(source, "")?, env.buffer(&[1, 0])?);
+    ["clamp", "step"]
+        .iter()
+        .try_for_each(|name| program.kernel(name)?.launch(env.queue(), 1, (&x,)))?;
+    assert_eq!(x.to_vec(env.queue())?, [1, 4]);
+    Ok(())
+}
+
+#[test]
 fn what_cannot_be_checked_says_why() -> Outcome {
     let env = environment();
     let source =

@@ -11,6 +11,7 @@ mod device;
 mod faults;
 mod images;
 mod kernels;
+mod real;
 #[path = "../support/skip.rs"]
 mod skip;
 

@@ -52,6 +52,8 @@ KERNEL(vectors) {
     w.odd = w.lo / (v.xy + 1);
     w += v > 9 ? w % 5 : -w;
     w.x = w.y = w.y + any(v == 8) + convert_int4(part * 8 + whole).z;
+    uchar4 flags = convert_uchar4(v) > (uchar)9 ? (uchar)255 : (uchar)0;
+    w.z += flags.y + (fmin(part.x, HUGE_VALF) > 0);
     int spill[8] = {0};
     vstore4(w, 1, spill);
     out[i] = spill[4 + i % 4] + ((int2*)spill)[3].y + ((global const int4*)in)[i / 4].y + (v && w).w + abs(w).z;

@@ -23,7 +23,8 @@ KERNEL(runs_off) int j = i; while (in[j] >= 0) j++; out[i] = j; } // in[64] is o
 
 constant int TABLE[3] = {1, 2, 3};
 int look(constant int* p, int j) { return p[j]; } KERNEL(in_a_function) out[i] = look(TABLE, i); } // TABLE[3] is outside TABLE
+global int* find(global int* p, global const int* in, int key) { for (int j = 0;; j++) if (in[j] == key) return p + j; } KERNEL(not_found) *find(out, in, n) = 1; } // in[64] is outside in
 
 KERNEL(starts_as_zero) int a, b[9]; local int c[64]; union { char small; int large; } u; out[i] = a + b[i % 9] + c[i] + u.large + 7; } // 7
 KERNEL(wraps) int large = INT_MAX - 63 + n; out[i] = large < 0; } // 1
-KERNEL(saturates) out[i] = (uchar)(n * 9.0f) + convert_int(sqrt(-1.0f - i)); } // 255
+KERNEL(saturates) out[i] = (uchar)(n * 9.0f) + convert_uint(-1.0f - i); } // 255

@@ -123,7 +123,7 @@ impl<'a> Printer<'a> {
             function.attributes.iter().filter(|attribute| *attribute != "always_inline");
         let attributes =
             String::from_iter(attributes.map(|attribute| format!("__attribute__(({attribute})) ")));
-        frame.head = format!("kernel {attributes}void {}", function.name);
+        frame.head = format!("kernel {attributes}void {}", symbol(&function.name));
         self.end(kernel.index, definition, frame, code).map(|()| hidden)
     }
 
@@ -216,6 +216,15 @@ impl<'a> Printer<'a> {
         code.extend([&self.body.text, "}\n"]);
         Ok(())
     }
+}
+
+/// A kernel's name in the checked source. It stays, unless it would hide a built-in function that the rewrite calls.
+pub(crate) fn symbol(kernel: &str) -> String {
+    let is_called = matches!(
+        kernel,
+        "min" | "max" | "clamp" | "select" | "fmin" | "fmax" | "mul_hi" | "barrier"
+    );
+    if is_called { format!("cl_info_kernel_{kernel}") } else { kernel.into() }
 }
 
 /// The pragma that must stay at the start of a function, if there is one, and the other statements.

@@ -13,6 +13,8 @@ mod statement;
 mod types;
 mod zeroing;
 
+pub(crate) use function::symbol;
+
 use crate::intervals::Proven;
 use crate::plan::{Build, Class, Hidden};
 use crate::subset::{Checkable, Findings};

@@ -1,10 +1,10 @@
 //! Which functions a kernel calls, and how much private memory they take.
 
 use super::{Budget, Checkable, Findings};
-use crate::limits;
 use crate::parse::quote;
-use crate::tree::{Definition, Node, Result, Unit, stop};
+use crate::tree::{Definition, Expr, Node, Result, Unit, stop};
 use crate::types::Kind;
+use crate::{barriers, limits};
 use cl_source::Space;
 use std::collections::HashMap;
 
@@ -66,32 +66,62 @@ impl Search<'_, '_> {
     }
 }
 
-/// The bytes of one work-item's arrays and structs. Each call counts, since drivers inline them.
+/// The bytes that one work-item may keep in memory. Each call counts, since drivers inline them.
 pub(super) fn private_bytes(unit: &Unit, kernel: &Checkable<'_>, findings: &Findings) -> u64 {
-    let bytes = |kind: &Kind| {
-        if matches!(kind, Kind::Array(..) | Kind::Record(_)) { kind.size() } else { 0 }
+    // Numbers stay in registers, unless a CPU must keep every work-item's across a barrier.
+    let mut has_barriers = false;
+    kernel.walk(&mut |expr| {
+        has_barriers |= barriers::synchronizes(expr, false) || barriers::synchronizes(expr, true)
+    });
+    let bytes = |kind: &Kind| match kind {
+        Kind::Array(..) | Kind::Record(_) => kind.size(),
+        _ if !has_barriers => 0,
+        Kind::Pointer(_) => 3 * size_of::<u64>() as u64,
+        _ => kind.size(),
     };
     let mut totals = HashMap::<usize, u64>::new();
     for (index, definition) in &kernel.functions {
         let variables = unit.variables[definition.variables.clone()].iter().map(|it| &it.ty);
         let mut total: u64 =
             variables.filter(|ty| ty.space() == Space::Private).map(|ty| bytes(&ty.kind)).sum();
+        let mut in_place = 0;
         definition.walk(&mut |expr| {
-            // A struct that is passed on or chosen is copied first.
-            let copies = || expr.operands.iter().map(|operand| bytes(operand.kind())).sum::<u64>();
-            total = total.saturating_add(match expr.node {
+            let own = match expr.node {
                 Node::Call(callee) => totals[&callee],
                 Node::Deref
                     if expr.ty.space() == Space::Private && findings.of(expr).needs_sink =>
                 {
-                    bytes(expr.kind())
+                    expr.kind().size()
                 }
-                Node::Member(_) | Node::Element if !expr.is_place() => copies(),
-                Node::Choose | Node::Sequence => copies(),
                 _ => 0,
+            };
+            // A struct that is in no place is a copy. A variable's first value is made in the variable.
+            let is_copy = !expr.is_place()
+                && expr.kind().body().is_some()
+                && !matches!(expr.node, Node::Assign | Node::Call(_));
+            total = total.saturating_add(own).saturating_add(if is_copy {
+                expr.kind().size()
+            } else {
+                0
             });
+            if let (Node::Assign, Kind::Void, [_, value]) =
+                (&expr.node, expr.kind(), &expr.operands[..])
+            {
+                in_place += initialized_bytes(value);
+            }
         });
-        totals.insert(*index, total);
+        totals.insert(*index, total - in_place);
     }
     totals[&kernel.index]
+}
+
+/// The bytes of the structs that an initialiser makes, and that are no copies.
+fn initialized_bytes(value: &Expr) -> u64 {
+    let own = if value.kind().body().is_some() { value.kind().size() } else { 0 };
+    match value.node {
+        Node::Zero | Node::List | Node::Union(_) => {
+            own + value.operands.iter().map(initialized_bytes).sum::<u64>()
+        }
+        _ => 0,
+    }
 }

@@ -61,6 +61,10 @@ impl<'a> Origins<'a> {
             objects: HashMap::new(),
             wholes: HashMap::new(),
         };
+        // A function that a fault makes leave a loop returns null.
+        for (_, definition) in &kernel.functions {
+            all.variables.insert(definition.result(), Flow::of([Origin::Null]));
+        }
         let mut assignments: Vec<(usize, &Expr)> = Vec::new();
         kernel.walk(&mut |expr| match (&expr.node, &expr.operands[..]) {
             (Node::Assign, [place, value]) => assignments.extend(place.variable().zip(Some(value))),

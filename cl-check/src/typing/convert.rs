@@ -63,7 +63,7 @@ impl Parser<'_> {
             }
             Some(own)
                 if own.kind.element() != pointee.kind.element()
-                    && (own.kind.has_bool() || pointee.kind.has_bool()) =>
+                    && (may_have_bool(&own.kind) || may_have_bool(&pointee.kind)) =>
             {
                 return self
                     .refuse("a `bool` that is reached by a cast may be neither true nor false");
@@ -139,6 +139,11 @@ impl Parser<'_> {
             false => self.refuse(format!("a `{}` cannot have {count} lanes", kind.spell())),
         }
     }
+}
+
+/// A struct that is only declared may yet get one.
+fn may_have_bool(kind: &Kind) -> bool {
+    kind.has_bool() || matches!(kind, Kind::Record(_)) && kind.body().is_none()
 }
 
 pub(super) fn is_null(value: &Expr) -> bool {

@@ -50,7 +50,7 @@ impl Parser<'_> {
     }
 
     pub(crate) fn float(&mut self, value: f64, text: &str, scalar: Scalar) -> Result<Expr> {
-        let text = if value.is_infinite() { "INFINITY" } else { text };
+        let text = if value.is_infinite() { &format!("({})INFINITY", scalar.name()) } else { text };
         self.node(Node::Float(value, text.into()), Vec::new(), scalar)
     }
 

@@ -130,7 +130,8 @@ impl Parser<'_> {
     pub(crate) fn choose(&mut self, condition: Expr, yes: Expr, no: Expr) -> Result<Expr> {
         let (condition, yes, no) = (self.value(condition)?, self.value(yes)?, self.value(no)?);
         if let Kind::Vector(_, lanes) = *condition.kind() {
-            let [yes, no] = self.balanced(yes, no)?;
+            let [yes, no] =
+                if yes.kind() == no.kind() { [yes, no] } else { self.balanced(yes, no)? };
             let kind = Kind::Vector(self.lanes_of(&yes)?.0, lanes);
             let operands = vec![self.convert(no, &kind)?, self.convert(yes, &kind)?, condition];
             return self.pure("select", operands, kind);

@@ -6,6 +6,9 @@ use crate::tree::{Expr, Node, Result};
 use crate::types::{Body, Kind, Type};
 use cl_source::{Scalar, Space};
 
+const SHARED_BOOL: &str =
+    "a `bool` that a pointer reaches outside private memory may be neither true nor false";
+
 impl Parser<'_> {
     pub(super) fn offset(&mut self, pointer: Expr, index: Expr, scale: i64) -> Result<Expr> {
         let (index, kind) = (self.promoted_integer(index)?, pointer.kind().clone());
@@ -15,6 +18,9 @@ impl Parser<'_> {
     pub(crate) fn dereference(&mut self, pointer: Expr) -> Result<Expr> {
         let pointer = self.value(pointer)?;
         match pointer.kind().pointee() {
+            Some(to) if to.kind.has_bool() && to.space() != Space::Private => {
+                self.refuse(SHARED_BOOL)
+            }
             Some(to) if to.kind.layout().is_some() => {
                 let ty = to.part(to.kind.clone());
                 self.node(Node::Deref, vec![pointer], ty)
@@ -97,8 +103,7 @@ impl Parser<'_> {
             (Node::Variable(_), _, Some(variable))
             | (Node::Member(_), Kind::Array(..), Some(variable)) => {
                 if place.ty.space() != Space::Private && place.kind().has_bool() {
-                    return self
-                        .refuse("a pointer to a `bool` outside private memory is not supported");
+                    return self.refuse(SHARED_BOOL);
                 }
                 self.unit.variables[variable].is_addressed = true;
                 self.node(Node::Address, vec![place], pointer.clone())?

@@ -5,6 +5,9 @@ use crate::tree::{Builtin, Expr, Node, Result};
 use crate::types::{Kind, lane_count};
 use cl_source::Scalar;
 
+/// A larger precision overflows a buffer in PoCL.
+const MOST_DIGITS: u8 = 30;
+
 /// What one `%` in a format takes.
 #[derive(Debug, PartialEq)]
 enum Wanted {
@@ -22,7 +25,7 @@ fn take<'a>(rest: &mut &'a str, most: usize, allowed: &str) -> &'a str {
     taken
 }
 
-/// `None` if it is no format of OpenCL C. Widths have at most three digits.
+/// `None` if it is no format of OpenCL C. A width has at most two digits.
 fn wanted(mut rest: &str) -> Option<Vec<Wanted>> {
     const DIGITS: &str = "0123456789";
     let mut all = Vec::new();
@@ -32,9 +35,11 @@ fn wanted(mut rest: &str) -> Option<Vec<Wanted>> {
             continue;
         }
         take(&mut rest, 5, "-+ #0");
-        take(&mut rest, 3, DIGITS);
-        if !take(&mut rest, 1, ".").is_empty() {
-            take(&mut rest, 3, DIGITS);
+        take(&mut rest, 2, DIGITS);
+        if !take(&mut rest, 1, ".").is_empty()
+            && take(&mut rest, 2, DIGITS).parse().unwrap_or(0) > MOST_DIGITS
+        {
+            return None;
         }
         let is_vector = !take(&mut rest, 1, "v").is_empty();
         let lanes = lane_count(take(&mut rest, 2, DIGITS)).filter(|it| (*it > 1) == is_vector)?;
