@@ -94,19 +94,24 @@ pub(crate) fn check(
 }
 
 impl Analysis<'_> {
-    /// `given` is for control, and then for each argument.
-    fn call(&mut self, function: usize, definition: &Definition, given: Vec<bool>) -> Result<bool> {
-        if let Some(known) = self.results.get(&(function, given.clone())) {
+    /// `divergence` is for control, and then for each argument.
+    fn call(
+        &mut self,
+        function: usize,
+        definition: &Definition,
+        divergence: Vec<bool>,
+    ) -> Result<bool> {
+        if let Some(known) = self.results.get(&(function, divergence.clone())) {
             return Ok(*known);
         }
-        // The result variable comes before the parameters, as control does in `given`.
-        let mut variables = given.clone();
+        // The result variable comes before the parameters.
+        let mut variables = [&[false], &divergence[1..]].concat();
         variables.resize(definition.variables.len(), false);
         let mut walk = Walk {
             analysis: self,
             first_variable: definition.variables.start,
             state: State { variables, ..State::default() },
-            is_under_divergence: given[0],
+            is_under_divergence: divergence[0],
             at_break: State::default(),
             at_continue: State::default(),
             is_result_divergent: false,
@@ -117,7 +122,7 @@ impl Analysis<'_> {
         loops
             .into_iter()
             .for_each(|(id, is_uniform)| *self.loops.entry(id).or_default() |= is_uniform);
-        self.results.insert((function, given), is_result_divergent);
+        self.results.insert((function, divergence), is_result_divergent);
         Ok(is_result_divergent)
     }
 }
@@ -264,19 +269,19 @@ impl Walk<'_, '_> {
             }
             return Ok(result);
         }
-        let mut given = vec![self.is_control_divergent()];
+        let mut divergence = vec![self.is_control_divergent()];
         for operand in &expr.operands {
-            given.push(self.value(operand)?);
+            divergence.push(self.value(operand)?);
         }
-        let is_any = given[1..].contains(&true);
+        let is_any = divergence[1..].contains(&true);
         let is_ours = synchronizes(expr, self.analysis.is_for_sub_groups);
         Ok(match &expr.node {
             Node::Builtin(Builtin::Collective(name))
-                if name.ends_with("broadcast") && is_ours && given[2] =>
+                if name.ends_with("broadcast") && is_ours && divergence[2] =>
             {
                 return stop(expr.line, "every work-item must name the same one to broadcast from");
             }
-            _ if is_ours && given[0] => {
+            _ if is_ours && divergence[0] => {
                 return stop(
                     expr.line,
                     "not every work-item of a group is sure to reach this barrier: the way to it \
@@ -290,12 +295,13 @@ impl Walk<'_, '_> {
             Node::Assign | Node::Update(_) => {
                 let is_replaced =
                     expr.node == Node::Assign && expr.operands[0].variable().is_some();
-                let is_divergent = if is_replaced { given[2] } else { is_any };
+                let is_divergent = if is_replaced { divergence[2] } else { is_any };
                 let variable = expr.operands[0].root().variable();
                 if let Some(variable) =
                     variable.filter(|it| self.analysis.unit.variables[*it].is_plain())
                 {
-                    self.state.variables[variable - self.first_variable] = is_divergent || given[0];
+                    self.state.variables[variable - self.first_variable] =
+                        is_divergent || divergence[0];
                 }
                 is_divergent
             }
@@ -304,7 +310,7 @@ impl Walk<'_, '_> {
                     .definition
                     .as_ref()
                     .map_err(Clone::clone)?;
-                self.analysis.call(*callee, definition, given)?
+                self.analysis.call(*callee, definition, divergence)?
             }
             Node::Address => {
                 expr.operands[0].ty.space() == Space::Private

@@ -8,8 +8,10 @@
 //! | `intervals` | Finds the checks that cannot fail, in any launch or in one that the host has tested |
 //! | `print` | Writes new source from the tree, with and without the latter |
 //!
-//! A check that fails notes the fault, and lets the work-item go on with an access that is harmless. So it
-//! still reaches its barriers. It writes the [`record`] as it ends.
+//! A *site* is a node that can fault, such as an access or a division. A check that fails notes its site, and
+//! the work-item goes on, so that it still reaches its barriers. The access goes to the start of its memory
+//! instead. Where that may be too small or misaligned, it goes to a *sink*: memory that nothing else uses.
+//! The work-item writes the [`record`] as it ends.
 //!
 //! ```
 //! use cl_check::{Input, Target};
@@ -50,7 +52,7 @@ use subset::{Budget, Findings};
 use tree::Stop;
 
 /// Raise it whenever the same input may give another [`Plan`], so that stored ones are not used.
-pub const REVISION: u32 = 2;
+pub const REVISION: u32 = 3;
 
 /// A source to check.
 #[derive(Clone, Copy, Debug)]
@@ -185,12 +187,13 @@ impl Input<'_> {
                 (Err(why), _) | (_, Err(why)) => refused.push((name, why)),
             }
         }
+        let minds_warnings = self.options.words.iter().any(|word| word == "-Werror");
         let place =
             |why: &Stop| format!("{}:{}", words.files[why.line.file as usize], why.line.number);
         Ok(Plan {
             sources: [lean.text, complete.text],
             files: words.files.clone(),
-            may_be_invalid: unit.has_refusals && !unit.has_met_limit,
+            may_be_invalid: (unit.has_refusals || minds_warnings) && !unit.has_met_limit,
             refused: refused
                 .iter()
                 .map(|(name, why)| (name.to_string(), format!("{}: {}", place(why), why.reason)))

@@ -13,8 +13,13 @@ pub const OBJECT_BYTES: u64 = 1 << 30;
 /// The largest alignment of a type. It is that of `long16`, and so of every buffer.
 pub const ALIGNMENT: u64 = 128;
 
+/// Elements that a designator in an initialiser may skip.
+pub const DESIGNATOR_GAP: usize = 1 << 12;
+/// Bytes of one access through a cast, outside private memory. As many are set aside for it to use if it faults.
+pub const SINK_BYTES: u64 = 1 << 15;
+
 /// Operations in a source. Initialisers and compound assignments give more than they have tokens.
-pub(crate) const NODES: u32 = 1 << 22;
+pub(crate) const NODES: u32 = 1 << 21;
 /// Clang refuses more than 256 brackets inside one another, and drivers' macros add a few.
 pub(crate) const PRINTED_BRACKETS: usize = 240;
 /// Steps of all analyses of one source.

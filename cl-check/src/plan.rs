@@ -31,7 +31,7 @@ pub struct Plan {
     pub refused: Vec<(String, String)>,
     /// Why no kernel can be checked, if the whole source is the cause.
     pub failure: Option<String>,
-    /// Something was not understood, though the source is within the limits. A driver may say why.
+    /// A driver should judge the source too: something was not understood, or warnings count as errors.
     pub may_be_invalid: bool,
     /// Hidden lengths have 64 bits, and else 32.
     pub has_long: bool,

@@ -93,7 +93,7 @@ pub(crate) fn has_own_value(name: &str) -> bool {
 pub(crate) fn checked_options(options: &Options) -> Result<String, String> {
     let is_listed =
         |list: &str, word: &str| list.split(' ').any(|own| Some(own) == word.split('=').next());
-    // The user has seen the warnings about the source itself.
+    // Warnings would be about our text, and not the user's.
     let mut kept = vec!["-w"];
     for word in &options.other_words {
         let is_value =

@@ -390,6 +390,27 @@ pub(crate) fn expressions<'a>(body: &'a [Statement], visit: &mut dyn FnMut(&'a E
     body.iter().for_each(|statement| statement.expressions(visit));
 }
 
+/// Calls `visit` with each statement of `body`, and with all that are inside those.
+pub(crate) fn statements<'a>(body: &'a [Statement], visit: &mut dyn FnMut(&'a Statement)) {
+    for statement in body {
+        visit(statement);
+        match statement {
+            Statement::Block(body) => statements(body, visit),
+            Statement::If(arms, otherwise) => {
+                arms.iter()
+                    .map(|arm| &arm.1)
+                    .chain([otherwise])
+                    .for_each(|body| statements(body, visit));
+            }
+            Statement::Loop(repeated) => statements(&repeated.body, visit),
+            Statement::Switch(_, cases) => {
+                cases.iter().for_each(|case| statements(&case.body, visit))
+            }
+            _ => {}
+        }
+    }
+}
+
 impl Definition {
     pub(crate) fn result(&self) -> usize {
         self.variables.start

@@ -194,7 +194,7 @@ impl Checks for Launcher {
         }
 
         let can_fault = hidden.contains(&Hidden::Record);
-        let (mut lengths, mut stand_ins) = (PerArgument::new(), PerArgument::new());
+        let (mut lengths, mut nulls) = (PerArgument::new(), PerArgument::new());
         for (position, argument) in arguments.iter_mut().enumerate() {
             let (bytes, is_null) = self
                 .pad(position, argument, can_fault)
@@ -202,7 +202,7 @@ impl Checks for Launcher {
             lengths.push((bytes, u32::try_from(bytes).unwrap_or(u32::MAX)));
             if is_null {
                 *argument = Null.describe();
-                stand_ins.push(position);
+                nulls.push(position);
             }
         }
         let hidden = hidden.iter().map(|hidden| match hidden {
@@ -217,9 +217,14 @@ impl Checks for Launcher {
         let reporter = can_fault
             .then(|| Reporter::new(&self.program, self.index, axes, on.queue))
             .transpose()?;
-        (extras.report, extras.stand_ins) = (reporter.as_ref().map(|it| it as _), &stand_ins);
+        (extras.report, extras.replaced_by_record) = (reporter.as_ref().map(|it| it as _), &nulls);
         // SAFETY: the arguments fit their parameters, and the kernel is told their true lengths. It checks each
         // access that the proof, if it was used, does not cover.
-        unsafe { kernel.launch_as_given(on, grid, &all, extras, needs_event) }
+        let launched = unsafe { kernel.launch_as_given(on, grid, &all, extras, needs_event) };
+        launched.map_err(|error| match build == Build::Complete && error.status().is_some() {
+            true => error
+                .context("with every check, which may take more registers than `unchecked()` does"),
+            false => error,
+        })
     }
 }

@@ -7,7 +7,7 @@ use super::program::Shared;
 use crate::kernel::checks::Report;
 use crate::memory::Transfer;
 use crate::sync::lock;
-use crate::track::{Command, Fault, Inspection};
+use crate::track::{Command, Fault, Inspection, LONGEST_BATCH};
 use crate::{Buffer, Error, ErrorKind, Memory, Queue, Result};
 use cl_check::record::{self, WORDS};
 use std::cell::Cell;
@@ -15,7 +15,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 const MOST_IDLE: usize = 64;
 /// A tag has a launch's position in its batch, its number of axes and its kernel, and is never 0.
-const POSITIONS: usize = 512;
+const POSITIONS: usize = LONGEST_BATCH;
 const AXES: usize = 4;
 
 /// What a program keeps for its records.

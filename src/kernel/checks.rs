@@ -27,7 +27,7 @@ pub(crate) struct Extras<'a> {
     pub is_stable: &'a [bool],
     pub report: Option<&'a dyn Report>,
     /// The positions of the arguments that its record takes the place of.
-    pub stand_ins: &'a [usize],
+    pub replaced_by_record: &'a [usize],
 }
 
 /// Where a launch reports its faults. That depends on the batch that it joins, which is known only as it is

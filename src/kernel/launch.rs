@@ -205,7 +205,7 @@ impl Kernel {
                 grid,
                 device: target.device,
                 record: RefCell::new(None),
-                replaced_by_record: extras.stand_ins,
+                replaced_by_record: extras.replaced_by_record,
             };
             let placed = |command: &Command, position| {
                 launch.record.replace(extras.report.map(|report| report.attach(command, position)));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 /// A batch keeps something for each launch until it is concluded, so a loop that never waits must go on
 /// to another.
-const LONGEST: usize = 256;
+pub(crate) const LONGEST_BATCH: usize = 256;
 
 /// One that more launches may join. Its command is among the pending ones, and has no event yet.
 pub(super) struct OpenBatch {
@@ -30,7 +30,7 @@ impl OpenBatch {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.len == LONGEST
+        self.len == LONGEST_BATCH
     }
 
     #[inline]

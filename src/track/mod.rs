@@ -68,6 +68,7 @@ mod uses;
 mod watcher;
 
 pub(crate) use allocation::{Allocation, Claim};
+pub(crate) use batch::LONGEST_BATCH;
 pub(crate) use command::{Command, TrackedEvent};
 pub(crate) use exit::{ClosedUserEvent, has_closed_user_event};
 pub(crate) use inspection::{Fault, Inspection, Placed};

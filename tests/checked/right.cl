@@ -73,6 +73,9 @@ KERNEL(control) {
         else if (a > i) break;
         total += in[a];
     }
+    for (int at = in[i] / 2; at < in[i]; at++) total += in[at];
+    for (int at = in[i] - 9; at < in[i] + 9; at++) total += at >= 0 && at < n ? in[at] : 1;
+    total += ((union { int a; uint b; }){i}).b;
     do rounds++; while (rounds < in[i] % 5);
     out[i] = total + rounds;
     if (i % 3) return;

@@ -7,6 +7,8 @@ KERNEL(before_the_start) out[i - 1] = 1; } // out[-1] is outside out, which has 
 KERNEL(wide_index) out[((long)n << 26) + i] = 1; } // out[4294967296] is outside out
 KERNEL(offset_wraps) global int* p = out + ((long)n << 56); p[i] = 1; } // is outside out
 KERNEL(float_index) out[(int)(in[i] * 1e30f)] = 1; } // out[2147483647] is outside out
+KERNEL(not_a_number) float zero = 0; out[(uint)(zero / zero) + n] = 1; } // out[64] is outside out
+KERNEL(row_of_data) int sum = 0; for (int j = in[i]; j < in[i] + 2; j++) sum += in[j]; out[i] = sum; } // in[64] is outside in
 KERNEL(overflow) int t[8] = {0}; t[(uint)(((i & 7) + 8) * 0x10000000) >> 28] = n; out[i] = t[i & 7]; } // t[8] is outside t
 KERNEL(zero_divisor) out[i] = n % in[i]; } // an integer is divided by zero
 KERNEL(least_by_minus_one) out[i] = ((int2)(n << 25) / (int2)(1, -1 - i)).y; } // divided by -1

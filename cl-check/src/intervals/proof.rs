@@ -135,6 +135,9 @@ impl Proof {
             let range = |id: TermId| memo.ranges[id as usize];
             memo.holds =
                 self.goals.iter().all(|(value, bounds)| range(*value).is_inside(range(*bounds)));
+            // A GPU may compute ids in 32 bits.
+            memo.holds &=
+                (0..3).all(|axis| grid.offset[axis].saturating_add(grid.global[axis]) <= 1 << 31);
             memo.grid = *grid;
             memo.inputs.clear();
             memo.inputs.extend(inputs());

@@ -32,7 +32,7 @@ struct Entry {
     scalar: Scalar,
     depth: u8,
     /// It depends only on the grid and the arguments.
-    is_given: bool,
+    is_from_launch: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -62,10 +62,10 @@ impl Values {
         };
         let operands = || operands.iter().map(|name| self.entries[*name as usize]);
         let depth = operands().map(|entry| entry.depth + 1).max().unwrap_or(0);
-        let is_given =
-            operands().all(|entry| entry.is_given) && !matches!(shape, Shape::Atom(_, 1..));
+        let is_from_launch =
+            operands().all(|entry| entry.is_from_launch) && !matches!(shape, Shape::Atom(_, 1..));
         *self.known.entry((shape, scalar)).or_insert_with(|| {
-            self.entries.push(Entry { shape, scalar, depth, is_given });
+            self.entries.push(Entry { shape, scalar, depth, is_from_launch });
             self.entries.len() as Name - 1
         })
     }
@@ -237,7 +237,8 @@ impl Values {
         }
         let [range_a, range_b] = [a, b].map(|name| self.range(name, facts));
         // Memory may be read twice with two results, so only the launch's own values rule a branch out.
-        let decides = self.entries[a as usize].is_given && self.entries[b as usize].is_given;
+        let decides =
+            self.entries[a as usize].is_from_launch && self.entries[b as usize].is_from_launch;
         let sides = [(a, range_a, operator, range_b), (b, range_b, mirror(operator), range_a)];
         for (side, (name, own, operator, other)) in sides.into_iter().enumerate() {
             let range = match operator {

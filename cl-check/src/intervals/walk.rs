@@ -295,8 +295,7 @@ impl Walk<'_> {
     fn dereference(&mut self, place: &Expr) -> Result<()> {
         let (size, align) = (place.kind().size(), place.ty.align.unwrap_or(place.kind().align()));
         let (length, offset) = match direct_access(self.unit, self.kernel, place) {
-            // A kernel that another calls is printed again, with pointers that have bounds. That walk
-            // judges the same sites.
+            // It is printed as `p[i]`, so its offset is not wrapped or clamped.
             Some((variable, Some(index))) => {
                 let index = self.integer(index)?;
                 let position = (variable - self.kernel.parameters.start) as u32;

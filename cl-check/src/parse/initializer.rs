@@ -2,7 +2,8 @@
 
 use super::Parser;
 use super::declarator::array;
-use crate::tree::{Expr, Node, Result, stop};
+use crate::limits;
+use crate::tree::{Expr, Node, Result, past_limit, stop};
 use crate::types::Kind;
 use cl_source::Scalar;
 
@@ -86,6 +87,15 @@ impl Parser<'_> {
             if is_union(kind) {
                 return self.node(Node::Union(next), vec![value], kind.clone());
             }
+            if next.saturating_sub(parts.len()) > limits::DESIGNATOR_GAP {
+                return past_limit(
+                    self.here(),
+                    format!(
+                        "this designator skips more than the limit of {} elements",
+                        limits::DESIGNATOR_GAP
+                    ),
+                );
+            }
             while parts.len() <= next {
                 parts.push(self.zero(part(kind, parts.len()).unwrap_or(own))?);
             }
@@ -122,6 +132,7 @@ impl Parser<'_> {
     fn designator(&mut self, kind: &Kind) -> Result<Option<usize>> {
         let position = if self.eat(".") {
             let name = self.name()?;
+            self.charge_search(kind);
             kind.body().and_then(|body| body.fields.iter().position(|field| field.name == name))
         } else if self.eat("[") {
             let index = self.constant()?;

@@ -157,6 +157,7 @@ impl Printer<'_> {
                     .copied()
                     .unwrap_or_default();
                 self.body.needs.checks += usize::from(needs.checks > 0);
+                self.body.needs.provable_checks += usize::from(needs.provable_checks > 0);
                 self.body.needs.local_sink_bytes =
                     self.body.needs.local_sink_bytes.max(needs.local_sink_bytes);
                 let state = (needs.checks > 0).then(|| "state".to_owned());

@@ -149,17 +149,23 @@ impl Printer<'_> {
         self.helper(1, format!("{pointer}_{what}"), template, &values)
     }
 
-    pub(super) fn index_helper(&mut self, index: Scalar) -> String {
-        let test = match index {
+    /// Whether an index of this type is below `length`.
+    pub(super) fn index_test(&self, scalar: Scalar, index: &str, length: &str) -> String {
+        let size = self.size_name();
+        match scalar {
             // The length's side is computed once, and the rest has 32 bits.
-            Scalar::Int => "(uint)index < (uint)min(length, ($size)0x80000000u)",
-            _ => "($size)index < length",
-        };
+            Scalar::Int => format!("(uint){index} < (uint)min({length}, ({size})0x80000000u)"),
+            _ => format!("({size}){index} < {length}"),
+        }
+    }
+
+    pub(super) fn index_helper(&mut self, index: Scalar) -> String {
+        let test = self.index_test(index, "index", "length");
         self.helper(
             1,
             format!("cl_info_index_{}", index.name()),
             INDEX,
-            &[("$type", index.name()), ("$test", test)],
+            &[("$type", index.name()), ("$test", &test)],
         )
     }
 

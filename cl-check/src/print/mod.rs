@@ -9,6 +9,7 @@ mod builtin;
 mod expression;
 mod function;
 mod helpers;
+mod loops;
 mod statement;
 mod types;
 mod zeroing;
@@ -50,6 +51,8 @@ pub(crate) struct Printed {
 struct Needs {
     /// How many checks it has. With any, it needs the state.
     checks: usize,
+    /// How many of those the proven build lacks.
+    provable_checks: usize,
     local_sink_bytes: u64,
 }
 
@@ -68,6 +71,8 @@ struct Body<'a> {
     /// The declarations of its private sinks.
     sinks: Vec<String>,
     has_early_return: bool,
+    /// The sites, in order, that the present loop's condition checks.
+    covered: Vec<u32>,
 }
 
 struct Printer<'a> {
@@ -136,11 +141,14 @@ impl Printer<'_> {
     fn is_proven(&self, site: &Expr) -> bool {
         let needed = if self.build == Build::Proven { Proven::AtLaunch } else { Proven::Always };
         self.context.proven.get(&site.id).is_some_and(|own| *own >= needed)
+            || self.body.covered.binary_search(&site.id).is_ok()
     }
 
     /// The first arguments of a helper that can note a fault.
     fn site(&mut self, site: &Expr) -> String {
         self.body.needs.checks += 1;
+        self.body.needs.provable_checks +=
+            usize::from(self.context.proven.get(&site.id) == Some(&Proven::AtLaunch));
         self.need_state();
         format!("state, {}u", site.id * crate::record::AXES)
     }

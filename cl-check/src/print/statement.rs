@@ -1,9 +1,8 @@
 //! Statements. Each has the line of the user's, so a driver's messages name that.
 
 use super::Printer;
-use super::expression::{Code, POSTFIX, integer};
-use crate::plan::Build;
-use crate::tree::{Case, Expr, Loop, Node, Operator, Statement};
+use super::expression::integer;
+use crate::tree::{Case, Expr, Statement};
 use cl_source::{Line, Scalar};
 
 /// Where a kernel's `return` goes, so that its fault is still reported.
@@ -29,7 +28,7 @@ impl Printer<'_> {
         }
     }
 
-    fn line_of(&mut self, expr: &Expr, text: &str) {
+    pub(super) fn line_of(&mut self, expr: &Expr, text: &str) {
         self.mark(expr.line);
         self.line(text);
     }
@@ -105,57 +104,5 @@ impl Printer<'_> {
             self.line("}");
         }
         self.line("}");
-    }
-
-    fn repeat(&mut self, repeated: &Loop) {
-        let checks = self.body.needs.checks;
-        let mut condition = self.expression(&repeated.condition);
-        let step =
-            repeated.step.as_ref().map(|step| self.expression(step).text).unwrap_or_default();
-        // The head depends on whether the body has checks.
-        let (before, line) = (std::mem::take(&mut self.body.text), self.body.line.take());
-        self.statements(&repeated.body);
-        let (body, line_after) = (
-            std::mem::replace(&mut self.body.text, before),
-            std::mem::replace(&mut self.body.line, line),
-        );
-        // What a faulting access gives could keep the loop going for ever.
-        let is_uniform = self.context.findings.of(&repeated.condition).is_uniform_loop;
-        if self.body.needs.checks > checks && !is_uniform && !self.is_counted(repeated) {
-            condition = condition.infix("&&", Code::new(POSTFIX, "!state->site".into()));
-        }
-        repeated.pragma.iter().for_each(|pragma| self.line(&format!("#pragma {pragma}")));
-        let head = if repeated.tests_first {
-            format!("for (; {}; {step}) {{", condition.text)
-        } else {
-            "do {".into()
-        };
-        self.line_of(&repeated.condition, &head);
-        self.body.text += &body;
-        self.body.line = line_after;
-        match repeated.tests_first {
-            true => self.line("}"),
-            false => self.line_of(&repeated.condition, &format!("}} while ({});", condition.text)),
-        }
-    }
-
-    /// Whether a loop is like `for (…; i < n; i++)`. A second way out would keep it from being unrolled. The
-    /// complete build runs the launches that are likely to be wrong, so there `n` must be a constant.
-    fn is_counted(&self, repeated: &Loop) -> bool {
-        let (Node::Binary(operator), [counter, bound], Some(step)) =
-            (&repeated.condition.node, &repeated.condition.operands[..], &repeated.step)
-        else {
-            return false;
-        };
-        let is_signed = counter.kind().integer().is_some_and(|scalar| !scalar.is_unsigned());
-        let ends = matches!(operator, Operator::Less | Operator::Greater)
-            || is_signed && matches!(operator, Operator::LessOrEqual | Operator::GreaterOrEqual);
-        let mut loads = false;
-        for part in [step, counter] {
-            part.walk(&mut |expr| {
-                loads |= matches!(expr.node, Node::Deref | Node::Element | Node::Call(_))
-            });
-        }
-        ends && !loads && (self.build == Build::Proven || bound.constant().is_some())
     }
 }

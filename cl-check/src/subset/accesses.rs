@@ -2,6 +2,7 @@
 
 use super::origins::{Origin, Origins};
 use super::{Budget, Checkable, Findings};
+use crate::limits;
 use crate::parse::quote;
 use crate::plan::{Check, Class, Site};
 use crate::tree::{Builtin, Definition, Expr, Node, Result, Unit, stop};
@@ -78,6 +79,15 @@ impl Accesses<'_, '_> {
             }
             _ => return Ok(0),
         };
+        if self.findings.of(expr).needs_sink
+            && expr.ty.space() != Space::Private
+            && expr.kind().size() > limits::SINK_BYTES
+        {
+            return stop(
+                expr.line,
+                format!("this cast's type exceeds the limit of {} bytes", limits::SINK_BYTES),
+            );
+        }
         self.kernel.sites.push(Site {
             id: expr.id,
             file: expr.line.file,

@@ -90,9 +90,11 @@ impl<'a> Origins<'a> {
                 all.variables.insert(*variable, after);
             }
         }
+        // Each function's variables start with its result.
+        let results = kernel.functions.iter().map(|(_, definition)| definition.result()).collect();
         assignments
             .iter()
-            .try_for_each(|(variable, value)| all.check_lifetime(kernel, *variable, value))?;
+            .try_for_each(|(variable, value)| all.check_lifetime(&results, *variable, value))?;
         Ok(all)
     }
 
@@ -128,21 +130,26 @@ impl<'a> Origins<'a> {
 
     /// A function's own variables can reach its callers only through its result, so one function is
     /// looked at at a time.
-    fn check_lifetime(&self, kernel: &Checkable<'_>, pointer: usize, value: &Expr) -> Result<()> {
+    fn check_lifetime(
+        &self,
+        results: &BTreeSet<usize>,
+        pointer: usize,
+        value: &Expr,
+    ) -> Result<()> {
         let own = &self.unit.variables[pointer];
         if own.role == Role::Temporary
             || own.ty.kind.pointee().is_none_or(|to| to.space() != Space::Private)
         {
             return Ok(());
         }
-        let home =
-            kernel.functions.iter().map(|it| &it.1.variables).find(|all| all.contains(&pointer));
+        let is_in_one_function =
+            |a, b| results.range(..=a).next_back() == results.range(..=b).next_back();
         for variable in
             self.of(value).origins.into_iter().filter_map(|origin| self.variable(origin))
         {
             let target = &self.unit.variables[variable];
             let outlives = own.scope.start < target.scope.start || own.scope.end > target.scope.end;
-            if outlives && home.is_some_and(|home| home.contains(&variable)) {
+            if outlives && is_in_one_function(pointer, variable) {
                 return stop(
                     value.line,
                     format!("a pointer to {} outlives it", quote(&target.name)),

@@ -6,7 +6,7 @@
 
 use super::origins::{Origin, Origins};
 use super::{Budget, Checkable, Findings, Load};
-use crate::tree::{Builtin, Expr, Node, Result, Unit};
+use crate::tree::{Builtin, Expr, Node, Result, Statement, Unit, statements};
 use crate::types::Kind;
 use cl_source::Space;
 use std::collections::{HashMap, HashSet};
@@ -65,6 +65,15 @@ pub(super) fn find<'a>(
             _ => {}
         }
     });
+    // A proof may rest on the number of a loop's rounds.
+    for (_, definition) in &kernel.functions {
+        statements(&definition.body, &mut |statement| match statement {
+            Statement::Loop(repeated) if repeated.step.is_some() => {
+                waiting.push(&repeated.condition)
+            }
+            _ => {}
+        });
+    }
     let mut races =
         Races { unit, kernel, origins, findings, values, checked: HashSet::new(), waiting };
     let mut followed = HashSet::new();

@@ -188,7 +188,7 @@ impl Parser<'_> {
         self.pure(name, std::mem::take(arguments), result).map(Some)
     }
 
-    /// Drivers write these with signed operators, which may overflow. So they become our operators.
+    /// Drivers implement these with signed operators, which may overflow. So they become our operators.
     fn integer_function(&mut self, name: &str, arguments: Vec<Expr>, kind: Kind) -> Result<Expr> {
         let (scalar, lanes) = self.lanes_of(&arguments[0])?;
         let (mut first, mut rest) = (Vec::new(), arguments.into_iter());
@@ -241,6 +241,9 @@ impl Parser<'_> {
                 return self.refuse("the fourth lane of a vector of three is undefined");
             }
             "convert" if from.is_float() && !to.has_floats() => {
+                let scalar = to.lanes().map_or(Scalar::Int, |(scalar, _)| scalar);
+                let argument = self.without_nan(arguments.remove(0), scalar)?;
+                arguments.push(argument);
                 format!("convert_{target}_sat{rounding}")
             }
             _ => name.to_owned(),

@@ -13,7 +13,7 @@ impl Parser<'_> {
             (_, Kind::Pointer(pointee)) => self.retyped_pointer(value, pointee),
             (from, _) if from == to => Ok(value),
             (Kind::Scalar(_), Kind::Scalar(scalar)) => self.converted_number(value, *scalar),
-            // A cast would give lanes of -1, and an operator lanes of 1.
+            // `bool` is left out, since `true` gives lanes of -1 in a cast and of 1 elsewhere.
             (Kind::Scalar(from), Kind::Vector(scalar, _)) if *from != Scalar::Bool => {
                 let lane = self.converted_number(value, *scalar)?;
                 self.node(Node::Vector, vec![lane], to.clone())
@@ -45,8 +45,21 @@ impl Parser<'_> {
             (Some(known), _) => self.integer(known, to),
             (_, Some(known)) if to == Scalar::Bool => self.integer((known != 0.0).into(), to),
             (_, Some(known)) => self.integer((known as i128).clamp(least, most), to),
-            _ => self.node(Node::Convert, vec![value], to),
+            _ => {
+                let value = self.without_nan(value, to)?;
+                self.node(Node::Convert, vec![value], to)
+            }
         }
+    }
+
+    /// Prepares `value` for a saturating conversion. Intel's from `float` to `uint` is undefined for a NaN.
+    pub(super) fn without_nan(&mut self, value: Expr, to: Scalar) -> Result<Expr> {
+        if to != Scalar::UInt || !value.kind().has_floats() {
+            return Ok(value);
+        }
+        let kind = value.kind().clone();
+        let zero = self.zero(&kind)?;
+        self.pure("fmax", vec![value, zero], kind)
     }
 
     /// A pointer keeps its bounds in bytes, so only its type changes.

@@ -45,6 +45,11 @@ impl Parser<'_> {
         Ok(Expr { node, operands, ty: ty.into(), line: self.line, id: self.nodes, height })
     }
 
+    /// Counts the search for a member of `record` against the limit on operations.
+    pub(crate) fn charge_search(&mut self, record: &Kind) {
+        self.nodes += record.body().map_or(0, |body| body.fields.len() as u32 / 16);
+    }
+
     pub(crate) fn integer(&mut self, value: i128, scalar: Scalar) -> Result<Expr> {
         self.node(Node::Integer(scalar.wrap(value)), Vec::new(), scalar)
     }

@@ -61,10 +61,17 @@ impl Parser<'_> {
                 None => self.refuse(unknown),
             };
         }
+        if !holder.is_place() && matches!(holder.kind(), Kind::Record(record) if record.is_union) {
+            // The member may have undefined bytes, and only a place can be read as volatile.
+            let mut first = Vec::new();
+            let place = self.reusable(holder, &mut first)?.operands.remove(0);
+            let member = self.member(place, name).and_then(|member| self.value(member))?;
+            return self.after(first, member);
+        }
         let Some(path) = holder.kind().body().and_then(|body| path_to(body, name)) else {
             return self.refuse(unknown);
         };
-        self.nodes += holder.kind().body().map_or(0, |body| body.fields.len() as u32 / 64);
+        self.charge_search(holder.kind());
         path.into_iter().rev().try_fold(holder, |holder, (index, own)| {
             let mut ty = holder.ty.part(own.kind);
             ty.is_const |= own.is_const;

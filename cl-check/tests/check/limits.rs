@@ -34,6 +34,8 @@ fn each_is_named() {
         kernel("", &(nested("n + ", "n", "", deep) + ";")),
         kernel("", &nested("struct {", "int a;", "} a;", deep)),
         kernel("", &format!("int a = {};", nested("{", "1", "}", deep))),
+        kernel("", "int sparse[] = {[3000000] = 1};"),
+        kernel("typedef struct { int a[1 << 20]; } large;", "((global large*)out)->a[i] = 1;"),
         kernel("", "int huge[1 << 20][1 << 20];"),
         kernel(&format!("typedef int t0; {types}"), "t200 x;"),
         chain(CALL_DEPTH + 2, "F(x)"),
