@@ -1,37 +1,49 @@
-//! Typed, checked OpenCL. It keeps to the specification, and works around the faults of known drivers.
+//! Run OpenCL kernels from Rust, without `unsafe`. Their arguments are checked when you compile, and their
+//! memory accesses when they run. It works with any vendor's driver, and needs no SDK to build.
 //!
-//! 1. Find devices with [`platforms`], and ask them anything. Each getter has the parameter's real
-//!    type, and a fixed answer is read only once.
+//! Given this kernel in `examples/saxpy.cl`:
 //!
-//!    ```
-//!    for platform in cl_info::platforms()? {
-//!        for device in platform.devices()? {
-//!            let name: &str = device.name()?;
-//!            let units: u32 = device.max_compute_units()?;
-//!            let half: bool = device.extensions()?.contains("cl_khr_fp16");
-//!            println!("{name}: {units} compute units, half precision: {half}");
-//!        }
-//!    }
-//!    # Ok::<(), cl_info::Error>(())
-//!    ```
+#![doc = concat!("```c\n", include_str!("../examples/saxpy.cl"), "```")]
 //!
-//! 2. Make a [`Context`] and a [`Queue`]. The builder asks the device before the driver sees anything.
+//! this program runs it on the machine's best device:
 //!
-//!    ```
-//!    # let device = cl_info::test_device()?;
-//!    let context = cl_info::Context::new(&device)?;
-//!    let queue = cl_info::Queue::builder(&context, &device)
-//!        .profiling(true)
-//!        .priority(cl_info::Preferred(cl_info::Priority::High))
-//!        .build()?;
-//!    # Ok::<(), cl_info::Error>(())
-//!    ```
+#![cfg_attr(feature = "kernels", doc = "```")]
+#![cfg_attr(not(feature = "kernels"), doc = "```ignore")]
+//! cl_info::kernels!(mod blas = "examples/saxpy.cl", REAL = float);
 //!
-//! 3. Run kernels with `kernels!` and `Environment`, or with `Buffer`, `Program` and `Kernel` alone.
+//! fn main() -> cl_info::Result<()> {
+//!     let env = cl_info::Environment::new()?;
+//!     let blas = blas::Kernels::new(&env)?;
+//!     let x = env.buffer(&[1.0, 2.0])?;
+//!     let y = env.buffer(&[10.0, 20.0])?;
+//!     blas.saxpy(env.queue(), x.len(), 2.0, &x, &y)?;
+//!     assert_eq!(y.to_vec(env.queue())?, [12.0, 24.0]);
+//!     Ok(())
+//! }
+//! ```
 //!
-//! [`spec`] has every parameter, flag and status code. The OpenCL library is opened at run time, so
-//! a program starts on machines without one. `CL_INFO_LIBRARY` names another file to open.
-//! `CL_INFO_TRACE=FILE` writes a timeline of builds, transfers and launches, which Perfetto opens.
+//! # Where to start
+//!
+//! If cl-info is new to you, follow [the tutorial](guide::tutorial). The whole manual is in [`guide`].
+//!
+//! | To | Use | Guide |
+//! |---|---|---|
+//! | Choose a device and set it up | [`Environment`] | [Devices and queues](guide::devices) |
+//! | Run kernels from a `.cl` file | [`kernels!`] | [Typed kernels](guide::kernels) |
+//! | Run source that is made at run time | [`CheckedProgram`] | [Programs](guide::programs) |
+//! | Hold and move data | [`Buffer`], [`Image`], [`Event`] | [Buffers, images and events](guide::buffers) |
+//! | Sum, scan or sort | The crate `cl-info-algorithms` | [Algorithms](guide::algorithms) |
+//! | Ask what a device can do | [`platforms`], [`DeviceInfo`] | [Devices and queues](guide::devices#ask-a-device) |
+//! | Find out what went wrong | [`Error`] | [Debugging](guide::debugging) |
+//! | Test without a GPU | [`profile`] | [Testing in CI](guide::ci) |
+//!
+//! If you know the C name, such as `clEnqueueNDRangeKernel` or `CL_DEVICE_NAME`, search for it to find the safe
+//! item. Two large modules are only for looking things up: [`spec`] has every parameter, flag and status code,
+//! and [`raw`] has every C function.
+//!
+//! # Cargo features
+//!
+//! With no features, you get queries, contexts and queues. The example above needs only `kernels`.
 //!
 //! | Feature | Default | Adds |
 //! |---|---|---|
@@ -49,6 +61,11 @@
 
 // On docs.rs, each item shows the Cargo features that it needs.
 #![cfg_attr(docsrs, feature(doc_cfg))]
+// The overview above links to items of every default feature.
+#![cfg_attr(
+    not(all(feature = "kernels", feature = "profile", feature = "raw")),
+    allow(rustdoc::broken_intra_doc_links)
+)]
 // The core has crate-private parts that only the optional modules use.
 #![cfg_attr(
     not(all(feature = "environment", feature = "profile", feature = "raw")),
@@ -74,6 +91,8 @@ mod error;
 pub mod event;
 #[cfg(any(feature = "environment", feature = "profile"))]
 mod file;
+#[cfg(any(doc, doctest))]
+pub mod guide;
 #[cfg(feature = "compute")]
 mod half_float;
 #[cfg(feature = "compute")]
@@ -142,16 +161,3 @@ pub use reading::{Reading, Summary};
 pub use same_layout::Takes;
 pub use selector::{Selector, test_device};
 pub use spec::{DeviceType, Priority, Status, Throttle, Version};
-
-/// The manual's whole programs run as tests.
-#[cfg(all(doctest, feature = "kernels"))]
-#[doc = include_str!("../README.md")]
-#[doc = include_str!("../docs/kernels.md")]
-#[doc = include_str!("../docs/objects.md")]
-#[doc = include_str!("../docs/migrating.md")]
-struct Manual;
-
-#[cfg(all(doctest, feature = "environment", feature = "raw"))]
-#[doc = include_str!("../docs/raw.md")]
-#[doc = include_str!("../docs/several-devices.md")]
-struct FurtherManual;

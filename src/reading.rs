@@ -148,8 +148,3 @@ impl fmt::Display for Summary {
         self.0.iter().try_for_each(|reading| writeln!(f, "{:width$}  {reading}", reading.label()))
     }
 }
-
-/// The manual's examples run as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../docs/queries.md")]
-struct Manual;

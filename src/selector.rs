@@ -28,6 +28,10 @@ use std::str::FromStr;
 /// assert_eq!(first.len(), 1);
 /// # Ok::<(), cl_info::Error>(())
 /// ```
+///
+/// Addresses are as `lspci` and `nvidia-smi` print them, and UUIDs as `nvidia-smi -L` and `rocminfo` do.
+/// An address needs no Khronos extension, since NVIDIA's and AMD's own queries give it, though AMD's
+/// lacks the domain.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Selector {
     text: String,

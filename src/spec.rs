@@ -12,7 +12,7 @@
 //! assert_eq!(list.as_slice(), [0x1093, 2, 0x1096, 1, 0]);
 //! ```
 
-// The syntax of this file is described in docs/spec-file.md.
+// The syntax of this file is described in docs/internals/spec-file.md.
 
 pub(crate) use cl_core::private::Codec;
 pub use cl_core::properties::Property;
@@ -3297,8 +3297,3 @@ enum SvmAllocKey {
     CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG = 0x4220,
     CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG = 0x4221,
 }
-
-/// The manual's examples run as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../docs/spec-file.md")]
-struct Manual;

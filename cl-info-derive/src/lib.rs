@@ -1,5 +1,5 @@
 //! The macros behind [`cl-info`](https://docs.rs/cl-info)'s spec file, and an implementation detail
-//! of that crate. `docs/spec-file.md` in the repository describes what they accept.
+//! of that crate. `docs/internals/spec-file.md` in the repository describes what they accept.
 //!
 //! Each parses its item (`item`, `attr`, `ast`), checks what syntax alone can tell (`valid`), and writes code
 //! (`expand`) that has the compiler check the rest. That code expects the bindings in scope as `c`.
@@ -8,6 +8,7 @@ mod ast;
 mod attr;
 mod expand;
 mod item;
+mod manual;
 mod valid;
 
 use item::Item;
@@ -57,4 +58,16 @@ pub fn choice(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn record(arguments: TokenStream, item: TokenStream) -> TokenStream {
     run(arguments, item, expand::record)
+}
+
+/// A page of the manual as a string, with links that work in rustdoc. The path starts at the folder of the
+/// calling crate's `Cargo.toml`.
+#[proc_macro]
+pub fn manual_page(path: TokenStream) -> TokenStream {
+    let path = syn::parse_macro_input!(path as syn::LitStr);
+    let folder = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
+    match std::fs::read_to_string(std::path::Path::new(&folder).join(path.value())) {
+        Ok(page) => quote::ToTokens::to_token_stream(&manual::for_rustdoc(&page)).into(),
+        Err(error) => syn::Error::new(path.span(), error).into_compile_error().into(),
+    }
 }

@@ -9,20 +9,20 @@ import re
 import sys
 from pathlib import Path
 
-# This page is for contributors, and uses the internal crates.
-INTERNAL = "spec-file.md"
+# These pages need more than the library: an internal crate, the reader's own files, and cl-info-algorithms.
+LEFT_OUT = {"spec-file.md", "tutorial.md", "algorithms.md"}
 
 
 def main() -> None:
     source, main_file = map(Path, sys.argv[1:])
     modules: list[str] = []
     runnable: list[str] = []
-    for page in [source / "README.md", *sorted(source.glob("docs/*.md"))]:
+    for page in [source / "README.md", *sorted(source.glob("docs/**/*.md"))]:
         blocks = re.findall(r"^```rust(.*)\n((?s:.*?))^```$", page.read_text(), re.MULTILINE)
         for number, (flags, code) in enumerate(blocks, 1):
             # Statements outside a function use names that the page leaves undefined.
             is_fragment = re.search(r"^let ", code, re.MULTILINE)
-            if "ignore" in flags or is_fragment or page.name == INTERNAL:
+            if "ignore" in flags or is_fragment or page.name in LEFT_OUT:
                 continue
             name = f"{page.stem}_{number}".lower().replace("-", "_")
             if "fn main(" in code and "no_run" not in flags:

@@ -28,7 +28,7 @@ use std::sync::{Arc, OnceLock};
 /// # Ok::<(), cl_info::Error>(())
 /// ```
 ///
-/// Clones are cheap. `docs/checked.md` in the repository says what is checked, and what cannot be.
+/// Clones are cheap. [The manual](crate::guide::checked) says what is checked, and what cannot be.
 #[derive(Clone)]
 pub struct CheckedProgram(pub(super) Arc<Shared>);
 

@@ -43,6 +43,17 @@ use std::marker::PhantomData;
 use std::mem::MaybeUninit;
 
 /// One object's answers to the parameters of the family `F`, such as [`device::Family`](crate::spec::device::Family).
+///
+/// A lookup is a generated `match`, and fixed answers and live scalars are served with no allocation. A
+/// query ends in one of these ways:
+///
+/// | Case | Status | Buffer | Size |
+/// |---|---|---|---|
+/// | Unknown or unanswered parameter | `CL_INVALID_VALUE` | untouched | untouched |
+/// | Null buffer | success | | written |
+/// | Buffer too small | `CL_INVALID_VALUE` | untouched | untouched |
+/// | Empty answer | success | untouched | 0 |
+/// | Otherwise | success | the answer; the rest untouched | written, counting a string's NUL |
 pub struct Answers<F> {
     /// One for each parameter, in the family's order.
     prepared: Box<[PreparedAnswer]>,
@@ -157,8 +168,3 @@ fn check_context_value(key: u64, value: u64) -> crate::Result<()> {
         false => Err(crate::Error::invalid(format!("{value:#x} is no value of {}", row.name))),
     }
 }
-
-/// The manual's examples run as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/replay.md")]
-struct Manual;

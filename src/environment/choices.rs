@@ -56,6 +56,47 @@ impl fmt::Display for PerformanceControl {
 /// assert!(choices.storages().contains(&fastest.value));
 /// # Ok::<(), cl_info::Error>(())
 /// ```
+///
+/// `cl-info env` prints the same choices. With `--json` it gives `picked` and a list of `devices`, in
+/// which each choice has a `value` and a `reason`.
+///
+/// # The rules
+/// The rules for GPUs follow those of TensorFlow Lite's GPU delegate. They are rules of thumb, not
+/// measurements, and those for Adreno, Mali, PowerVR, Apple, AMD and Intel GPUs are tested only on
+/// described devices. Only a GPU has a vendor, so a CPU named `AMD EPYC` has none.
+///
+/// | Vendor | Generation, parsed from | Fastest storage | Smallest storage |
+/// |---|---|---|---|
+/// | Adreno | the model: `642L` is series 6 | `texture_2d`; from series 6, `texture_array` if no image can sit on a buffer (not the 630) | `buffer` up to series 4; then `texture_2d` if it can sit on a buffer, else `image_buffer` |
+/// | Mali | the model: Midgard, Bifrost, Valhall, or fifth (`G720`) | `texture_2d` | `texture_2d` if it can sit on a sub-buffer, else `buffer` |
+/// | PowerVR | the model: Rogue, or a lettered series | `texture_2d` | as Mali |
+/// | NVIDIA | the compute capability | `image_buffer` | `image_buffer` |
+/// | AMD | the `gfx` number | `image_buffer` | `image_buffer` |
+/// | Apple | the chip: `M2` is family 8 | `buffer` | `buffer` |
+/// | Intel | the IP version | `buffer` | `buffer` |
+/// | any other device | | `buffer` | `buffer` |
+///
+/// A storage that the device does not support is never recommended: `buffer` takes its place.
+///
+/// | Storage | Supported | Reads zero out of bounds |
+/// |---|---|---|
+/// | `buffer` | always | no |
+/// | `image_buffer` | with images, OpenCL 1.2 and OpenCL C 1.2; of GPUs, only on Adreno, AMD and NVIDIA | no |
+/// | `texture_2d` | with images and OpenCL 1.2; not on AMD | width, height |
+/// | `texture_array` | as `texture_2d`, with OpenCL C 1.2 | width, height |
+/// | `texture_3d` | as `texture_2d`, with `cl_khr_3d_image_writes` (assumed on NVIDIA and Adreno 4xx); not on Midgard | width, height, depth |
+/// | `single_texture_2d` | as `texture_2d`, for at most four channels | no |
+///
+/// | Precision | Data and products | Sums | Supported |
+/// |---|---|---|---|
+/// | `F32` | 32 bits | 32 bits | always |
+/// | `F32_F16` | 16 bits | 32 bits | with `cl_khr_fp16`; on PowerVR always, except never on GE8xxx |
+/// | `F16` | 16 bits | 16 bits | as `F32_F16` |
+///
+/// | Workaround | Applies to |
+/// |---|---|
+/// | No 2D image on a sub-buffer | NVIDIA, Mali before Valhall or of unknown generation, PowerVR drivers before 24 |
+/// | One-layer texture arrays get a second layer | Adreno before series 6 or of unknown generation |
 #[derive(Clone, Debug)]
 pub struct Choices<'a> {
     device: &'a DeviceInfo,
@@ -103,6 +144,20 @@ impl<'a> Choices<'a> {
     /// An estimate of its peak single-precision arithmetic, in GFLOPS: compute units, times the lanes
     /// that its vendor and generation give each, times the clock, times two. It is for comparing
     /// devices, and may be refined.
+    ///
+    /// | Device | Lanes in a compute unit |
+    /// |---|---|
+    /// | NVIDIA | by compute capability: 192 for 3.x; 64 for 6.0, 7.x and 8.0; fewer before 3; otherwise 128 |
+    /// | AMD | 64; 128 from gfx11 and on the MI300 series. Twice that from gfx10 under AMD's own drivers, which count pairs |
+    /// | Intel | 8; 16 where the narrowest sub-group is 16 (Xe2, Data Center Max). Mesa counts cores of 64 or 128 |
+    /// | Adreno, Mali, PowerVR, Apple | 12 to 256, by generation |
+    /// | Moore Threads | 128 |
+    /// | an unknown GPU | the size of its warps or its preferred work-group multiple, from 32 to 128; 16 if it shares the host's memory |
+    /// | a CPU or an accelerator | its native `float` vector width |
+    ///
+    /// A clock under 50 MHz counts as 1000 MHz. Drivers misreport shared memory, so for a known model
+    /// the model decides whether the GPU is built in. It also caps the compute units of AMD's built-in
+    /// GPUs.
     pub fn throughput(&self) -> Choice<f64> {
         self.hardware().estimate()
     }
@@ -344,8 +399,3 @@ impl<'a> Choices<'a> {
         Ok("images can sit on buffers, and no fault with sub-buffers is known")
     }
 }
-
-/// The manual's examples run as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/environment.md")]
-struct Manual;

@@ -9,10 +9,9 @@
 //!    # unsafe { std::env::set_var("CL_INFO_CACHE_DIR", dir.path()) };
 //!    let env = Environment::new()?;
 //!    let source = "kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }";
-//!    let twice = env.program(source, "")?.kernel("twice")?;
+//!    let twice = env.checked_program(source, "")?.kernel("twice")?;
 //!    let x = env.buffer(&[1.0_f32, 2.0])?;
-//!    // SAFETY: each work-item touches one element of `x`.
-//!    unsafe { twice.launch(env.queue(), x.len(), (&x,)) }?;
+//!    twice.launch(env.queue(), x.len(), (&x,))?;
 //!    assert_eq!(x.to_vec(env.queue())?, [2.0, 4.0]);
 //!    # Ok::<(), cl_info::Error>(())
 //!    ```
@@ -21,7 +20,7 @@
 //! 3. Ask [`Choices`] which precision and storage suit the device, and hold a [`Tensor`] in them.
 //! 4. Ship its [`ProgramCache`] with an application.
 //!
-//! `docs/environment.md` in the repository is the guide.
+//! The manual has [a guide](crate::guide::devices).
 
 mod builder;
 mod cache;

@@ -23,6 +23,11 @@ impl Environment {
     /// replaces them. A clone of an old queue keeps its old mode, and an earlier clone of the environment
     /// keeps the old queues. The mode overrides any priority and throttle among the builder's queue settings.
     ///
+    /// With `cl_qcom_perf_hint`, the context gets the high, normal or low hint, and it starts at high.
+    /// Otherwise the queues get the hints of `cl_khr_priority_hints` or `cl_khr_throttle_hints`. Both
+    /// means need OpenCL 1.2, and queue hints also need 2.0 or `cl_khr_create_command_queue`. PoCL 7.1
+    /// refuses hints together with flags, so its profiling queue goes without them.
+    ///
     /// # Errors
     /// [`Unsupported`](crate::ErrorKind::Unsupported) if the device offers neither means, or only queue
     /// hints and the queues came [from outside](Self::from_parts). After an error nothing has changed.

@@ -205,6 +205,13 @@ fn why((best, ours): &(Rank, &Candidate<'_>), (next, theirs): &(Rank, &Candidate
 /// Of the available devices it prefers, in this order: one with a compiler; a GPU, and last a device
 /// imitated in software; the best [estimated throughput](Choices::throughput), where a built-in
 /// GPU counts for a quarter; the more capable of two drivers for one GPU; the first.
+///
+/// llvmpipe, SwiftShader, FPGA emulators and simulators count as imitated. "More capable" looks at
+/// OpenCL 1.2, then images, then doubles, and then other features.
+///
+/// Two devices on different platforms are one GPU if their PCI addresses agree. If one has no address,
+/// it is enough that they share a UUID or a model name, or are alike in vendor, memory, and clock or
+/// lanes.
 pub fn best_device(devices: &[&DeviceInfo]) -> Choice<Option<usize>> {
     let Choice { value, reason } = ranked(devices);
     Choice::new(value.first().copied(), reason)

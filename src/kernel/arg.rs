@@ -36,6 +36,49 @@ use std::marker::PhantomData;
 ///     unsafe { kernel.launch(queue, 1, (data,)) };
 /// }
 /// ```
+///
+/// # What is checked
+/// The driver gives each parameter's address space and the name of its type. What a typedef, struct or
+/// enum stands for comes from our own reading of the source, through `#if`, `#include`, macros and `-D`.
+/// A program from the cache gives the same verdicts as one that was just built.
+///
+/// | Parameter | Takes |
+/// |---|---|
+/// | a pointer to a number, such as `float*` | that number, arrays of it, or structs whose size is a multiple of its size |
+/// | a pointer to a vector, such as `float3*` | single numbers of its type, or elements that hold whole vectors. A `float3` takes 16 bytes, so `[f32; 3]` and a 12-byte struct are refused |
+/// | a typedef of a number or vector, or a pointer to one | what the type behind it takes |
+/// | a struct or union by value | a `Pod` of its size |
+/// | a `global`, `constant` or `local` pointer to one, or to a typedef of an array | elements of its size, arrays of such, or plain numbers and arrays of numbers. If its only field is an array, that array's elements too |
+/// | an enum by value | a `Pod` of at least its size |
+/// | a pointer to an enum | elements of its size, arrays of such, or bytes |
+/// | an image that goes only to `read_imagef`, `write_imagef` or their `h` forms | a floating-point or normalised format |
+/// | an image that goes only to `read_imagei`, `read_imageui` or their `write_` forms | a `SIGNED_INT*` or `UNSIGNED_INT*` format |
+///
+/// Structs are compared by size, not by field. If a typedef depends on a macro, these types are accepted
+/// too: integers of the same size with another sign or shape (`u32` for `uchar4`), `u16` for `half`, and
+/// a buffer of bytes for any pointer.
+///
+/// A buffer that kernels may only write is refused for a `const` or `constant` pointer. One that they
+/// may only read is refused for a `global` pointer that is not `const`, unless the kernel is checked and
+/// never writes through it.
+///
+/// A kernel's own local memory and its [`Local`] arguments are counted together against the device's. An
+/// empty `Local` needs OpenCL 3.1 on all the program's devices. A launch with a [`DeviceQueue`] makes an
+/// event and flushes, to keep that queue until the launch ends. Rusticl misreads a packed struct that is
+/// passed by value if any of its numbers ends up misaligned, so that launch is `Unsupported` there.
+///
+/// An argument is refused only when it is known not to fit. These cases get less than the full check:
+///
+/// | Case | Checked |
+/// |---|---|
+/// | a type that may depend on a macro of the device's own, such as `__OPENCL_VERSION__`, or `cl_khr_fp64` where the device does not list it | the address space |
+/// | a type that a driver's option variable changes, or in a build with an option that we do not follow, such as `-Xclang` | the address space |
+/// | a type after an include that cannot be known, or in a build during which a header changed | the address space |
+/// | a pointer to a struct that is only declared, or ends in an array of no length | the address space |
+/// | an image that goes to both kinds of function, to `get_image_channel_data_type`, to an overloaded function or to another unit, or whose function has code behind a device's macro | its kind and access |
+/// | a typedef, struct or enum in a program from `from_binary` or `from_raw` | the address space |
+/// | a program from SPIR-V | address spaces, images and samplers |
+/// | a binary whose parameters the driver does not describe; on NVIDIA, a program in which some kernel has no parameters (`Kernel::checks_arguments` is false) | the number of arguments |
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a kernel argument",
     label = "not a kernel argument",

@@ -20,6 +20,11 @@ use std::sync::{Arc, Once, OnceLock};
 ///
 /// Threads can share one, in an `Arc`, a `static` or an async task, and launch it at the same time.
 /// OpenCL allows that for no kernel, so each thread that meets another gets one of its own from the driver.
+///
+/// Threads do take turns if the kernel was adopted or [`as_raw`](Self::as_raw) was called, because other
+/// code may have set something in that handle. They also do on drivers that need it.
+///
+/// A launch passes the driver only the arguments that have changed since the last one.
 pub struct Kernel {
     pub(super) handle: Arc<Owned>,
     pub(super) program: Program,

@@ -37,7 +37,3 @@ pub use pool::Pool;
 pub use region::Region;
 pub use transfer::pending::{Host, Transfer, TransferError, TransferFuture};
 pub use transfer::staging::Staging;
-
-#[cfg(all(doctest, feature = "environment"))]
-#[doc = include_str!("../../docs/memory.md")]
-struct Manual;

@@ -42,6 +42,9 @@ const MOST_BLOCKS: usize = 1024;
 /// assert_eq!(pool.held(), 4096);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// The limit is on memory that is waiting for reuse. At most 1,024 blocks wait, and the oldest is freed
+/// first.
 #[derive(Clone)]
 pub struct Pool {
     shelf: Arc<Shelf>,

@@ -163,6 +163,29 @@ impl std::ops::Deref for Device {
 /// An answer that cannot change is read once; after that its getter makes no driver call and no
 /// allocation. A getter always asks the driver, even where the version or extension that its
 /// documentation names is absent: drivers answer more than they advertise.
+///
+/// # When a driver misbehaves
+/// Every getter of every object checks its answer in the same way.
+///
+/// | The driver | You get |
+/// |---|---|
+/// | Omits a string's NUL, or leaves stale bytes after it | The text up to the NUL |
+/// | Pads a string with blanks | The text without them (source code and build logs keep theirs) |
+/// | Gives text that is not UTF-8 | U+FFFD for each bad byte; a profile keeps the bytes |
+/// | Answers a number in 1, 2, 4 or 8 bytes | Its value, or an error if it does not fit the type |
+/// | Gives any non-zero boolean | `true` |
+/// | Reports success and writes nothing, or leaves out whole elements | An error |
+/// | Gives an array of a ragged size, or a struct of the wrong one | An error |
+/// | Lets an answer grow between two calls | The whole answer, after up to 8 tries |
+/// | Announces more than 16 MiB (1 GiB for a program's text), or more than 4,096 devices | An error, before any allocation |
+/// | Uses a flag bit, enum value or status that we don't know | That number, kept |
+/// | Gives stale memory for a LUID that it calls invalid (NVIDIA) | Zeros |
+/// | Names a platform or device that was never listed or adopted | An error; the handle is not followed |
+/// | Has a platform that is empty or broken | An empty list or an error for that platform alone |
+/// | Cannot start up on two threads at once | Discovery, one thread at a time |
+///
+/// Two things cannot be caught: a driver that writes past the size that it was given, and one that
+/// returns a wild pointer for a context, a queue or a SPIR-V string.
 pub struct DeviceInfo {
     pub(crate) source: Source,
     cache: Cache,

@@ -15,6 +15,20 @@ use std::sync::{Arc, OnceLock};
 
 /// Every platform on this machine. The first call opens the OpenCL library, and any thread may make it.
 ///
+/// # Finding the library
+/// `CL_INFO_LIBRARY` names the file to open. Without it, these are tried:
+///
+/// | System | Names tried |
+/// |---|---|
+/// | Linux | `libOpenCL.so.1`, `libOpenCL.so`, then `/usr/local/lib` and `/usr/lib64` |
+/// | Windows | `OpenCL.dll` |
+/// | macOS | The OpenCL framework, `libOpenCL.dylib`, `libOpenCL.so` |
+/// | Android | `libOpenCL.so`, its `-pixel` and `-car` forms, Mali's and PowerVR's libraries, also under `/system` |
+///
+/// On Android, a name that does not open in the usual way is tried in the vendor's linker namespace. A
+/// Pixel phone's library is switched on with `enableOpenCL`, and its functions come from
+/// `loadOpenCLPointer`. Any other library that exports no `clGetPlatformIDs` is skipped.
+///
 /// # Errors
 /// [`ErrorKind::NoLoader`] or [`ErrorKind::NoPlatform`], with what was tried and what to install.
 /// The list is never empty.

@@ -27,6 +27,11 @@ impl Device {
     /// let context = cl_info::Context::with_properties(&workers, Default::default())?;
     /// # Ok::<(), cl_info::Error>(())
     /// ```
+    ///
+    /// On PoCL, a context or a program that you adopt with `from_raw` has the root device in place of
+    /// its sub-devices. On Intel's runtime, a mapping in a context of several devices is a copy, unless
+    /// it is for writing, of the whole object, and on the first device. OpenCL 1.1's
+    /// `cl_ext_device_fission` is in `raw`.
     #[doc(alias = "clCreateSubDevices")]
     pub fn partition_equally(&self, units: u32) -> Result<Vec<Self>> {
         require_some(&[units])?;

@@ -19,7 +19,7 @@
 //! # Ok::<(), cl_info::Error>(())
 //! ```
 //!
-//! `docs/profiles.md` in the repository describes the format.
+//! The manual describes [the format](crate::guide::profiles).
 
 mod analysis;
 mod document;
@@ -191,8 +191,3 @@ impl std::ops::Deref for RecordedPlatform {
         &self.info
     }
 }
-
-/// The manual's examples run as tests.
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/profiles.md")]
-struct Manual;

@@ -21,6 +21,34 @@ impl Program {
     /// log, with the source's own line numbers.
     ///
     /// A source with a constructor, or other code that would run without a launch, gets such an error too.
+    ///
+    /// # Options
+    /// Options may span lines. A vendor's option may have its value as the next word, as in
+    /// `-cl-nv-maxrregcount 32`, and a driver that does not know it gives a `Build` error.
+    ///
+    /// Malformed options crash some compilers, so a stray word, an open quote and `-D` without a value
+    /// are refused. On rusticl, so is a quote inside a word, as in `-DNAME="a b"`. The
+    /// [builder](Self::builder)'s `define` takes such a value on every driver.
+    ///
+    /// # Code that runs without a launch
+    /// A CPU driver loads a program into your process, and runs its constructors there. Building is
+    /// safe, so it refuses such sources. Variables, functions, comments and skipped branches may still
+    /// use the same words.
+    ///
+    /// | A source has | Refused on |
+    /// |---|---|
+    /// | the attribute `constructor` or `destructor`, also through macros, headers and `-D` | every device |
+    /// | the same behind a driver's own macro, in `[[…]]` or in a pragma; a C++ global whose initialiser is not constant | CPU devices but rusticl's, which runs none |
+    /// | the attribute `section` or `ifunc`; `__asm__`, unless its text is one literal without a dot, such as `"nop"` | CPU devices |
+    ///
+    /// If a source may hide such a word, in pasted tokens, C++ or files that we cannot know, a CPU
+    /// driver first compiles it without linking, and we look at the result. That needs OpenCL 1.2, so on
+    /// an older device only the first row holds. [`from_il`](Self::from_il) and
+    /// [`from_binary`](Self::from_binary) check none of this.
+    ///
+    /// # Deep nesting
+    /// The compiler runs on a thread of its own, whose stack grows with the source from 64 MiB to 1 GiB
+    /// of address space. So deeply nested source builds from any thread.
     #[doc(alias("clCreateProgramWithSource", "clBuildProgram"))]
     pub fn from_source(context: &Context, source: &str, options: &str) -> Result<Self> {
         Self::from_units(context, context.members(), &Unit::alone(source, options)?)

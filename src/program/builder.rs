@@ -9,10 +9,6 @@ use crate::{Context, Error, Program, Result};
 use std::fmt;
 use std::sync::Arc;
 
-#[cfg(all(doctest, feature = "environment"))]
-#[doc = include_str!("../../docs/programs.md")]
-struct Manual;
-
 /// Describes a [`Program`]: its sources, headers, macros and options, and what it is linked with.
 ///
 /// It belongs to no context. [`build`](Self::build) it, or give it to an environment's
@@ -37,6 +33,8 @@ struct Manual;
 /// assert_eq!(program.kernel_names()?, ["scale"]);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// Logs count lines from the start of each source, which they call `source 2` and so on.
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ProgramBuilder {
@@ -71,6 +69,8 @@ impl ProgramBuilder {
 
     /// Gives the text for `#include "name"`. The name is a relative path with `/`, such as
     /// `math/real.h`. It needs OpenCL 1.2.
+    ///
+    /// Include it with quotes, since rusticl and Oclgrind do not find it in angle brackets.
     pub fn header(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
         let header = (name.into(), text.into());
         match super::snapshot::place_among(&self.headers, &header.0) {
@@ -82,6 +82,9 @@ impl ProgramBuilder {
 
     /// Defines a macro, in place of any earlier definition. `name` may have parameters, as in
     /// `"SQUARE(x)"`. Spaces and quotes in the value need no escaping, on any driver.
+    ///
+    /// The value is an integer, a float (`2.0_f32` becomes `2.0f`), a `bool`, or OpenCL C as a string. A
+    /// string is refused if it has a line break, an open quote or comment, or a final backslash.
     pub fn define(mut self, name: &str, value: impl MacroValue) -> Self {
         fn bare(name: &str) -> &str {
             name.split('(').next().unwrap_or(name)
@@ -107,6 +110,9 @@ impl ProgramBuilder {
 
     /// Links with `other`, which is compiled by itself, with its own headers, macros and options.
     /// On a cache hit, neither is compiled. It needs OpenCL 1.2.
+    ///
+    /// A function or a constant that two units define must be `static`, or the link fails. Rusticl takes
+    /// the first definition instead, and Oclgrind ends the process.
     #[doc(alias = "clLinkProgram")]
     pub fn link(mut self, mut other: ProgramBuilder) -> Self {
         self.compiled.append(&mut other.compiled);

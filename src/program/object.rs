@@ -188,6 +188,9 @@ impl Program {
     /// Its binary for `device`, which [`from_binary`](Self::from_binary) loads. `CL_PROGRAM_BINARIES` in C.
     ///
     /// PoCL compiles every kernel to answer, which can take seconds.
+    ///
+    /// Rusticl before 25 has no binary for a program without kernels, which gives an `Unsupported`
+    /// error.
     #[doc(alias = "CL_PROGRAM_BINARIES")]
     pub fn binary(&self, device: &Device) -> Result<Vec<u8>> {
         self.require_device(device)?;

@@ -51,6 +51,28 @@ const KNOBS: usize = Knob::Counters as usize + 1;
 type Chosen = [bool; KNOBS];
 
 /// Builds a [`Queue`], after asking the device what it supports. A later call replaces an earlier one.
+///
+/// It checks each setting first, because drivers accept illegal ones, and PoCL 3.1 ends the process on
+/// some. An extension counts if the device or its platform lists it. If the driver still refuses, the
+/// builder starts from the required settings, and adds the [preferred](crate::Preferred) ones one by
+/// one, flags first.
+///
+/// | Setting | Needs |
+/// |---|---|
+/// | `profiling`, `out_of_order` | The flag in `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES` |
+/// | `priority`, `throttle` | `cl_khr_priority_hints`, `cl_khr_throttle_hints`. PoCL 7.1 takes them only without flags |
+/// | `family_intel` | `cl_intel_command_queue_families`, and a family and index that exist |
+/// | `thread_local_intel`, `no_sync_intel` | `cl_intel_exec_by_local_thread`, `cl_intel_queue_no_sync_operations` |
+/// | `slice_count_intel`, `counters_intel` | Intel's GPU driver |
+/// | `job_slot_arm` | `cl_arm_job_slot_selection`, and a slot that exists |
+/// | `kernel_batching_arm`, `deferred_flush_arm`, `compute_unit_limit_arm` | `cl_arm_scheduling_controls`, and that control |
+///
+/// The call follows the older of the platform's and the device's version. From 2.0 it is
+/// `clCreateCommandQueueWithProperties`. Before that it is the `KHR` form if
+/// `cl_khr_create_command_queue` is listed, and otherwise `clCreateCommandQueue`, which takes only
+/// flags.
+///
+/// A queue on the device is another type, [`DeviceQueue`](crate::DeviceQueue).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct QueueBuilder<'a> {

@@ -1,4 +1,4 @@
-//! The test that keeps `docs/workarounds.md` equal to the table.
+//! The test that keeps `docs/reference/workarounds.md` equal to the table.
 
 use super::drivers::Drivers;
 use super::rows::Description;
@@ -25,7 +25,7 @@ fn cells(description: &Description) -> String {
 /// `CL_INFO_BLESS=1` writes the tables.
 #[test]
 fn the_manual_lists_every_workaround() {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/workarounds.md");
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/reference/workarounds.md");
     let page = std::fs::read_to_string(path).unwrap();
     let mut expected = page.split_once(FIRST_HEADING).unwrap().0.to_owned() + FIRST_HEADING;
     expected += "\n| Driver | Fault | What we do | Name |\n|---|---|---|---|\n";

@@ -1,4 +1,4 @@
-//! What is wrong with which driver. The tables in `docs/workarounds.md` are made from these two.
+//! What is wrong with which driver. The tables in `docs/reference/workarounds.md` are made from these two.
 
 use super::drivers::{
     APPLE, INTEL, NVIDIA, OCLGRIND, POCL, POCL_ON_ARM, POCL_REMOTE, RUSTICL, UNTESTED,

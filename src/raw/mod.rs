@@ -29,6 +29,53 @@
 //! - The library does not know of a command that is enqueued here. Until it has finished, keep its
 //!   objects alive, and do not map or transfer the memory that it uses.
 //! - A reference that one of the library's objects holds is not released.
+//!
+//! # Sharing with a graphics API
+//! Make the context with [`Context::with_shared_handles`](crate::Context::with_shared_handles), which
+//! refuses a key whose extension a device lacks. For any other key, or an error callback, call
+//! `clCreateContext` and adopt the result.
+//!
+//! | With | Keys of `ContextProperties` | Then |
+//! |---|---|---|
+//! | OpenGL | `GL_CONTEXT_KHR`, and `EGL_DISPLAY_KHR`, `GLX_DISPLAY_KHR` or `WGL_HDC_KHR`; or `CGL_SHAREGROUP_KHR` | `clCreateFromGLBuffer`, `clCreateFromGLTexture` |
+//! | An EGL image | none | `clCreateFromEGLImageKHR` |
+//! | Direct3D 10, 11 | `D3D10_DEVICE_KHR`, `D3D11_DEVICE_KHR` | `clCreateFromD3D11BufferKHR` and the like |
+//! | Direct3D 9 surfaces | `ADAPTER_D3D9_KHR`, `ADAPTER_D3D9EX_KHR`, `ADAPTER_DXVA_KHR` | `clCreateFromDX9MediaSurfaceKHR` |
+//! | VA-API | `VA_API_DISPLAY_INTEL` | `clCreateFromVA_APIMediaSurfaceINTEL` |
+//! | Vulkan and others | none | `clCreateBufferWithProperties`, `clCreateSemaphoreWithPropertiesKHR` |
+//!
+//! ```
+//! # #[cfg(feature = "compute")] mod example {
+//! use cl_info::raw::{Functions, sys::*};
+//! use cl_info::spec::{ContextProperties, Handle};
+//! use cl_info::{Buffer, Context, Device, Queue, Result};
+//! use std::ptr::{null, null_mut};
+//!
+//! /// Zeroes an OpenGL buffer.
+//! ///
+//! /// # Safety
+//! /// The handles are a live EGL context and its display, and OpenGL has finished with the buffer `name`.
+//! unsafe fn clear(device: &Device, egl: Handle, display: Handle, name: u32) -> Result<()> {
+//!     let list = ContextProperties::new()
+//!         .with(ContextProperties::GL_CONTEXT_KHR, egl)
+//!         .with(ContextProperties::EGL_DISPLAY_KHR, display);
+//!     let cl = Functions::new(device);
+//!     unsafe {
+//!         let context = Context::with_shared_handles(&[device.clone()], list)?;
+//!         let queue = Queue::builder(&context, device).build()?;
+//!         let raw = cl.clCreateFromGLBuffer(context.as_raw(), CL_MEM_READ_WRITE, name)?;
+//!         let buffer = Buffer::<u8>::from_raw(raw);
+//!         cl.clReleaseMemObject(raw)?;
+//!         let buffer = buffer?;
+//!
+//!         cl.clEnqueueAcquireGLObjects(queue.as_raw(), 1, &raw, 0, null(), null_mut())?;
+//!         buffer.fill(&queue, .., 0)?;
+//!         cl.clEnqueueReleaseGLObjects(queue.as_raw(), 1, &raw, 0, null(), null_mut())?;
+//!         queue.finish()
+//!     }
+//! }
+//! # }
+//! ```
 
 mod available;
 mod methods;
@@ -63,6 +110,29 @@ use std::sync::{Arc, OnceLock};
 /// A method takes the arguments of the C function of its name, except `errcode_ret`. A status other
 /// than success is an [`Error`] that holds it. A function that the device, its driver or the OpenCL
 /// library lacks is not called, and its error [`is_unsupported`](Error::is_unsupported).
+///
+/// # What a method returns
+/// | In C, the function | The method |
+/// |---|---|
+/// | returns a status | returns `Result<()>`. `Error::status` has the code |
+/// | has `errcode_ret` | leaves it out, and returns the object, never null, or the error |
+/// | returns anything else, as `clSVMAlloc` does | returns that, unchecked, in a `Result` |
+/// | is `clLinkProgram` | keeps `errcode_ret`, since a failed link can return a program that holds the log |
+///
+/// # What is unsupported
+/// | Case | In C |
+/// |---|---|
+/// | The OpenCL library, the platform or the device is older than the function | A missing symbol, or a crash |
+/// | Neither the device nor its platform lists the extension | A null pointer, or another platform's function |
+/// | The device lacks the optional feature: pipes, shared virtual memory, on-device queues, the host timer, SPIR-V, sub-groups, sub-devices, built-in or native kernels | An error, or an abort |
+/// | The driver's dispatch table has a gap, as rusticl's has for `clEnqueueWaitForEvents` | A crash |
+///
+/// A driver that lists an extension and does not give one of its functions is a `BadAnswer`.
+/// `clSetCommandQueueProperty`, which OpenCL 1.1 removed, has no method.
+///
+/// `clGetKernelSuggestedLocalWorkSize` needs an OpenCL 3.1 device. If that also lists
+/// `cl_khr_suggested_local_work_size`, the method calls the extension's function, so it works with an
+/// older OpenCL library too. On an older device, call `clGetKernelSuggestedLocalWorkSizeKHR`.
 #[derive(Clone)]
 pub struct Functions {
     device: Device,

@@ -48,7 +48,7 @@ pub use data::Unaligned;
 /// they are `unsafe`, and their documentation says why.
 ///
 /// The file and its headers are embedded. If a device or an option gives a kernel other types than
-/// the module has, building fails and says what differs. `docs/kernels.md` in the repository is the guide.
+/// the module has, building fails and says what differs. The manual has [a guide](crate::guide::kernels).
 ///
 /// # The source
 ///

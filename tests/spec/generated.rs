@@ -38,7 +38,7 @@ fn row(param: &Param) -> String {
 
 #[test]
 fn the_parameter_reference_is_current() {
-    let mut page = "# Parameters\n\nGenerated from [`src/spec.rs`](../src/spec.rs). A getter is the C name less its prefix, in \
+    let mut page = "# Parameters\n\nGenerated from [`src/spec.rs`](../../src/spec.rs). A getter is the C name less its prefix, in \
         lower case;\nits key is the same in upper case, in `cl_info::spec::FAMILY`.\n"
         .to_owned();
     let params: Vec<_> = spec::params().collect();
@@ -48,7 +48,7 @@ fn the_parameter_reference_is_current() {
             "| Name | Number | C type | Rust type | From | Meaning |\n|---|---|---|---|---|---|\n";
         page.extend(family.iter().map(|param| row(param)));
     }
-    assert_current("docs/parameters.md", &page);
+    assert_current("docs/reference/parameters.md", &page);
 }
 
 #[test]

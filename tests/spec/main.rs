@@ -9,6 +9,7 @@ mod codecs;
 mod driver;
 mod generated;
 mod headers;
+mod manual;
 #[cfg(feature = "profile")]
 mod profiles;
 mod search;

@@ -1,4 +1,4 @@
-//! Makes the strict driver fail, and reads its counts. `docs/testing.md` lists the words.
+//! Makes the strict driver fail, and reads its counts. `tests/strict-driver/src/lib.rs` lists the words.
 
 // Each test program uses only some of these.
 #![allow(dead_code)]

@@ -1,7 +1,30 @@
 //! Random sequences of safe calls, compared byte for byte with a model in host memory.
 //!
-//! A difference panics, after writing the seed and the history to standard error. `docs/testing.md`
-//! lists the variables that steer a run.
+//! A difference panics, after writing the seed and the history to standard error.
+//!
+//! The calls are made on one thread, on four, on four that cut up one buffer, and across two
+//! sub-devices. Every other round forces staging on, with tiny chunks. Most blocking calls get no wait
+//! list, so the library must order them. While part of a buffer is mapped, its other bytes are used in
+//! every way. A call that is refused or has no bytes does not count as an operation.
+//!
+//! On the strict driver, every test ends by checking that nothing has leaked, and two more tests run.
+//! One loses the context. The other makes random calls, commands and allocations fail, and checks that:
+//!
+//! - a read that succeeds shows what it would have shown had no command failed, except in the target of
+//!   a call that gave an error;
+//! - a failed command gives an error from its event, once from `finish`, and from just the bytes that it
+//!   should have written or fed;
+//! - no call fails once all memory has been written anew.
+//!
+//! | Variable | Sets |
+//! |---|---|
+//! | `CL_INFO_MODEL_OPERATIONS` | How many calls each test makes: 4,000 by default. After a change to memory or ordering, run 100,000 on each driver |
+//! | `CL_INFO_MODEL_SEED` | The first seed |
+//! | `CL_INFO_MODEL_WITHOUT` | Words in the names of calls to leave out, to narrow a failure down |
+//! | `CL_INFO_MODEL_TRACE` | That each call is written at once, for a crash |
+//!
+//! Two things bring out drivers' rare faults: several runs at once on one GPU, and overwriting freed
+//! memory with `GLIBC_TUNABLES=glibc.malloc.perturb=165:glibc.malloc.tcache_count=0`.
 
 mod buffers;
 mod bytes;

@@ -1,4 +1,21 @@
-//! The format of exports and of the files on disk. `docs/program-cache.md` describes it.
+//! The format of exports and of the files on disk.
+//!
+//! An export and a file have the same format, and a file has one entry. Numbers are little-endian.
+//!
+//! | Bytes | Field |
+//! |---|---|
+//! | 8 | `CLINFOPC` |
+//! | 4 | the format, 1 |
+//! | 8 | the length of the whole, checksum included |
+//! | 16 | the hash of the device and driver |
+//! | any | entries, each a 16-byte key, an 8-byte length, and a payload of that length |
+//! | 16 | XXH3-128, with no seed, of all that goes before |
+//!
+//! | Payload of | Holds |
+//! |---|---|
+//! | a program | an 8-byte length, a binary of that length, then the signatures as text that starts with its own version, 2. Version 1 is read too, and completed from the source. A line such as `kernels are inlined` names a workaround that the build had |
+//! | a listing | `paths 2`, then the paths that a program with includes last looked at. Each of these ends with a NUL. Another version is ignored |
+//! | a tuning result | the winner's index among the candidates, in 8 bytes |
 
 use super::key::CacheKey;
 use crate::{Error, Result};

@@ -26,14 +26,10 @@ use std::fmt;
 use std::sync::{Arc, Mutex};
 use variables::Variables;
 
-#[cfg(doctest)]
-#[doc = include_str!("../../../docs/program-cache.md")]
-struct Manual;
-
 /// Built programs for one device, in memory and on disk. Threads and processes can share it.
 ///
 /// Whatever goes wrong with an entry or with the disk costs only a build from source.
-/// `docs/program-cache.md` in the repository has the details.
+/// The manual has [the details](crate::guide::cache).
 ///
 /// ```
 /// use cl_info::environment::{CacheSettings, ProgramCache};

@@ -69,6 +69,9 @@ impl ProfilingQueue {
     /// Whether the device gives time stamps. If not, [`launch`](Self::launch),
     /// [`repeat`](Self::repeat), [`record`](Self::record) and [`report`](Self::report) run nothing
     /// and say why, and [`tune`](Self::tune) goes by the host's clock.
+    ///
+    /// On a device without profiling, such as PoCL-Remote's, timing a command or asking for a report
+    /// gives `Unsupported`. The rest of the environment works, tuning included.
     pub fn can_time(&self) -> bool {
         self.refusal.is_none()
     }

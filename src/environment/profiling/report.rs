@@ -59,6 +59,9 @@ impl LabelTotal {
 }
 
 /// What a [`ProfilingQueue`](super::ProfilingQueue) measured. It prints as a table by label.
+///
+/// A command counts as untimed, and adds nothing to the totals, if its time stamps are reversed, zero or
+/// placeholders. Rusticl 22 has no clock, so that is true of all its commands.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Report {
     timings: Vec<Timing>,

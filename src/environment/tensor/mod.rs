@@ -29,12 +29,15 @@ use layout::Layout;
 ///         int x = get_global_id(0);
 ///         dst_write(dst, src_read(src, x + 1, 0, 0, 0, 0), x, 0, 0, 0, 0);
 ///     }";
-/// let shift = env.program(&source, "")?.kernel("shift")?;
-/// // SAFETY: reads may leave the tensor, and each write is inside it.
-/// unsafe { shift.launch(env.queue(), shape.width, &[src.arg(), dst.arg()][..]) }?;
+/// let shift = env.checked_program(&source, "")?.kernel("shift")?;
+/// shift.launch(env.queue(), shape.width, &[src.arg(), dst.arg()][..])?;
 /// assert_eq!(dst.to_vec(env.queue())?, [2.0, 3.0, 0.0]);
 /// # Ok::<(), cl_info::Error>(())
 /// ```
+///
+/// The host reads and writes the numbers as `f32`, with the channel changing fastest, and then x, y, z
+/// and the batch. The shape is compiled in, so each shape needs a program of its own. A read tests only
+/// the axes that the storage does not clamp by itself.
 #[derive(Clone, Debug)]
 pub struct Tensor {
     layout: Layout,

@@ -47,6 +47,25 @@ use std::ops::{Bound, Range, RangeBounds};
 ///     cl_info::Buffer::from_slice(context, &[true, false]);
 /// }
 /// ```
+///
+/// # What waits
+/// Small first contents are passed as the buffer is created: up to 64 KiB, but 16 KiB for `zeros` on a
+/// GPU, and 2 MiB for `from_slice` on most CPU drivers. Larger ones are written on a private queue,
+/// which is faster. On NVIDIA all are, since the first use would otherwise wait for unrelated kernels. A
+/// context of several GPUs always passes the contents, so there it is faster to use `uninit` or a pool,
+/// and write on your own queue.
+///
+/// `zeros` does not wait for its fill. Every command on the buffer comes after the fill, and gives its
+/// error if it failed. `as_raw`, `sub_buffer` and `Image::over_buffer` do wait for it. So does `zeros`
+/// itself in a context of several devices, on Intel's CPU runtime, and once about 512 MiB of older fills
+/// are unfinished.
+///
+/// Dropping a buffer does not wait. NVIDIA's driver waits for every running kernel when memory is freed,
+/// so there it is freed once the context is idle, or when 1,024 objects or a quarter of the device's
+/// memory are waiting.
+///
+/// On Linux, `to_vec` asks for huge pages, which are several times faster to supply. In a virtual
+/// machine that gives free pages back to its host, their first use can be several times slower instead.
 pub struct Buffer<T> {
     pub(crate) raw: Untyped,
     element: PhantomData<fn() -> T>,
@@ -124,6 +143,9 @@ impl<T: Pod> Buffer<T> {
     /// A buffer that shares `range` of this one's memory. It must start at a multiple of the
     /// device's [`mem_base_addr_align`](crate::DeviceInfo::mem_base_addr_align). An empty range may start
     /// anywhere in the buffer, and gives an empty buffer that has no parent.
+    ///
+    /// On NVIDIA, making a sub-buffer that overlaps another waits for the unfinished commands on that
+    /// memory. It is refused while one of them waits for a `UserEvent`.
     #[doc(alias = "clCreateSubBuffer")]
     pub fn sub_buffer(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         self.raw.sub_buffer(bounds(range)).map(Self::typed)

@@ -42,6 +42,13 @@ use std::sync::Arc;
 /// assert_eq!(image.to_vec::<[f32; 4]>(&queue)?[3], [0.5; 4]);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// For padded rows on the host, give the [`Region`] a `host_row_pitch` or `host_slice_pitch`, or for
+/// `from_slice` give the [`ImageDesc`] a `row_pitch`. Floats are refused as the elements of a format
+/// that does not hold them. Planar formats, vendors' formats and unpacked RGB are unsupported.
+///
+/// On NVIDIA, an image over a sub-buffer is made again for each launch, so one over a whole buffer is
+/// faster.
 #[derive(Clone)]
 pub struct Image(Arc<Inner>);
 

@@ -150,6 +150,8 @@ impl<T: Pod> Buffer<T> {
     /// assert_eq!(brightest, Some(2));
     /// # Ok::<(), Error>(())
     /// ```
+    ///
+    /// If `produce` panics, each element keeps its value or gets what was written to it.
     pub fn write_with<'a>(
         &self,
         queue: impl Into<Submit<'a>>,

@@ -14,7 +14,7 @@ use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 /// An array of `T` that has one address on the host and on the device, so that it can hold
-/// [pointers](Self::pointer_to). Clones refer to the same memory. The [`svm`](crate::svm) module is the guide.
+/// [pointers](Self::pointer_to). Clones refer to the same memory. The manual has [a guide](crate::guide::shared_memory).
 ///
 /// A kernel takes it as it does a [`Buffer`](crate::Buffer). Whatever the host does with it comes
 /// after every command that may use it, on any queue. Dropping it frees it once those have ended.
@@ -33,6 +33,23 @@ use std::ops::RangeBounds;
 /// }
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # Limits
+/// - It is made for the device of the queue that you give. The context's other devices can use it if
+///   they have its kind. But `UsmDevice` serves only that device and its sub-devices, and so does
+///   `UsmShared` unless the other device reports access across devices.
+/// - No copy goes between SVM and USM. Ordinary host memory is never an argument, even on a device with
+///   fine-grained system SVM.
+/// - After a launch on an in-order queue, a call from the host may also wait for the next launches on
+///   that queue.
+/// - A launch takes time in proportion to the number of allocations that it reaches through pointers.
+///   Pointers within one allocation cost nothing. A pointer has 64 bits, so `pointer_to` is
+///   `Unsupported` on a 32-bit device.
+/// - A driver's kernel cannot always forget the shared memory of an earlier launch. That happens when it
+///   no longer follows any pointer, and on NVIDIA also when the memory that it reaches changes, or a
+///   parameter goes from an `Svm` to a buffer or null. The launch then makes a new `cl_kernel`, so keep
+///   a `try_clone` for each case that alternates. If other code has the kernel's handle, the launch is
+///   `Unsupported`.
 pub struct Svm<T> {
     view: View,
     element: PhantomData<fn() -> T>,

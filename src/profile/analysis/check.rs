@@ -21,6 +21,25 @@ impl Profile {
     /// }
     /// # Ok::<(), cl_info::Error>(())
     /// ```
+    ///
+    /// | Kind | Finds |
+    /// |---|---|
+    /// | malformed | an answer of the wrong size or form; several device types; an alignment that is no power of 2; a profile, address width, memory type or vendor ID that the specification does not have |
+    /// | refused | a refusal of a parameter that the version or a listed extension promises |
+    /// | below minimum | a limit, flag, extension or language version that the version and profile require; custom devices are exempt |
+    /// | contradiction | text against numeric versions, plain against versioned lists, gaps in atomic orders and scopes, sub-groups against `cl_khr_subgroups`, partitions against compute units, limits of absent features |
+    ///
+    /// The rules are those of the specification's table of device queries, which is in places stricter
+    /// than the conformance tests. A `clinfo` report does not show sizes, so most malformed answers
+    /// appear only in a full recording. The profiles that come with cl-info have these findings:
+    ///
+    /// | Recorded profile | Findings |
+    /// |---|---|
+    /// | NVIDIA H100 | refuses both semaphore type queries; 32 image arguments for writing, not 64; device-enqueue capabilities in 4 bytes |
+    /// | PoCL 3.1 | device-enqueue capabilities in 4 bytes |
+    /// | PoCL 7.1 | the same; global variables of 64000 bytes, not 64 KiB; no size for its command buffers' sync devices |
+    /// | Oclgrind | four device types; a `printf` buffer of 1 KiB, not 1 MiB |
+    /// | Intel CPU, rusticl | none |
     pub fn check(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (platform, devices) in &subjects(self) {

@@ -40,6 +40,33 @@ use std::path::Path;
 /// assert_eq!(import.unread_lines().map(|line| line.0).collect::<Vec<_>>(), [1, 4]);
 /// # Ok::<(), cl_info::Error>(())
 /// ```
+///
+/// # What it undoes
+/// | The text has | What happens |
+/// |---|---|
+/// | UTF-16, CRLF, colours, lost spaces, wrapped lines, Markdown, `<br>` or `> ` quoting | it is undone |
+/// | several rows on one line, as from a narrow terminal or a quote without a code fence | they are parted at their labels |
+/// | something before or after every line: a log's prefix, line numbers, a backslash | it is taken off. Its numbers and words may vary |
+/// | prompts, prose or other programs' output | it is passed over |
+/// | image sizes from clinfo before 2.0.14.11, which gives the height first | they are swapped. Those versions have `Max work item size[0]` rows |
+/// | the lines of two reports in turn, as from two containers | it is refused |
+/// | a report of which most lines are still not understood | it is refused |
+/// | more than 16 MiB, or 4096 platforms and devices | it is refused |
+///
+/// # What it records
+/// | The report has | The profile has |
+/// |---|---|
+/// | `(n/a)`, a rounded number, a list with a gap, or a last line that may be cut | nothing |
+/// | a placeholder such as `<…: error -30>` | that error, which reads as "unsupported" unless the device promised an answer |
+/// | only some of an answer's flags or fields | nothing in `info`, and what was shown under `"partly"` |
+///
+/// AMD's reports end with the extensions, so that line is kept, with a warning, even if no line break
+/// follows it.
+///
+/// Some answers are only shown in part. Text and `--raw` omit one flag of the half and double
+/// floating-point configurations, and AMD's program omits two of the single one. Every form prints the
+/// wrong capabilities for Intel's queue families. Replay, `diff` and `check` use the part that was
+/// shown. Text also loses any queue or SVM flags that a vendor adds.
 #[derive(Clone, Debug)]
 pub struct Import {
     profile: Profile,

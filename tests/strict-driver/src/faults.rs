@@ -1,7 +1,7 @@
 //! Failures on request, the choices that the specification leaves to a driver, and counts.
 //!
 //! The variable `STRICT_DRIVER` and the function `clControlSTRICT` take the same words, which
-//! `docs/testing.md` lists.
+//! the crate's documentation lists.
 
 use crate::boundary::{In, Out, Outcome, lock, require, status};
 use crate::context::Context;

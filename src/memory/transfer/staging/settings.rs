@@ -22,6 +22,40 @@ pub(crate) const LARGEST_CHUNK: usize = 2 << 20;
 /// context.set_staging(Staging::OFF);
 /// # Ok::<(), Error>(())
 /// ```
+///
+/// # How it works
+/// A driver moves ordinary memory to a device by copying it to pinned memory on one thread, which is
+/// several times slower than the bus. So on a device with its own memory, we cut a transfer of 4 MiB or
+/// more into chunks. Several threads copy each chunk while the device takes the earlier ones. This
+/// covers buffers, rectangles and images. Memory that this library pinned or mapped goes directly. Turn
+/// staging off if you transfer from memory that other code has pinned.
+///
+/// - Order and errors stay the same, and no other command on those bytes comes between the chunks. If
+///   staging is unavailable or fails, the driver's own call is made.
+/// - A context's transfers share its threads and memory equally, and both end with the context. With
+///   more than 16 transfers at once, some may use the driver's call.
+/// - Pinning takes about 14 ms, during which NVIDIA's driver takes no other call. So one transfer starts
+///   staging only if it saves that much: 128 MiB written, 256 MiB read, or 32 MiB of `to_vec`. Smaller
+///   ones use the driver's call until they add up to the same, and then it starts in the background.
+/// - `read_async` and `write_async` are staged on NVIDIA from 8 MiB, four at a time, each with one more
+///   thread. Their event is then a marker's, which reports their failure too. On a queue that profiles
+///   they are never staged, so that time stamps keep their meaning.
+///
+/// Its speed is known only on NVIDIA. `scripts/bench staging` in the repository compares limits on your
+/// machine.
+///
+/// # On other GPUs
+/// Staging, [`Pinned`](crate::Pinned) and `write_with` use `CL_MEM_ALLOC_HOST_PTR` memory, and OpenCL
+/// promises only that the host can reach that. NVIDIA pins it, but OpenCLOn12 makes it slow to read, and
+/// Intel's Arc puts it on the card. So on any GPU but NVIDIA's, a context measures that memory when it
+/// is first needed. It reads 64 KiB and, on a card, makes up to twelve transfers of 4 MiB.
+///
+/// | It is found to be | Staging | `Pinned` is | `write_with` and `read_with` use |
+/// |---|---|---|---|
+/// | over 4 times slower to read than ordinary memory | is off | ordinary memory | a copy in ordinary memory |
+/// | fast to read, on a GPU that shares the host's memory | is not needed | that memory | the buffer itself |
+/// | at least 1.5 times faster to transfer, in both directions | is on | that memory | a copy in that memory |
+/// | none of these | is off | ordinary memory | a copy in ordinary memory |
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Staging {
