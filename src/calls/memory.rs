@@ -58,7 +58,7 @@ impl MemoryHandle {
         })
     }
 
-    /// That of an empty buffer, which OpenCL has no object for.
+    /// The handle of an empty buffer, which OpenCL has no object for.
     pub(crate) fn null(driver: &'static Driver) -> Arc<Self> {
         Arc::new(Self {
             raw: AtomicPtr::default(),

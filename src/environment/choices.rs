@@ -155,9 +155,8 @@ impl<'a> Choices<'a> {
     /// | an unknown GPU | the size of its warps or its preferred work-group multiple, from 32 to 128; 16 if it shares the host's memory |
     /// | a CPU or an accelerator | its native `float` vector width |
     ///
-    /// A clock under 50 MHz counts as 1000 MHz. Drivers misreport shared memory, so for a known model
-    /// the model decides whether the GPU is built in. It also caps the compute units of AMD's built-in
-    /// GPUs.
+    /// A clock under 50 MHz counts as 1000 MHz. Drivers misreport shared memory, so where we know a GPU's
+    /// model, that decides whether it is built in. For AMD's, it also caps the compute units.
     pub fn throughput(&self) -> Choice<f64> {
         self.hardware().estimate()
     }

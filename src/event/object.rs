@@ -57,7 +57,7 @@ impl Query<spec::profiling::Family> for Event {
 }
 
 impl Event {
-    /// Drivers give one code for all the reasons.
+    /// Says why a time stamp is missing, since drivers give one status for every reason.
     #[cold]
     fn explain_missing_stamp(&self, error: Error, param: &'static Param) -> Error {
         let is_unprofiled = |queue: &RetainedQueue| {

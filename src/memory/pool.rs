@@ -25,8 +25,10 @@ const MOST_BLOCKS: usize = 1024;
 ///
 /// A buffer from it is an ordinary [`Buffer`], whose [`size`](Memory::size) may be up to an eighth more
 /// than its elements take. Its memory is reused only after the commands that use it have ended, on
-/// every queue; only [`scratch`](Self::scratch) may have it sooner. So other code must not keep or use its raw handle after it is dropped. When an
-/// allocation fails anywhere in the context, the pool gives up what it holds, and that is tried again.
+/// every queue; only [`scratch`](Self::scratch) may have it sooner. So other code must not keep or use its
+/// raw handle after it is dropped.
+///
+/// When an allocation fails anywhere in the context, the pool gives up what it holds, and that is tried again.
 /// If the device has no room for the rounded size, the buffer gets its exact one.
 ///
 /// ```

@@ -102,7 +102,7 @@ impl ProgramBuilder {
         Self { language: Some(version), ..self }
     }
 
-    /// Adds options for the compiler, as [`Program::from_source`] takes them.
+    /// Adds options for the compiler, as [`Program::from_source`] takes them. The linker gets none.
     pub fn options(mut self, options: impl Into<String>) -> Self {
         self.options.push(options.into());
         self

@@ -9,7 +9,7 @@ pub(super) struct Step<'a> {
     name: &'static str,
     bytes: usize,
     options: Vec<&'a str>,
-    /// Only then may the driver be asked for its kernels.
+    /// The driver may be asked for a program's kernels only if it is executable.
     is_executable: bool,
 }
 

@@ -72,7 +72,7 @@ pub(crate) struct Preprocessor<'a> {
     /// Extensions whose lack led to `#error`.
     pub(crate) needed: Vec<String>,
     pub(crate) is_stopped: bool,
-    /// They are collected only if this is set.
+    /// Remarks are collected only if this is `Some`.
     pub(crate) remarks: Option<Vec<Remark>>,
     options: &'a Options,
     files: &'a mut dyn Files,

@@ -66,7 +66,7 @@ pub struct ProgramCache {
     exporting: Arc<Mutex<()>>,
     /// Held while an entry is stored, so that only one thread writes it. It is taken before `exporting`.
     saving: Arc<Mutex<()>>,
-    /// It is the user's, and not one that a checked program keeps for its later builds.
+    /// Whether this handle is the user's, and not one that a checked program keeps for its later builds.
     is_owner: bool,
 }
 

@@ -14,7 +14,8 @@ use std::marker::PhantomData;
 use std::ops::RangeBounds;
 
 /// An array of `T` that has one address on the host and on the device, so that it can hold
-/// [pointers](Self::pointer_to). Clones refer to the same memory. The manual has [a guide](crate::guide::shared_memory).
+/// [pointers](Self::pointer_to). Clones refer to the same memory. The manual has
+/// [a guide](crate::guide::shared_memory).
 ///
 /// A kernel takes it as it does a [`Buffer`](crate::Buffer). Whatever the host does with it comes
 /// after every command that may use it, on any queue. Dropping it frees it once those have ended.

@@ -60,7 +60,7 @@ pub(super) struct Lines<'a> {
 /// A line of several rows.
 struct JoinedRows<'a> {
     line: Line<'a>,
-    /// Where those lie that are still to come.
+    /// The places in `line` of the rows that are still to come.
     rows: VecDeque<Range<usize>>,
 }
 

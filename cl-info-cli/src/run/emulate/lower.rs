@@ -143,7 +143,7 @@ impl Lowering<'_> {
         let is_kept = |name: &str| {
             let is_uncheckable = name == "cl_khr_spir"
                 || UNCHECKABLE.split_whitespace().any(|start| name.starts_with(start));
-            // The layer does this one's work with a newer version of OpenCL C.
+            // The layer provides this extension itself, with a newer version of OpenCL C.
             let is_carried_out = name == "cl_arm_non_uniform_work_group_size"
                 && (*host.get("CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT") == true
                     || host.version("CL_DEVICE_VERSION").is_some_and(|it| it.major() == 2));

@@ -29,7 +29,7 @@ const fn shared(starts: &'static [&'static str], extension: &'static str) -> Fam
     Family { starts, extension, is_shared: true }
 }
 
-/// The first that fits counts.
+/// An option belongs to the first family that it fits.
 static FAMILIES: [Family; 10] = [
     own(&[ARM_UNEVEN_OPTION], ARM_UNEVEN_EXTENSION),
     own(&["-cl-nv-", "-nv-"], "cl_nv_"),
