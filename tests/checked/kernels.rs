@@ -114,3 +114,19 @@ fn sub_groups_exchange_values() -> Outcome {
     assert_eq!(out.to_vec(env.queue())?, [7; 64]);
     Ok(())
 }
+
+#[test]
+fn each_work_item_has_its_own_struct_argument() -> Outcome {
+    let source = "typedef struct { int table[8]; } eight;
+        kernel void k(global int* out, eight own, int n) {
+            int i = get_global_id(0);
+            out[i + own.table[0]] = 1;
+            own.table[n % 5] = 100;
+            out[i] += own.table[i % 7];
+        }";
+    let env = environment();
+    let (kernel, out) = (env.checked_program(source, "")?.kernel("k")?, env.buffer(&[0; 8])?);
+    kernel.launch(env.queue(), Grid::new([8]).local([4]), (&out, [0_i32; 8], 5))?;
+    assert_eq!(out.to_vec(env.queue())?, [101, 1, 1, 1, 1, 1, 1, 101]);
+    Ok(())
+}
