@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::loader::{self, Driver, Owned, call, create};
 use std::cell::Cell;
 use std::ffi::c_void;
+use std::ops::Range;
 use std::ptr::{null, null_mut};
 
 /// One `clEnqueue*` call, but for its queue, wait list and event. None blocks.
@@ -52,7 +53,13 @@ pub(crate) enum Operation<'a> {
         memory: &'a RawMemory,
         flags: u64,
     },
-    /// A call that no workaround rewrites: a launch, or a command on shared memory.
+    /// `fill` takes a part of the `bytes`, which is whole patterns.
+    FillShared {
+        bytes: usize,
+        pattern_size: usize,
+        fill: &'a dyn Fn(Enqueue, Range<usize>) -> Result<()>,
+    },
+    /// A call that no workaround rewrites: a launch, or another command on shared memory.
     Other(&'a dyn Fn(Enqueue) -> Result<()>),
 }
 
@@ -247,6 +254,7 @@ impl Operation<'_> {
             Self::Migrate { memory, flags } => {
                 enqueue!(clEnqueueMigrateMemObjects(1, &memory.raw(), flags))
             }
+            Self::FillShared { bytes, fill, .. } => fill(to, 0..bytes),
             Self::Other(enqueue) => enqueue(to),
         }
     }

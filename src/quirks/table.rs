@@ -150,6 +150,9 @@ quirks! {
     MigrationCrashes [NVIDIA]
         "Migrating can crash, above all with sub-buffers"
         => "`migrate` is a marker, and the driver moves the memory when a command needs it";
+    LongFillsStopEarly [NVIDIA]
+        "A fill of 2³² patterns or more fills only the start"
+        => "It is split into fills of 2³⁰ patterns";
     VolumeFillHangs [NVIDIA]
         "Filling a 3D image behind a closed user event can hang"
         => "A temporary buffer is filled and copied";

@@ -1,10 +1,11 @@
 //! Buffers, sub-buffers and their mappings.
 
-use super::rig::{Outcome, Rig, counting, on_threads, repeat};
-use cl_info::Buffer;
+use super::rig::{Outcome, Rig, counting, on_threads, repeat, require};
 use cl_info::event::UserEvent;
 use cl_info::memory::Region;
 use cl_info::spec::MemObjectType;
+use cl_info::svm::Kind;
+use cl_info::{Buffer, Svm};
 
 pub fn shaped_copies_on_sub_buffer(rig: &Rig) -> Outcome {
     let (queue, step) = (&rig.queue, rig.step()?);
@@ -145,7 +146,6 @@ pub fn abandon_mapping(rig: &Rig) -> Outcome {
 
 #[cfg(target_os = "linux")]
 pub fn run_out_of_memory(rig: &Rig) -> Outcome {
-    use super::rig::require;
     const SIZE: usize = 256 << 20;
     let is_cpu = rig.device.device_type()?.contains(cl_info::DeviceType::CPU);
     require(is_cpu, "only a CPU's memory can be limited")?;
@@ -170,7 +170,30 @@ pub fn run_out_of_memory(rig: &Rig) -> Outcome {
 
 #[cfg(not(target_os = "linux"))]
 pub fn run_out_of_memory(_: &Rig) -> Outcome {
-    super::rig::require(false, "the process's memory can be limited only on Linux")
+    require(false, "the process's memory can be limited only on Linux")
+}
+
+pub fn fill_over_four_gibibytes(rig: &Rig) -> Outcome {
+    // With an odd length, the pattern stays one byte wide.
+    let len = usize::try_from((1_u64 << 32) + 4097).unwrap_or(usize::MAX);
+    require(rig.device.max_mem_alloc_size()? >= len as u64, "the device's buffers are too small")?;
+    let places = [0, (1 << 30) - 1, 1 << 30, len / 2, len - 1];
+    let (buffer, mut seen) = (Buffer::<u8>::zeros(&rig.context, len)?, [0]);
+    buffer.fill(&rig.queue, .., 3)?;
+    for place in places {
+        buffer.read(&rig.queue, place, &mut seen)?;
+        assert_eq!(seen, [3], "at {place} of a buffer");
+    }
+    drop(buffer);
+    if Kind::Coarse.is_supported_by(&rig.device) {
+        let shared = Svm::<u8>::zeros(&rig.queue, Kind::Coarse, len)?;
+        shared.fill(&rig.queue, .., 5)?;
+        for place in places {
+            shared.read(&rig.queue, place, &mut seen)?;
+            assert_eq!(seen, [5], "at {place} of shared memory");
+        }
+    }
+    Ok(())
 }
 
 pub fn copy_columns_of_square(rig: &Rig) -> Outcome {

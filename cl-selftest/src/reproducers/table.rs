@@ -82,6 +82,7 @@ pub const REPRODUCERS: &[Reproducer] = &[
     new("image-copies-mistake-layers", Whole, images::copy_between_layers),
     new("no-copies-between-buffers-and-1d-arrays", Whole, images::copy_between_buffer_and_1d_array),
     new("migration-crashes", Race, buffers::migrate_sub_buffers),
+    new("long-fills-stop-early", Whole, buffers::fill_over_four_gibibytes).only_for_its_drivers(),
     new("volume-fill-hangs", Race, order::fill_volume_behind_user_event),
     new("own-local-memory-is-counted-twice", Whole, programs::use_most_local_memory),
     new("own-local-memory-is-not-reported", Whole, programs::use_too_much_local_memory),

@@ -10,7 +10,7 @@ use crate::memory::host::{array_size, repeated};
 use crate::track::{Effect, Part, Role, Touch, TrackedEvent};
 use crate::{Context, Error, Event, Queue, Result};
 use std::ffi::c_void;
-use std::ops::Bound;
+use std::ops::{Bound, Range};
 use std::sync::Arc;
 
 /// Some elements of an allocation.
@@ -173,11 +173,13 @@ impl View {
                 return written.command.wait().map(|()| written);
             }
             // SAFETY: the view is whole elements of an aligned block, which outlives its commands.
-            let fill = |call| unsafe {
-                self.storage.block.fill(call, self.start(), self.bytes(), pattern)
+            let fill = &|call, part: Range<usize>| unsafe {
+                self.storage.block.fill(call, self.start().add(part.start), part.len(), pattern)
             };
+            let (bytes, pattern_size) = (self.bytes(), pattern.len());
+            let fill = Operation::FillShared { bytes, pattern_size, fill };
             // SAFETY: as above.
-            unsafe { target.submit(Operation::Other(&fill), Role::Plain, &[touch]) }
+            unsafe { target.submit(fill, Role::Plain, &[touch]) }
         })
     }
 

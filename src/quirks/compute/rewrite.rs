@@ -8,6 +8,7 @@ use super::{Quirk, Remedies};
 use crate::calls::{BufferBox, Footprint, HostCopy, ImageBox, ImageLayout, Operation, RawMemory};
 use crate::error::{Error, Result};
 use crate::spec::{MemFlags, MemObjectType, Status};
+use std::ops::Range;
 
 impl Remedies {
     pub(super) unsafe fn rewrite(
@@ -26,6 +27,12 @@ impl Remedies {
         unsafe {
             match operation {
                 Operation::Transfer(memory, copy) => self.transfer(to, memory, copy),
+                Operation::FillBuffer { target, pattern } => self.fill_buffer(to, target, pattern),
+                Operation::FillShared { bytes, pattern_size, fill } => {
+                    self.fill_pieces(0..bytes, pattern_size).try_for_each(|piece| {
+                        to.then(Operation::Other(&|call| fill(call, piece.clone())))
+                    })
+                }
                 // NVIDIA can hang on filling a 3D image behind a closed user event.
                 Operation::FillImage { target, pixel: Some(pixel), .. }
                     if self.has(Quirk::VolumeFillHangs)
@@ -93,6 +100,31 @@ impl Remedies {
         BufferBox { buffer: side.buffer.root(), bytes: side.bytes.shifted(side.buffer.bytes.start) }
     }
 
+    /// The parts of `bytes` that each get a command. NVIDIA counts a fill's patterns in 32 bits.
+    fn fill_pieces(
+        &self,
+        bytes: Range<usize>,
+        pattern_size: usize,
+    ) -> impl Iterator<Item = Range<usize>> {
+        let most = if self.has(Quirk::LongFillsStopEarly) { 1 << 30 } else { usize::MAX };
+        let (size, end) = (pattern_size.saturating_mul(most), bytes.end);
+        bytes.step_by(size).map(move |start| start..end.min(start.saturating_add(size)))
+    }
+
+    unsafe fn fill_buffer(
+        &self,
+        to: &mut Sequence<'_>,
+        target: BufferBox<'_>,
+        pattern: &[u8],
+    ) -> Result<()> {
+        let bytes = target.bytes.start..target.bytes.start + target.bytes.len();
+        self.fill_pieces(bytes, pattern.len()).try_for_each(|piece| {
+            let target = BufferBox { bytes: piece.into(), ..target };
+            // SAFETY: passed on from the caller.
+            unsafe { to.then(Operation::FillBuffer { target, pattern }) }
+        })
+    }
+
     unsafe fn fill_through_buffer(
         &self,
         to: &mut Sequence<'_>,
@@ -104,7 +136,7 @@ impl Remedies {
         let pixels = BufferBox { buffer: &buffer, bytes: (0..size).into() };
         // SAFETY: passed on from the caller.
         unsafe {
-            to.then(Operation::FillBuffer { target: pixels, pattern: pixel })?;
+            self.fill_buffer(to, pixels, pixel)?;
             self.buffer_to_image(to, pixels, target)
         }
     }
