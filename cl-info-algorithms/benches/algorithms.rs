@@ -31,6 +31,8 @@ struct Plan {
 }
 
 fn main() -> Result<()> {
+    // Some OpenCL loaders cut `OCL_ICD_FILENAMES` short as they read it, and a peer needs it whole.
+    let variables = Vec::from_iter(std::env::vars_os());
     let env = Environment::new()?;
     let is_cpu = env.device().device_type()?.contains(DeviceType::CPU);
     let mut powers: Vec<u32> = std::env::args().filter_map(|word| word.parse().ok()).collect();
@@ -62,6 +64,7 @@ fn main() -> Result<()> {
         }
         if let Some(python) = std::env::var_os("CL_INFO_BENCH_PYTHON") {
             let mut command = Command::new(python);
+            command.envs(variables.clone());
             command.args(["-c", include_str!("with_pyopencl.py"), env.device().name()?]);
             columns.push(("pyopencl", peer(&mut command, plan)?));
         }
@@ -124,6 +127,10 @@ fn ours(env: &Environment, all: &Algorithms, data: &[u32], plan: Plan) -> Result
     add("minimum_into", &|_| all.minimum_into(queue, &x, &one, &position))?;
     add("select_flagged_into", &|_| all.select_flagged_into(queue, &x, &flags, &out, &position))?;
     add("histogram", &|_| all.histogram(queue, &x, .., &counts))?;
+    add("map", &|_| all.map(queue, "3 * x + 1", &x, &out))?;
+    add("select_into", &|_| all.select_into(queue, "x & 1", &x, &out, &position))?;
+    add("reduce_into", &|_| all.reduce_into(queue, "a ^ b", 0, &x, &one))?;
+    add("inclusive_scan_with", &|_| all.inclusive_scan_with(queue, "a ^ b", &x, &out))?;
     Ok(column)
 }
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 import numpy
 import pyopencl
-from pyopencl import algorithm, array, scan, tools
+from pyopencl import algorithm, array, elementwise, reduction, scan, tools
 
 warnings.simplefilter("ignore")
 name = sys.argv[1]
@@ -40,8 +40,15 @@ data = numpy.random.default_rng(1).integers(0, 1 << 32, length, dtype=numpy.uint
 x, out = (array.to_device(queue, data, allocator=pool) for _ in range(2))
 inclusive_scan = scan.InclusiveScanKernel(context, numpy.uint32, "a + b", neutral="0")
 sort = algorithm.RadixSort(context, "unsigned *keys", key_expr="keys[i]", sort_arg_names=["keys"])
+transform = elementwise.ElementwiseKernel(context, "unsigned *x, unsigned *out", "out[i] = 3 * x[i] + 1")
+reduce = reduction.ReductionKernel(context, numpy.uint32, "0", "a ^ b", "x[i]", "unsigned *x")
+scan_with = scan.InclusiveScanKernel(context, numpy.uint32, "a ^ b", neutral="0")
 
 report("sum_into", lambda: array.sum(x))
 report("sum", lambda: array.sum(x).get())
 report("inclusive_scan", lambda: inclusive_scan(x, out, allocator=pool))
 report("sort", lambda: sort(x, key_bits=32, allocator=pool))
+report("map", lambda: transform(x, out))
+report("select_into", lambda: algorithm.copy_if(x, "ary[i] & 1"))
+report("reduce_into", lambda: reduce(x))
+report("inclusive_scan_with", lambda: scan_with(x, out, allocator=pool))

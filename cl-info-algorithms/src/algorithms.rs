@@ -1,5 +1,6 @@
 //! The type whose methods are the algorithms.
 
+use crate::checked::CheckedKernels;
 use crate::device::{Strategy, Target};
 use crate::programs::Programs;
 use cl_info::memory::Pool;
@@ -18,6 +19,7 @@ use std::sync::{Arc, Mutex};
 #[derive(Clone)]
 pub struct Algorithms {
     pub(crate) programs: Arc<Programs>,
+    pub(crate) checked: Arc<CheckedKernels>,
     pub(crate) target: Target,
     pool: Pool,
     /// Host memory for reading results, which is slow to allocate.
@@ -39,6 +41,7 @@ impl Algorithms {
             usize::try_from(env.device().global_mem_size()? / 8).unwrap_or(usize::MAX);
         Ok(Self {
             programs: Arc::new(Programs::new(env.clone(), target)),
+            checked: Arc::default(),
             target,
             pool: Pool::new(env.context(), spare_bytes),
             spare_pinned: Arc::default(),

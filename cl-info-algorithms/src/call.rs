@@ -122,6 +122,10 @@ impl<'a> Named<'a> {
         Self { name, memory: buffer, len: buffer.len(), element_size: size_of::<T>() }
     }
 
+    pub(crate) fn bytes(name: &'a str, memory: &'a Memory, len: usize) -> Self {
+        Self { name, memory, len, element_size: 1 }
+    }
+
     pub(crate) fn require_one(&self) -> Result<()> {
         match self.len {
             1 => Ok(()),

@@ -1,6 +1,7 @@
 //! What the algorithms need to know of a device.
 
 use crate::element::{Kind, Scalar};
+use cl_info::kernel::Arg;
 use cl_info::{Device, DeviceType, Error, ErrorKind, Result};
 
 /// How the work is divided. Every strategy gives the same results, but for the rounding of floats.
@@ -43,11 +44,15 @@ pub(crate) struct Target {
     pub strategy: Strategy,
     /// The most work-items that a group gets: a power of two.
     pub group: usize,
+    /// The same for a kernel whose work-items do not work together. It may be any number.
+    pub largest_group: usize,
     pub compute_units: usize,
     /// The most local memory that a group gets.
     pub local_bytes: usize,
     pub has_long: bool,
     pub has_double: bool,
+    /// Whether an expression's positions have 64 bits.
+    pub is_wide: bool,
 }
 
 impl Target {
@@ -60,14 +65,27 @@ impl Target {
         }
         let along_first_axis = device.max_work_item_sizes()?.first().copied().unwrap_or(1);
         let largest = device.max_work_group_size()?.min(along_first_axis).clamp(1, 256);
+        let has_long = device.profile()? == "FULL_PROFILE" || device.supports("cles_khr_int64");
         Ok(Self {
             strategy,
             group: if strategy == Strategy::Serial { 1 } else { 1 << largest.ilog2() },
+            largest_group: largest,
             compute_units: device.max_compute_units()?.max(1) as usize,
             local_bytes: device.local_mem_size()?.min(48 << 10) as usize,
-            has_long: device.profile()? == "FULL_PROFILE" || device.supports("cles_khr_int64"),
+            has_long,
+            is_wide: has_long && device.address_bits()? == 64,
             has_double: device.supports("cl_khr_fp64"),
         })
+    }
+
+    /// The type of positions in the kernels that have an expression.
+    pub(crate) fn position_type(&self) -> &'static str {
+        if self.is_wide { "ulong" } else { "uint" }
+    }
+
+    /// A length as an argument of that type.
+    pub(crate) fn length(&self, len: usize) -> Box<dyn Arg> {
+        if self.is_wide { Box::new(len as u64) } else { Box::new(len as u32) }
     }
 
     /// Fails unless the device can compute with this type.

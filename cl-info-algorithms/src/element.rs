@@ -1,6 +1,8 @@
 //! The types that the algorithms take, and their names in OpenCL C.
 
+use crate::device::Target;
 use bytemuck::Pod;
+use cl_info::Result;
 pub(crate) use sealed::{Kind, Scalar};
 
 /// An integer of 8 to 64 bits, `f32` or `f64`.
@@ -14,7 +16,7 @@ pub trait Number: Element + sealed::Number {}
 #[diagnostic::on_unimplemented(
     note = "an element is a number of 8 to 64 bits, or an array of 2, 4, 8 or 16 numbers"
 )]
-pub trait Element: Pod + sealed::Element {}
+pub trait Element: Pod + Send + Sync + sealed::Element {}
 
 mod sealed {
     #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -66,6 +68,32 @@ impl Scalar {
     /// The same kind with at least 32 bits. C would compute with a smaller one as an `int`.
     pub(crate) fn wide(self) -> Self {
         Self { size: self.size.max(4), ..self }
+    }
+}
+
+/// An [`Element`]'s type.
+#[derive(Clone, Copy)]
+pub(crate) struct Type {
+    scalar: Scalar,
+    lanes: usize,
+}
+
+impl Type {
+    pub(crate) fn of<T: Element>() -> Self {
+        Self { scalar: T::SCALAR, lanes: T::LANES }
+    }
+
+    pub(crate) fn size(self) -> usize {
+        self.scalar.size * self.lanes
+    }
+
+    /// Its name, such as `float4`. It fails if the device lacks the type.
+    pub(crate) fn name_on(self, target: &Target) -> Result<String> {
+        target.require(self.scalar)?;
+        Ok(match self.lanes {
+            1 => self.scalar.name().into(),
+            lanes => format!("{}{lanes}", self.scalar.name()),
+        })
     }
 }
 

@@ -13,22 +13,32 @@
 //! # Ok::<(), cl_info::Error>(())
 //! ```
 //!
-//! The calls are the methods of [`Algorithms`]. `docs/algorithms.md` in the repository is the guide.
+//! The calls are the methods of [`Algorithms`]. `docs/tasks/algorithms.md` in the repository is the guide.
 
 mod algorithms;
 mod call;
+mod checked;
 mod device;
 mod element;
+mod expression;
 mod extreme;
 mod histogram;
+mod map;
+mod operator;
 mod programs;
 mod scan;
 mod select;
 mod shares;
 mod sort;
 mod sum;
+mod syntax;
 
 pub use algorithms::Algorithms;
 pub use device::Strategy;
 pub use element::{Element, Number};
+pub use expression::Expression;
 pub use extreme::Extreme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/tasks/algorithms.md")]
+struct Guide;

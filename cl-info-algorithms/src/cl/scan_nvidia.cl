@@ -19,7 +19,8 @@ INLINE global ulong* node(global ulong* board, uint level, uint index) {
 INLINE void publish(global ulong* to, number total) {
     words it = {total};
     UNROLL for (uint i = 0; i < WORDS; i++)
-        __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;" ::"l"(to + i), "l"(upsample(1u, it.at[i])) : "memory");
+        __asm__ volatile("st.relaxed.gpu.global.u64 [%0], %1;"
+                         ::"l"(to + i), "l"(upsample(1u, it.at[i])) : "memory");
 }
 
 INLINE number wait_for(global ulong* from) {

@@ -12,8 +12,10 @@ mod skip;
 mod rig;
 mod inputs;
 
+mod expressions;
 mod extremes;
 mod histograms;
+mod long_inputs;
 mod queues;
 mod refusals;
 mod selections;

@@ -85,7 +85,7 @@ pub fn most_len() -> usize {
     match (driver_is(&["oclgrind"]), is_long_mode()) {
         (true, _) => 17_000,
         (false, false) => 140_000,
-        (false, true) => 1_200_000,
+        (false, true) => 300_000,
     }
 }
 
@@ -96,10 +96,10 @@ fn lengths(random: &mut Random) -> Vec<usize> {
         return lengths;
     }
     let step = if is_long_mode() { 1 } else { 3 };
-    for edge in (3..=18).step_by(step).map(|bits| 1 << bits).chain([3840, 6144, 12288]) {
+    for edge in (3..=16).step_by(step).map(|bits| 1 << bits).chain([2816, 4608, 9216]) {
         lengths.extend([edge - 1, edge, edge + 1]);
     }
-    for _ in 0..if is_long_mode() { 20 } else { 6 } {
+    for _ in 0..if is_long_mode() { 12 } else { 6 } {
         let bound = most_len() >> random.below(12);
         lengths.push(random.below(bound));
     }

@@ -41,7 +41,7 @@ fn values_follow_their_keys_and_ties_keep_their_order() {
     if is_long_mode() {
         sorts_pairs::<u32, u32>(|it| it);
         sorts_pairs::<f32, u64>(|it| it);
-        sorts_pairs::<i16, [u8; 3]>(|it| it);
+        sorts_pairs::<i16, [u8; 67]>(|it| it);
         sorts_pairs::<f64, [u64; 2]>(|it| it);
     }
 }
