@@ -15,11 +15,14 @@ const SOURCE: &str = "
         int2 at = (int2)(get_global_id(0), get_global_id(1));
         write_imagef(to, at, read_imagef(from, anywhere, at + (int2)(0, shift)));
     }
-    kernel void sample(read_only image2d_t from, sampler_t how, global float* out, float x) {
-        out[0] = read_imagef(from, how, (float2)(x, 0.25f)).x;
-    }
     kernel void loose(read_only image2d_t from, global float* out, float x) {
         out[0] = read_imagef(from, anywhere, (float2)(x, 0.5f)).x;
+    }";
+
+/// Rusticl 22's compiler aborts on a source that has both a constant sampler and a sampler parameter.
+const WITH_PARAMETER: &str = "
+    kernel void sample(read_only image2d_t from, sampler_t how, global float* out, float x) {
+        out[0] = read_imagef(from, how, (float2)(x, 0.25f)).x;
     }";
 
 #[test]
@@ -50,7 +53,8 @@ fn pixels_and_samplers_are_checked() -> Outcome {
     copy.launch(queue, [4, 2], (&from, &small, 0))?;
     assert_error(queue.finish(), KernelFault, "the pixel at x = 3 is outside to");
 
-    let (sample, out) = (program.kernel("sample")?, env.buffer(&[0.0_f32])?);
+    let sample = env.checked_program(WITH_PARAMETER, "")?.kernel("sample")?;
+    let out = env.buffer(&[0.0_f32])?;
     let unclamped = Sampler::new(context, AddressingMode::NONE, FilterMode::NEAREST)?;
     assert_error(
         sample.launch(queue, 1, (&from, &unclamped, &out, 0.0_f32)),

@@ -21,7 +21,7 @@ KERNEL(pointers) {
     global const int *far = in + 5000, *none = 0;
     *larger(&a, &b) += 100;
     out += i;
-    *out = a + 2 * b + far[i - 5000] + sum(in, in + i % 7) + (far - in) + (&grid[0][0])[5] + !none;
+    *out = a + 2 * b + far[i - 5000] + sum(in, in + i % 7) + (far - in) + ((int*)grid)[5] + !none;
     *out += i > 0 && in[i - 1] > 3 ? ((global const uchar*)in)[4 * i] : 0;
 }
 

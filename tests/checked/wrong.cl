@@ -30,3 +30,5 @@ global int* find(global int* p, global const int* in, int key) { for (int j = 0;
 KERNEL(starts_as_zero) int a, b[9]; local int c[64]; union { char small; int large; } u; out[i] = a + b[i % 9] + c[i] + u.large + 7; } // 7
 KERNEL(wraps) int large = INT_MAX - 63 + n; out[i] = large < 0; } // 1
 KERNEL(saturates) out[i] = (uchar)(n * 9.0f) + convert_uint(-1.0f - i); } // 255
+KERNEL(unset_large_array) int own[40][50]; own[n % 7][1] = 3; out[i] = own[39][n - 15]; } // 0
+KERNEL(unset_large_struct) struct { char tag; int own[400]; } s; s.own[n] = 3; out[i] = s.own[n + 335]; } // 0

@@ -147,7 +147,7 @@ impl<'a> Printer<'a> {
         }
         let mut declared = pointee.clone();
         if space == Space::Local {
-            zeroed.push(zeroing::of_memory(&name, &self.length(variable), pointee));
+            zeroed.push(zeroing::of_memory(space, &name, &self.length(variable), pointee));
             // OpenCL aligns local memory only for the parameter's type.
             if parameter.access_align > parameter.align {
                 declared = with_alignment(parameter.access_align);

@@ -2,7 +2,8 @@
 
 use super::Printer;
 use super::expression::integer;
-use crate::tree::{Case, Expr, Statement};
+use super::zeroing::LARGEST_INITIALIZER;
+use crate::tree::{Case, Expr, Node, Statement};
 use cl_source::{Line, Scalar};
 
 /// Where a kernel's `return` goes, so that its fault is still reported.
@@ -45,12 +46,7 @@ impl Printer<'_> {
                 let text = self.expression(expr).text;
                 self.line_of(expr, &(text + ";"));
             }
-            Statement::Declare(assignment) => {
-                let declared =
-                    self.declaration(assignment.operands[0].variable().unwrap_or_default());
-                let value = self.initializer(&assignment.operands[1]);
-                self.line_of(assignment, &format!("{declared} = {value};"));
-            }
+            Statement::Declare(assignment) => self.declare(assignment),
             Statement::Block(body) => {
                 self.line("{");
                 self.statements(body);
@@ -74,6 +70,19 @@ impl Printer<'_> {
                 self.line(&format!("#pragma OPENCL FP_CONTRACT {setting}"))
             }
         }
+    }
+
+    fn declare(&mut self, assignment: &Expr) {
+        let (place, value) = (&assignment.operands[0], &assignment.operands[1]);
+        let variable = place.variable().unwrap_or_default();
+        let declared = self.declaration(variable);
+        let text = match value.node {
+            Node::Zero if value.kind().size() > LARGEST_INITIALIZER => {
+                format!("{declared}; {}", self.zeroing_of_variable(variable))
+            }
+            _ => format!("{declared} = {};", self.initializer(value)),
+        };
+        self.line_of(assignment, &text);
     }
 
     fn branches(&mut self, arms: &[(Expr, Vec<Statement>)], otherwise: &[Statement]) {
