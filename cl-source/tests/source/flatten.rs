@@ -67,3 +67,30 @@ fn latin_1_keeps_its_bytes_in_a_string() {
     let flat = flat(b"constant char s[] = \"\xe9\"; // \xe9", "", &[]);
     assert!(flat.text.contains(r#"s[] = "\351";"#), "{}", flat.text);
 }
+
+#[test]
+fn a_filled_text_knows_where_each_line_comes_from() {
+    struct AllDeferred;
+    impl cl_source::Files for AllDeferred {
+        fn read(&mut self, _: &Path) -> std::io::Result<Option<Vec<u8>>> {
+            Ok(None)
+        }
+        fn is_deferred(&self, _: &str) -> bool {
+            true
+        }
+    }
+    let text = b"main_1\n  #include \"a\"\n#if X\n#include <b>\n#endif\nmain_6\n#include \"a\"";
+    let options = Options::default();
+    let source =
+        cl_source::Reader::new(&options).read(Some("main".as_ref()), text, &mut AllDeferred);
+    let template = source.flatten(&options, Path::new(""), &mut AllDeferred).unwrap();
+    let flat = template.fill(&[("a", "a_1\n#include \"b\"\na_3"), ("b", "\nb_2\n")]).unwrap();
+    let mut names = Vec::new();
+    for (number, name) in (1..).zip(flat.text.lines()).filter(|(_, line)| line.contains('_')) {
+        let stretch = flat.stretches.iter().rfind(|stretch| stretch.start <= number).unwrap();
+        let (file, line) = (&flat.files[stretch.file].0, stretch.line + number - stretch.start);
+        assert_eq!(format!("{file}_{line}"), format!("./{name}"));
+        names.push(name);
+    }
+    assert_eq!(names.join(" "), "main_1 a_1 b_2 a_3 b_2 main_6 a_1 b_2 a_3");
+}
