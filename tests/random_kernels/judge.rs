@@ -29,7 +29,10 @@ pub fn judge(rig: &Rig, seeds: Range<u64>) {
         let (judge, name) = (Judge { rig, case, lines_before }, &case.unit.kernel.name);
         lines_before += case.source.lines().count();
         announce(Some(case.seed), None, Stage::Original);
-        let original = judge.original(&originals.kernel(name).unwrap());
+        let original = match originals.kernel(name) {
+            Ok(kernel) => judge.original(&kernel),
+            Err(error) => Err((0, error.to_string())),
+        };
         announce(Some(case.seed), None, Stage::Checked);
         let checked = match program.kernel(name) {
             Ok(_) if case.diverges() => Err((0, "its barrier is accepted".into())),
