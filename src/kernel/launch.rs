@@ -146,6 +146,7 @@ impl Kernel {
         grid.check().map_err(blame)?;
         on.queue.driver().require_thread()?;
         let limits = self.limits(on.queue).map_err(blame)?;
+        limits.check_offset(grid).map_err(blame)?;
         match list.count(self.held.len()) {
             count if count == self.held.len() => {
                 limits.apply_required_group(grid).map_err(blame)?

@@ -14,6 +14,7 @@ pub(super) struct Limits {
     own_local: u64,
     device_local: u64,
     required_group: Option<[usize; 3]>,
+    largest_offset: usize,
 }
 
 impl Kernel {
@@ -45,6 +46,7 @@ impl Kernel {
                 own_local: local_memory::from_answer(self.handle.driver(), reported)
                     .unwrap_or_else(|| self.unreported_local(device, device_local)),
                 device_local,
+                largest_offset: self.program.own_context().tracker().remedies().largest_offset(),
                 required_group: match required {
                     Some(&[x @ (1..), y @ (1..), z @ (1..)]) => Some([x, y, z]),
                     _ => None,
@@ -100,6 +102,19 @@ impl Limits {
         Error::invalid(format!(
             "{total} bytes of local memory exceed the device's {device_local}{own}"
         ))
+    }
+
+    #[inline]
+    pub(super) fn check_offset(&self, grid: &Grid) -> Result<()> {
+        match grid.global_offset() {
+            Some(offset) if offset.iter().any(|it| *it > self.largest_offset) => {
+                Err(Error::unsupported(format!(
+                    "an offset of {offset:?} exceeds the driver's {}: pass it as an argument",
+                    self.largest_offset
+                )))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Gives a grid without a work-group size the one that the source requires.

@@ -150,9 +150,12 @@ quirks! {
     MigrationCrashes [NVIDIA]
         "Migrating can crash, above all with sub-buffers"
         => "`migrate` is a marker, and the driver moves the memory when a command needs it";
-    LongFillsStopEarly [NVIDIA]
-        "A fill of 2³² patterns or more fills only the start"
-        => "It is split into fills of 2³⁰ patterns";
+    LongFillsGoAstray [NVIDIA]
+        "A fill that reaches 2³¹ patterns into a buffer writes other bytes, hangs or loses the context"
+        => "A temporary buffer is filled and copied, and shared memory is filled in pieces";
+    GlobalOffsetIsAnInt [NVIDIA]
+        "A global offset of 2³¹ or more gives work-items wrong IDs"
+        => "The launch is refused";
     VolumeFillHangs [NVIDIA]
         "Filling a 3D image behind a closed user event can hang"
         => "A temporary buffer is filled and copied";

@@ -78,6 +78,11 @@ impl Judge<'_> {
 
     fn each_trial(&self, stage: Stage, judge: impl Fn(&Trial) -> Result<(), String>) -> Verdict {
         self.case.trials.iter().enumerate().try_for_each(|(index, trial)| {
+            let is_far = trial.launch.offset.iter().flatten().any(|it| *it > i32::MAX as usize);
+            if is_far && self.rig.refuses_far_offsets() {
+                count("launches left out for their offset");
+                return Ok(());
+            }
             announce(Some(self.case.seed), Some(index), stage);
             judge(trial).map_err(|what| (index, what))
         })

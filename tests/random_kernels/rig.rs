@@ -76,6 +76,11 @@ impl Rig {
         self.log.is_some()
     }
 
+    pub fn refuses_far_offsets(&self) -> bool {
+        let workarounds = self.env.device().workarounds();
+        workarounds.iter().any(|it| it.name == "global-offset-is-an-int" && it.is_on)
+    }
+
     /// `enqueue` launches the kernel.
     pub fn run(
         &self,

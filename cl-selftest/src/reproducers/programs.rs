@@ -75,6 +75,18 @@ pub fn leave_loop_by_its_first_exit(rig: &Rig) -> Outcome {
     Ok(())
 }
 
+pub fn launch_at_far_offset(rig: &Rig) -> Outcome {
+    let source = "kernel void k(global uint* x) { *x = get_global_id(0) >> 16 >> 15; }";
+    let (kernel, out) = (rig.build(source)?.kernel("k")?, rig.counting(1)?);
+    // SAFETY: the buffer has the one element.
+    match unsafe { kernel.launch(&rig.queue, cl_info::Grid::new([1]).offset([1 << 31]), (&out,)) } {
+        Err(error) if error.kind() == ErrorKind::Unsupported => return Ok(()),
+        outcome => outcome?,
+    };
+    assert_eq!(out.to_vec(&rig.queue)?, [1]);
+    Ok(())
+}
+
 pub fn pass_packed_struct(rig: &Rig) -> Outcome {
     let source = "typedef struct __attribute__((packed)) { char a; uint b; } odd;
         kernel void k(global uint* x, odd s) { *x = s.b; }";

@@ -56,6 +56,11 @@ impl Remedies {
         self.has(Quirk::FailedLaunchFailsLaterCommands)
     }
 
+    /// The largest global offset that work-items are told rightly.
+    pub(crate) fn largest_offset(&self) -> usize {
+        if self.has(Quirk::GlobalOffsetIsAnInt) { i32::MAX as usize } else { usize::MAX }
+    }
+
     /// Whether a launch keeps its samplers, and its images over buffers, until it has run. PoCL's does not.
     pub(crate) fn launch_retains_all_arguments(&self) -> bool {
         !self.has(Quirk::LaunchDoesNotRetainAllArguments)

@@ -29,7 +29,7 @@ impl Remedies {
                 Operation::Transfer(memory, copy) => self.transfer(to, memory, copy),
                 Operation::FillBuffer { target, pattern } => self.fill_buffer(to, target, pattern),
                 Operation::FillShared { bytes, pattern_size, fill } => {
-                    self.fill_pieces(0..bytes, pattern_size).try_for_each(|piece| {
+                    pieces(0..bytes, self.fill_limit(pattern_size)).try_for_each(|piece| {
                         to.then(Operation::Other(&|call| fill(call, piece.clone())))
                     })
                 }
@@ -100,15 +100,12 @@ impl Remedies {
         BufferBox { buffer: side.buffer.root(), bytes: side.bytes.shifted(side.buffer.bytes.start) }
     }
 
-    /// The parts of `bytes` that each get a command. NVIDIA counts a fill's patterns in 32 bits.
-    fn fill_pieces(
-        &self,
-        bytes: Range<usize>,
-        pattern_size: usize,
-    ) -> impl Iterator<Item = Range<usize>> {
-        let most = if self.has(Quirk::LongFillsStopEarly) { 1 << 30 } else { usize::MAX };
-        let (size, end) = (pattern_size.saturating_mul(most), bytes.end);
-        bytes.step_by(size).map(move |start| start..end.min(start.saturating_add(size)))
+    /// The most bytes that a fill may reach. NVIDIA counts patterns in an `int`, those of the offset too.
+    fn fill_limit(&self, pattern_size: usize) -> usize {
+        match self.has(Quirk::LongFillsGoAstray) {
+            true => pattern_size.saturating_mul(1 << 30),
+            false => usize::MAX,
+        }
     }
 
     unsafe fn fill_buffer(
@@ -117,12 +114,23 @@ impl Remedies {
         target: BufferBox<'_>,
         pattern: &[u8],
     ) -> Result<()> {
+        const PIECE: usize = 16 << 20;
         let bytes = target.bytes.start..target.bytes.start + target.bytes.len();
-        self.fill_pieces(bytes, pattern.len()).try_for_each(|piece| {
-            let target = BufferBox { bytes: piece.into(), ..target };
-            // SAFETY: passed on from the caller.
-            unsafe { to.then(Operation::FillBuffer { target, pattern }) }
-        })
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if target.buffer.bytes.start + bytes.end <= self.fill_limit(pattern.len()) {
+                return to.then(Operation::FillBuffer { target, pattern });
+            }
+            let size = bytes.len().min(PIECE);
+            let buffer = to.temporary_buffer(size)?;
+            let start = |len: usize| BufferBox { buffer: &buffer, bytes: (0..len).into() };
+            to.then(Operation::FillBuffer { target: start(size), pattern })?;
+            pieces(bytes, PIECE).try_for_each(|piece| {
+                let source = start(piece.len());
+                let target = BufferBox { bytes: piece.into(), ..target };
+                to.then(Operation::CopyBuffer { source, target })
+            })
+        }
     }
 
     unsafe fn fill_through_buffer(
@@ -281,6 +289,11 @@ unsafe fn copy_directly(to: &mut Sequence<'_>, copy: Operation<'_>) -> Result<bo
         Err(error) if error.status() == Some(Status::MEM_COPY_OVERLAP) => Ok(false),
         outcome => outcome.map(|()| true),
     }
+}
+
+fn pieces(bytes: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> {
+    let end = bytes.end;
+    bytes.step_by(size).map(move |start| start..end.min(start.saturating_add(size)))
 }
 
 fn is_on_image(operation: Operation<'_>) -> bool {
