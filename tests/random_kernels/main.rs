@@ -64,11 +64,7 @@ fn checked_launches_agree_with_the_model() {
         assert!(total("overruns by originals noticed") > 0);
         assert!(total("launches with a sure fault") * 4 > total("launches"));
         assert!(total("launches clean") * 5 > total("launches"));
-        if device::works_around("loop-exit-is-dropped") {
-            assert_eq!(total("launches proven"), 0);
-        } else {
-            let (proven, clean) = (total("launches clean and proven"), total("launches clean"));
-            assert!(proven * 2 > clean, "too few launches are proven");
-        }
+        let (proven, clean) = (total("launches clean and proven"), total("launches clean"));
+        assert!(proven * 2 > clean, "too few launches are proven");
     }
 }
