@@ -29,7 +29,7 @@ fn json_has_the_kernels_and_the_types_that_they_reach() {
     assert_eq!(
         serde_json::from_slice::<Value>(&output.stdout).unwrap(),
         json!({
-            "kernels": [{"name": "advance", "parameters": [
+            "kernels": [{"name": "advance", "checked": true, "parameters": [
                 {"name": "all", "type": "global const body*"}, {"name": "n", "type": "uint"}]}],
             "structs": [
                 {"name": "body", "size": 32, "align": 16, "fields": [field("at", "float3", 0), field("u", "body.u", 16)]},
@@ -47,7 +47,36 @@ fn the_corners_of_the_language_read_as_in_clang() {
     let output = kernels(&[], &[&format!("{corners}.cl")]);
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     let expected = std::fs::read_to_string(format!("{corners}.txt")).unwrap();
-    assert_eq!(String::from_utf8(output.stdout).unwrap(), expected);
+    let listing = String::from_utf8(output.stdout).unwrap();
+    // Clang has no say in whether a kernel is checked.
+    let lines = listing.lines().map(|line| match line.split_once(": ") {
+        Some((kernel, _)) if line.starts_with("kernel ") => kernel,
+        _ => line,
+    });
+    assert_eq!(Vec::from_iter(lines), Vec::from_iter(expected.lines()));
+}
+
+#[test]
+fn it_says_which_kernels_are_checked_and_shows_the_checks() {
+    let source = "kernel void plain(global int* x) { x[get_global_id(0)] = 1; }
+        kernel void forged(ulong address) { *(global int*)address = 1; }";
+    let run = |args: &[&str]| {
+        let output = kernels(&[("a.cl", source)], &[&["a.cl"], args].concat());
+        [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap())
+    };
+    let [listing, _] = run(&[]);
+    assert!(listing.contains("kernel plain: checked\n"), "{listing}");
+    assert!(listing.contains("kernel forged: not checked: a.cl:2: "), "{listing}");
+
+    let json = serde_json::from_str::<Value>(&run(&["--json"])[0]).unwrap();
+    assert_eq!(json["kernels"][1]["checked"], false);
+    assert!(listing.contains(json["kernels"][1]["why"].as_str().unwrap()), "{json}");
+
+    let [complete, warning] = run(&["--rewritten"]);
+    assert!(complete.contains("cl_info_report") && !complete.contains("forged"), "{complete}");
+    assert!(warning.contains("the kernel `forged` is left out"), "{warning}");
+    let [proven, _] = run(&["--rewritten", "--proven"]);
+    assert!(proven.contains("void plain(") && !proven.contains("cl_info_report"), "{proven}");
 }
 
 #[test]

@@ -138,6 +138,8 @@ def compare(job: Job) -> tuple[str, int, int]:
     if ours.returncode != 0 or ours.stderr:
         return f"{path}: {ours.stderr.strip()}", 0, 0
     found, theirs = json.loads(ours.stdout), Listing(list(unit.cursor.get_children()))
+    # Clang has no say in whether a kernel is checked.
+    found["kernels"] = [{key: kernel[key] for key in ("name", "parameters")} for kernel in found["kernels"]]
     for part, expected in ("kernels", theirs.kernels), ("structs", theirs.structs.values()), ("enums", theirs.enums.values()):
         ordered = [sorted(list(it), key=lambda entry: entry["name"]) for it in (found[part], expected)]
         for got, wanted in zip(ordered[0] + [None], ordered[1] + [None]):
