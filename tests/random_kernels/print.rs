@@ -179,7 +179,9 @@ impl Display for Expr {
             Kind::Unary(operator, operand) => write!(f, "{operator}{}", prefix(operand)),
             Kind::Binary(operator, left, right) => {
                 let level = binary_precedence(operator);
-                write!(f, "{} {operator} {}", Operand(left, level), Operand(right, level + 1))
+                // Intel's compiler refuses `a < b < c`.
+                let left = Operand(left, level + usize::from(level == binary_precedence("<")));
+                write!(f, "{left} {operator} {}", Operand(right, level + 1))
             }
             Kind::Choose(condition, yes, no) => {
                 let condition = Operand(condition, CONDITIONAL + 1);
