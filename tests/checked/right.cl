@@ -25,6 +25,8 @@ KERNEL(pointers) {
     *out += i > 0 && in[i - 1] > 3 ? ((global const uchar*)in)[4 * i] : 0;
 }
 
+KERNEL(comparisons) { out[get_global_id(0)] = (in[get_global_id(0)] < 9) < in[1]; }
+
 KERNEL(records) {
     int i = get_global_id(0);
     cell all[2] = {make(i), {1, (float3)(2), {3, 4, 5}}};

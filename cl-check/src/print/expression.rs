@@ -41,7 +41,16 @@ impl Code {
 
     pub(super) fn infix(self, operator: &str, right: Self) -> Self {
         let strength = CHOICE + precedence(operator);
-        Self::new(strength, self.at(strength) + " " + operator + " " + &right.at(strength + 1))
+        // Intel's compiler refuses `a < b < c`.
+        let is_comparison = precedence(operator) == precedence("<");
+        Self::new(
+            strength,
+            self.at(strength + u8::from(is_comparison))
+                + " "
+                + operator
+                + " "
+                + &right.at(strength + 1),
+        )
     }
 }
 

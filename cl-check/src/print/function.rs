@@ -75,7 +75,7 @@ impl<'a> Printer<'a> {
     fn parameter(&mut self, variable: usize, frame: &mut Frame) {
         let kind = &self.context.unit.variables[variable].ty.kind;
         let mut name = self.variable_name(variable);
-        // PoCL 3 gives the work-items of a group one struct, so each would see what the others write.
+        // PoCL gives the work-items of a group one struct, so each would see what the others write.
         let may_be_shared = self.body.kernel.is_some() && matches!(kind, Kind::Record(_));
         if may_be_shared || self.context.findings.alignments.contains_key(&variable) {
             name += "_given";
