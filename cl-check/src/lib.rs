@@ -52,7 +52,7 @@ use subset::{Budget, Findings};
 use tree::Stop;
 
 /// Raise it whenever the same input may give another [`Plan`], so that stored ones are not used.
-pub const REVISION: u32 = 6;
+pub const REVISION: u32 = 7;
 
 /// A source to check.
 #[derive(Clone, Copy, Debug)]

@@ -187,7 +187,7 @@ impl Parameter {
             type_name: data.kind.spell(),
             size: data.kind.size(),
             align: data.kind.align(),
-            is_packed: data.kind.body().is_some_and(|body| body.is_packed),
+            is_packed: data.kind.unpacked_align().is_none(),
             least_bytes: data.kind.size(),
             access_align: data.kind.align(),
             is_read: false,

@@ -48,6 +48,8 @@ pub(crate) struct Body {
     pub has_bool: bool,
     /// Something in it, at any depth, may lie off its natural alignment.
     pub is_packed: bool,
+    /// See [`Kind::unpacked_align`].
+    pub unpacked_align: Option<u64>,
     pub depth: usize,
 }
 
@@ -118,6 +120,11 @@ impl Kind {
 
     pub(crate) fn body(&self) -> Option<&Body> {
         if let Self::Record(record) = self { record.body.get() } else { None }
+    }
+
+    /// The alignment of its widest number, or `None` if packing may put a number off its own.
+    pub(crate) fn unpacked_align(&self) -> Option<u64> {
+        self.element().body().map_or(Some(self.align()), |body| body.unpacked_align)
     }
 
     /// What is left behind all arrays.

@@ -90,7 +90,12 @@ impl Parser<'_> {
         } else if is_union && has_bool {
             return stop(line, "a `bool` in a union may be neither true nor false");
         }
-        Ok(Body { fields, layout, has_bool, is_packed, depth })
+        let unpacked_align = fields.iter().try_fold(1, |widest: u64, field| {
+            let align = field.ty.kind.unpacked_align()?;
+            (field.offset.is_multiple_of(align) && layout.size.is_multiple_of(align))
+                .then_some(widest.max(align))
+        });
+        Ok(Body { fields, layout, has_bool, is_packed, unpacked_align, depth })
     }
 
     /// Reads one declaration inside a struct's braces.

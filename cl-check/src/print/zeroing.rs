@@ -37,6 +37,11 @@ impl Printer<'_> {
         let ty = &self.context.unit.variables[variable].ty;
         let (space, whole) = (ty.space(), &ty.kind);
         let (mut place, element) = (self.variable_name(variable), whole.element());
+        if element.lanes().is_none() && space == Space::Private && whole.align() >= 4 {
+            // Rusticl 22 loses single bytes here. Like those, a union's member may stand for any type.
+            let word = format!("((private union {{ uint word; }}*)&{place})[i].word");
+            return for_each(space, &(whole.size() / 4).to_string(), &format!("{word} = 0"));
+        }
         if element.lanes().is_none() {
             return of_memory(space, &format!("&{place}"), &whole.size().to_string(), whole);
         }
