@@ -40,7 +40,7 @@ pub fn run(device: &Device) -> Result {
         kernels.stencil_bound(&x, &y, side as i32, side as i32)?,
         square(side),
     )?;
-    let (before, after) = (x.cast()?, y.cast()?);
+    let (before, after) = (x.cast::<[f32; 4]>()?, y.cast::<[f32; 4]>()?);
     time.both(
         "n-body",
         plain.nbody_kernel()?,

@@ -68,16 +68,17 @@ mod uses;
 mod watcher;
 
 pub(crate) use allocation::{Allocation, Claim};
-pub(crate) use batch::LONGEST_BATCH;
 pub(crate) use command::{Command, TrackedEvent};
-pub(crate) use exit::{ClosedUserEvent, has_closed_user_event};
-pub(crate) use inspection::{Fault, Inspection, Placed};
+pub(crate) use exit::ClosedUserEvent;
+pub(crate) use inspection::{Inspection, Placed};
 pub(crate) use lock::{Lock, Rank};
 pub(crate) use submit::{Request, Role};
 pub(crate) use timeline::{Timeline, TimelineUser};
 pub(crate) use tracker::{FreedOnDrop, Reclaim, Tracker};
 pub(crate) use uses::{Effect, Part, Touch};
 pub(crate) use watcher::{Urgency, watch};
+#[cfg(feature = "environment")]
+pub(crate) use {batch::LONGEST_BATCH, exit::has_closed_user_event, inspection::Fault};
 
 /// Gives back the room that a backlog took, once most of it is unused.
 fn trim<T>(list: &mut std::collections::VecDeque<T>) {
