@@ -87,7 +87,7 @@ pub const REPRODUCERS: &[Reproducer] = &[
     new("volume-fill-hangs", Race, order::fill_volume_behind_user_event),
     new("own-local-memory-is-counted-twice", Whole, programs::use_most_local_memory),
     new("own-local-memory-is-not-reported", Whole, programs::use_too_much_local_memory),
-    new("waiting-thread-runs-kernels", Whole, programs::wait_on_a_small_stack),
+    new("waiting-thread-runs-kernels", Race, programs::wait_on_a_small_stack),
     new("loop-exit-is-dropped", Whole, programs::leave_loop_by_its_first_exit),
     new("packed-struct-by-value-is-misread", Whole, programs::pass_packed_struct),
     new("aligned-struct-by-value-is-misplaced", Whole, programs::pass_aligned_struct),
