@@ -40,5 +40,5 @@ pub use expression::Expression;
 pub use extreme::Extreme;
 
 #[cfg(doctest)]
-#[doc = include_str!("../../docs/tasks/algorithms.md")]
+#[doc = include_str!("../manual.md")]
 struct Guide;
