@@ -38,7 +38,8 @@ impl Printer<'_> {
         let (space, whole) = (ty.space(), &ty.kind);
         let (mut place, element) = (self.variable_name(variable), whole.element());
         if element.lanes().is_none() && space == Space::Private && whole.align() >= 4 {
-            // Rusticl 22 loses single bytes here. Like those, a union's member may stand for any type.
+            // Rusticl 22 loses stores of single bytes to private memory, so this stores words. A store
+            // through a union may alias any type, so a compiler keeps it ahead of the struct's loads.
             let word = format!("((private union {{ uint word; }}*)&{place})[i].word");
             return for_each(space, &(whole.size() / 4).to_string(), &format!("{word} = 0"));
         }

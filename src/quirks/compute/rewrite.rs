@@ -100,7 +100,8 @@ impl Remedies {
         BufferBox { buffer: side.buffer.root(), bytes: side.bytes.shifted(side.buffer.bytes.start) }
     }
 
-    /// The most bytes that a fill may reach. NVIDIA counts patterns in an `int`, those of the offset too.
+    /// How far into its memory one fill may reach, in bytes. NVIDIA keeps both the offset and the
+    /// length in an `int`, as a number of patterns.
     fn fill_limit(&self, pattern_size: usize) -> usize {
         match self.has(Quirk::LongFillsGoAstray) {
             true => pattern_size.saturating_mul(1 << 30),
